@@ -1,0 +1,88 @@
+package io.shmsketch;
+
+import io.shmsketch.internal.Images;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * A handle on a structure in direct or mapped memory. Any number of threads may use one handle, and
+ * any number of handles, in any processes, may use the same memory.
+ *
+ * <p>A key is a sequence of at most {@link #MAX_KEY_BYTES} bytes. A {@code long} is its 8
+ * little-endian bytes and a {@code CharSequence} its UTF-8 bytes, so all key types agree. The empty
+ * key is a key; null throws. No call moves a buffer's position.
+ *
+ * <p>An update throws {@link SketchRetiredException} once the sketch has been replaced or deleted,
+ * and {@link UnsupportedOperationException} on a read-only handle.
+ */
+public interface Sketch extends AutoCloseable {
+  /** The length of the longest key: 1 MiB. */
+  int MAX_KEY_BYTES = 1 << 20;
+
+  /**
+   * Imports an export, or the content of a sketch file, into new direct memory.
+   *
+   * @throws SketchFormatException if the bytes are not one whole sketch
+   * @throws SpecMismatchException if the sketch is not a {@code type}
+   */
+  static <T extends Sketch> T fromBytes(byte[] bytes, Class<T> type) throws SketchFormatException {
+    return Images.read(bytes, type);
+  }
+
+  /** As {@link #fromBytes}, for any size. Reads one sketch and leaves the stream open. */
+  static <T extends Sketch> T readFrom(InputStream in, Class<T> type) throws IOException {
+    return Images.read(in, type);
+  }
+
+  /** Returns the parameters that this sketch was created with. */
+  SketchSpec<?> spec();
+
+  /** Returns when the snapshot began that this sketch is, or was restored from. */
+  Optional<Instant> snapshotTime();
+
+  /** Measures the sketch. This may read all of it. */
+  Statistics statistics();
+
+  /** Returns whether the sketch still gives the accuracy asked for. Cheap at any size. */
+  Health health();
+
+  /** Returns false once this handle is closed, or its sketch has been replaced or deleted. */
+  boolean isLive();
+
+  /** Returns whether this handle refuses updates. */
+  boolean isReadOnly();
+
+  /**
+   * Exports a checksummed copy, without blocking writers. It holds every update that returned
+   * before this call, and takes as much direct memory again while it is made.
+   *
+   * @throws IllegalStateException if the sketch is too large for an array; use {@link #writeTo}
+   */
+  byte[] toByteArray();
+
+  /** As {@link #toByteArray}, for any size. Leaves the stream open. */
+  void writeTo(OutputStream out) throws IOException;
+
+  /** Checks the header, the checksum if there is one, and the structure's invariants. */
+  void verify() throws SketchFormatException;
+
+  /** Takes every page fault now, rather than on the hot path. Changes nothing. */
+  void preTouch();
+
+  /**
+   * Writes updates to the storage device, if the sketch is in a file. This matters only to a
+   * machine crash: other processes see an update at once, and a process crash loses nothing.
+   */
+  void flush() throws IOException;
+
+  /**
+   * Closes this handle. Threads still using it get an {@link IllegalStateException}. A file is
+   * unmapped at once on Java 22 and later; before that, and for direct memory, the garbage
+   * collector releases it.
+   */
+  @Override
+  void close();
+}

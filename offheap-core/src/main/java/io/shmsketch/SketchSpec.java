@@ -1,0 +1,70 @@
+package io.shmsketch;
+
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.agrona.concurrent.AtomicBuffer;
+
+/**
+ * The validated parameters of a sketch, as an immutable value. Get one from a structure's static
+ * {@code spec} method; do not implement this interface.
+ *
+ * @param <T> the structure
+ */
+public interface SketchSpec<T extends Sketch> {
+  /** The size of the largest sketch: 1 TiB. */
+  long MAX_SIZE_IN_BYTES = 1L << 40;
+
+  /** Returns the name of the structure, such as {@code bloom}. */
+  String typeName();
+
+  /** Returns the parameters by name: those asked for, then those derived from them. */
+  Map<String, Number> parameters();
+
+  /** Returns what a sketch of this spec promises, as a phrase for people. */
+  String accuracy();
+
+  /** Returns the size of the sketch, header included. */
+  long sizeInBytes();
+
+  /** Returns the seed of the key hash. */
+  long seed();
+
+  /** Returns how the command maps lines to keys. */
+  KeyType keyType();
+
+  /**
+   * Returns this spec with another seed. Use a secret one where adversaries choose the keys. Only
+   * sketches with equal seeds merge.
+   */
+  SketchSpec<T> withSeed(long seed);
+
+  /** Returns this spec, declaring that its keys are {@link KeyType#TEXT}. */
+  SketchSpec<T> textKeys();
+
+  /** Returns this spec, declaring that its keys are {@link KeyType#LONG}. */
+  SketchSpec<T> longKeys();
+
+  /** Creates an empty sketch in direct memory of its own. */
+  T allocateDirect();
+
+  /**
+   * Creates an empty sketch in the {@link #sizeInBytes} bytes from the buffer's position, erasing
+   * them. Nobody may attach until this returns. The buffer must be direct and aligned to 8 bytes;
+   * alignment to 64 is faster.
+   */
+  T format(ByteBuffer buffer);
+
+  /** As {@link #format(ByteBuffer)}, from index 0 of a buffer that wraps a direct one. */
+  T format(AtomicBuffer buffer);
+
+  /**
+   * Opens the sketch at the buffer's position. A read-only buffer gives a read-only handle.
+   *
+   * @throws SketchFormatException if the buffer holds no whole sketch
+   * @throws SpecMismatchException if the sketch has another spec
+   */
+  T attach(ByteBuffer buffer) throws SketchFormatException;
+
+  /** As {@link #attach(ByteBuffer)}, at index 0 of a buffer that wraps a direct one. */
+  T attach(AtomicBuffer buffer) throws SketchFormatException;
+}

@@ -1,0 +1,90 @@
+package io.shmsketch.internal;
+
+import io.shmsketch.KeyBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cursor that hashes a batch a group at a time. A structure works through a group in passes (load
+ * everything, then test or update), so that its cache misses overlap. Each thread has one cursor,
+ * so batches do not nest.
+ */
+public final class KeyGroups {
+  public static final int MAX_SIZE = 64;
+
+  private static final ThreadLocal<KeyGroups> LOCAL = ThreadLocal.withInitial(KeyGroups::new);
+
+  private final long[] hashes = new long[MAX_SIZE];
+  private final long[] scratch = new long[4 * MAX_SIZE];
+  private @Nullable KeyHasher hasher;
+  private long @Nullable [] longs;
+  private @Nullable KeyBatch batch;
+  private int first;
+  private int start;
+  private int size;
+  private int end;
+
+  private KeyGroups() {}
+
+  static KeyGroups open(
+      KeyHasher hasher, long @Nullable [] longs, @Nullable KeyBatch batch, int from, int to) {
+    KeyGroups groups = LOCAL.get();
+    groups.hasher = hasher;
+    groups.longs = longs;
+    groups.batch = batch;
+    groups.first = from;
+    groups.start = from;
+    groups.size = 0;
+    groups.end = to;
+    return groups;
+  }
+
+  /** Hashes the next group, or returns false after the last. */
+  public boolean next() {
+    start += size;
+    size = Math.min(MAX_SIZE, end - start);
+    KeyHasher hasher = this.hasher;
+    if (size == 0 || hasher == null) {
+      longs = null; // do not keep the caller's keys alive
+      batch = null;
+      return false;
+    }
+    if (longs != null) {
+      hasher.hashEach(longs, start, size, hashes);
+    } else if (batch != null) {
+      for (int i = 0; i < size; i++) {
+        hashes[i] =
+            hasher.hashArray(batch.array(), batch.offset(start + i), batch.length(start + i));
+      }
+    }
+    return true;
+  }
+
+  /** Returns the array whose first {@link #size} elements are the group's hashes. */
+  public long[] hashes() {
+    return hashes;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Returns the index, in the caller's arrays, of the group's first key. */
+  public int start() {
+    return start;
+  }
+
+  /** Returns the index, in the caller's arrays, after the batch's last key. */
+  public int end() {
+    return end;
+  }
+
+  /** Returns how many keys came before this group. */
+  public int done() {
+    return start - first;
+  }
+
+  /** Returns four words per key, for a structure to pass values from one pass to the next. */
+  public long[] scratch() {
+    return scratch;
+  }
+}

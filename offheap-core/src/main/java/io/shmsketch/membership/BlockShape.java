@@ -1,0 +1,113 @@
+package io.shmsketch.membership;
+
+import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.Hashes;
+import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.Parameter;
+import java.util.List;
+
+/**
+ * Where a key falls in a blocked filter. The filter has one or more partitions of equal size. In
+ * each, a key picks one block, and six or eight cells in it: three in each of two words, or two in
+ * each of four. Cells are drawn independently, so two may coincide.
+ *
+ * <p>A block never spans cache lines, so a key costs one miss per partition and one atomic per
+ * word.
+ */
+record BlockShape(int words, int partitions, long blocksPerPartition) {
+  static final int PAIR = 2;
+  static final int QUAD = 4;
+  static final int MAX_PARTITIONS = 16;
+  static final long MAX_BLOCKS = 1L << 37;
+
+  private static final int DRAW_BITS = 6;
+
+  /** The kinds of word, each as the mask that turns six random bits into the position of a cell. */
+  static final int BITS = 0b111111;
+
+  static final int NIBBLES = 0b111100;
+  static final int LOW_BITS = 0b011111;
+
+  BlockShape {
+    if (words != PAIR && words != QUAD) {
+      throw new IllegalArgumentException("a block has 2 or 4 words, not " + words);
+    }
+    Checks.inRange("partitions", partitions, 1, words == PAIR ? MAX_PARTITIONS : 1);
+    Checks.inRange("blocks", blocksPerPartition, 1, MAX_BLOCKS);
+  }
+
+  /** Reads the three values of {@link #parameters} from header words. */
+  static BlockShape decode(long[] header, int at) {
+    return new BlockShape(
+        Math.toIntExact(header[at]), Math.toIntExact(header[at + 1]), header[at + 2]);
+  }
+
+  /** Returns the parameters of a filter of this shape. */
+  List<Parameter> parameters(long capacity, double fpp) {
+    return List.of(
+        Parameter.asked("capacity", capacity),
+        Parameter.asked("fpp", fpp),
+        Parameter.derived("words-per-block", words),
+        Parameter.derived("partitions", partitions),
+        Parameter.derived("blocks-per-partition", blocksPerPartition));
+  }
+
+  long totalWords() {
+    return blocksPerPartition * partitions * words;
+  }
+
+  long bytes() {
+    return totalWords() * Long.BYTES;
+  }
+
+  static int cellsPerWord(int kind) {
+    return 1 << Integer.bitCount(kind);
+  }
+
+  static int drawsPerWord(int words) {
+    return words == PAIR ? 3 : 2;
+  }
+
+  /** Returns the hash that places a key in one partition. */
+  static long hashIn(int partition, long hash) {
+    return partition == 0 ? hash : Hashes.derive(hash, partition);
+  }
+
+  /** Returns the distance of a key's block from the first, given its hash in that partition. */
+  long offset(int partition, long hash, int words) {
+    long block = partition * blocksPerPartition + Hashes.reduce(hash, blocksPerPartition);
+    return block * words * Long.BYTES;
+  }
+
+  /**
+   * Loads the group's blocks in the first {@code partitions} partitions.
+   *
+   * @param stride the distance between blocks, in blocks
+   */
+  void prefetch(Memory memory, long base, int stride, KeyGroups group, int partitions) {
+    if (memory.fitsCache()) {
+      return;
+    }
+    long[] hashes = group.hashes();
+    long[] offsets = group.scratch();
+    int size = group.size();
+    for (int partition = 0; partition < partitions; partition++) {
+      for (int i = 0; i < size; i++) {
+        offsets[i] = base + stride * offset(partition, hashIn(partition, hashes[i]), words);
+      }
+      memory.prefetch(offsets, size);
+    }
+  }
+
+  /** Returns the lowest bit of each of a key's cells in one word of its block. */
+  static long cells(long hash, int word, int words, int kind) {
+    long draws = (hash * Hashes.GOLDEN) >>> (64 - DRAW_BITS * drawsPerWord(words) * (word + 1));
+    long two = cell(draws, kind) | cell(draws >>> DRAW_BITS, kind);
+    return words == PAIR ? two | cell(draws >>> (2 * DRAW_BITS), kind) : two;
+  }
+
+  private static long cell(long draw, int kind) {
+    return 1L << ((int) draw & kind);
+  }
+}

@@ -1,0 +1,55 @@
+package io.shmsketch.membership;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import java.util.List;
+
+/** The body is the shape's blocks in order, with one bit per cell. */
+record BloomLayout(long capacity, double fpp, BlockShape shape) implements Layout<BloomFilter> {
+  private static final double OVERHEAD = 1.24;
+
+  static final SketchType<BloomFilter> TYPE =
+      new SketchType<>(
+          "bloom",
+          BloomFilter.class,
+          words ->
+              new BloomLayout(
+                  words[0], Double.longBitsToDouble(words[1]), BlockShape.decode(words, 2)),
+          options -> BloomFilter.spec(options.integer("capacity"), options.real("fpp")));
+
+  BloomLayout {
+    BlockSizing.check(capacity, fpp);
+  }
+
+  static BloomLayout sized(long capacity, double fpp) {
+    return new BloomLayout(
+        capacity, fpp, BlockSizing.choose(capacity, fpp, BlockShape.BITS, OVERHEAD));
+  }
+
+  @Override
+  public SketchType<BloomFilter> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return shape.parameters(capacity, fpp);
+  }
+
+  @Override
+  public long bodyBytes() {
+    return shape.bytes();
+  }
+
+  @Override
+  public String accuracy() {
+    return BlockSizing.accuracy(capacity, fpp);
+  }
+
+  @Override
+  public BloomFilter attach(Attachment attachment) {
+    return new BloomFilter(attachment, this);
+  }
+}

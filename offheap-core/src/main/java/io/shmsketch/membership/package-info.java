@@ -1,0 +1,2 @@
+/** Filters, which answer whether a key has been seen. */
+package io.shmsketch.membership;

@@ -1,0 +1,2 @@
+/** What every structure shares: handles, specs, keys, statistics and errors. */
+package io.shmsketch;

@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Lock-free probabilistic data structures over direct memory. */
+@NullMarked
+module io.shmsketch.core {
+  requires transitive com.dynatrace.hash4j;
+  requires transitive org.agrona;
+  requires static transitive org.jspecify;
+
+  exports io.shmsketch;
+  exports io.shmsketch.membership;
+  exports io.shmsketch.internal to
+      io.shmsketch.store,
+      io.shmsketch.chronicle;
+}

@@ -1,0 +1,107 @@
+package io.shmsketch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Calls any keyed method through each of its overloads, without allocating. */
+final class KeyForms {
+  private static final KeyAccess<byte[]> OWN_ACCESS = (bytes, index) -> bytes[(int) index];
+
+  /** One overload, bound to a receiver and arguments. */
+  record Call(String name, MethodHandle bound, MethodHandle silent) {
+    Call(String name, MethodHandle bound) {
+      this(name, bound, bound.asType(MethodType.methodType(void.class)));
+    }
+
+    Object result() {
+      try {
+        return bound.invoke();
+      } catch (RuntimeException e) {
+        throw e;
+      } catch (Throwable e) {
+        throw new AssertionError(e);
+      }
+    }
+
+    void run() {
+      try {
+        silent.invokeExact();
+      } catch (Throwable e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  private KeyForms() {}
+
+  /** Returns the methods of a sketch that take a key, each as its overload for text. */
+  static List<Method> keyedMethods(Sketch sketch) {
+    return Arrays.stream(sketch.getClass().getMethods())
+        .filter(method -> method.getParameterCount() > 0)
+        .filter(method -> method.getParameterTypes()[0] == CharSequence.class)
+        .sorted(Comparator.comparing(Method::getName).thenComparing(Method::getParameterCount))
+        .toList();
+  }
+
+  /** Returns a call for each form of {@code text}. Any further argument is 1. */
+  static List<Call> calls(Sketch sketch, Method method, String text, boolean asTextToo) {
+    byte[] key = text.getBytes(UTF_8);
+    int length = key.length;
+    ByteBuffer padded = ByteBuffer.allocateDirect(length + 4).put(1, key);
+    byte[] paddedArray = ByteBuffer.allocate(length + 4).put(1, key).array();
+    Map<List<Class<?>>, List<Object>> forms = new LinkedHashMap<>();
+    if (length == Long.BYTES) {
+      long value = ByteBuffer.wrap(key).order(ByteOrder.LITTLE_ENDIAN).getLong();
+      forms.put(List.of(long.class), List.of(value));
+    }
+    if (asTextToo) {
+      forms.put(List.of(CharSequence.class), List.of(text));
+    }
+    forms.put(List.of(byte[].class), List.of(key));
+    forms.put(List.of(byte[].class, int.class, int.class), List.of(paddedArray, 1, length));
+    forms.put(List.of(ByteBuffer.class), List.of(padded.duplicate().position(1).limit(1 + length)));
+    forms.put(List.of(ByteBuffer.class, int.class, int.class), List.of(padded, 1, length));
+    forms.put(List.of(DirectBuffer.class), List.of(new UnsafeBuffer(key)));
+    forms.put(
+        List.of(DirectBuffer.class, int.class, int.class),
+        List.of(new UnsafeBuffer(padded), 1, length));
+    forms.put(
+        List.of(Object.class, long.class, long.class, KeyAccess.class),
+        List.of(paddedArray, 1L, (long) length, OWN_ACCESS));
+    List<Call> calls = new ArrayList<>();
+    forms.forEach((types, values) -> calls.add(bind(sketch, method, types, values)));
+    return calls;
+  }
+
+  private static Call bind(Sketch sketch, Method method, List<Class<?>> form, List<Object> key) {
+    List<Class<?>> types = new ArrayList<>(form);
+    List<Object> values = new ArrayList<>(key);
+    for (int i = 1; i < method.getParameterCount(); i++) {
+      types.add(method.getParameterTypes()[i]);
+      values.add(1);
+    }
+    try {
+      MethodHandle overload =
+          MethodHandles.publicLookup()
+              .bind(sketch, method.getName(), MethodType.methodType(method.getReturnType(), types));
+      return new Call(
+          method.getName() + types, MethodHandles.insertArguments(overload, 0, values.toArray()));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("missing overload", e);
+    }
+  }
+}

@@ -1,0 +1,267 @@
+package io.shmsketch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.shmsketch.internal.Header;
+import io.shmsketch.testkit.Allocations;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.junit.jupiter.api.Test;
+
+/** What every structure promises within one process. */
+public abstract class SketchContract<T extends Sketch> {
+  private static final int KEYS = 200;
+  private static final String EIGHT_BYTES = "key\0\0\0\0\0";
+
+  /** Returns a spec with room for a few thousand keys. */
+  protected abstract SketchSpec<T> spec();
+
+  protected abstract void update(T sketch, long key);
+
+  /** Returns what the sketch says about a key, in a form that can be compared. */
+  protected abstract Object answer(T sketch, long key);
+
+  /** Adds the keys by a batch method. */
+  protected abstract void updateAll(T sketch, long[] keys);
+
+  protected boolean takesAnyKey() {
+    return true;
+  }
+
+  protected boolean fitsFixedBuffer() {
+    return true;
+  }
+
+  private T filled() {
+    return fill(spec().allocateDirect(), 0, KEYS);
+  }
+
+  private T fill(T sketch, long from, long to) {
+    LongStream.range(from, to).forEach(key -> update(sketch, key));
+    return sketch;
+  }
+
+  private List<Object> answers(T sketch) {
+    return LongStream.range(0, 2 * KEYS).mapToObj(key -> answer(sketch, key)).toList();
+  }
+
+  @SuppressWarnings("unchecked")
+  private T load(byte[] bytes) throws SketchFormatException {
+    return (T) Sketch.fromBytes(bytes, Sketch.class);
+  }
+
+  private ByteBuffer buffer() {
+    assumeTrue(fitsFixedBuffer(), "the structure needs memory that can grow");
+    return ByteBuffer.allocateDirect((int) spec().sizeInBytes() + 64);
+  }
+
+  @Test
+  void updatesChangeAnswers() {
+    assertThat(answers(filled())).isNotEqualTo(answers(spec().allocateDirect()));
+    assertThat(filled().statistics().count()).isCloseTo(KEYS, withinPercentage(10));
+    assertThat(filled().health()).isEqualTo(Health.OK);
+  }
+
+  @Test
+  void aBatchEqualsSingleUpdates() {
+    T batched = spec().allocateDirect();
+    updateAll(batched, LongStream.range(0, KEYS).toArray());
+    assertThat(answers(batched)).isEqualTo(answers(filled()));
+  }
+
+  @Test
+  void everyFormOfAKeyHasTheSameEffect() {
+    List<String> keys =
+        takesAnyKey() ? List.of(EIGHT_BYTES, "", "\0", "a\nb", "naïve 鍵 🔑") : List.of(EIGHT_BYTES);
+    for (String key : keys) {
+      Set<List<Object>> outcomes = new HashSet<>();
+      for (int form = 0;
+          form < 7 + (takesAnyKey() ? 1 : 0) + (key.equals(EIGHT_BYTES) ? 1 : 0);
+          form++) {
+        T sketch = spec().allocateDirect();
+        List<Object> outcome = new ArrayList<>();
+        for (Method method : KeyForms.keyedMethods(sketch)) {
+          outcome.add(KeyForms.calls(sketch, method, key, takesAnyKey()).get(form).result());
+          outcome.add(Arrays.hashCode(sketch.toByteArray()));
+        }
+        outcomes.add(outcome);
+      }
+      assertThat(outcomes).as(key).hasSize(1);
+    }
+  }
+
+  @Test
+  void noKeyedMethodAllocates() {
+    T sketch = spec().allocateDirect();
+    List<Method> methods = KeyForms.keyedMethods(sketch);
+    assertThat(methods).isNotEmpty();
+    for (String key : takesAnyKey() ? List.of(EIGHT_BYTES, "naïve 鍵 🔑") : List.of(EIGHT_BYTES)) {
+      KeyForms.Call[] calls =
+          methods.stream()
+              .flatMap(
+                  method ->
+                      KeyForms.calls(sketch, method, key, takesAnyKey()).subList(0, 1).stream())
+              .toArray(KeyForms.Call[]::new);
+      for (int form = 0;
+          form < KeyForms.calls(sketch, methods.get(0), key, takesAnyKey()).size();
+          form++) {
+        for (int i = 0; i < calls.length; i++) {
+          calls[i] = KeyForms.calls(sketch, methods.get(i), key, takesAnyKey()).get(form);
+        }
+        long bytes =
+            Allocations.of(
+                () -> {
+                  for (KeyForms.Call call : calls) {
+                    call.run();
+                  }
+                });
+        assertThat(bytes).as(calls[0].name()).isZero();
+      }
+    }
+  }
+
+  @Test
+  void anExportImportsWholeAndGoesOn() throws IOException {
+    T original = filled();
+    ByteArrayOutputStream stream = new ByteArrayOutputStream();
+    original.writeTo(stream);
+    assertThat(stream.toByteArray()).isEqualTo(original.toByteArray());
+    T copy = load(stream.toByteArray());
+    assertThat(copy.spec()).isEqualTo(spec());
+    assertThat(answers(copy)).isEqualTo(answers(original));
+    assertThat(answers(fill(copy, KEYS, 2 * KEYS)))
+        .isEqualTo(answers(fill(original, KEYS, 2 * KEYS)));
+  }
+
+  @Test
+  void anyFlippedHeaderByteOrTruncationIsATypedError() {
+    byte[] bytes = filled().toByteArray();
+    for (int at :
+        IntStream.concat(IntStream.range(0, Header.BYTES + 8), IntStream.of(bytes.length - 1))
+            .toArray()) {
+      byte[] flipped = bytes.clone();
+      flipped[at] ^= (byte) (1 << (at % 8));
+      assertThatThrownBy(() -> load(flipped))
+          .as("byte %d", at)
+          .isInstanceOf(SketchFormatException.class);
+      byte[] cut = Arrays.copyOf(bytes, at);
+      assertThatThrownBy(() -> Sketch.readFrom(new ByteArrayInputStream(cut), Sketch.class))
+          .isInstanceOf(SketchFormatException.class);
+    }
+  }
+
+  @Test
+  void livesInACallersBuffer() throws IOException {
+    ByteBuffer buffer = buffer();
+    while (buffer.hasRemaining()) {
+      buffer.put((byte) 0x55);
+    }
+    T first = fill(spec().format(buffer.position(8)), 0, KEYS);
+    T second = spec().attach(new UnsafeBuffer(buffer, 8, (int) spec().sizeInBytes()));
+    assertThat(answers(second)).isEqualTo(answers(first)).isEqualTo(answers(filled()));
+    assertThat(buffer.position()).isEqualTo(8);
+    assertThat(buffer.get(7))
+        .isEqualTo(buffer.get(8 + (int) spec().sizeInBytes()))
+        .isEqualTo((byte) 0x55);
+    assertThatThrownBy(() -> spec().withSeed(9).attach(buffer))
+        .isInstanceOf(SpecMismatchException.class)
+        .hasMessageContaining("seed");
+  }
+
+  @Test
+  void aReadOnlyHandleSeesWritersAndRefusesUpdates() throws IOException {
+    ByteBuffer buffer = buffer();
+    T writer = spec().format(buffer);
+    T reader = spec().attach(buffer.asReadOnlyBuffer());
+    fill(writer, 0, KEYS);
+    assertThat(answers(reader)).isEqualTo(answers(writer));
+    assertThatThrownBy(() -> update(reader, 1)).hasMessageContaining("read-only");
+    assertThatThrownBy(() -> updateAll(reader, new long[1])).hasMessageContaining("read-only");
+  }
+
+  @Test
+  void aClosedHandleThrows() {
+    T sketch = filled();
+    sketch.close();
+    sketch.close();
+    assertThat(sketch.isLive()).isFalse();
+    assertThatThrownBy(() -> update(sketch, 1))
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("closed");
+    assertThatThrownBy(() -> answer(sketch, 1)).hasMessageContaining("closed");
+    assertThatThrownBy(sketch::statistics).hasMessageContaining("closed");
+  }
+
+  @Test
+  void aMergeEqualsOneSketchOfBothStreamsAndRefusesAnUnlikeOne() {
+    T target = fill(spec().allocateDirect(), 0, KEYS / 2);
+    if (target instanceof Mergeable mergeable) {
+      byte[] before = target.toByteArray();
+      assertThatThrownBy(() -> mergeable.merge(fill(spec().withSeed(5).allocateDirect(), 0, 9)))
+          .isInstanceOf(SpecMismatchException.class)
+          .hasMessageContaining("seed");
+      assertThat(target.toByteArray()).isEqualTo(before);
+      mergeable.merge(fill(spec().allocateDirect(), KEYS / 2, KEYS));
+      assertThat(answers(target)).isEqualTo(answers(filled()));
+    }
+  }
+
+  @Test
+  void aDamagedBodyNeverHangsOrEscapes() {
+    SplittableRandom random = new SplittableRandom(7);
+    ByteBuffer buffer = buffer().order(ByteOrder.LITTLE_ENDIAN);
+    int words = ((int) spec().sizeInBytes() - Header.BYTES) / Long.BYTES;
+    for (int round = 0; round < 60; round++) {
+      T sketch = fill(spec().format(buffer), 0, KEYS);
+      for (int word = 0; word < words; word++) {
+        int at = Header.BYTES + word * Long.BYTES;
+        long old = buffer.getLong(at);
+        if (random.nextInt(old == 0 && word > 16 ? 500 : 2 + 3 * round) == 0) {
+          long[] damage = {random.nextLong(), -1, 0, old ^ (1L << random.nextInt(64)), old + 1};
+          buffer.putLong(at, damage[random.nextInt(damage.length)]);
+        }
+      }
+      for (long key = 0; key < 2 * KEYS; key += 7) {
+        long k = key;
+        survive(() -> answer(sketch, k));
+        survive(() -> fill(sketch, k, k + 1));
+      }
+      survive(sketch::statistics);
+      survive(() -> load(sketch.toByteArray()));
+      survive(
+          () -> {
+            sketch.verify();
+            return true;
+          });
+    }
+  }
+
+  private static void survive(Callable<?> operation) {
+    try {
+      operation.call();
+    } catch (Exception e) {
+      assertThat(e)
+          .isInstanceOfAny(
+              SketchDamagedException.class,
+              SketchFormatException.class,
+              UpdateRefusedException.class);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Sketches in files: create, open, replace, delete, snapshot and restore. */
+package io.shmsketch.store;

@@ -16,6 +16,7 @@ public abstract class AbstractSketch implements Sketch {
   protected final Spec<?> spec;
   protected final Memory memory;
   protected final KeyHasher hasher;
+  protected final int maxKeyBytes;
   final Origin origin;
   private final boolean readOnly;
 
@@ -24,6 +25,7 @@ public abstract class AbstractSketch implements Sketch {
     this.origin = attachment.header().origin();
     this.memory = attachment.memory();
     this.hasher = spec.layout().hashFunction().hasher(spec.seed());
+    this.maxKeyBytes = spec.layout().maxKeyBytes();
     this.readOnly = memory.isReadOnly();
   }
 

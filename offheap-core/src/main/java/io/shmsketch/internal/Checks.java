@@ -26,6 +26,11 @@ public final class Checks {
     return value;
   }
 
+  /** Returns {@code limit} if a structure that keeps keys may have it as its longest. */
+  public static int maxKeyBytes(long limit) {
+    return intInRange("max-key-bytes", limit, 1, 1024);
+  }
+
   /** Returns {@code weight} if it is not negative. */
   public static long weight(long weight) {
     if (weight < 0) {

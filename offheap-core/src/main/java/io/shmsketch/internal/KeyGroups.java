@@ -1,6 +1,8 @@
 package io.shmsketch.internal;
 
 import io.shmsketch.KeyBatch;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,32 @@ public final class KeyGroups {
       }
     }
     return true;
+  }
+
+  /** Returns the key at an index of the caller's arrays. Valid until the last group is done. */
+  public KeyView key(int index, int limit) {
+    return longs != null
+        ? KeyView.of(longs[index], limit)
+        : KeyView.of(Objects.requireNonNull(batch), index, limit);
+  }
+
+  /** Returns whether the keys at two indices of the caller's arrays are equal. */
+  public boolean sameKey(int a, int b) {
+    if (longs != null) {
+      return longs[a] == longs[b];
+    }
+    KeyBatch keys = Objects.requireNonNull(batch);
+    byte[] bytes = keys.array();
+    int atA = keys.offset(a);
+    int atB = keys.offset(b);
+    return Arrays.equals(bytes, atA, atA + keys.length(a), bytes, atB, atB + keys.length(b));
+  }
+
+  /** Checks every key's length, so that a batch with a bad one changes nothing. */
+  public void requireKeysWithin(int limit) {
+    for (int i = first; i < end; i++) {
+      Checks.keyLength(batch == null ? Long.BYTES : batch.length(i), limit);
+    }
   }
 
   /** Returns the array whose first {@link #size} elements are the group's hashes. */

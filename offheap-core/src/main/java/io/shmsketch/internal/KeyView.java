@@ -63,6 +63,18 @@ public final class KeyView {
     return left >= Long.BYTES ? word : word & ~(-1L << (left * Byte.SIZE));
   }
 
+  public long asLong() {
+    return asLong(bytes, length);
+  }
+
+  /** Returns the {@code long} that is the key in the first {@code length} bytes of an array. */
+  public static long asLong(byte[] key, int length) {
+    if (length != Long.BYTES) {
+      throw new IllegalArgumentException("a key of " + length + " bytes is not a long");
+    }
+    return (long) WORDS.get(key, 0);
+  }
+
   public long hash(KeyHasher hasher) {
     return hasher.hashArray(bytes, 0, length);
   }

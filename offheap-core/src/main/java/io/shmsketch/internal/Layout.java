@@ -1,5 +1,6 @@
 package io.shmsketch.internal;
 
+import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import java.util.List;
 
@@ -33,6 +34,11 @@ public interface Layout<T extends Sketch> {
   /** Returns the length of the longest key accepted. */
   default int maxKeyBytes() {
     return Sketch.MAX_KEY_BYTES;
+  }
+
+  /** Returns the key type that the structure dictates, if it takes no other. */
+  default KeyType keyType() {
+    return KeyType.UNDECLARED;
   }
 
   default CrashEffect crashEffect() {

@@ -118,6 +118,10 @@ public final class Memory {
     return chunk(offset).getLong(index(offset));
   }
 
+  public byte getBytePlain(long offset) {
+    return chunk(offset).get(index(offset));
+  }
+
   public long getOpaque(long offset) {
     return (long) WORDS.getOpaque((ByteBuffer) chunk(offset), index(offset));
   }

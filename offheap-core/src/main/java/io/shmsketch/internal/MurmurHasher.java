@@ -2,7 +2,10 @@ package io.shmsketch.internal;
 
 import io.shmsketch.KeyAccess;
 
-/** Austin Appleby's MurmurHash64A, which hash4j lacks. */
+/**
+ * Austin Appleby's MurmurHash64A, which hash4j lacks, with the bits of the result reversed. Redis
+ * reads a hash from its low end, and every structure here from the high end.
+ */
 final class MurmurHasher extends KeyHasher {
   private static final long MULTIPLIER = 0xc6a4a7935bd1e995L;
   private static final int SHIFT = 47;
@@ -50,7 +53,7 @@ final class MurmurHasher extends KeyHasher {
   }
 
   private static long finish(long state) {
-    return fold(fold(state) * MULTIPLIER);
+    return Long.reverse(fold(fold(state) * MULTIPLIER));
   }
 
   private static long fold(long value) {

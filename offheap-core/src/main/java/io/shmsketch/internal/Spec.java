@@ -23,11 +23,15 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
       throw tooLarge();
     }
     layout.hashFunction().checkSeed(seed);
+    if (layout.keyType() != KeyType.UNDECLARED && layout.keyType() != keyType) {
+      throw new IllegalArgumentException(
+          "the keys of a " + layout.type().name() + " are always longs");
+    }
   }
 
   /** Returns the spec of a layout with the default seed. */
   public static <T extends Sketch> Spec<T> of(Layout<T> layout) {
-    return new Spec<>(layout, layout.hashFunction().defaultSeed(), KeyType.UNDECLARED);
+    return new Spec<>(layout, layout.hashFunction().defaultSeed(), layout.keyType());
   }
 
   public static IllegalArgumentException tooLarge() {

@@ -1,0 +1,63 @@
+package io.shmsketch.cardinality;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.HashFunction;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import io.shmsketch.internal.Spec;
+import java.util.List;
+
+/** The body is the registers in order, a byte each. */
+record HyperLogLogLayout(int precision, boolean redis) implements Layout<HyperLogLog> {
+  static final SketchType<HyperLogLog> TYPE =
+      new SketchType<>(
+          "hll",
+          HyperLogLog.class,
+          words -> new HyperLogLogLayout(Registers.checkPrecision(words[0]), words[1] != 0),
+          options ->
+              Spec.of(
+                  new HyperLogLogLayout(
+                      Registers.checkPrecision(
+                          options.integer("precision", Registers.DEFAULT_PRECISION)),
+                      options.has("redis"))));
+
+  HyperLogLogLayout {
+    Registers.checkPrecision(precision);
+    if (redis && precision != RedisValue.PRECISION) {
+      throw new IllegalArgumentException(
+          "a Redis-compatible sketch has precision 14, not " + precision);
+    }
+  }
+
+  @Override
+  public SketchType<HyperLogLog> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return List.of(
+        Parameter.asked("precision", precision), Parameter.asked("redis", redis ? 1 : 0));
+  }
+
+  @Override
+  public long bodyBytes() {
+    return 1L << precision;
+  }
+
+  @Override
+  public String accuracy() {
+    return Registers.accuracy(precision);
+  }
+
+  @Override
+  public HashFunction hashFunction() {
+    return redis ? HashFunction.REDIS_MURMUR : HashFunction.XXH3_64;
+  }
+
+  @Override
+  public HyperLogLog attach(Attachment attachment) {
+    return new HyperLogLog(attachment, precision);
+  }
+}

@@ -1,0 +1,2 @@
+/** Sketches that answer how many distinct keys. */
+package io.shmsketch.cardinality;

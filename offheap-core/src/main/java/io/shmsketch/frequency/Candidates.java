@@ -1,0 +1,199 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.Hashes;
+import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.Lanes;
+import io.shmsketch.internal.Memory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import org.agrona.BitUtil;
+
+/**
+ * The keys that may be heavy, in sets of 16 {@link KeySlots slots}. Each set has a floor that only
+ * rises, and the invariant is: every key whose acknowledged count is above its set's floor is in
+ * the set. After counting a key, its writer offers it with an estimate read afresh:
+ *
+ * <ol>
+ *   <li>At or under the floor, or live in a slot: done. Doomed: make it live again.
+ *   <li>Take a free slot, or one whose writer seems to have died. A kill leaves it for the next.
+ *   <li>Otherwise doom the lowest key, and only then read its estimate again: a later add of that
+ *       key will see the mark and rescue it. If it is no lower, raise the floor to the offer and
+ *       stop.
+ *   <li>Raise the floor to the victim's estimate, then free its slot, and start again.
+ * </ol>
+ *
+ * <p>A set starts with a line that holds the floor and sixteen 16-bit hints, one per slot. A hint
+ * is only a shortcut: a wrong one costs a scan of the set.
+ */
+record Candidates(Memory memory, long base, long sets, Counters counters, KeySlots slots) {
+  static final int SLOTS_PER_SET = 16;
+
+  private static final int HINTS = Long.BYTES;
+  private static final int FIRST_SLOT = BitUtil.CACHE_LINE_LENGTH;
+  private static final int MAX_ATTEMPTS = 256;
+  private static final int PATIENCE_SPINS = 1000;
+
+  static long setBytes(int maxKeyBytes) {
+    return FIRST_SLOT + (long) SLOTS_PER_SET * KeySlots.slotBytes(maxKeyBytes);
+  }
+
+  /**
+   * Returns whether a key needs no {@link #offer}. This is the path that nearly every add takes.
+   */
+  boolean isSettled(long hash, long estimate) {
+    long set = setOf(hash);
+    if (estimate <= memory.getVolatile(set)) {
+      return true;
+    }
+    for (int word = 0; word < SLOTS_PER_SET / Lanes.COUNT; word++) {
+      long match = Lanes.equalTo(memory.getPlain(set + HINTS + word * 8L), hint(hash));
+      if (match != 0) {
+        long slot = slot(set, word * Lanes.COUNT + Lanes.first(match));
+        long control = slots.control(slot);
+        return KeySlots.state(control) == KeySlots.LIVE && slots.holds(slot, control, hash);
+      }
+    }
+    return false;
+  }
+
+  /** Restores the invariant for a key that is not settled. */
+  void offer(long hash, long estimate, KeyView key) {
+    long set = setOf(hash);
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      if (tryOffer(set, hash, estimate, key)) {
+        return;
+      }
+    }
+    raiseFloor(set, estimate); // always safe, and it bounds the time
+  }
+
+  private boolean tryOffer(long set, long hash, long estimate, KeyView key) {
+    int vacant = -1;
+    for (int index = 0; index < SLOTS_PER_SET; index++) {
+      long slot = slot(set, index);
+      long control = slots.control(slot);
+      if (slots.holds(slot, control, hash)) {
+        setHint(set, index, hash);
+        return KeySlots.state(control) == KeySlots.LIVE
+            || slots.change(slot, control, KeySlots.rescued(control));
+      }
+      if (vacant < 0 && !KeySlots.holdsKey(control)) {
+        vacant = index;
+      }
+    }
+    return vacant >= 0 ? tryInsert(set, vacant, hash, key) : tryEvict(set, estimate);
+  }
+
+  private boolean tryInsert(long set, int index, long hash, KeyView key) {
+    long slot = slot(set, index);
+    long control = slots.control(slot);
+    if (KeySlots.state(control) == KeySlots.WRITING) { // most likely a racer with this same key
+      for (int spin = 0; spin < PATIENCE_SPINS && slots.control(slot) == control; spin++) {
+        Thread.onSpinWait();
+      }
+    }
+    if (KeySlots.holdsKey(control) || !slots.write(slot, control, hash, key)) {
+      return false;
+    }
+    setHint(set, index, hash);
+    return true;
+  }
+
+  /** Returns true if the offer lost, and so is done. */
+  private boolean tryEvict(long set, long estimate) {
+    long victim = 0;
+    long lowest = estimate;
+    for (int index = 0; index < SLOTS_PER_SET; index++) {
+      long count = counters.estimate(slots.hash(slot(set, index)));
+      if (count < lowest) {
+        lowest = count;
+        victim = slot(set, index);
+      }
+    }
+    if (victim != 0) {
+      long control = slots.control(victim);
+      long doomed = KeySlots.doomed(control);
+      if (!KeySlots.holdsKey(control) || !slots.change(victim, control, doomed)) {
+        return false;
+      }
+      long count = counters.estimateInOrder(slots.hash(victim));
+      if (count < estimate) {
+        raiseFloor(set, count);
+        slots.change(victim, doomed, KeySlots.nextGeneration(doomed, KeySlots.FREE));
+        return false;
+      }
+    }
+    raiseFloor(set, estimate);
+    return true;
+  }
+
+  private void raiseFloor(long set, long floor) {
+    long seen = memory.getVolatile(set);
+    while (seen < floor && !memory.compareAndSet(set, seen, floor)) {
+      seen = memory.getVolatile(set);
+    }
+  }
+
+  private void setHint(long set, int index, long hash) {
+    long offset = set + HINTS + index / Lanes.COUNT * 8L;
+    long seen = memory.getPlain(offset);
+    long wanted = Lanes.with(seen, index % Lanes.COUNT, hint(hash));
+    if (wanted != seen) {
+      memory.compareAndSet(offset, seen, wanted);
+    }
+  }
+
+  /** Returns the keys held. Racers can insert a key twice; it is listed once. */
+  List<byte[]> keys() {
+    Set<byte[]> keys = new TreeSet<>(Arrays::compare);
+    for (long set = 0; set < sets; set++) {
+      for (int index = 0; index < SLOTS_PER_SET; index++) {
+        byte[] key = slots.read(slot(setAt(set), index));
+        if (key != null) {
+          keys.add(key);
+        }
+      }
+    }
+    return List.copyOf(keys);
+  }
+
+  /** Read after {@link #keys}, this covers every key that was evicted during that scan. */
+  long highestFloor() {
+    return LongStream.range(0, sets).map(this::floor).max().orElseThrow();
+  }
+
+  /** A key absent from both has at most the sum of the floors. */
+  void addFloors(Candidates source) {
+    for (long set = 0; set < sets; set++) {
+      long seen;
+      do {
+        seen = memory.getVolatile(setAt(set));
+      } while (!memory.compareAndSet(
+          setAt(set), seen, Counts.plus(Counts.clamp(seen), source.floor(set))));
+    }
+  }
+
+  private long floor(long set) {
+    return Counts.clamp(memory.getVolatile(setAt(set)));
+  }
+
+  private long setOf(long hash) {
+    return setAt(
+        Hashes.reduce(hash << Integer.SIZE, sets)); // not the bits that chose row 0's counter
+  }
+
+  private long setAt(long set) {
+    return base + set * setBytes(slots.maxKeyBytes());
+  }
+
+  private long slot(long set, int index) {
+    return set + FIRST_SLOT + (long) index * KeySlots.slotBytes(slots.maxKeyBytes());
+  }
+
+  private static long hint(long hash) {
+    return hash >>> 48;
+  }
+}

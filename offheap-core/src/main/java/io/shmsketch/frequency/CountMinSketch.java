@@ -1,0 +1,87 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.Mergeable;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.Statistics;
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Header;
+import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.Spec;
+import org.jspecify.annotations.Nullable;
+
+/** The Count-Min sketch of Cormode and Muthukrishnan. Adds are wait-free. */
+public final class CountMinSketch extends HashedCounter implements Mergeable {
+  private final Counters counters;
+
+  CountMinSketch(Attachment attachment, Grid grid) {
+    super(attachment);
+    this.counters = new Counters(memory, Header.BYTES, grid);
+  }
+
+  /**
+   * Returns the spec of a sketch whose estimates are over by at most {@code epsilon} times the
+   * total, except with probability {@code delta}.
+   */
+  public static SketchSpec<CountMinSketch> spec(double epsilon, double delta) {
+    return Spec.of(new CountMinLayout(Grid.forAccuracy(epsilon, delta)));
+  }
+
+  /** Returns the spec of a sketch with {@code depth} rows of {@code width} counters. */
+  public static SketchSpec<CountMinSketch> specOfSize(long width, int depth) {
+    return Spec.of(new CountMinLayout(new Grid(width, depth)));
+  }
+
+  /** {@inheritDoc} Reads one row. */
+  @Override
+  public long total() {
+    return counters.total();
+  }
+
+  @Override
+  public long errorBound() {
+    return Counts.share(counters.grid().epsilon(), total());
+  }
+
+  @Override
+  public Statistics statistics() {
+    return statistics(counters.fill());
+  }
+
+  @Override
+  public void merge(Sketch other) {
+    counters.merge(beforeMerge(other, CountMinSketch.class).counters);
+  }
+
+  @Override
+  void addHash(long hash, long weight) {
+    counters.addCold(hash, weight);
+  }
+
+  @Override
+  long estimateHash(long hash) {
+    memory.refresh();
+    return counters.estimate(hash);
+  }
+
+  @Override
+  long estimateInOrder(long hash) {
+    return counters.estimateInOrder(hash);
+  }
+
+  @Override
+  void addBatch(KeyGroups groups, long @Nullable [] weights) {
+    while (groups.next()) {
+      beforeUpdate();
+      counters.prefetch(groups);
+      for (int i = 0; i < groups.size(); i++) {
+        counters.add(groups.hashes()[i], weightAt(weights, groups.start() + i));
+      }
+    }
+  }
+
+  @Override
+  void estimateGroup(KeyGroups group, long[] estimates) {
+    counters.estimateGroup(group, estimates);
+  }
+}

@@ -1,0 +1,26 @@
+package io.shmsketch.frequency;
+
+/** Arithmetic on counts, which are never negative and stop at {@link Long#MAX_VALUE}. */
+final class Counts {
+  private Counts() {}
+
+  static long plus(long a, long b) {
+    return clamp(a + b);
+  }
+
+  /** Reads a sum that has passed the limit, and so turned negative, as the limit. */
+  static long clamp(long sum) {
+    return (sum | (sum >> 63)) & Long.MAX_VALUE;
+  }
+
+  /** Branch-free, because which row is lowest cannot be predicted. */
+  static long min(long a, long b) {
+    long difference = a - b;
+    return b + (difference & (difference >> 63));
+  }
+
+  /** Returns {@code share * total}, rounded up. */
+  static long share(double share, long total) {
+    return (long) Math.ceil(share * (double) total);
+  }
+}

@@ -1,0 +1,96 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.Hashes;
+import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.Spec;
+import java.util.List;
+import java.util.Locale;
+
+/** The shape of a Count-Min: independent rows of counters, in each of which a key picks one. */
+record Grid(long width, int depth) {
+  static final int MAX_DEPTH = 32;
+  static final long MAX_WIDTH = 1L << 37;
+
+  // A multiplier with a good spectral score, from Steele and Vigna, so that rows do not correlate.
+  private static final long ROW_MULTIPLIER = 0xD1342543DE82EF95L;
+
+  Grid {
+    Checks.inRange("width", width, 1, MAX_WIDTH);
+    Checks.inRange("depth", depth, 1, MAX_DEPTH);
+  }
+
+  static Grid of(long width, long depth) {
+    return new Grid(width, Checks.intInRange("depth", depth, 1, MAX_DEPTH));
+  }
+
+  static Grid forAccuracy(double epsilon, double delta) {
+    double depth = Math.ceil(-StrictMath.log(Checks.fraction("delta", delta)));
+    if (depth > MAX_DEPTH) {
+      throw new IllegalArgumentException("delta must be at least 2e-14, not " + delta);
+    }
+    return new Grid(width(Math.E / Checks.fraction("epsilon", epsilon)), (int) depth);
+  }
+
+  static long width(double counters) {
+    if (counters > (double) MAX_WIDTH) {
+      throw Spec.tooLarge();
+    }
+    return (long) Math.ceil(counters);
+  }
+
+  List<Parameter> parameters() {
+    return List.of(Parameter.asked("width", width), Parameter.asked("depth", depth));
+  }
+
+  long cells() {
+    return width * depth;
+  }
+
+  double epsilon() {
+    return Math.E / (double) width;
+  }
+
+  String accuracy() {
+    return accuracy(epsilon(), Math.exp(-depth));
+  }
+
+  static String accuracy(double epsilon, double delta) {
+    return String.format(
+        Locale.ROOT,
+        "never under, and over by at most %.3g of the total except with probability %.2g",
+        epsilon,
+        delta);
+  }
+
+  /**
+   * Returns a key's hash for the next row, from its hash for this one. Row 0 uses the key's own.
+   */
+  static long nextRow(long hash) {
+    return hash * ROW_MULTIPLIER;
+  }
+
+  /** Returns the number of a key's counter among all counters, from its hash for that row. */
+  long cell(int row, long hash) {
+    return row * width + Hashes.reduce(hash, width);
+  }
+
+  /** Loads the group's counters, which lie {@code stride} bytes apart from {@code base}. */
+  void prefetch(Memory memory, long base, int stride, KeyGroups group) {
+    if (memory.fitsCache()) {
+      return;
+    }
+    long[] hashes = group.hashes();
+    long[] offsets = group.scratch();
+    int size = group.size();
+    long multiplier = 1;
+    for (int row = 0; row < depth; row++, multiplier = nextRow(multiplier)) {
+      for (int i = 0; i < size; i++) {
+        offsets[i] = base + cell(row, hashes[i] * multiplier) * stride;
+      }
+      memory.prefetch(offsets, size);
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.Health;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.Statistics;
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.Spec;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the most frequent keys of a stream, with their bytes. Counts live in a Count-Min, so
+ * writers run in parallel, and an add of a key that is already tracked or is rare costs little more
+ * than counting it. Each report says whether it is complete; {@link StreamSummary} is slower, but
+ * its reports always are.
+ */
+public final class HeavyHitters extends TopKeysSketch {
+  private final HeavyHittersLayout layout;
+  private final Counters counters;
+  private final Candidates candidates;
+  private final boolean afterCrash;
+
+  HeavyHitters(Attachment attachment, HeavyHittersLayout layout) {
+    super(attachment);
+    this.layout = layout;
+    this.candidates = candidatesIn(memory, layout);
+    this.counters = candidates.counters();
+    this.afterCrash = attachment.afterCrash();
+    if (afterCrash && !memory.isReadOnly()) {
+      markCrashed(memory);
+    }
+  }
+
+  /** Returns the spec of a sketch that finds every key above {@code threshold} times the total. */
+  public static SketchSpec<HeavyHitters> spec(double threshold) {
+    return spec(threshold, DEFAULT_MAX_KEY_BYTES);
+  }
+
+  /** As {@link #spec(double)}, for keys of up to {@code maxKeyBytes} rather than 64. */
+  public static SketchSpec<HeavyHitters> spec(double threshold, int maxKeyBytes) {
+    return Spec.of(HeavyHittersLayout.sized(threshold, maxKeyBytes));
+  }
+
+  @Override
+  public long total() {
+    return counters.total();
+  }
+
+  @Override
+  public long errorBound() {
+    return errorBound(total());
+  }
+
+  @Override
+  public Statistics statistics() {
+    return statistics(
+        (double) candidates.keys().size() / (double) (layout.sets() * Candidates.SLOTS_PER_SET));
+  }
+
+  @Override
+  public Health health() {
+    return hasCrashed()
+        ? new Health(
+            Health.Status.WARNING,
+            "its machine crashed, so reports may lack keys; restore a snapshot or rebuild it")
+        : Health.OK;
+  }
+
+  @Override
+  public void merge(Sketch other) {
+    beforeMerge(other, HeavyHitters.class).addTo(candidates);
+  }
+
+  @Override
+  protected void copyBodyTo(Memory target) {
+    addTo(candidatesIn(target, layout));
+  }
+
+  /** Reads counts, then keys, then floors, so that each covers what the one before it saw. */
+  private void addTo(Candidates target) {
+    target.counters().merge(counters);
+    VarHandle.fullFence();
+    List<byte[]> keys = candidates.keys();
+    target.addFloors(candidates);
+    for (byte[] key : keys) {
+      KeyView view = view(key);
+      long hash = view.hash(hasher);
+      target.offer(hash, target.counters().estimate(hash), view);
+    }
+    if (hasCrashed()) {
+      markCrashed(target.memory());
+    }
+  }
+
+  @Override
+  void addKey(KeyView key, long weight) {
+    long hash = key.hash(hasher);
+    counters.addCold(hash, weight);
+    long estimate =
+        counters.estimateInOrder(hash); // racers can miss each other in the adds themselves
+    if (!candidates.isSettled(hash, estimate)) {
+      candidates.offer(hash, estimate, key);
+    }
+  }
+
+  @Override
+  void addBatch(KeyGroups groups, long @Nullable [] weights) {
+    groups.requireKeysWithin(maxKeyBytes);
+    while (groups.next()) {
+      beforeUpdate();
+      counters.prefetch(groups);
+      long[] hashes = groups.hashes();
+      for (int i = 0; i < groups.size(); i++) {
+        counters.add(hashes[i], weightAt(weights, groups.start() + i));
+      }
+      for (int i = 0; i < groups.size(); i++) {
+        long estimate = counters.estimateInOrder(hashes[i]);
+        if (!candidates.isSettled(hashes[i], estimate)) {
+          candidates.offer(hashes[i], estimate, groups.key(groups.start() + i, maxKeyBytes));
+        }
+      }
+    }
+  }
+
+  @Override
+  long estimateKey(KeyView key) {
+    memory.refresh();
+    return counters.estimate(key.hash(hasher));
+  }
+
+  @Override
+  void estimateGroup(KeyGroups group, long[] estimates) {
+    counters.estimateGroup(group, estimates);
+  }
+
+  @Override
+  Scan scan() {
+    List<byte[]> keys = candidates.keys();
+    long floor = hasCrashed() ? Long.MAX_VALUE : candidates.highestFloor();
+    long total = total();
+    List<KeyCount> entries = new ArrayList<>();
+    for (byte[] key : keys) {
+      long count = estimateKey(view(key));
+      entries.add(new KeyCount(key, count, Math.min(count, errorBound(total))));
+    }
+    return new Scan(entries, total, floor);
+  }
+
+  @Override
+  long threshold(long total) {
+    return (long) (layout.threshold() * (double) total);
+  }
+
+  private long errorBound(long total) {
+    return Counts.share(HeavyHittersLayout.ERROR_SHARE * layout.threshold(), total);
+  }
+
+  private boolean hasCrashed() {
+    return memory.getVolatile(HeavyHittersLayout.CRASHED_OFFSET) != 0 || afterCrash;
+  }
+
+  private static void markCrashed(Memory memory) {
+    memory.putVolatile(HeavyHittersLayout.CRASHED_OFFSET, 1);
+  }
+
+  private static Candidates candidatesIn(Memory memory, HeavyHittersLayout layout) {
+    return new Candidates(
+        memory,
+        layout.setsOffset(),
+        layout.sets(),
+        new Counters(memory, HeavyHittersLayout.COUNTERS_OFFSET, layout.grid()),
+        new KeySlots(memory, layout.maxKeyBytes()));
+  }
+}

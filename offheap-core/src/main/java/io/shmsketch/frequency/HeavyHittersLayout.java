@@ -1,0 +1,110 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.CrashEffect;
+import io.shmsketch.internal.Header;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import java.util.List;
+import org.agrona.BitUtil;
+
+/**
+ * The body is: a line whose first word is non-zero after a machine crash; a Count-Min; and the sets
+ * of {@link Candidates}.
+ */
+record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long sets)
+    implements Layout<HeavyHitters> {
+  static final long CRASHED_OFFSET = Header.BYTES;
+  static final long COUNTERS_OFFSET = CRASHED_OFFSET + BitUtil.CACHE_LINE_LENGTH;
+
+  /** Estimates are over by at most this share of the threshold, except with probability 4^-4. */
+  static final double ERROR_SHARE = 0.1;
+
+  private static final int DEPTH = 4;
+  private static final int MARKOV_FACTOR = 4;
+
+  /** With this many slots per possible heavy key, a set overflows with probability under 1e-7. */
+  private static final int SLOTS_PER_HEAVY_KEY = 6;
+
+  private static final double MIN_THRESHOLD = 1e-6;
+
+  static final SketchType<HeavyHitters> TYPE =
+      new SketchType<>(
+          "heavy-hitters",
+          HeavyHitters.class,
+          words ->
+              new HeavyHittersLayout(
+                  Double.longBitsToDouble(words[0]),
+                  Checks.maxKeyBytes(words[1]),
+                  Grid.of(words[2], words[3]),
+                  words[4]),
+          options ->
+              HeavyHitters.spec(
+                  options.real("threshold"),
+                  Checks.maxKeyBytes(
+                      options.integer("max-key-bytes", TopKeysSketch.DEFAULT_MAX_KEY_BYTES))));
+
+  HeavyHittersLayout {
+    checkThreshold(threshold);
+    Checks.maxKeyBytes(maxKeyBytes);
+    Checks.inRange("sets", sets, 1, 1 << 20);
+  }
+
+  static HeavyHittersLayout sized(double threshold, int maxKeyBytes) {
+    checkThreshold(threshold);
+    return new HeavyHittersLayout(
+        threshold,
+        maxKeyBytes,
+        new Grid(Grid.width(MARKOV_FACTOR / (ERROR_SHARE * threshold)), DEPTH),
+        (long) Math.ceil(SLOTS_PER_HEAVY_KEY / threshold / Candidates.SLOTS_PER_SET));
+  }
+
+  private static void checkThreshold(double threshold) {
+    if (Checks.fraction("threshold", threshold) < MIN_THRESHOLD) {
+      throw new IllegalArgumentException("threshold must be at least 1e-6, not " + threshold);
+    }
+  }
+
+  long setsOffset() {
+    return BitUtil.align(COUNTERS_OFFSET + grid.cells() * Long.BYTES, BitUtil.CACHE_LINE_LENGTH);
+  }
+
+  @Override
+  public SketchType<HeavyHitters> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return List.of(
+        Parameter.asked("threshold", threshold),
+        Parameter.asked("max-key-bytes", maxKeyBytes),
+        Parameter.derived("width", grid.width()),
+        Parameter.derived("depth", grid.depth()),
+        Parameter.derived("sets", sets));
+  }
+
+  @Override
+  public long bodyBytes() {
+    return setsOffset() + sets * Candidates.setBytes(maxKeyBytes) - Header.BYTES;
+  }
+
+  @Override
+  public String accuracy() {
+    return "finds every key above %s of the total; counts are %s"
+        .formatted(
+            threshold, Grid.accuracy(ERROR_SHARE * threshold, Math.pow(MARKOV_FACTOR, -DEPTH)));
+  }
+
+  @Override
+  public CrashEffect crashEffect() {
+    return CrashEffect.WEAKENED;
+  }
+
+  @Override
+  public HeavyHitters attach(Attachment attachment) {
+    return new HeavyHitters(attachment, this);
+  }
+}

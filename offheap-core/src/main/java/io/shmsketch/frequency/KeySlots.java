@@ -1,0 +1,130 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.Memory;
+import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Slots that hold a key which any writer may take over at any time, yet no reader sees torn.
+ *
+ * <p>A slot is a control word, then cells for the hash's low half, its high half, the key's length,
+ * and the key, four bytes each. The control word is a generation (32 bits), a rescue count (30) and
+ * a state (2). Every cell carries the generation that wrote it above its 32 bits of data. A writer
+ * loads a cell, checks that the slot is still its own, and then CASes, so one that was stopped
+ * cannot overwrite its successor. With plain stores under a sequence lock, it could.
+ */
+record KeySlots(Memory memory, int maxKeyBytes) {
+  static final int FREE = 0;
+  static final int WRITING = 1;
+  static final int LIVE = 2;
+  static final int DOOMED = 3;
+
+  private static final long STATE_MASK = 3;
+  private static final long LOW_HALF = 0xFFFF_FFFFL;
+  private static final long RESCUE = STATE_MASK + 1;
+  private static final long GENERATION = 1L << Integer.SIZE;
+
+  private static final int HASH_LOW = Long.BYTES;
+  private static final int HASH_HIGH = HASH_LOW + Long.BYTES;
+  private static final int LENGTH = HASH_HIGH + Long.BYTES;
+  private static final int KEY = LENGTH + Long.BYTES;
+
+  static int slotBytes(int maxKeyBytes) {
+    return KEY + BitUtil.align(maxKeyBytes, Integer.BYTES) * 2;
+  }
+
+  long control(long slot) {
+    return memory.getVolatile(slot);
+  }
+
+  static int state(long control) {
+    return (int) (control & STATE_MASK);
+  }
+
+  static boolean holdsKey(long control) {
+    return state(control) >= LIVE;
+  }
+
+  static long doomed(long control) {
+    return control | DOOMED;
+  }
+
+  /** The higher rescue count fails the CAS of an evictor that read the estimate before. */
+  static long rescued(long control) {
+    return (control & ~LOW_HALF) | ((control + RESCUE) & LOW_HALF & ~STATE_MASK) | LIVE;
+  }
+
+  static long nextGeneration(long control, int state) {
+    return (control & ~LOW_HALF) + GENERATION + state;
+  }
+
+  boolean change(long slot, long expected, long control) {
+    return memory.compareAndSet(slot, expected, control);
+  }
+
+  /** Returns whether the slot, when it had this control word, held a key with this hash. */
+  boolean holds(long slot, long control, long hash) {
+    long generation = control & ~LOW_HALF;
+    return holdsKey(control)
+        && memory.getPlain(slot + HASH_LOW) == (generation | (hash & LOW_HALF))
+        && memory.getPlain(slot + HASH_HIGH) == (generation | (hash >>> Integer.SIZE));
+  }
+
+  /** Returns the hash in a slot. It is the key's only while the control word stays the same. */
+  long hash(long slot) {
+    return (memory.getVolatile(slot + HASH_LOW) & LOW_HALF)
+        | (memory.getVolatile(slot + HASH_HIGH) << Integer.SIZE);
+  }
+
+  /** Takes a slot and publishes a key in it. Returns false if somebody else took it. */
+  boolean write(long slot, long control, long hash, KeyView key) {
+    long mine = nextGeneration(control, WRITING);
+    boolean owned =
+        change(slot, control, mine)
+            && writeCell(slot, HASH_LOW, mine, hash)
+            && writeCell(slot, HASH_HIGH, mine, hash >>> Integer.SIZE)
+            && writeCell(slot, LENGTH, mine, key.length());
+    for (int at = 0; owned && at < key.length(); at += Integer.BYTES) {
+      owned = writeCell(slot, KEY + 2 * at, mine, key.wordAt(at));
+    }
+    return owned && change(slot, mine, mine - WRITING + LIVE);
+  }
+
+  private boolean writeCell(long slot, int cell, long mine, long data) {
+    while (true) {
+      long seen = memory.getVolatile(slot + cell);
+      if (control(slot) != mine) {
+        return false;
+      }
+      if (memory.compareAndSet(slot + cell, seen, (mine & ~LOW_HALF) | (data & LOW_HALF))) {
+        return true;
+      }
+    }
+  }
+
+  /** Returns the key in a slot, or null if there is none or it was evicted meanwhile. */
+  byte @Nullable [] read(long slot) {
+    long control = control(slot);
+    long length = data(slot + LENGTH, control);
+    if (!holdsKey(control) || length < 0 || length > maxKeyBytes) {
+      return null;
+    }
+    byte[] key = new byte[(int) length];
+    long data = 0;
+    for (int at = 0; at < key.length; at++) {
+      data = at % Integer.BYTES == 0 ? data(slot + KEY + 2L * at, control) : data >>> Byte.SIZE;
+      if (data < 0) {
+        return null;
+      }
+      key[at] = (byte) data;
+    }
+    return key;
+  }
+
+  /** Returns a cell's data, or -1 if another generation wrote it. */
+  private long data(long cell, long control) {
+    long word = memory.getVolatile(cell);
+    return ((word ^ control) & ~LOW_HALF) == 0 ? word & LOW_HALF : -1;
+  }
+}

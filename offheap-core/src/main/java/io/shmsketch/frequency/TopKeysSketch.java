@@ -1,0 +1,104 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.KeyAccess;
+import io.shmsketch.Mergeable;
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.BufferAccess;
+import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.KeyView;
+import java.util.List;
+
+/**
+ * A frequency sketch that also keeps the bytes of its most frequent keys. A key longer than the
+ * spec's limit is refused before anything changes.
+ */
+public abstract class TopKeysSketch extends FrequencySketch implements Mergeable {
+  static final int DEFAULT_MAX_KEY_BYTES = 64;
+
+  /**
+   * The keys held.
+   *
+   * @param floor no other key has a higher count
+   */
+  record Scan(List<KeyCount> entries, long total, long floor) {}
+
+  TopKeysSketch(Attachment attachment) {
+    super(attachment);
+  }
+
+  @Override
+  public final void add(long key, long weight) {
+    addOne(KeyView.of(key, maxKeyBytes), weight);
+  }
+
+  @Override
+  public final void add(CharSequence key, long weight) {
+    addOne(KeyView.of(key, maxKeyBytes), weight);
+  }
+
+  @Override
+  public final <S> void add(S key, long offset, long length, KeyAccess<S> access, long weight) {
+    addOne(KeyView.of(key, offset, length, access, maxKeyBytes), weight);
+  }
+
+  @Override
+  public final long estimate(long key) {
+    return estimateKey(KeyView.of(key, maxKeyBytes));
+  }
+
+  @Override
+  public final long estimate(CharSequence key) {
+    return estimateKey(KeyView.of(key, maxKeyBytes));
+  }
+
+  @Override
+  public final <S> long estimate(S key, long offset, long length, KeyAccess<S> access) {
+    return estimateKey(KeyView.of(key, offset, length, access, maxKeyBytes));
+  }
+
+  /**
+   * Reports up to {@code k} keys with the highest estimates. It is complete if no key left out can
+   * have a true count above the last estimate listed.
+   */
+  public final TopKeys top(int k) {
+    Checks.inRange("k", k, 1, Integer.MAX_VALUE);
+    Scan scan = scan();
+    List<KeyCount> top = scan.entries().stream().sorted(KeyCount.HIGHEST_FIRST).limit(k).toList();
+    long last = top.size() < k ? 0 : top.get(k - 1).count();
+    return new TopKeys(top, scan.total(), scan.floor() <= last);
+  }
+
+  /**
+   * Reports the keys whose estimate is above the share of the total that the spec promises to
+   * track. If it is complete, it lists every key whose true count is above that share.
+   */
+  public final TopKeys heavyHitters() {
+    Scan scan = scan();
+    long threshold = threshold(scan.total());
+    List<KeyCount> heavy =
+        scan.entries().stream()
+            .filter(e -> e.count() > threshold)
+            .sorted(KeyCount.HIGHEST_FIRST)
+            .toList();
+    return new TopKeys(heavy, scan.total(), scan.floor() <= threshold);
+  }
+
+  private void addOne(KeyView key, long weight) {
+    Checks.weight(weight);
+    beforeUpdate();
+    addKey(key, weight);
+  }
+
+  final KeyView view(byte[] key) {
+    return KeyView.of(key, 0, key.length, BufferAccess.INSTANCE, maxKeyBytes);
+  }
+
+  abstract void addKey(KeyView key, long weight);
+
+  abstract long estimateKey(KeyView key);
+
+  abstract Scan scan();
+
+  /** Returns the highest count that is not heavy. */
+  abstract long threshold(long total);
+}

@@ -1,0 +1,57 @@
+package io.shmsketch.membership;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import java.util.List;
+
+/** The body is the shape's blocks in order, with four bits per cell. */
+record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
+    implements Layout<CountingBloomFilter> {
+  /** A word has only 16 cells, so keeping a key in two or four words costs more space. */
+  private static final double OVERHEAD = 1.9;
+
+  static final SketchType<CountingBloomFilter> TYPE =
+      new SketchType<>(
+          "counting-bloom",
+          CountingBloomFilter.class,
+          words ->
+              new CountingBloomLayout(
+                  words[0], Double.longBitsToDouble(words[1]), BlockShape.decode(words, 2)),
+          options -> CountingBloomFilter.spec(options.integer("capacity"), options.real("fpp")));
+
+  CountingBloomLayout {
+    BlockSizing.check(capacity, fpp);
+  }
+
+  static CountingBloomLayout sized(long capacity, double fpp) {
+    return new CountingBloomLayout(
+        capacity, fpp, BlockSizing.choose(capacity, fpp, BlockShape.NIBBLES, OVERHEAD));
+  }
+
+  @Override
+  public SketchType<CountingBloomFilter> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return shape.parameters(capacity, fpp);
+  }
+
+  @Override
+  public long bodyBytes() {
+    return shape.bytes();
+  }
+
+  @Override
+  public String accuracy() {
+    return BlockSizing.accuracy(capacity, fpp);
+  }
+
+  @Override
+  public CountingBloomFilter attach(Attachment attachment) {
+    return new CountingBloomFilter(attachment, this);
+  }
+}

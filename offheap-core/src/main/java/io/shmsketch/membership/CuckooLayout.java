@@ -1,0 +1,97 @@
+package io.shmsketch.membership;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.CrashEffect;
+import io.shmsketch.internal.Header;
+import io.shmsketch.internal.Lanes;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import java.util.List;
+
+/**
+ * The body is the move counters, then the buckets: one word of four 16-bit fingerprints each, with
+ * 0 for a free slot. The buckets form equal segments, and both of a key's buckets are in one. That
+ * lets a snapshot copy a segment quickly enough to finish between moves.
+ */
+record CuckooLayout(long capacity, long segments, int bucketsPerSegment)
+    implements Layout<CuckooFilter> {
+  static final int MOVE_COUNTERS = 512;
+  static final long COUNTERS_OFFSET = Header.BYTES;
+  static final long BUCKETS_OFFSET = COUNTERS_OFFSET + MOVE_COUNTERS * Long.BYTES;
+  static final int FINGERPRINTS = 0xFFFF;
+
+  /** Adds start to fail near 97%. */
+  private static final double LOAD = 0.95;
+
+  /** At this size a segment's load varies by only 0.2%. */
+  private static final int MIN_SEGMENT_BUCKETS = 1 << 16;
+
+  private static final long MAX_CAPACITY = 1L << 38;
+
+  static final SketchType<CuckooFilter> TYPE =
+      new SketchType<>(
+          "cuckoo",
+          CuckooFilter.class,
+          words -> new CuckooLayout(words[0], words[1], Math.toIntExact(words[2])),
+          options -> CuckooFilter.spec(options.integer("capacity")));
+
+  CuckooLayout {
+    Checks.inRange("capacity", capacity, 1, MAX_CAPACITY);
+    Checks.inRange("segments", segments, 1, 1 << 22);
+    if (Checks.inRange("buckets", bucketsPerSegment, 2, 4 * MIN_SEGMENT_BUCKETS) % 2 != 0) {
+      throw new IllegalArgumentException("a segment has an even number of buckets");
+    }
+  }
+
+  static CuckooLayout sized(long capacity) {
+    double keys = (double) Checks.inRange("capacity", capacity, 1, MAX_CAPACITY);
+    double buckets =
+        (keys / LOAD + 4 * Math.sqrt(keys) + 64) / Lanes.COUNT; // small tables vary more
+    long segments = Math.max(1, (long) (buckets / MIN_SEGMENT_BUCKETS));
+    return new CuckooLayout(
+        capacity, segments, 2 * (int) Math.ceil(buckets / (double) segments / 2));
+  }
+
+  long buckets() {
+    return segments * bucketsPerSegment;
+  }
+
+  static double rate(double fill) {
+    return -Math.expm1(2 * Lanes.COUNT * fill * Math.log1p(-1.0 / FINGERPRINTS));
+  }
+
+  @Override
+  public SketchType<CuckooFilter> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return List.of(
+        Parameter.asked("capacity", capacity),
+        Parameter.derived("segments", segments),
+        Parameter.derived("buckets-per-segment", bucketsPerSegment));
+  }
+
+  @Override
+  public long bodyBytes() {
+    return BUCKETS_OFFSET + buckets() * Long.BYTES - Header.BYTES;
+  }
+
+  @Override
+  public String accuracy() {
+    return BlockSizing.accuracy(capacity, 0.00012);
+  }
+
+  @Override
+  public CrashEffect crashEffect() {
+    return CrashEffect.TORN;
+  }
+
+  @Override
+  public CuckooFilter attach(Attachment attachment) {
+    return new CuckooFilter(attachment, this);
+  }
+}

@@ -8,7 +8,10 @@ module io.shmsketch.core {
   requires static transitive org.jspecify;
 
   exports io.shmsketch;
+  exports io.shmsketch.cardinality;
+  exports io.shmsketch.frequency;
   exports io.shmsketch.membership;
+  exports io.shmsketch.ordered;
   exports io.shmsketch.internal to
       io.shmsketch.store,
       io.shmsketch.chronicle;

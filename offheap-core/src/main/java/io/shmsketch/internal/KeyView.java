@@ -14,6 +14,7 @@ import org.agrona.BitUtil;
  */
 public final class KeyView {
   private static final ThreadLocal<KeyView> LOCAL = ThreadLocal.withInitial(KeyView::new);
+  private static final ThreadLocal<KeyView> SECONDARY = ThreadLocal.withInitial(KeyView::new);
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int MAX_BYTES_PER_CHAR = 3;
@@ -45,6 +46,19 @@ public final class KeyView {
 
   public static KeyView of(KeyBatch keys, int index, int limit) {
     return of(keys.array(), keys.offset(index), keys.length(index), BufferAccess.INSTANCE, limit);
+  }
+
+  /** Returns this thread's second view, for a stored key, with room in its {@link #array}. */
+  public static KeyView secondary(int room) {
+    KeyView view = SECONDARY.get();
+    view.reserve(room);
+    return view;
+  }
+
+  /** Declares how much of the {@link #array} has been filled. */
+  public KeyView resize(int filled) {
+    length = filled;
+    return this;
   }
 
   public int length() {

@@ -1,0 +1,106 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.txn.NodeLayout;
+import io.shmsketch.internal.txn.NodeScan;
+import io.shmsketch.internal.txn.SkipList;
+import io.shmsketch.internal.txn.Transaction;
+
+/**
+ * The Space-Saving algorithm of Metwally, Agrawal and El Abbadi, as transaction bodies on a skip
+ * list ordered by count.
+ *
+ * <p>Where the paper bounds absent keys by the least count, this keeps an explicit floor, which
+ * lets a batch drop many rare keys in one step. A shift, added to the floor and to every count,
+ * lets a merge raise them all in one step. Each key also has the weight that is certainly its own.
+ * The invariant is: the sum over all places of max(count, floor), with the shift, is at most the
+ * total. So the floor is at most total / capacity.
+ */
+record SpaceSaving(SkipList list) {
+  /** A record's extra words are the certain weight. */
+  static final int EXTRA_WORDS = 2;
+
+  private static final int TOTAL = NodeLayout.FIRST_FREE_FIELD;
+  private static final int FLOOR = TOTAL + 2;
+  private static final int SHIFT = FLOOR + 2;
+
+  /** A key as stored: its count lacks the shift. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared or changed
+  record Held(byte[] key, long count, long certain) {}
+
+  /** The fields, read together. */
+  record Totals(long total, long floor, long shift) {}
+
+  /** Adds weight to a key, of which {@code certain} is surely its own. */
+  void add(Transaction tx, KeyView key, long weight, long certain) {
+    if (weight == 0) {
+      return;
+    }
+    increase(tx, TOTAL, weight);
+    int node = list.find(tx, key);
+    if (node != 0) {
+      list.rescore(tx, node, key, Counts.plus(list.score(tx, node), weight));
+      increase(tx, list.members().extra(node), certain);
+      return;
+    }
+    if (list.size(tx) >= list.layout().capacity()) {
+      int least = list.next(tx, 0);
+      tx.setLong(FLOOR, Math.max(tx.getLong(FLOOR), list.score(tx, least)));
+      list.delete(tx, least);
+    }
+    insert(tx, key, Counts.plus(tx.getLong(FLOOR), weight), certain);
+  }
+
+  /**
+   * Counts absent keys, none heavier than {@code heaviest}, without holding them. Their weight must
+   * be at least {@code heaviest} times the capacity, to pay for the higher floor.
+   */
+  void drop(Transaction tx, long weight, long heaviest) {
+    increase(tx, TOTAL, weight);
+    increase(tx, FLOOR, heaviest);
+  }
+
+  /** Raises every estimate, for the keys that a merged summary may have dropped. */
+  void shift(Transaction tx, long weight, long shift) {
+    increase(tx, TOTAL, weight);
+    increase(tx, SHIFT, shift);
+  }
+
+  long estimate(Transaction tx, KeyView key) {
+    int node = list.find(tx, key);
+    return node == 0 ? floor(tx) : Counts.plus(list.score(tx, node), tx.getLong(SHIFT));
+  }
+
+  long total(Transaction tx) {
+    return tx.getLong(TOTAL);
+  }
+
+  long floor(Transaction tx) {
+    return Counts.plus(tx.getLong(FLOOR), tx.getLong(SHIFT));
+  }
+
+  Held read(Transaction tx, int node) {
+    return new Held(
+        NodeScan.member(list, tx, node),
+        list.score(tx, node),
+        tx.getLong(list.members().extra(node)));
+  }
+
+  Totals totals(Transaction tx) {
+    return new Totals(total(tx), tx.getLong(FLOOR), tx.getLong(SHIFT));
+  }
+
+  void setTotals(Transaction tx, Totals totals) {
+    tx.setLong(TOTAL, totals.total());
+    tx.setLong(FLOOR, totals.floor());
+    tx.setLong(SHIFT, totals.shift());
+  }
+
+  void insert(Transaction tx, KeyView key, long count, long certain) {
+    tx.setLong(list.members().extra(list.insert(tx, key, count)), certain);
+  }
+
+  private static void increase(Transaction tx, int address, long amount) {
+    tx.setLong(address, Counts.plus(tx.getLong(address), amount));
+  }
+}

@@ -1,0 +1,91 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.KeyGroups;
+import java.util.Arrays;
+import org.agrona.BitUtil;
+
+/** Sums a batch's weights by key, so that each key is updated once. Each thread has one. */
+final class Tally {
+  static final int MAX_KEYS = 1 << 14;
+
+  private static final ThreadLocal<Tally> LOCAL = ThreadLocal.withInitial(Tally::new);
+
+  private final char[] table = new char[2 * MAX_KEYS]; // entry + 1 by hash, probed linearly
+  private final long[] hashes = new long[MAX_KEYS];
+  private final long[] weights = new long[MAX_KEYS];
+  private final int[] indices = new int[MAX_KEYS];
+  private final boolean[] absent = new boolean[MAX_KEYS];
+  private int mask;
+  private int size;
+
+  private Tally() {}
+
+  /** Returns this thread's tally, emptied and ready for up to {@code keys} keys. */
+  static Tally start(int keys) {
+    Tally tally = LOCAL.get();
+    tally.mask = 2 * BitUtil.findNextPositivePowerOfTwo(Math.max(1, Math.min(keys, MAX_KEYS))) - 1;
+    tally.clear();
+    return tally;
+  }
+
+  void clear() {
+    Arrays.fill(table, 0, mask + 1, (char) 0);
+    size = 0;
+  }
+
+  void add(KeyGroups keys, int index, long hash, long weight) {
+    int slot = (int) hash & mask;
+    for (int entry; (entry = table[slot] - 1) >= 0; slot = (slot + 1) & mask) {
+      if (hashes[entry] == hash && keys.sameKey(indices[entry], index)) {
+        weights[entry] = Counts.plus(weights[entry], weight);
+        return;
+      }
+    }
+    hashes[size] = hash;
+    weights[size] = weight;
+    indices[size] = index;
+    table[slot] = (char) ++size;
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** Returns where an entry's key is in the batch. */
+  int index(int entry) {
+    return indices[entry];
+  }
+
+  long hash(int entry) {
+    return hashes[entry];
+  }
+
+  long weight(int entry) {
+    return weights[entry];
+  }
+
+  void setAbsent(int entry, boolean isAbsent) {
+    absent[entry] = isAbsent;
+  }
+
+  /** Returns the weight of the absent keys that weigh at most {@code heaviest}. */
+  long absentWeight(long heaviest) {
+    long sum = 0;
+    for (int entry = 0; entry < size; entry++) {
+      sum = Counts.plus(sum, absent[entry] && weights[entry] <= heaviest ? weights[entry] : 0);
+    }
+    return sum;
+  }
+
+  /** Forgets the absent keys that weigh at most {@code heaviest}. Only reads may follow. */
+  void removeAbsent(long heaviest) {
+    int kept = 0;
+    for (int entry = 0; entry < size; entry++) {
+      if (!absent[entry] || weights[entry] > heaviest) {
+        weights[kept] = weights[entry];
+        indices[kept++] = indices[entry];
+      }
+    }
+    size = kept;
+  }
+}

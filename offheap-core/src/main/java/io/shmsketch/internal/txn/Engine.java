@@ -1,0 +1,170 @@
+package io.shmsketch.internal.txn;
+
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.internal.Memory;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Runs sequential code on shared memory as lock-free, linearizable transactions.
+ *
+ * <p>A classic lock-free structure needs memory reclamation, which a stopped process stalls and a
+ * killed one leaks. Here allocation is part of the transaction, so neither can happen. The price is
+ * that writers do not scale: one commit wins at a time. Readers never write, and restart only if a
+ * word that they need has changed.
+ */
+public final class Engine {
+  /** Code that may be restarted at any read, and so has no other effects that matter. */
+  public interface Operation<C> {
+    long run(Transaction transaction, C context, long a, long b);
+  }
+
+  /** One update of a batch. */
+  public interface Step {
+    /** Applies the item, or throws {@link UpdateRefusedException} before writing anything. */
+    long run(Transaction transaction, int item);
+  }
+
+  /** The result of a transaction that used up its attempts. */
+  public static final long GAVE_UP = Long.MIN_VALUE;
+
+  private static final int MAX_BACKOFF_SHIFT = 10;
+
+  private final Memory memory;
+  private final int words;
+  private final RedoLogs logs;
+
+  public Engine(Memory memory, int words) {
+    this.memory = memory;
+    this.words = words;
+    this.logs = new RedoLogs(memory, words);
+  }
+
+  /** Runs an operation that writes nothing. Needs no write access. */
+  public <C> long read(Operation<C> operation, C context, long a, long b) {
+    return tryRead(Long.MAX_VALUE, operation, context, a, b);
+  }
+
+  /** As {@link #read}, for an operation so long that writers could starve it. */
+  public <C> long tryRead(long attempts, Operation<C> operation, C context, long a, long b) {
+    Transaction transaction = Transaction.local();
+    try {
+      for (long attempt = 0; attempt < attempts; attempt++) {
+        long commit = logs.awaitBriefly();
+        transaction.begin(memory, words, EngineLayout.sequenceOf(commit));
+        try {
+          if (!EngineLayout.isPending(commit) || logs.overlay(commit, transaction)) {
+            long result = operation.run(transaction, context, a, b);
+            if (transaction.isRecent()) {
+              return result;
+            }
+          }
+        } catch (Conflict conflict) {
+          // Start again from the newer commit.
+        } catch (SketchDamagedException e) {
+          if (transaction.isRecent()) {
+            throw e;
+          }
+        }
+      }
+      return GAVE_UP;
+    } finally {
+      transaction.end();
+    }
+  }
+
+  /** Runs an operation atomically. If it throws, nothing changes. */
+  public <C> long update(Operation<C> operation, C context, long a, long b) {
+    return tryUpdate(Long.MAX_VALUE, operation, context, a, b);
+  }
+
+  /** As {@link #update}, for an operation so long that other writers could starve it. */
+  public <C> long tryUpdate(long attempts, Operation<C> operation, C context, long a, long b) {
+    Transaction transaction = Transaction.local();
+    long ticket = logs.claim();
+    try {
+      for (long attempt = 0; attempt < attempts; attempt++) {
+        long commit = logs.settle();
+        transaction.begin(memory, words, EngineLayout.sequenceOf(commit));
+        try {
+          long result = operation.run(transaction, context, a, b);
+          if (logs.commit(ticket, commit, transaction)) {
+            return result;
+          }
+        } catch (Conflict conflict) {
+          // Start again from the newer commit.
+        } catch (SketchDamagedException | UpdateRefusedException e) {
+          if (transaction.isRecent()) {
+            throw e;
+          }
+        }
+        backOff(attempt);
+        if (!logs.owns(ticket)) {
+          ticket = logs.claim();
+        }
+      }
+      return GAVE_UP;
+    } finally {
+      transaction.end();
+      logs.release(ticket);
+    }
+  }
+
+  /**
+   * Applies items in order, as many to a commit as its log holds, and fewer while other writers
+   * win. Returns the sum of their results.
+   *
+   * @param maxWrites the most words that one item changes
+   * @param beforeCommit runs before each transaction
+   */
+  public long batch(int from, int to, int maxWrites, Runnable beforeCommit, Step step) {
+    long[] sum = new long[1];
+    Operation<long[]> some =
+        (transaction, partial, first, end) -> {
+          partial[0] = 0;
+          int item = (int) first;
+          try {
+            do {
+              partial[0] += step.run(transaction, item);
+            } while (++item < end && transaction.size() + maxWrites <= EngineLayout.MAX_WRITES);
+          } catch (UpdateRefusedException e) {
+            if (item == first) {
+              throw e;
+            }
+            // Commit the items before it. It is first in the next transaction.
+          }
+          return item;
+        };
+    long total = 0;
+    int limit = EngineLayout.MAX_WRITES;
+    for (int next = from; next < to; ) {
+      beforeCommit.run();
+      try {
+        long reached =
+            tryUpdate(
+                limit == 1 ? Long.MAX_VALUE : 1,
+                some,
+                sum,
+                next,
+                Math.min(to, (long) next + limit));
+        if (reached == GAVE_UP) {
+          limit = Math.max(1, limit / 4);
+        } else {
+          total += sum[0];
+          next = (int) reached;
+          limit = Math.min(EngineLayout.MAX_WRITES, 2 * limit);
+        }
+      } catch (UpdateRefusedException e) {
+        throw e.after(next - from);
+      }
+    }
+    return total;
+  }
+
+  private static void backOff(long attempt) {
+    int spins = ThreadLocalRandom.current().nextInt(32 << Math.min(attempt, MAX_BACKOFF_SHIFT));
+    for (int spin = 0; spin < spins; spin++) {
+      Thread.onSpinWait();
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package io.shmsketch.internal.txn;
+
+import static io.shmsketch.internal.txn.NodeLayout.CHAIN;
+import static io.shmsketch.internal.txn.NodeLayout.FREE_LIST;
+import static io.shmsketch.internal.txn.NodeLayout.LENGTH_BITS;
+import static io.shmsketch.internal.txn.NodeLayout.NODES_USED;
+import static io.shmsketch.internal.txn.NodeLayout.STAMP;
+
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.Hashes;
+import io.shmsketch.internal.KeyView;
+
+/** The records of a skip list: member bytes, the hash from member to node, and the free list. */
+public final class Members {
+  private static final int LENGTH_MASK = (1 << LENGTH_BITS) - 1;
+
+  private final int capacity;
+  private final int maxKeyBytes;
+  private final int buckets;
+  private final int bucketCount;
+  private final int records;
+  private final int recordWords;
+  private final int memberOffset;
+
+  Members(NodeLayout layout) {
+    this.capacity = layout.capacity();
+    this.maxKeyBytes = layout.maxKeyBytes();
+    this.buckets = layout.bucketsAddress();
+    this.bucketCount = layout.bucketCount();
+    this.recordWords = layout.recordWords();
+    this.records = layout.recordsAddress() - recordWords;
+    this.memberOffset = NodeLayout.EXTRA + layout.extraWords();
+  }
+
+  /** Returns the node of a member, or 0. */
+  public int find(Transaction tx, KeyView member, long hash) {
+    int stamp = stamp(member, hash);
+    int node = tx.get(bucket(hash));
+    for (int hops = 0; node != 0; node = tx.get(record(node) + CHAIN)) {
+      requireFinite(++hops);
+      if (tx.get(record(node) + STAMP) == stamp && compare(tx, node, member) == 0) {
+        return node;
+      }
+    }
+    return 0;
+  }
+
+  /** Returns the address of a node's extra words. */
+  public int extra(int node) {
+    return record(node) + NodeLayout.EXTRA;
+  }
+
+  /** Copies a node's member into an array of the longest length, and returns its length. */
+  public int read(Transaction tx, int node, byte[] target) {
+    int length = length(tx, node);
+    int word = 0;
+    for (int at = 0; at < length; at++, word <<= Byte.SIZE) {
+      word = at % Integer.BYTES == 0 ? memberWord(tx, node, at / Integer.BYTES) : word;
+      target[at] = (byte) (word >>> 24);
+    }
+    return length;
+  }
+
+  /** Returns the member of a node, in this thread's second key view. */
+  KeyView view(Transaction tx, int node) {
+    KeyView view = KeyView.secondary(maxKeyBytes);
+    return view.resize(read(tx, node, view.array()));
+  }
+
+  boolean isLive(Transaction tx, int node) {
+    return tx.get(record(node) + STAMP) != 0;
+  }
+
+  /** Takes a free node for a member. The caller has checked that there is one. */
+  int create(Transaction tx, KeyView member, long hash) {
+    int node = tx.get(FREE_LIST);
+    if (node != 0) {
+      tx.set(FREE_LIST, tx.get(record(node) + CHAIN));
+    } else {
+      node = nthNode(tx.get(NODES_USED));
+      tx.add(NODES_USED, 1);
+    }
+    int record = record(node);
+    tx.set(record + STAMP, stamp(member, hash));
+    for (int word = 0; word < NodeLayout.wordsOf(member.length()); word++) {
+      tx.set(record + memberOffset + word, wordOf(member, word));
+    }
+    tx.set(record + CHAIN, tx.get(bucket(hash)));
+    tx.set(bucket(hash), node);
+    return node;
+  }
+
+  void free(Transaction tx, int node, long hash) {
+    int link = bucket(hash);
+    for (int hops = 0; tx.get(link) != node; link = record(tx.get(link)) + CHAIN) {
+      requireFinite(++hops);
+    }
+    tx.set(link, tx.get(record(node) + CHAIN));
+    tx.set(record(node) + STAMP, 0);
+    tx.set(record(node) + CHAIN, tx.get(FREE_LIST));
+    tx.set(FREE_LIST, node);
+  }
+
+  /**
+   * Returns the node that is taken after {@code used} others. The order is a fixed shuffle, because
+   * numbers are heights: in plain order, keys dealt in turn to four ranges of score would give one
+   * range all the tall nodes.
+   */
+  int nthNode(int used) {
+    if (used < 0 || used >= capacity) {
+      throw new SketchDamagedException("more nodes are in use than it has");
+    }
+    int bits = Integer.SIZE - Integer.numberOfLeadingZeros(capacity);
+    int shuffled = used;
+    do { // a bijection on that many bits, walked until it lands inside
+      for (int round = 0; round < 3; round++) {
+        shuffled = (shuffled * 0x9E3779B1 + 0x7F4A7C15) & ((1 << bits) - 1);
+        shuffled ^= shuffled >>> ((bits + 1) / 2);
+      }
+    } while (shuffled >= capacity);
+    return shuffled + 1;
+  }
+
+  int nodesUsed(Transaction tx) {
+    return tx.get(NODES_USED);
+  }
+
+  int freeNodes(Transaction tx) {
+    int count = 0;
+    for (int node = tx.get(FREE_LIST); node != 0; node = tx.get(record(node) + CHAIN)) {
+      requireFinite(++count);
+      if (isLive(tx, node)) {
+        throw new SketchDamagedException("a member is in the free list");
+      }
+    }
+    return count;
+  }
+
+  int chainedNodes(Transaction tx) {
+    int count = 0;
+    for (int bucket = buckets; bucket < buckets + bucketCount; bucket++) {
+      for (int node = tx.get(bucket); node != 0; node = tx.get(record(node) + CHAIN)) {
+        requireFinite(++count);
+      }
+    }
+    return count;
+  }
+
+  /** Orders a node's member against another by unsigned bytes. */
+  int compare(Transaction tx, int node, KeyView member) {
+    int length = length(tx, node);
+    int words = NodeLayout.wordsOf(Math.min(length, member.length()));
+    for (int word = 0; word < words; word++) {
+      int order = Integer.compareUnsigned(memberWord(tx, node, word), wordOf(member, word));
+      if (order != 0) {
+        return order;
+      }
+    }
+    return length - member.length();
+  }
+
+  /** No walk visits more nodes than there are. */
+  void requireFinite(int hops) {
+    if (hops > capacity) {
+      throw new SketchDamagedException("its links form a loop");
+    }
+  }
+
+  private int length(Transaction tx, int node) {
+    int length = (tx.get(record(node) + STAMP) & LENGTH_MASK) - 1;
+    if (length < 0 || length > maxKeyBytes) {
+      throw new SketchDamagedException("a link leads to a node with no member");
+    }
+    return length;
+  }
+
+  private int memberWord(Transaction tx, int node, int word) {
+    return tx.get(record(node) + memberOffset + word);
+  }
+
+  private static int wordOf(KeyView member, int word) {
+    return Integer.reverseBytes((int) member.wordAt(word * Integer.BYTES));
+  }
+
+  private static int stamp(KeyView member, long hash) {
+    return (int) hash << LENGTH_BITS | (member.length() + 1);
+  }
+
+  private int bucket(long hash) {
+    return buckets + (int) Hashes.reduce(hash, bucketCount);
+  }
+
+  private int record(int node) {
+    return records + node * recordWords;
+  }
+}

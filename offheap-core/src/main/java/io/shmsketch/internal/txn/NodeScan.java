@@ -1,0 +1,58 @@
+package io.shmsketch.internal.txn;
+
+import io.shmsketch.internal.KeyView;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Visits the nodes of a skip list in storage order, a few to a transaction, so that it finishes
+ * under any load. Members keep their nodes, so it meets every member that stays throughout, however
+ * its score moves; a scan in score order would not. A member that leaves and returns may be met
+ * twice.
+ */
+public final class NodeScan {
+  private static final int NODES_PER_READ = 16;
+
+  /** Reads one node. It may be run again for the same node, and only its last result counts. */
+  public interface Reader<R> {
+    R read(Transaction transaction, int node);
+  }
+
+  private NodeScan() {}
+
+  /** Passes what is read from the live nodes to {@code sink}, outside any transaction. */
+  public static <R> void run(SkipList list, Reader<R> reader, Consumer<List<R>> sink) {
+    Members members = list.members();
+    Engine.Operation<List<R>> read =
+        (tx, results, from, most) -> {
+          results.clear();
+          int end = (int) Math.min(from + most, members.nodesUsed(tx));
+          for (int used = (int) from; used < end; used++) {
+            int node = members.nthNode(used);
+            if (members.isLive(tx, node)) {
+              results.add(reader.read(tx, node));
+            }
+          }
+          return end;
+        };
+    List<R> results = new ArrayList<>();
+    for (long from = 0; ; ) {
+      long end = list.engine().tryRead(2, read, results, from, NODES_PER_READ);
+      if (end == Engine.GAVE_UP) {
+        end = list.engine().read(read, results, from, 1);
+      }
+      if (end <= from) {
+        return;
+      }
+      sink.accept(results);
+      from = end;
+    }
+  }
+
+  public static byte[] member(SkipList list, Transaction tx, int node) {
+    KeyView member = list.members().view(tx, node);
+    return Arrays.copyOf(member.array(), member.length());
+  }
+}

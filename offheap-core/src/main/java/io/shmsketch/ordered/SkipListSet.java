@@ -1,0 +1,481 @@
+package io.shmsketch.ordered;
+
+import io.shmsketch.Health;
+import io.shmsketch.KeyAccess;
+import io.shmsketch.KeyBatch;
+import io.shmsketch.SketchFullException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.Statistics;
+import io.shmsketch.internal.AbstractSketch;
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.BufferAccess;
+import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.txn.Engine;
+import io.shmsketch.internal.txn.NodeLayout;
+import io.shmsketch.internal.txn.NodeScan;
+import io.shmsketch.internal.txn.SkipList;
+import io.shmsketch.internal.txn.SkipListCheck;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.agrona.DirectBuffer;
+
+/**
+ * A set of members with {@code double} scores, like a Redis sorted set with a fixed capacity. It is
+ * ordered by score, and then by the members' unsigned bytes. Every single operation is
+ * linearizable, and takes O(log n) time, or O(1) for a score.
+ *
+ * <p>A full set ({@link SketchFullException}), an over-long member or a NaN is refused and changes
+ * nothing. Writers take turns, so for throughput use the batch methods, which share commits.
+ *
+ * <p>A machine crash can tear a sorted set. Opening one that may be torn fails, unless a snapshot
+ * restores it.
+ */
+public final class SkipListSet extends AbstractSketch {
+  private final SkipList list;
+  private final Engine engine;
+  private final SetOperations operations;
+
+  SkipListSet(Attachment attachment, NodeLayout layout) {
+    super(attachment);
+    this.list = new SkipList(memory, layout, hasher);
+    this.engine = list.engine();
+    this.operations = new SetOperations(list);
+  }
+
+  /** Returns the spec of a set of up to {@code capacity} members of up to 64 bytes. */
+  public static SketchSpec<SkipListSet> spec(int capacity) {
+    return spec(capacity, SkipListLayout.DEFAULT_MAX_KEY_BYTES);
+  }
+
+  /** As {@link #spec(int)}. Each member takes about 75 bytes, plus twice {@code maxKeyBytes}. */
+  public static SketchSpec<SkipListSet> spec(int capacity, int maxKeyBytes) {
+    return Spec.of(SkipListLayout.of(capacity, maxKeyBytes));
+  }
+
+  /** Sets a member's score. Returns whether the member is new. */
+  public final boolean put(long key, double score) {
+    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 1) != 0;
+  }
+
+  /** As {@link #put(long, double)}, for text. */
+  public final boolean put(CharSequence key, double score) {
+    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 1) != 0;
+  }
+
+  /** As {@link #put(long, double)}, for an array. */
+  public final boolean put(byte[] key, double score) {
+    return put(key, 0, key.length, score);
+  }
+
+  /** As {@link #put(long, double)}, for a range of an array. */
+  public final boolean put(byte[] key, int offset, int length, double score) {
+    return put(key, offset, length, BufferAccess.INSTANCE, score);
+  }
+
+  /** As {@link #put(long, double)}, for a buffer's remaining bytes. */
+  public final boolean put(ByteBuffer key, double score) {
+    return put(key, key.position(), key.remaining(), score);
+  }
+
+  /** As {@link #put(long, double)}, for an absolute range of a buffer. */
+  public final boolean put(ByteBuffer key, int offset, int length, double score) {
+    return put(key, offset, length, BufferAccess.INSTANCE, score);
+  }
+
+  /** As {@link #put(long, double)}, for a whole Agrona buffer. */
+  public final boolean put(DirectBuffer key, double score) {
+    return put(key, 0, key.capacity(), score);
+  }
+
+  /** As {@link #put(long, double)}, for a range of an Agrona buffer. */
+  public final boolean put(DirectBuffer key, int offset, int length, double score) {
+    return put(key, offset, length, BufferAccess.INSTANCE, score);
+  }
+
+  /** As {@link #put(long, double)}, for a range of any other buffer. */
+  public final <S> boolean put(S key, long offset, long length, KeyAccess<S> access, double score) {
+    return update(
+            operations.put,
+            KeyView.of(key, offset, length, access, maxKeyBytes),
+            Scores.encode(score),
+            1)
+        != 0;
+  }
+
+  /** Adds a member unless it is present. Returns whether it was added. */
+  public final boolean putIfAbsent(long key, double score) {
+    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 0) != 0;
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for text. */
+  public final boolean putIfAbsent(CharSequence key, double score) {
+    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 0) != 0;
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for an array. */
+  public final boolean putIfAbsent(byte[] key, double score) {
+    return putIfAbsent(key, 0, key.length, score);
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for a range of an array. */
+  public final boolean putIfAbsent(byte[] key, int offset, int length, double score) {
+    return putIfAbsent(key, offset, length, BufferAccess.INSTANCE, score);
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for a buffer's remaining bytes. */
+  public final boolean putIfAbsent(ByteBuffer key, double score) {
+    return putIfAbsent(key, key.position(), key.remaining(), score);
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for an absolute range of a buffer. */
+  public final boolean putIfAbsent(ByteBuffer key, int offset, int length, double score) {
+    return putIfAbsent(key, offset, length, BufferAccess.INSTANCE, score);
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for a whole Agrona buffer. */
+  public final boolean putIfAbsent(DirectBuffer key, double score) {
+    return putIfAbsent(key, 0, key.capacity(), score);
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for a range of an Agrona buffer. */
+  public final boolean putIfAbsent(DirectBuffer key, int offset, int length, double score) {
+    return putIfAbsent(key, offset, length, BufferAccess.INSTANCE, score);
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for a range of any other buffer. */
+  public final <S> boolean putIfAbsent(
+      S key, long offset, long length, KeyAccess<S> access, double score) {
+    return update(
+            operations.put,
+            KeyView.of(key, offset, length, access, maxKeyBytes),
+            Scores.encode(score),
+            0)
+        != 0;
+  }
+
+  /** Adds to a member's score, which is 0 if it is new, and returns the result. */
+  public final double increment(long key, double delta) {
+    return Scores.decode(
+        update(operations.increment, KeyView.of(key, maxKeyBytes), Scores.encode(delta), 0));
+  }
+
+  /** As {@link #increment(long, double)}, for text. */
+  public final double increment(CharSequence key, double delta) {
+    return Scores.decode(
+        update(operations.increment, KeyView.of(key, maxKeyBytes), Scores.encode(delta), 0));
+  }
+
+  /** As {@link #increment(long, double)}, for an array. */
+  public final double increment(byte[] key, double delta) {
+    return increment(key, 0, key.length, delta);
+  }
+
+  /** As {@link #increment(long, double)}, for a range of an array. */
+  public final double increment(byte[] key, int offset, int length, double delta) {
+    return increment(key, offset, length, BufferAccess.INSTANCE, delta);
+  }
+
+  /** As {@link #increment(long, double)}, for a buffer's remaining bytes. */
+  public final double increment(ByteBuffer key, double delta) {
+    return increment(key, key.position(), key.remaining(), delta);
+  }
+
+  /** As {@link #increment(long, double)}, for an absolute range of a buffer. */
+  public final double increment(ByteBuffer key, int offset, int length, double delta) {
+    return increment(key, offset, length, BufferAccess.INSTANCE, delta);
+  }
+
+  /** As {@link #increment(long, double)}, for a whole Agrona buffer. */
+  public final double increment(DirectBuffer key, double delta) {
+    return increment(key, 0, key.capacity(), delta);
+  }
+
+  /** As {@link #increment(long, double)}, for a range of an Agrona buffer. */
+  public final double increment(DirectBuffer key, int offset, int length, double delta) {
+    return increment(key, offset, length, BufferAccess.INSTANCE, delta);
+  }
+
+  /** As {@link #increment(long, double)}, for a range of any other buffer. */
+  public final <S> double increment(
+      S key, long offset, long length, KeyAccess<S> access, double delta) {
+    return Scores.decode(
+        update(
+            operations.increment,
+            KeyView.of(key, offset, length, access, maxKeyBytes),
+            Scores.encode(delta),
+            0));
+  }
+
+  /** Removes a member. Returns whether it was present. */
+  public final boolean remove(long key) {
+    return update(operations.remove, KeyView.of(key, maxKeyBytes), 0, 0) != 0;
+  }
+
+  /** As {@link #remove(long)}, for text. */
+  public final boolean remove(CharSequence key) {
+    return update(operations.remove, KeyView.of(key, maxKeyBytes), 0, 0) != 0;
+  }
+
+  /** As {@link #remove(long)}, for an array. */
+  public final boolean remove(byte[] key) {
+    return remove(key, 0, key.length);
+  }
+
+  /** As {@link #remove(long)}, for a range of an array. */
+  public final boolean remove(byte[] key, int offset, int length) {
+    return remove(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #remove(long)}, for a buffer's remaining bytes. */
+  public final boolean remove(ByteBuffer key) {
+    return remove(key, key.position(), key.remaining());
+  }
+
+  /** As {@link #remove(long)}, for an absolute range of a buffer. */
+  public final boolean remove(ByteBuffer key, int offset, int length) {
+    return remove(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #remove(long)}, for a whole Agrona buffer. */
+  public final boolean remove(DirectBuffer key) {
+    return remove(key, 0, key.capacity());
+  }
+
+  /** As {@link #remove(long)}, for a range of an Agrona buffer. */
+  public final boolean remove(DirectBuffer key, int offset, int length) {
+    return remove(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #remove(long)}, for a range of any other buffer. */
+  public final <S> boolean remove(S key, long offset, long length, KeyAccess<S> access) {
+    return update(operations.remove, KeyView.of(key, offset, length, access, maxKeyBytes), 0, 0)
+        != 0;
+  }
+
+  /** Returns a member's score, or NaN if it is absent. */
+  public final double score(long key) {
+    return scoreOf(KeyView.of(key, maxKeyBytes));
+  }
+
+  /** As {@link #score(long)}, for text. */
+  public final double score(CharSequence key) {
+    return scoreOf(KeyView.of(key, maxKeyBytes));
+  }
+
+  /** As {@link #score(long)}, for an array. */
+  public final double score(byte[] key) {
+    return score(key, 0, key.length);
+  }
+
+  /** As {@link #score(long)}, for a range of an array. */
+  public final double score(byte[] key, int offset, int length) {
+    return score(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #score(long)}, for a buffer's remaining bytes. */
+  public final double score(ByteBuffer key) {
+    return score(key, key.position(), key.remaining());
+  }
+
+  /** As {@link #score(long)}, for an absolute range of a buffer. */
+  public final double score(ByteBuffer key, int offset, int length) {
+    return score(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #score(long)}, for a whole Agrona buffer. */
+  public final double score(DirectBuffer key) {
+    return score(key, 0, key.capacity());
+  }
+
+  /** As {@link #score(long)}, for a range of an Agrona buffer. */
+  public final double score(DirectBuffer key, int offset, int length) {
+    return score(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #score(long)}, for a range of any other buffer. */
+  public final <S> double score(S key, long offset, long length, KeyAccess<S> access) {
+    return scoreOf(KeyView.of(key, offset, length, access, maxKeyBytes));
+  }
+
+  /** Returns how many members come before one, or -1 if it is absent. */
+  public final long rank(long key) {
+    return engine.read(operations.rank, KeyView.of(key, maxKeyBytes), 0, 0);
+  }
+
+  /** As {@link #rank(long)}, for text. */
+  public final long rank(CharSequence key) {
+    return engine.read(operations.rank, KeyView.of(key, maxKeyBytes), 0, 0);
+  }
+
+  /** As {@link #rank(long)}, for an array. */
+  public final long rank(byte[] key) {
+    return rank(key, 0, key.length);
+  }
+
+  /** As {@link #rank(long)}, for a range of an array. */
+  public final long rank(byte[] key, int offset, int length) {
+    return rank(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #rank(long)}, for a buffer's remaining bytes. */
+  public final long rank(ByteBuffer key) {
+    return rank(key, key.position(), key.remaining());
+  }
+
+  /** As {@link #rank(long)}, for an absolute range of a buffer. */
+  public final long rank(ByteBuffer key, int offset, int length) {
+    return rank(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #rank(long)}, for a whole Agrona buffer. */
+  public final long rank(DirectBuffer key) {
+    return rank(key, 0, key.capacity());
+  }
+
+  /** As {@link #rank(long)}, for a range of an Agrona buffer. */
+  public final long rank(DirectBuffer key, int offset, int length) {
+    return rank(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #rank(long)}, for a range of any other buffer. */
+  public final <S> long rank(S key, long offset, long length, KeyAccess<S> access) {
+    return engine.read(operations.rank, KeyView.of(key, offset, length, access, maxKeyBytes), 0, 0);
+  }
+
+  /** Returns the number of members. */
+  public long size() {
+    return engine.read(SetOperations.SIZE, list, 0, 0);
+  }
+
+  /**
+   * Counts the scores from {@code from} up to but not including {@code to}. A {@code to} of
+   * positive infinity excludes nothing.
+   */
+  public long count(double from, double to) {
+    return engine.read(SetOperations.COUNT, list, Scores.encode(from), Scores.encodeEnd(to));
+  }
+
+  /** Copies the lowest member into {@code into}, or returns false if the set is empty. */
+  public boolean first(ScoredMember into) {
+    return engine.read(operations.end, into, 0, 0) != 0;
+  }
+
+  /** As {@link #first}, for the highest member. */
+  public boolean last(ScoredMember into) {
+    return engine.read(operations.end, into, 1, 0) != 0;
+  }
+
+  /**
+   * As {@link #first}, and removes the member. No two callers get the same one. If the caller is
+   * killed before this returns, the member may be gone with it.
+   */
+  public boolean pollFirst(ScoredMember into) {
+    return update(operations.end, into, 0, 1) != 0;
+  }
+
+  /** As {@link #pollFirst}, for the highest member. */
+  public boolean pollLast(ScoredMember into) {
+    return update(operations.end, into, 1, 1) != 0;
+  }
+
+  /** Returns a new cursor for ranges by score and by rank. Keep it and reuse it. */
+  public Cursor cursor() {
+    return new Cursor(list);
+  }
+
+  /**
+   * Sets the score of {@code members[i]} to {@code scores[i]}, in order, and returns how many were
+   * new. A NaN or an over-long member refuses the whole batch. It is not atomic.
+   *
+   * @throws SketchFullException if a member does not fit; it says how many went in before it
+   */
+  public int putAll(long[] members, double[] scores) {
+    return putBatch(hasher.groups(members, 0, members.length), scores);
+  }
+
+  /** As {@link #putAll(long[], double[])}, for members of any type. */
+  public int putAll(KeyBatch members, double[] scores) {
+    return putBatch(hasher.groups(members), scores);
+  }
+
+  /** Removes each member, and returns how many were present. It is not atomic. */
+  public int removeAll(long[] members) {
+    return removeBatch(hasher.groups(members, 0, members.length));
+  }
+
+  /** As {@link #removeAll(long[])}, for members of any type. */
+  public int removeAll(KeyBatch members) {
+    return removeBatch(hasher.groups(members));
+  }
+
+  @Override
+  public Statistics statistics() {
+    long size = size();
+    return new Statistics(size, (double) size / list.layout().capacity(), 0, health());
+  }
+
+  @Override
+  public Health health() {
+    return size() < list.layout().capacity()
+        ? Health.OK
+        : new Health(
+            Health.Status.WARNING,
+            "full, so new members are refused; remove some, or rebuild it with a larger capacity");
+  }
+
+  @Override
+  protected void copyBodyTo(Memory target) {
+    SkipList copy = new SkipList(target, list.layout(), hasher);
+    SetOperations onCopy = new SetOperations(copy);
+    NodeScan.run(
+        list,
+        (tx, node) -> new ScoredMember().fill(list, tx, node),
+        members ->
+            copy.batch(
+                0,
+                members.size(),
+                () -> {},
+                (tx, i) ->
+                    onCopy.put(tx, members.get(i).view(), members.get(i).encodedScore(), true)));
+  }
+
+  @Override
+  protected void verifyBody() {
+    SkipListCheck.run(list);
+  }
+
+  private double scoreOf(KeyView member) {
+    long score = engine.read(operations.score, member, 0, 0);
+    return score == SetOperations.ABSENT ? Double.NaN : Scores.decode(score);
+  }
+
+  private <C> long update(Engine.Operation<C> operation, C context, long a, long b) {
+    beforeUpdate();
+    return engine.update(operation, context, a, b);
+  }
+
+  private int putBatch(KeyGroups members, double[] scores) {
+    Checks.covers("scores", scores.length, members.end());
+    Arrays.stream(scores, 0, members.end()).forEach(Scores::encode);
+    return batch(
+        members,
+        (tx, i) -> operations.put(tx, members.key(i, maxKeyBytes), Scores.encode(scores[i]), true));
+  }
+
+  private int removeBatch(KeyGroups members) {
+    return batch(members, (tx, i) -> operations.remove(tx, members.key(i, maxKeyBytes)));
+  }
+
+  private int batch(KeyGroups members, Engine.Step step) {
+    try {
+      members.requireKeysWithin(maxKeyBytes);
+      return (int) list.batch(0, members.end(), this::beforeUpdate, step);
+    } finally {
+      members.release();
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** A sorted set with exact ranks and ranges. */
+package io.shmsketch.ordered;

@@ -1,0 +1,66 @@
+package io.shmsketch.frequency;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.testkit.KeyStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class StreamSummaryTest extends TopKeysContract<StreamSummary> {
+  @Override
+  protected SketchSpec<StreamSummary> spec() {
+    return StreamSummary.spec(1000);
+  }
+
+  @Override
+  protected double delta() {
+    return 0;
+  }
+
+  @Property(seed = "5", tries = 150)
+  void boundsAreUnconditionalThroughBatchesAndMerges(@ForAll long seed) throws IOException {
+    SplittableRandom random = new SplittableRandom(seed);
+    SketchSpec<StreamSummary> spec = StreamSummary.spec(1 + random.nextInt(12), 8);
+    StreamSummary summary = spec.allocateDirect();
+    long[] exact = new long[60];
+    for (int step = 0; step < 12; step++) {
+      long[] keys =
+          List.of(KeyStream.values())
+              .get(random.nextInt(4))
+              .keys(random.nextInt(80), exact.length, random.nextLong());
+      long[] weights = random.longs(keys.length, 0, 2 + random.nextInt(9)).toArray();
+      StreamSummary target = random.nextBoolean() ? summary : spec.allocateDirect();
+      if (random.nextBoolean()) {
+        target.addAll(keys, weights);
+      } else {
+        IntStream.range(0, keys.length).forEach(i -> target.add(keys[i], weights[i]));
+      }
+      if (!target.equals(summary)) {
+        summary.merge(target);
+      }
+      IntStream.range(0, keys.length).forEach(i -> exact[(int) keys[i]] += weights[i]);
+
+      long total = Arrays.stream(exact).sum();
+      long bound = summary.errorBound();
+      assertThat(summary.total()).isEqualTo(total);
+      assertThat(bound).isLessThanOrEqualTo(total / spec.parameters().get("capacity").longValue());
+      for (int key = 0; key < exact.length; key++) {
+        assertThat(summary.estimate(key)).isBetween(exact[key], exact[key] + bound);
+      }
+      for (KeyCount entry : summary.top(99).entries()) {
+        assertThat(exact[(int) entry.keyAsLong()])
+            .isBetween(entry.count() - entry.error(), entry.count());
+      }
+    }
+    summary.verify();
+    assertThat(Sketch.fromBytes(summary.toByteArray(), StreamSummary.class).top(99))
+        .isEqualTo(summary.top(99));
+  }
+}

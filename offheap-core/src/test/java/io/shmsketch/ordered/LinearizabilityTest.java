@@ -1,0 +1,122 @@
+package io.shmsketch.ordered;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shmsketch.testkit.Race;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Records short concurrent histories, and searches for a sequential order that explains each. */
+class LinearizabilityTest {
+  private static final int THREADS = 3;
+  private static final int CALLS = 4;
+  private static final int HISTORIES = 20_000;
+  private static final int MEMBERS = 3;
+
+  private record Call(int kind, int member, int score, long began, long ended, double result) {}
+
+  @Test
+  void everyHistoryHasASequentialExplanation() {
+    SkipListSet set = SkipListSet.spec(MEMBERS, 8).allocateDirect();
+    Call[][][] histories = new Call[HISTORIES][THREADS][CALLS];
+    AtomicLong clock = new AtomicLong();
+    AtomicInteger arrivals = new AtomicInteger();
+    Race.run(
+        THREADS,
+        thread -> {
+          SplittableRandom random = new SplittableRandom(thread);
+          for (int history = 0; history < HISTORIES; history++) {
+            meet(arrivals, 2 * history + 1);
+            for (int i = 0; i < CALLS; i++) {
+              int kind = random.nextInt(8);
+              int member = random.nextInt(MEMBERS);
+              int score = random.nextInt(5);
+              long began = clock.incrementAndGet();
+              double result = run(set, kind, member, score);
+              histories[history][thread][i] =
+                  new Call(kind, member, score, began, clock.incrementAndGet(), result);
+            }
+            meet(arrivals, 2 * history + 2);
+            if (thread == 0) {
+              set.removeAll(LongStream.range(0, MEMBERS).toArray());
+            }
+          }
+        });
+    assertThat(Arrays.asList(histories))
+        .allMatch(history -> explains(history, new int[THREADS], new TreeMap<>()));
+    long overlaps =
+        Arrays.stream(histories)
+            .flatMap(Arrays::stream)
+            .flatMap(Arrays::stream)
+            .filter(c -> c.ended > c.began + 1)
+            .count();
+    assertThat(overlaps).as("calls that overlapped another").isPositive();
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // there may be more threads than cores
+  private static void meet(AtomicInteger arrivals, int meeting) {
+    arrivals.incrementAndGet();
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(20);
+    while (arrivals.get() < meeting * THREADS) {
+      assertThat(System.nanoTime() - deadline).as("another thread failed").isNegative();
+      Thread.yield();
+    }
+  }
+
+  private static double run(SkipListSet set, int kind, int member, int score) {
+    ScoredMember polled = new ScoredMember();
+    return switch (kind) {
+      case 0 -> set.put(member, score) ? 1 : 0;
+      case 1 -> set.putIfAbsent(member, score) ? 1 : 0;
+      case 2 -> set.increment(member, score);
+      case 3 -> set.remove(member) ? 1 : 0;
+      case 4 -> set.score(member);
+      case 5 -> (double) set.rank(member);
+      case 6 -> (double) set.count(1, score);
+      default -> set.pollFirst(polled) ? polled.score() * 10 + (int) polled.memberAsLong() : -1;
+    };
+  }
+
+  private static double run(Map<Integer, Integer> model, Call call) {
+    List<Integer> order = model.keySet().stream().sorted(Comparator.comparing(model::get)).toList();
+    return switch (call.kind) {
+      case 0 -> model.put(call.member, call.score) == null ? 1 : 0;
+      case 1 -> model.putIfAbsent(call.member, call.score) == null ? 1 : 0;
+      case 2 -> model.merge(call.member, call.score, Integer::sum);
+      case 3 -> model.remove(call.member) != null ? 1 : 0;
+      case 4 -> model.containsKey(call.member) ? model.get(call.member) : Double.NaN;
+      case 5 -> order.indexOf(call.member);
+      case 6 ->
+          (double)
+              model.values().stream().filter(score -> score >= 1 && score < call.score).count();
+      default -> order.isEmpty() ? -1 : model.remove(order.get(0)) * 10 + order.get(0);
+    };
+  }
+
+  /** Tries as the next call each thread's first one that began before any other had ended. */
+  private static boolean explains(Call[][] history, int[] next, Map<Integer, Integer> model) {
+    int[] waiting = IntStream.range(0, THREADS).filter(thread -> next[thread] < CALLS).toArray();
+    for (int thread : waiting) {
+      Call call = history[thread][next[thread]];
+      Map<Integer, Integer> after = new TreeMap<>(model);
+      int[] rest = next.clone();
+      rest[thread]++;
+      if (Arrays.stream(waiting).allMatch(other -> history[other][next[other]].ended > call.began)
+          && Double.compare(run(after, call), call.result) == 0
+          && explains(history, rest, after)) {
+        return true;
+      }
+    }
+    return waiting.length == 0;
+  }
+}

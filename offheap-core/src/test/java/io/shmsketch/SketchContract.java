@@ -3,9 +3,12 @@ package io.shmsketch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.shmsketch.internal.Backing;
 import io.shmsketch.internal.Header;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.Origin;
+import io.shmsketch.internal.Spec;
 import io.shmsketch.testkit.Allocations;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -68,8 +71,15 @@ public abstract class SketchContract<T extends Sketch> {
   }
 
   private ByteBuffer buffer() {
-    assumeTrue(fitsFixedBuffer(), "the structure needs memory that can grow");
     return ByteBuffer.allocateDirect((int) spec().sizeInBytes() + 64);
+  }
+
+  /** Like format, but also for a structure that could grow, and in these tests does not. */
+  private T createIn(ByteBuffer buffer) {
+    Memory memory =
+        new Memory(new ByteBuffer[] {buffer.slice(0, (int) spec().sizeInBytes())}, Backing.PRIVATE);
+    memory.clear();
+    return ((Spec<T>) spec()).create(memory, Origin.NONE);
   }
 
   @Test
@@ -170,6 +180,10 @@ public abstract class SketchContract<T extends Sketch> {
   @Test
   void livesInACallersBuffer() throws IOException {
     ByteBuffer buffer = buffer();
+    if (!fitsFixedBuffer()) {
+      assertThatThrownBy(() -> spec().format(buffer)).hasMessageContaining("fixed buffer");
+      return;
+    }
     while (buffer.hasRemaining()) {
       buffer.put((byte) 0x55);
     }
@@ -188,8 +202,10 @@ public abstract class SketchContract<T extends Sketch> {
   @Test
   void aReadOnlyHandleSeesWritersAndRefusesUpdates() throws IOException {
     ByteBuffer buffer = buffer();
-    T writer = spec().format(buffer);
-    T reader = spec().attach(buffer.asReadOnlyBuffer());
+    T writer = createIn(buffer);
+    Memory readOnly = Memory.over(buffer.asReadOnlyBuffer(), spec().sizeInBytes());
+    T reader =
+        Header.parse(readOnly).open(readOnly, ((Spec<T>) spec()).layout().type().handleClass());
     fill(writer, 0, KEYS);
     assertThat(answers(reader)).isEqualTo(answers(writer));
     assertThatThrownBy(() -> update(reader, 1)).hasMessageContaining("read-only");
@@ -229,7 +245,7 @@ public abstract class SketchContract<T extends Sketch> {
     ByteBuffer buffer = buffer().order(ByteOrder.LITTLE_ENDIAN);
     int words = ((int) spec().sizeInBytes() - Header.BYTES) / Long.BYTES;
     for (int round = 0; round < 60; round++) {
-      T sketch = fill(spec().format(buffer), 0, KEYS);
+      T sketch = fill(createIn(buffer), 0, KEYS);
       for (int word = 0; word < words; word++) {
         int at = Header.BYTES + word * Long.BYTES;
         long old = buffer.getLong(at);

@@ -134,7 +134,7 @@ final class Draft implements Closeable {
       if (goesLive) { // spares its first readers the checksum
         Seal.beginWriting(memory, header.spec().layout().crashEffect());
       }
-      memory.backing().force(memory.size());
+      memory.force();
     } finally {
       memory.close();
     }

@@ -63,7 +63,7 @@ public abstract class AbstractSketch implements Sketch {
    * on. A structure whose words depend on each other overrides this.
    */
   protected void copyBodyTo(Memory target) {
-    memory.copyWords(Header.BYTES, memory.size(), target);
+    target.putWords(Header.BYTES, memory, Header.BYTES, memory.size() - Header.BYTES);
   }
 
   /** Throws {@link SketchDamagedException} if an invariant is broken. Writers may be active. */
@@ -131,8 +131,8 @@ public abstract class AbstractSketch implements Sketch {
   public void flush() throws IOException {
     if (!readOnly) {
       Seal.stamp(memory, spec.layout().crashEffect());
-      memory.backing().force(memory.size());
     }
+    memory.force();
   }
 
   @Override

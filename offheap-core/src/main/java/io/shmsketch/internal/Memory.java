@@ -1,5 +1,6 @@
 package io.shmsketch.internal;
 
+import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -169,10 +170,10 @@ public final class Memory {
     }
   }
 
-  /** Copies the words in [from, to), each whole, to the same offsets of unshared memory. */
-  public void copyWords(long from, long to, Memory target) {
-    for (long offset = from; offset < to; offset += Long.BYTES) {
-      target.putPlain(offset, getOpaque(offset));
+  /** Copies words in ascending order, each whole, into memory that nobody else can see yet. */
+  public void putWords(long offset, Memory source, long from, long bytes) {
+    for (long at = 0; at < bytes; at += Long.BYTES) {
+      putPlain(offset + at, source.getOpaque(from + at));
     }
   }
 
@@ -191,6 +192,12 @@ public final class Memory {
       while (!readOnly && !compareAndSet(word, seen, seen)) {
         seen = getVolatile(word);
       }
+    }
+  }
+
+  public void force() throws IOException {
+    if (!readOnly) {
+      backing().force(size);
     }
   }
 

@@ -43,6 +43,15 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
         Math.toIntExact(header[at]), Math.toIntExact(header[at + 1]), header[at + 2]);
   }
 
+  /** Returns the shape as one word: words (8 bits), partitions (8) and blocks (48). */
+  long pack() {
+    return (long) words << 56 | (long) partitions << 48 | blocksPerPartition;
+  }
+
+  static BlockShape unpack(long word) {
+    return new BlockShape((int) (word >>> 56), (int) (word >>> 48) & 0xFF, word & (-1L >>> 16));
+  }
+
   /** Returns the parameters of a filter of this shape. */
   List<Parameter> parameters(long capacity, double fpp) {
     return List.of(

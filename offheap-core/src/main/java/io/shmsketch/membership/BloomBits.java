@@ -61,6 +61,11 @@ record BloomBits(Memory memory, long base, BlockShape shape) {
     }
   }
 
+  /** Fills these bits, which nobody else can see yet. */
+  void copy(BloomBits source) {
+    memory.putWords(base, source.memory, source.base, shape.bytes());
+  }
+
   Occupancy occupancy(long maxBlocks) {
     memory.requireOpen();
     return Occupancy.measure(

@@ -1,0 +1,99 @@
+package io.shmsketch.cardinality;
+
+import io.shmsketch.Health;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.Window;
+import java.time.Duration;
+import org.agrona.concurrent.EpochClock;
+
+/**
+ * A HyperLogLog of the keys seen lately. A key counts for a whole window after its last add, and is
+ * gone one slice later. There is no background thread and no pause.
+ */
+public final class WindowedHyperLogLog extends DistinctCounter {
+
+  private final Attachment attachment;
+  private final WindowedHyperLogLogLayout layout;
+  private final Window window;
+
+  WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout, EpochClock clock) {
+    super(attachment, layout.precision());
+    this.attachment = attachment;
+    this.layout = layout;
+    this.window = new Window(memory, layout.window(), clock);
+  }
+
+  /**
+   * As {@link HyperLogLog#spec}, over a window of at least a second, in 1 to 63 slices. More slices
+   * make expiry sharper, and take proportionally more space.
+   */
+  public static SketchSpec<WindowedHyperLogLog> spec(int precision, Duration window, int slices) {
+    return Spec.of(WindowedHyperLogLogLayout.of(window, slices, precision));
+  }
+
+  /** Returns a view that reads {@code clock}, not the system's. Closing either closes both. */
+  public WindowedHyperLogLog withClock(EpochClock clock) {
+    return new WindowedHyperLogLog(attachment, layout, clock);
+  }
+
+  @Override
+  public Health health() {
+    return window.health();
+  }
+
+  @Override
+  void addHash(long hash) {
+    addAt(window.now(), hash);
+  }
+
+  @Override
+  void addGroup(long[] hashes, int size) {
+    long epoch = window.now();
+    for (int i = 0; i < size; i++) {
+      addAt(epoch, hashes[i]);
+    }
+  }
+
+  private void addAt(long epoch, long hash) {
+    int index = Registers.index(hash, precision);
+    int rank = Registers.rank(hash, precision);
+    int lane = index & (Integer.BYTES - 1);
+    int cell = index >>> 2;
+    if (Registers.get(window.content(cell, Window.slotOf(epoch), epoch), lane) < rank) {
+      window.combine(cell, epoch, WindowedHyperLogLog::max, Registers.only(lane, rank));
+      if (window.hasExpired(epoch)) {
+        addHash(hash);
+      }
+    }
+  }
+
+  @Override
+  RankHistogram histogram() {
+    long epoch = window.now();
+    RankHistogram histogram = RankHistogram.start(precision);
+    for (long cell = 0; cell < layout.window().cells(); cell++) {
+      long registers = union(cell, epoch);
+      while (window.movedFrom(
+          epoch)) { // only this cell again, so that it ends however short a slice is
+        epoch = window.stored();
+        registers = union(cell, epoch);
+      }
+      histogram.add(registers, Integer.BYTES);
+    }
+    return histogram;
+  }
+
+  private static long max(long a, long b) {
+    return Registers.max(a, b) & Window.MAX_CONTENT;
+  }
+
+  private long union(long cell, long epoch) {
+    long registers = 0;
+    for (int slot = 0; slot < window.ring(); slot++) {
+      registers = Registers.max(registers, window.content(cell, slot, epoch));
+    }
+    return registers;
+  }
+}

@@ -1,0 +1,58 @@
+package io.shmsketch.cardinality;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.WindowLayout;
+import java.time.Duration;
+import java.util.List;
+import org.agrona.concurrent.SystemEpochClock;
+
+/** The body is a window whose cells hold four registers each. */
+record WindowedHyperLogLogLayout(WindowLayout window, int precision)
+    implements Layout<WindowedHyperLogLog> {
+  static final SketchType<WindowedHyperLogLog> TYPE =
+      new SketchType<>(
+          "windowed-hll",
+          WindowedHyperLogLog.class,
+          words -> of(Duration.ofMillis(words[0]), Math.toIntExact(words[1]), words[2]),
+          options ->
+              Spec.of(
+                  of(
+                      WindowLayout.window(options),
+                      WindowLayout.slices(options),
+                      options.integer("precision", Registers.DEFAULT_PRECISION))));
+
+  static WindowedHyperLogLogLayout of(Duration window, int slices, long precision) {
+    int checked = Registers.checkPrecision(precision);
+    return new WindowedHyperLogLogLayout(
+        WindowLayout.of(window, slices, (1L << checked) / Integer.BYTES), checked);
+  }
+
+  @Override
+  public SketchType<WindowedHyperLogLog> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return window.parameters(List.of(Parameter.asked("precision", precision)));
+  }
+
+  @Override
+  public long bodyBytes() {
+    return window.bodyBytes();
+  }
+
+  @Override
+  public String accuracy() {
+    return window.accuracy(Registers.accuracy(precision));
+  }
+
+  @Override
+  public WindowedHyperLogLog attach(Attachment attachment) {
+    return new WindowedHyperLogLog(attachment, this, SystemEpochClock.INSTANCE);
+  }
+}

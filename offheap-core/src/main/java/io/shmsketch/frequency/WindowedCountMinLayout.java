@@ -1,0 +1,54 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import io.shmsketch.internal.WindowLayout;
+import java.util.List;
+import org.agrona.concurrent.SystemEpochClock;
+
+/** The body is a window whose cells are the grid's counters. */
+record WindowedCountMinLayout(WindowLayout window, Grid grid)
+    implements Layout<WindowedCountMinSketch> {
+  static final SketchType<WindowedCountMinSketch> TYPE =
+      new SketchType<>(
+          "windowed-count-min",
+          WindowedCountMinSketch.class,
+          words -> {
+            Grid grid = Grid.of(words[2], words[3]);
+            return new WindowedCountMinLayout(
+                WindowLayout.of(words[0], words[1], grid.cells()), grid);
+          },
+          options ->
+              WindowedCountMinSketch.spec(
+                  options.real("epsilon"),
+                  options.real("delta"),
+                  WindowLayout.window(options),
+                  WindowLayout.slices(options)));
+
+  @Override
+  public SketchType<WindowedCountMinSketch> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return window.parameters(grid.parameters());
+  }
+
+  @Override
+  public long bodyBytes() {
+    return window.bodyBytes();
+  }
+
+  @Override
+  public String accuracy() {
+    return window.accuracy(grid.accuracy());
+  }
+
+  @Override
+  public WindowedCountMinSketch attach(Attachment attachment) {
+    return new WindowedCountMinSketch(attachment, this, SystemEpochClock.INSTANCE);
+  }
+}

@@ -1,0 +1,74 @@
+package io.shmsketch.membership;
+
+import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.SketchType;
+import io.shmsketch.internal.WindowLayout;
+import java.time.Duration;
+import java.util.List;
+import org.agrona.concurrent.SystemEpochClock;
+
+/** The body is a window whose cells are the shape's words, of 32 bits each. */
+record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, BlockShape shape)
+    implements Layout<WindowedBloomFilter> {
+  private static final double OVERHEAD = 1.45;
+
+  static final SketchType<WindowedBloomFilter> TYPE =
+      new SketchType<>(
+          "windowed-bloom",
+          WindowedBloomFilter.class,
+          words -> {
+            BlockShape shape = BlockShape.decode(words, 4);
+            WindowLayout window = WindowLayout.of(words[0], words[1], shape.totalWords());
+            return new WindowedBloomLayout(
+                window, words[2], Double.longBitsToDouble(words[3]), shape);
+          },
+          options ->
+              WindowedBloomFilter.spec(
+                  options.integer("capacity"),
+                  options.real("fpp"),
+                  WindowLayout.window(options),
+                  WindowLayout.slices(options)));
+
+  WindowedBloomLayout {
+    BlockSizing.check(capacity, fpp);
+  }
+
+  /**
+   * A window's keys may all come in one slice, so each generation has room for all. The ring is one
+   * slice longer than a window, so two such bursts can be live at once, and each gets half the
+   * rate.
+   */
+  static WindowedBloomLayout sized(long capacity, double fpp, Duration window, int slices) {
+    BlockSizing.check(capacity, fpp);
+    BlockShape shape = BlockSizing.choose(capacity, fpp / 2, BlockShape.LOW_BITS, OVERHEAD);
+    return new WindowedBloomLayout(
+        WindowLayout.of(window, slices, shape.totalWords()), capacity, fpp, shape);
+  }
+
+  @Override
+  public SketchType<WindowedBloomFilter> type() {
+    return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return window.parameters(shape.parameters(capacity, fpp));
+  }
+
+  @Override
+  public long bodyBytes() {
+    return window.bodyBytes();
+  }
+
+  @Override
+  public String accuracy() {
+    return window.accuracy(BlockSizing.accuracy(capacity, fpp));
+  }
+
+  @Override
+  public WindowedBloomFilter attach(Attachment attachment) {
+    return new WindowedBloomFilter(attachment, this, SystemEpochClock.INSTANCE);
+  }
+}

@@ -1,0 +1,152 @@
+package io.shmsketch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.membership.WindowedBloomFilter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.agrona.concurrent.CachedEpochClock;
+import org.agrona.concurrent.EpochClock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The behaviour in time that the three windowed structures share. */
+class WindowTest {
+  private static final Duration WINDOW = Duration.ofSeconds(1);
+  private static final int SLICES = 4;
+  private static final long SLICE = 250;
+  private static final long LAP = SLICE * (SLICES + 1);
+  private static final long START = 1_800_000_000_000L;
+
+  private final CachedEpochClock clock = new CachedEpochClock();
+
+  /** A windowed sketch, reduced to recording one key and asking whether it is there. */
+  record Subject(Sketch sketch, Runnable record, BooleanSupplier holds) {}
+
+  enum Kind {
+    BLOOM(WindowedBloomFilter.spec(1000, 0.001, WINDOW, SLICES)),
+    COUNT_MIN(WindowedCountMinSketch.spec(0.01, 0.01, WINDOW, SLICES)),
+    HLL(WindowedHyperLogLog.spec(8, WINDOW, SLICES));
+
+    @SuppressWarnings("ImmutableEnumChecker") // specs are immutable
+    final SketchSpec<?> spec;
+
+    Kind(SketchSpec<?> spec) {
+      this.spec = spec;
+    }
+  }
+
+  private static Subject subject(Sketch sketch, EpochClock clock) {
+    if (sketch instanceof WindowedBloomFilter plain) {
+      WindowedBloomFilter filter = plain.withClock(clock);
+      return new Subject(filter, () -> filter.touch(1), () -> filter.mightContain(1));
+    }
+    if (sketch instanceof WindowedCountMinSketch plain) {
+      WindowedCountMinSketch counts = plain.withClock(clock);
+      return new Subject(counts, () -> counts.add(1), () -> counts.estimate(1) > 0);
+    }
+    WindowedHyperLogLog distinct = ((WindowedHyperLogLog) sketch).withClock(clock);
+    return new Subject(distinct, () -> distinct.add(1), () -> distinct.estimate() > 0);
+  }
+
+  private Subject recordedAt(Kind kind, long time) {
+    Subject subject = subject(kind.spec.allocateDirect(), clock);
+    clock.update(time);
+    subject.record.run();
+    return subject;
+  }
+
+  private boolean holdsAt(Subject subject, long time) {
+    clock.update(time);
+    return subject.holds.getAsBoolean();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Kind.class)
+  void aKeyLastsTheWholeWindowAndIsGoneOneSliceLater(Kind kind) {
+    for (long origin : new long[] {0, START}) {
+      for (long time = origin; time < origin + 2 * LAP; time += 83) {
+        Subject subject = recordedAt(kind, time);
+        for (long age = 0; age <= WINDOW.toMillis(); age += 50) {
+          assertThat(holdsAt(subject, time + age)).isTrue();
+        }
+        assertThat(holdsAt(subject, time + WINDOW.toMillis() + SLICE)).isFalse();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Kind.class)
+  void noIdleSpellRevivesExpiredData(Kind kind) throws IOException {
+    for (int bits = 0; bits <= 31; bits++) {
+      Subject restarted =
+          subject(
+              Sketch.fromBytes(recordedAt(kind, START).sketch.toByteArray(), Sketch.class), clock);
+      assertThat(holdsAt(restarted, START + 1)).isTrue();
+      assertThat(holdsAt(restarted, START + (LAP << bits))).isFalse();
+    }
+    Subject subject = recordedAt(kind, START);
+    assertThatThrownBy(() -> holdsAt(subject, START + (LAP << 32)))
+        .hasMessageContaining("not milliseconds");
+    assertThat(holdsAt(subject, START)).isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Kind.class)
+  void aClockThatGoesBackStopsTheWindowAndIsReported(Kind kind) {
+    Subject subject = recordedAt(kind, START);
+    assertThat(holdsAt(subject, START + 60_000)).isFalse();
+    assertThat(holdsAt(subject, START)).isFalse();
+    assertThat(subject.sketch.health().status()).isEqualTo(Health.Status.FAILING);
+    assertThat(subject.sketch.health().advice()).contains("correct the clock");
+    subject.record.run();
+    assertThat(holdsAt(subject, START + 60_000 + WINDOW.toMillis())).isTrue();
+    assertThat(subject.sketch.health()).isEqualTo(Health.OK);
+    assertThat(holdsAt(subject, START + 60_000 + LAP)).isFalse();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Kind.class)
+  void aReadOnlyHandleExpiresDataByItself(Kind kind) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect((int) kind.spec.sizeInBytes());
+    subject(kind.spec.format(buffer), () -> START).record.run();
+    Subject reader = subject(kind.spec.attach(buffer.asReadOnlyBuffer()), clock);
+    assertThat(holdsAt(reader, START)).isTrue();
+    assertThat(holdsAt(reader, START + LAP)).isFalse();
+    assertThat(holdsAt(reader, START)).isFalse();
+  }
+
+  /**
+   * The clock is read just after the epoch, so a clock that runs other code stands for a stop
+   * there.
+   */
+  @ParameterizedTest
+  @EnumSource(Kind.class)
+  void aWriterStoppedAcrossRotationsLosesNothing(Kind kind) {
+    for (long stop = SLICE; stop <= 3 * LAP; stop += SLICE) {
+      Sketch sketch = kind.spec.allocateDirect();
+      long later = START + stop;
+      Subject other = subject(sketch, clock);
+      holdsAt(other, START);
+      AtomicBoolean stopped = new AtomicBoolean();
+      EpochClock stopping = () -> stopped.getAndSet(true) || holdsAt(other, later) ? later : START;
+      subject(sketch, stopping).record.run();
+      assertThat(holdsAt(other, later)).as("stopped for %d ms", stop).isTrue();
+    }
+  }
+
+  @Test
+  void aWrongWindowIsNamed() {
+    assertThatThrownBy(() -> WindowedHyperLogLog.spec(8, Duration.ofMillis(999), 2))
+        .hasMessageContaining("1 second");
+    assertThatThrownBy(() -> WindowedHyperLogLog.spec(8, WINDOW, 64))
+        .hasMessageContaining("slices");
+  }
+}

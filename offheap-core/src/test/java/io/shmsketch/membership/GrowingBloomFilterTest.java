@@ -1,0 +1,86 @@
+package io.shmsketch.membership;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchFullException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.testkit.Allocations;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
+  @Override
+  protected SketchSpec<GrowingBloomFilter> spec() {
+    return GrowingBloomFilter.spec(5000, 0.001);
+  }
+
+  @Override
+  protected boolean fitsFixedBuffer() {
+    return false;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1e-2", "1500, 1e-2", "1500, 1e-4"})
+  void theRateHoldsThroughThousandfoldGrowth(int capacity, double fpp) throws IOException {
+    GrowingBloomFilter filter = GrowingBloomFilter.spec(capacity, fpp).allocateDirect();
+    long[] keys = LongStream.range(0, capacity * 1360L).toArray();
+    filter.addAll(keys, 0, keys.length / 10);
+    GrowingBloomFilter copy = Sketch.fromBytes(filter.toByteArray(), GrowingBloomFilter.class);
+    copy.addAll(keys);
+    assertThat(copy.layerCount()).isEqualTo(6);
+    assertThat(Arrays.stream(keys).allMatch(copy::mightContain)).isTrue();
+    assertThat(measuredRate(copy, 3_000_000)).isLessThan(fpp);
+    assertThat(copy.statistics().error()).isLessThan(fpp);
+    assertThat(copy.statistics().count()).isCloseTo(keys.length, withinPercentage(5));
+  }
+
+  @Test
+  void aMillionKeysMayGrowAThousandfoldAtOneInABillion() {
+    assertThat(GrowingBloomLayout.shapeOf(1_000_000, 1e-9, 5)).isPresent();
+  }
+
+  @Test
+  void atMostOneRacerWinsAKeyWhileItGrows() {
+    SketchSpec<GrowingBloomFilter> tiny = GrowingBloomFilter.spec(1, 0.01);
+    for (int round = 0; round < 150; round++) {
+      assertThat(Arrays.stream(winners(tiny.allocateDirect(), 1500)).max()).hasValue(1);
+    }
+  }
+
+  @Test
+  void aPreparedLayerMakesGrowthAllocationFree() throws IOException {
+    for (int round = 0; ; round++) { // the first round links code
+      GrowingBloomFilter filter = GrowingBloomFilter.spec(200, 0.01).allocateDirect();
+      assertThat(filter.prepareGrowth()).isTrue();
+      AtomicLong key = new AtomicLong();
+      long bytes = Allocations.of(() -> filter.add(key.incrementAndGet()));
+      if (round == 1) {
+        assertThat(List.of(bytes, key.get(), filter.layerCount())).isEqualTo(List.of(0L, 300L, 2));
+        return;
+      }
+    }
+  }
+
+  @Test
+  void atItsLimitItRefusesNewKeysAndKeepsTheOld() {
+    GrowingBloomFilter filter = GrowingBloomFilter.spec(100, 0.01, 8000).allocateDirect();
+    assertThatThrownBy(() -> filter.addAll(LongStream.range(0, 100_000).toArray()))
+        .isInstanceOfSatisfying(
+            SketchFullException.class,
+            e ->
+                assertThat(LongStream.range(0, e.applied()))
+                    .hasSizeGreaterThan(499)
+                    .noneMatch(filter::add));
+    assertThat(filter.health().advice()).contains("max-bytes");
+    assertThat(filter.toByteArray().length).isLessThan(8064);
+  }
+}

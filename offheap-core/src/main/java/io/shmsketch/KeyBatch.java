@@ -18,7 +18,7 @@ public final class KeyBatch {
   private final int maxKeyBytes = Sketch.MAX_KEY_BYTES;
   private byte[] bytes = new byte[1024];
   private int[] offsets = new int[64];
-  private int size;
+  private int count;
 
   /** Creates an empty batch. */
   public KeyBatch() {}
@@ -65,17 +65,21 @@ public final class KeyBatch {
 
   /** As {@link #add(long)}, for a range of any other buffer. */
   public final <S> KeyBatch add(S key, long offset, long length, KeyAccess<S> access) {
-    return append(KeyView.of(key, offset, length, access, maxKeyBytes));
+    int size = BufferAccess.checkKey(key, offset, length, access, maxKeyBytes);
+    int start = reserve(size);
+    access.copyToByteArray(key, offset, bytes, start, size);
+    offsets[++count] = start + size;
+    return this;
   }
 
   /** Returns the number of keys. */
   public int size() {
-    return size;
+    return count;
   }
 
   /** Removes all keys and keeps the space. */
   public void clear() {
-    size = 0;
+    count = 0;
   }
 
   /** Returns the array that holds the keys, which the next {@code add} may replace. */
@@ -85,7 +89,7 @@ public final class KeyBatch {
 
   /** Returns where a key starts in {@link #array}. */
   public int offset(int index) {
-    return offsets[Objects.checkIndex(index, size)];
+    return offsets[Objects.checkIndex(index, count)];
   }
 
   /** Returns a key's length in bytes. */
@@ -94,19 +98,21 @@ public final class KeyBatch {
   }
 
   private KeyBatch append(KeyView key) {
-    int start = offsets[size];
-    int end = start + key.length();
-    if (end > MAX_BYTES) {
+    return add(key.array(), 0, key.length());
+  }
+
+  /** Makes room for one more key, and returns where it starts. */
+  private int reserve(int length) {
+    int start = offsets[count];
+    if (start + length > MAX_BYTES) {
       throw new IllegalStateException("a batch holds at most 1 GiB of keys");
     }
-    if (end > bytes.length) {
-      bytes = Arrays.copyOf(bytes, BitUtil.findNextPositivePowerOfTwo(end));
+    if (start + length > bytes.length) {
+      bytes = Arrays.copyOf(bytes, BitUtil.findNextPositivePowerOfTwo(start + length));
     }
-    if (size + 1 == offsets.length) {
+    if (count + 1 == offsets.length) {
       offsets = Arrays.copyOf(offsets, 2 * offsets.length);
     }
-    System.arraycopy(key.array(), 0, bytes, start, key.length());
-    offsets[++size] = end;
-    return this;
+    return start;
   }
 }

@@ -40,6 +40,9 @@ public interface Sketch extends AutoCloseable {
   /** Returns the parameters that this sketch was created with. */
   SketchSpec<?> spec();
 
+  /** Returns the size now. Only a growing filter's differs from its spec's. */
+  long sizeInBytes();
+
   /** Returns when the snapshot began that this sketch is, or was restored from. */
   Optional<Instant> snapshotTime();
 

@@ -45,13 +45,18 @@ final class Draft implements Closeable {
     this.sketch = sketch;
     this.path = FileNames.temporary(sketch, token, FileNames.DRAFT);
     this.use = use;
-    this.channel =
-        FileChannel.open(
-            path,
-            Set.of(
-                StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE),
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     IN_THIS_PROCESS.add(token);
+    try {
+      this.channel =
+          FileChannel.open(
+              path,
+              Set.of(
+                  StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE),
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    } catch (IOException e) {
+      IN_THIS_PROCESS.remove(token);
+      throw e;
+    }
   }
 
   /** Creates {@code size} zero bytes beside {@code sketch}. */

@@ -106,16 +106,11 @@ final class Names {
   }
 
   static void removeGrave(Path grave) throws IOException {
-    while (true) {
-      try {
-        Files.deleteIfExists(corpse(grave));
-        Files.deleteIfExists(grave);
-        return;
-      } catch (DirectoryNotEmptyException movedInMeanwhile) {
-        if (!Files.exists(corpse(grave)) && Files.exists(grave)) {
-          throw movedInMeanwhile;
-        }
-      }
+    try {
+      Files.deleteIfExists(grave);
+    } catch (DirectoryNotEmptyException occupied) { // only one file ever moves in
+      Files.deleteIfExists(corpse(grave));
+      Files.deleteIfExists(grave);
     }
   }
 

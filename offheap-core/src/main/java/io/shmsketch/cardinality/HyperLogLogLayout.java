@@ -20,7 +20,7 @@ record HyperLogLogLayout(int precision, boolean redis) implements Layout<HyperLo
                   new HyperLogLogLayout(
                       Registers.checkPrecision(
                           options.integer("precision", Registers.DEFAULT_PRECISION)),
-                      options.has("redis"))));
+                      options.flag("redis"))));
 
   HyperLogLogLayout {
     Registers.checkPrecision(precision);

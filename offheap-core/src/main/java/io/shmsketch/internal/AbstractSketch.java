@@ -75,6 +75,11 @@ public abstract class AbstractSketch implements Sketch {
   }
 
   @Override
+  public final long sizeInBytes() {
+    return specOfCopy().sizeInBytes();
+  }
+
+  @Override
   public final Optional<Instant> snapshotTime() {
     long millis = origin.snapshotMillis();
     return millis == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(millis));

@@ -19,7 +19,8 @@ public final class BufferAccess implements KeyAccess<Object> {
   private BufferAccess() {}
 
   /** Checks a key's length, and its range if the buffer is of a known type. Returns the length. */
-  static int checkKey(Object source, long offset, long length, KeyAccess<?> access, int limit) {
+  public static int checkKey(
+      Object source, long offset, long length, KeyAccess<?> access, int limit) {
     Objects.requireNonNull(source, "key");
     if (Objects.requireNonNull(access, "access") == INSTANCE) {
       Objects.checkFromIndexSize(offset, length, end(source));

@@ -21,6 +21,9 @@ public record SketchType<T extends Sketch>(
   public interface Options {
     boolean has(String name);
 
+    /** Returns whether an option that has no value is given. */
+    boolean flag(String name);
+
     long integer(String name);
 
     double real(String name);

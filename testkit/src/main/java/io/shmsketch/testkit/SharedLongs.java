@@ -34,6 +34,10 @@ public final class SharedLongs {
     LONGS.setVolatile(buffer, index * STRIDE, value);
   }
 
+  public boolean compareAndSet(int index, long expected, long value) {
+    return LONGS.compareAndSet(buffer, index * STRIDE, expected, value);
+  }
+
   public long getAndAdd(int index, long delta) {
     return (long) LONGS.getAndAdd(buffer, index * STRIDE, delta);
   }

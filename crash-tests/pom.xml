@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.shmsketch</groupId>
+    <artifactId>shmsketch-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+
+  <artifactId>crash-tests</artifactId>
+  <description>Real JVMs that share sketches while they are killed and stopped. The benchmarks module runs the same harness as a soak.</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>mmap-store</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>testkit</artifactId>
+      <scope>compile</scope>
+    </dependency>
+  </dependencies>
+</project>

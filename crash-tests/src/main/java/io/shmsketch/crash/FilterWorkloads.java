@@ -1,0 +1,126 @@
+package io.shmsketch.crash;
+
+import io.shmsketch.SketchFullException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.CountingBloomFilter;
+import io.shmsketch.membership.CuckooFilter;
+import io.shmsketch.membership.DedupFilter;
+import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.membership.MembershipFilter;
+import io.shmsketch.membership.RemovableFilter;
+import io.shmsketch.membership.WindowedBloomFilter;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.agrona.concurrent.EpochClock;
+
+/** Workloads for the filters. */
+final class FilterWorkloads {
+  private FilterWorkloads() {}
+
+  static List<Workload<?>> all() {
+    return List.of(
+        new Adding<>("bloom", () -> BloomFilter.spec(Workload.MAX_STEPS, 1e-3), 1),
+        new Adding<>("growing-bloom", () -> GrowingBloomFilter.spec(50, 1e-4), 1),
+        new Adding<>("counting-bloom", () -> CountingBloomFilter.spec(Workload.MAX_STEPS, 1e-2), 1),
+        new Adding<>("cuckoo", () -> CuckooFilter.spec(Workload.MAX_STEPS), 1),
+        new Windowed(),
+        new Churning<>("counting-bloom-churn", () -> CountingBloomFilter.spec(500, 0.05)),
+        new Churning<>("cuckoo-churn", () -> CuckooFilter.spec(400)));
+  }
+
+  /** Adds every so many keys, and must hold each. */
+  private static class Adding<T extends MembershipFilter> extends Workload<T> {
+    private final int every;
+
+    Adding(String name, Supplier<SketchSpec<T>> spec, int every) {
+      super(name, spec);
+      this.every = every;
+    }
+
+    @Override
+    void step(T filter, long key) {
+      if (key % every == 0) {
+        if (filter instanceof DedupFilter dedup) {
+          dedup.add(key);
+        } else {
+          ((RemovableFilter) filter).add(key);
+        }
+      }
+    }
+
+    @Override
+    void check(T filter, Ledger ledger) {
+      require(
+          ledger.acknowledged().filter(key -> key % every == 0).allMatch(filter::mightContain),
+          "a key was lost");
+    }
+  }
+
+  private static final class Windowed extends Adding<WindowedBloomFilter> {
+    private static final int EVERY = 4;
+
+    Windowed() {
+      super(
+          "windowed-bloom",
+          () -> WindowedBloomFilter.spec(MAX_STEPS / EVERY / 4, 0.01, WINDOW, SLICES),
+          EVERY);
+    }
+
+    @Override
+    WindowedBloomFilter onClock(WindowedBloomFilter filter, EpochClock clock) {
+      return filter.withClock(clock);
+    }
+  }
+
+  /** Adds and removes keys in a small, crowded filter, while every worker checks pinned keys. */
+  private static final class Churning<T extends RemovableFilter> extends Workload<T> {
+    /** Over 90% of the cuckoo filter's slots. */
+    private static final int PINNED = 515;
+
+    private static final int CHECKED_PER_STEP = 32;
+
+    Churning(String name, Supplier<SketchSpec<T>> spec) {
+      super(name, spec);
+    }
+
+    @Override
+    void prepare(T filter) {
+      filter.addAll(LongStream.range(-PINNED, 0).toArray());
+      require(
+          !(filter instanceof CuckooFilter) || filter.statistics().fill() > 0.9,
+          "the load is under 90%");
+    }
+
+    @Override
+    void step(T filter, long key) {
+      boolean added = true;
+      try {
+        filter.add(key);
+      } catch (SketchFullException e) {
+        added = false;
+      }
+      for (int i = 0; i < CHECKED_PER_STEP; i++) {
+        require(
+            filter.mightContain(-1 - (key * CHECKED_PER_STEP + i) % PINNED),
+            "a pinned key was missed");
+      }
+      require(!added || filter.remove(key), "an added key could not be removed");
+    }
+
+    @Override
+    void probe(T filter) {
+      require(LongStream.range(-PINNED, 0).allMatch(filter::mightContain), "a pinned key was lost");
+    }
+
+    @Override
+    void check(T filter, Ledger ledger) {
+      // Each kill strands at most its own key and one surplus copy.
+      long surplus = filter.statistics().count() - PINNED;
+      require(
+          !(filter instanceof CuckooFilter) || surplus <= 2L * ledger.doubts(),
+          "copies have leaked");
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package io.shmsketch.crash;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.store.SketchStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.agrona.concurrent.EpochClock;
+
+/** What workers do to one structure, and what must hold afterwards. */
+abstract class Workload<T extends Sketch> {
+  /** No run makes more steps than this, over all lanes. */
+  static final int MAX_STEPS = 1_000_000;
+
+  static final Duration SLICE = Duration.ofSeconds(1);
+  static final int SLICES = FaultRun.MAX_FAULTS + 1;
+  static final Duration WINDOW = SLICE.multipliedBy(SLICES);
+
+  final String name;
+  private final Supplier<SketchSpec<T>> spec; // lazy, so that a worker sizes only its own
+
+  Workload(String name, Supplier<SketchSpec<T>> spec) {
+    this.name = name;
+    this.spec = spec;
+  }
+
+  /** Runs once, more than a window before the first step. */
+  void prepare(T sketch) {}
+
+  /** Makes the update for a key of the ledger. It may also check an invariant. */
+  abstract void step(T sketch, long key);
+
+  /** Checks the sketch against the ledger, while no step is running. */
+  abstract void check(T sketch, Ledger ledger);
+
+  /** Checks, through a read-only handle, what holds even while a writer is frozen in a step. */
+  void probe(T sketch) {}
+
+  /** Returns the sketch on a clock, if it has one. */
+  T onClock(T sketch, EpochClock clock) {
+    return sketch;
+  }
+
+  final void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new AssertionError(name + ": " + otherwise);
+    }
+  }
+
+  final Bound<T> open(SketchStore store, Ledger ledger) throws IOException {
+    return new Bound<>(this, onClock(store.openOrCreate(name, spec.get()), ledger::time));
+  }
+
+  /** A workload with its sketch. */
+  record Bound<T extends Sketch>(Workload<T> workload, T sketch) {
+    void prepare() {
+      workload.prepare(sketch);
+    }
+
+    void step(long key) {
+      workload.step(sketch, key);
+    }
+
+    void probe() {
+      workload.probe(sketch);
+    }
+
+    void check(Ledger ledger) throws IOException {
+      workload.probe(sketch);
+      workload.check(sketch, ledger);
+      sketch.verify();
+    }
+  }
+}

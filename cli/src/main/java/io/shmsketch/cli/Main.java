@@ -1,0 +1,120 @@
+package io.shmsketch.cli;
+
+import io.shmsketch.internal.Header;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Objects;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code shmsketch} command. */
+@Command(
+    name = "shmsketch",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    description = "Probabilistic data structures in files that several processes share.")
+public final class Main {
+  static final int FAILED = 1;
+  static final int USAGE = 2;
+
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          CreateCommand.class,
+          AddCommand.class,
+          QueryCommand.class,
+          FilterCommand.class,
+          DedupCommand.class,
+          RemoveCommand.class,
+          CountCommand.class,
+          TopCommand.class,
+          RangeCommand.class,
+          InfoCommand.class,
+          MergeCommand.class,
+          SnapshotCommand.class,
+          VerifyCommand.class,
+          DeleteCommand.class,
+          RedisImportCommand.class,
+          RedisExportCommand.class,
+          DemoCommand.class);
+
+  final Streams streams;
+
+  private Main(Streams streams) {
+    this.streams = streams;
+  }
+
+  /** Runs a command, and exits with 0 if it is done, 1 if it failed, or 2 if it was misused. */
+  public static void main(String[] args) {
+    System.exit(run(Streams.standard(), args));
+  }
+
+  static int run(Streams streams, String... args) {
+    CommandLine line = new CommandLine(new Main(streams));
+    addCommands(line, args.length == 0 ? "" : args[0]);
+    StringWriter help = new StringWriter();
+    line.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOut(new PrintWriter(help))
+        .setParameterExceptionHandler(
+            (e, unused) -> {
+              streams.say(
+                  e.getMessage()
+                      + "\nTry '"
+                      + e.getCommandLine().getCommandSpec().qualifiedName()
+                      + " --help'.");
+              return USAGE;
+            })
+        .setExecutionExceptionHandler((e, command, unused) -> report(streams, e));
+    try {
+      int status = line.execute(args);
+      streams.out().text(help.toString()).flush();
+      return status;
+    } catch (IOException e) {
+      return report(streams, e);
+    } catch (InternalError e) { // how the JVM reports SIGBUS
+      streams.say("a mapped file was truncated, or its storage failed: " + e.getMessage());
+      return FAILED;
+    }
+  }
+
+  /**
+   * Reading a command's annotations is most of the start-up time, so only the named one is read.
+   */
+  private static void addCommands(CommandLine line, String name) {
+    for (Class<?> command : COMMANDS) {
+      if (command.getSimpleName().equalsIgnoreCase(name.replace("-", "") + "Command")) {
+        line.addSubcommand(command);
+        return;
+      }
+    }
+    COMMANDS.forEach(line::addSubcommand);
+    CommandLine completion = new CommandLine(new AutoComplete.GenerateCompletion());
+    completion
+        .getCommandSpec()
+        .usageMessage()
+        .description("Prints a completion script for bash and zsh.");
+    line.addSubcommand("completion", completion);
+  }
+
+  private static int report(Streams streams, Exception e) {
+    if (e instanceof Output.ClosedPipe) {
+      return 0;
+    }
+    streams.say(Failure.describe(e));
+    return e instanceof Failure failure ? failure.status : FAILED;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version =
+          Objects.requireNonNullElse(
+              Main.class.getPackage().getImplementationVersion(), "unreleased");
+      return new String[] {"shmsketch " + version + " (file format " + Header.FORMAT_VERSION + ")"};
+    }
+  }
+}

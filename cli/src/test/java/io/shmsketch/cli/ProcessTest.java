@@ -1,0 +1,151 @@
+package io.shmsketch.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.shmsketch.testkit.ChildJvm;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The command as real processes, with real pipes and signals. */
+class ProcessTest extends CommandFixture {
+  private static final Path WORDS = Path.of("/usr/share/dict/words");
+
+  private final List<Process> started = new ArrayList<>();
+
+  @AfterEach
+  void endProcesses() {
+    started.forEach(Process::destroyForcibly);
+  }
+
+  private ProcessBuilder command(String line) {
+    return new ProcessBuilder(
+        ChildJvm.command(List.of("-Xmx16m"), Main.class, (Object[]) words(line)));
+  }
+
+  private Process start(ProcessBuilder builder) throws IOException {
+    Process process = builder.start();
+    started.add(process);
+    return process;
+  }
+
+  private static String errors(Process process) {
+    return process.errorReader(UTF_8).lines().collect(Collectors.joining("\n"));
+  }
+
+  @Test
+  void twoDedupsOfAWordListNeverPrintTheSameWord() throws Exception {
+    assumeTrue(Files.exists(WORDS), "no word list is installed");
+    List<String> words = Files.readAllLines(WORDS);
+    ok("create @f --type bloom --fpp 0.001 --capacity " + words.size());
+    for (String name : List.of("a", "b")) {
+      start(command("dedup @f").redirectOutput(directory.resolve(name).toFile()));
+    }
+    for (int from = 0; from < words.size(); from += 500) { // in step, so that they race
+      byte[] some =
+          (String.join("\n", words.subList(from, Math.min(words.size(), from + 500))) + "\n")
+              .getBytes(UTF_8);
+      for (Process process : started) {
+        process.getOutputStream().write(some);
+        process.getOutputStream().flush();
+      }
+    }
+    for (Process process : started) {
+      process.getOutputStream().close();
+      assertThat(process.waitFor()).isZero();
+    }
+    List<String> printed = new ArrayList<>(Files.readAllLines(directory.resolve("a")));
+    printed.addAll(Files.readAllLines(directory.resolve("b")));
+    assertThat(new HashSet<>(printed))
+        .hasSameSizeAs(printed)
+        .hasSizeGreaterThan(new HashSet<>(words).size() * 999 / 1000);
+    assertThat(new HashSet<>(words).containsAll(printed)).isTrue();
+  }
+
+  @Test
+  void outputIsFlushedWheneverInputPauses() throws IOException {
+    ok("create @f --type bloom --capacity 1M --fpp 0.001");
+    for (String line : List.of("dedup @f", "filter @f")) {
+      Process process = start(command(line));
+      process.getOutputStream().write("one\ntw".getBytes(UTF_8));
+      process.getOutputStream().flush();
+      assertThat(process.inputReader(UTF_8).readLine()).isEqualTo("one");
+    }
+  }
+
+  @Test
+  void aClosedPipeEndsAReaderQuietlyAndMakesDedupOwnUp() throws Exception {
+    ok("create @f --type bloom --capacity 1M --fpp 1e-9");
+    for (String line : List.of("query @f", "dedup @f")) {
+      Process process = start(command(line));
+      process.getInputStream().close();
+      process.getOutputStream().write(numbers(0, 3).getBytes(UTF_8));
+      process.getOutputStream().flush();
+      boolean dedup = line.startsWith("dedup");
+      assertThat(errors(process))
+          .isEqualTo(
+              dedup
+                  ? "shmsketch: the output was closed; 3 lines were recorded but not printed"
+                  : "");
+      assertThat(process.waitFor()).isEqualTo(dedup ? 1 : 0);
+    }
+  }
+
+  @Test
+  void dedupPrintsAllThatItRecordedBeforeATermSignal() throws Exception {
+    String all = numbers(0, 400_000);
+    Files.writeString(directory.resolve("in"), all);
+    ok("create @f --type bloom --capacity 400k --fpp 1e-9");
+    Process process = start(command("dedup @f @in"));
+    while (process.getInputStream().available() == 0) {
+      Thread.sleep(20);
+    }
+    Thread.sleep(500); // until it blocks on the full pipe, with a batch recorded
+
+    process.toHandle().destroy();
+    Thread.sleep(100);
+    String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).isEqualTo(143);
+    assertThat(printed.length()).isLessThan(all.length());
+    assertThat(ok("filter @f @in").equals(printed)).isTrue();
+  }
+
+  @Test
+  void memoryDoesNotGrowWithInputAndAnEndlessLineIsRefused() throws Exception {
+    ok("create @f --type hll");
+    Process process = start(command("add @f"));
+    byte[] lines = numbers(0, 100_000).getBytes(UTF_8);
+    try (OutputStream in = process.getOutputStream()) {
+      for (int i = 0; i < 100; i++) {
+        in.write(lines);
+      }
+    }
+    assertThat(process.waitFor()).isZero();
+    assertThat(errors(start(command("add @f /dev/zero")))).contains("line 1", "limit");
+  }
+
+  @Test
+  void watchRefreshes() throws IOException {
+    ok("create @f --type hll");
+    BufferedReader reports = start(command("info @f --json --watch")).inputReader(UTF_8);
+    assertThat(reports.readLine()).contains("\"count\":0");
+    ok("add @f", "a");
+    assertThat(reports.lines().limit(5).anyMatch(report -> report.contains("\"count\":1")))
+        .isTrue();
+  }
+
+  @Test
+  void theDemoPassesItsChecks() {
+    assertThat(ok("demo")).contains("killed", "ids lost:         0", "All checks passed.");
+  }
+}

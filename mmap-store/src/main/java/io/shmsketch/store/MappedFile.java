@@ -15,6 +15,8 @@ import java.nio.file.attribute.BasicFileAttributes;
 
 /** An existing file, mapped after its header and length were checked. */
 record MappedFile(Header header, Memory memory) implements AutoCloseable {
+  private static final int PAGE_BYTES = 4096;
+
   /** Maps all of {@code file}, which has or will have the name {@code sketch}. */
   static MappedFile open(Path sketch, Path file, Mapping.Use use) throws IOException {
     return map(sketch, file, use, true);
@@ -37,7 +39,9 @@ record MappedFile(Header header, Memory memory) implements AutoCloseable {
       byte[] start = Channels.newInputStream(channel).readNBytes(Header.BYTES);
       Header header = Header.parse(ByteBuffer.wrap(start));
       if (whole) { // mapping for writing would silently extend a short file
-        header.requireExactly(channel.size());
+        long bytes = channel.size();
+        // Other libraries, such as Chronicle, pad a file that they map to whole pages.
+        header.requireExactly(bytes % PAGE_BYTES == 0 ? Math.min(bytes, header.length()) : bytes);
       }
       long size = whole ? header.length() : Header.BYTES;
       Memory memory = FileBacking.map(channel, size, use, sketch, file, header.origin().fileId());

@@ -45,7 +45,7 @@ public final class WindowedHyperLogLog extends DistinctCounter {
 
   @Override
   void addHash(long hash) {
-    addAt(window.now(), hash);
+    addAt(window.nowUnordered(), hash);
   }
 
   @Override

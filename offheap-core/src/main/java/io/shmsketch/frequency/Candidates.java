@@ -43,24 +43,28 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
   /**
    * Returns whether a key needs no {@link #offer}. This is the path that nearly every add takes.
    */
-  boolean isSettled(long hash, long estimate) {
+  boolean isSettled(long hash) {
     long set = setOf(hash);
-    if (estimate <= memory.getVolatile(set)) {
-      return true;
-    }
+    long offset = set + HINTS;
+    long matches = 0;
     for (int word = 0; word < SLOTS_PER_SET / Lanes.COUNT; word++) {
-      long match = Lanes.equalTo(memory.getPlain(set + HINTS + word * 8L), hint(hash));
-      if (match != 0) {
-        long slot = slot(set, word * Lanes.COUNT + Lanes.first(match));
-        long control = slots.control(slot);
-        return KeySlots.state(control) == KeySlots.LIVE && slots.holds(slot, control, hash);
+      matches |= Lanes.equalTo(memory.getPlain(offset + word * 8L), hint(hash)) >>> word;
+    }
+    if (matches != 0) { // a live key needs no estimate: whoever dooms it later will read its counts
+      int bit = Long.numberOfTrailingZeros(matches);
+      long slot = slot(set, (Short.SIZE - 1 - bit % Short.SIZE) * Lanes.COUNT + bit / Short.SIZE);
+      long control = slots.control(slot);
+      if (KeySlots.state(control) == KeySlots.LIVE && slots.holds(slot, control, hash)) {
+        return true;
       }
     }
-    return false;
+    // The fetch-adds' own results would not do: two racers could each see only their own weight.
+    return counters.estimateInOrder(hash) <= memory.getPlain(set);
   }
 
   /** Restores the invariant for a key that is not settled. */
-  void offer(long hash, long estimate, KeyView key) {
+  void offer(long hash, KeyView key) {
+    long estimate = counters.estimateInOrder(hash);
     long set = setOf(hash);
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (tryOffer(set, hash, estimate, key)) {
@@ -121,13 +125,18 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
       }
       long count = counters.estimateInOrder(slots.hash(victim));
       if (count < estimate) {
-        raiseFloor(set, count);
+        raiseFloor(set, withMargin(count));
         slots.change(victim, doomed, KeySlots.nextGeneration(doomed, KeySlots.FREE));
         return false;
       }
     }
-    raiseFloor(set, estimate);
+    raiseFloor(set, withMargin(estimate));
     return true;
+  }
+
+  /** A floor with no margin would be passed again by almost the next add, at the cost of a scan. */
+  private static long withMargin(long floor) {
+    return Counts.plus(floor, floor >>> 3);
   }
 
   private void raiseFloor(long set, long floor) {

@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.Hashes;
 import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.Memory;
 import java.util.stream.LongStream;
@@ -16,14 +17,17 @@ record Counters(Memory memory, long base, Grid grid) {
   private static final long MAX_FETCH_ADD = 1L << 31;
 
   void add(long hash, long weight) {
-    for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
-      addAt(memory, offset(row, hash), weight);
+    Memory memory = this.memory; // in locals, since fields are read again after every atomic
+    long width = grid.width();
+    long end = base + grid.cells() * Long.BYTES;
+    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
+      addAt(memory, row + Hashes.reduce(hash, width) * Long.BYTES, weight);
     }
   }
 
   /** As {@link #add}, for a key that was not prefetched: atomics take their misses one by one. */
   void addCold(long hash, long weight) {
-    if (!memory.fitsCache()) {
+    if (!Memory.fitsCache(grid.cells() * Long.BYTES)) {
       long rowHash = hash;
       for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
         memory.getOpaque(offset(row, rowHash));
@@ -82,10 +86,11 @@ record Counters(Memory memory, long base, Grid grid) {
   }
 
   static void addAt(Memory memory, long offset, long weight) {
-    if (weight > MAX_FETCH_ADD) {
+    // Looking first, and ignoring the fetch-add's result, lets the processor run on without it.
+    if (weight > MAX_FETCH_ADD || memory.getPlain(offset) < 0) {
       addSaturating(memory, offset, weight);
-    } else if (memory.getAndAdd(offset, weight) + weight < 0) {
-      memory.putVolatile(offset, Long.MAX_VALUE); // harmless when late: saturation is for ever
+    } else {
+      memory.getAndAdd(offset, weight);
     }
   }
 

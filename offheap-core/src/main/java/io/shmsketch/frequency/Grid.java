@@ -79,7 +79,7 @@ record Grid(long width, int depth) {
 
   /** Loads the group's counters, which lie {@code stride} bytes apart from {@code base}. */
   void prefetch(Memory memory, long base, int stride, KeyGroups group) {
-    if (memory.fitsCache()) {
+    if (Memory.fitsCache(cells() * stride)) {
       return;
     }
     long[] hashes = group.hashes();

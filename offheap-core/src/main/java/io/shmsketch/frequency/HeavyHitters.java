@@ -5,6 +5,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Checks;
 import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.KeyView;
 import io.shmsketch.internal.Memory;
@@ -45,6 +46,18 @@ public final class HeavyHitters extends TopKeysSketch {
   /** As {@link #spec(double)}, for keys of up to {@code maxKeyBytes} rather than 64. */
   public static SketchSpec<HeavyHitters> spec(double threshold, int maxKeyBytes) {
     return Spec.of(HeavyHittersLayout.sized(threshold, maxKeyBytes));
+  }
+
+  @Override
+  public void add(long key, long weight) { // spares most adds the key's bytes
+    Checks.weight(weight);
+    Checks.keyLength(Long.BYTES, maxKeyBytes);
+    beforeUpdate();
+    long hash = hasher.hash(key);
+    counters.addCold(hash, weight);
+    if (!candidates.isSettled(hash)) {
+      candidates.offer(hash, KeyView.of(key, maxKeyBytes));
+    }
   }
 
   @Override
@@ -91,7 +104,7 @@ public final class HeavyHitters extends TopKeysSketch {
     for (byte[] key : keys) {
       KeyView view = view(key);
       long hash = view.hash(hasher);
-      target.offer(hash, target.counters().estimate(hash), view);
+      target.offer(hash, view);
     }
     if (hasCrashed()) {
       markCrashed(target.memory());
@@ -102,10 +115,8 @@ public final class HeavyHitters extends TopKeysSketch {
   void addKey(KeyView key, long weight) {
     long hash = key.hash(hasher);
     counters.addCold(hash, weight);
-    long estimate =
-        counters.estimateInOrder(hash); // racers can miss each other in the adds themselves
-    if (!candidates.isSettled(hash, estimate)) {
-      candidates.offer(hash, estimate, key);
+    if (!candidates.isSettled(hash)) {
+      candidates.offer(hash, key);
     }
   }
 
@@ -120,9 +131,8 @@ public final class HeavyHitters extends TopKeysSketch {
         counters.add(hashes[i], weightAt(weights, groups.start() + i));
       }
       for (int i = 0; i < groups.size(); i++) {
-        long estimate = counters.estimateInOrder(hashes[i]);
-        if (!candidates.isSettled(hashes[i], estimate)) {
-          candidates.offer(hashes[i], estimate, groups.key(groups.start() + i, maxKeyBytes));
+        if (!candidates.isSettled(hashes[i])) {
+          candidates.offer(hashes[i], groups.key(groups.start() + i, maxKeyBytes));
         }
       }
     }

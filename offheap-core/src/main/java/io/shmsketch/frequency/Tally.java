@@ -6,24 +6,34 @@ import org.agrona.BitUtil;
 
 /** Sums a batch's weights by key, so that each key is updated once. Each thread has one. */
 final class Tally {
-  static final int MAX_KEYS = 1 << 14;
+  static final int MAX_KEYS = 1 << 15;
 
-  private static final ThreadLocal<Tally> LOCAL = ThreadLocal.withInitial(Tally::new);
+  private static final ThreadLocal<Tally> LOCAL = ThreadLocal.withInitial(() -> new Tally(1));
 
-  private final char[] table = new char[2 * MAX_KEYS]; // entry + 1 by hash, probed linearly
-  private final long[] hashes = new long[MAX_KEYS];
-  private final long[] weights = new long[MAX_KEYS];
-  private final int[] indices = new int[MAX_KEYS];
-  private final boolean[] absent = new boolean[MAX_KEYS];
+  private final char[] table; // entry + 1 by hash, probed linearly
+  private final long[] hashes;
+  private final long[] weights;
+  private final int[] indices;
+  private final boolean[] absent;
   private int mask;
   private int size;
 
-  private Tally() {}
+  private Tally(int room) {
+    table = new char[2 * room];
+    hashes = new long[room];
+    weights = new long[room];
+    indices = new int[room];
+    absent = new boolean[room];
+  }
 
   /** Returns this thread's tally, emptied and ready for up to {@code keys} keys. */
   static Tally start(int keys) {
+    int room = BitUtil.findNextPositivePowerOfTwo(Math.max(1, Math.min(keys, MAX_KEYS)));
+    if (LOCAL.get().hashes.length < room) {
+      LOCAL.set(new Tally(room));
+    }
     Tally tally = LOCAL.get();
-    tally.mask = 2 * BitUtil.findNextPositivePowerOfTwo(Math.max(1, Math.min(keys, MAX_KEYS))) - 1;
+    tally.mask = 2 * room - 1;
     tally.clear();
     return tally;
   }

@@ -27,7 +27,7 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
   }
 
   @Override
-  public final void add(long key, long weight) {
+  public void add(long key, long weight) {
     addOne(KeyView.of(key, maxKeyBytes), weight);
   }
 

@@ -84,7 +84,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
     long capped = Math.min(weight, Window.MAX_CONTENT);
     long epoch;
     do {
-      epoch = window.now();
+      epoch = window.nowUnordered();
       long rowHash = hash;
       for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
         window.combine(grid.cell(row, rowHash), epoch, WindowedCountMinSketch::plus, capped);

@@ -34,7 +34,8 @@ public abstract class AbstractSketch implements Sketch {
    * replace counts as having come just before it.
    */
   protected final void beforeUpdate() {
-    if (readOnly || memory.getOpaque(StatusWords.CLAIM) != 0) {
+    memory.refresh();
+    if (readOnly || memory.getPlain(StatusWords.CLAIM) != 0) {
       throw refusal();
     }
   }

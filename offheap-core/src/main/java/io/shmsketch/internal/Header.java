@@ -105,6 +105,11 @@ public record Header(Spec<?> spec, Origin origin) {
     memory.putBytes(0, encode().array(), 0, FIXED_BYTES);
   }
 
+  /** Returns the bytes that {@link #parse} reads back as this header. */
+  public byte[] toBytes() {
+    return Arrays.copyOf(encode().array(), BYTES);
+  }
+
   private ByteBuffer encode() {
     Layout<?> layout = spec.layout();
     ByteBuffer bytes = ByteBuffer.allocate(FIXED_BYTES).order(ByteOrder.LITTLE_ENDIAN);

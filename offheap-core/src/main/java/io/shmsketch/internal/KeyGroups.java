@@ -46,7 +46,8 @@ public final class KeyGroups {
     size = Math.min(MAX_SIZE, end - start);
     KeyHasher hasher = this.hasher;
     if (size == 0 || hasher == null) {
-      release();
+      longs = null; // do not keep the caller's keys alive
+      batch = null;
       return false;
     }
     if (longs != null) {
@@ -58,12 +59,6 @@ public final class KeyGroups {
       }
     }
     return true;
-  }
-
-  /** Lets go of the caller's keys. The end of the groups does this too. */
-  public void release() {
-    longs = null;
-    batch = null;
   }
 
   /** Returns the key at an index of the caller's arrays. Valid until the last group is done. */

@@ -7,6 +7,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes of one key, whatever form it came in. Each thread has one view, valid until that thread
@@ -18,6 +19,17 @@ public final class KeyView {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int MAX_BYTES_PER_CHAR = 3;
+
+  /**
+   * Chronicle's Bytes is a CharSequence with a char for each byte, which must not be encoded again.
+   */
+  private static final ClassValue<Boolean> HOLDS_BYTES =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return isChronicleBytes(type);
+        }
+      };
 
   private byte[] bytes = new byte[256];
   private int length;
@@ -114,7 +126,23 @@ public final class KeyView {
         return chars;
       }
     }
-    return encodeAny(key, chars);
+    return key instanceof String || !HOLDS_BYTES.get(key.getClass())
+        ? encodeAny(key, chars)
+        : copyBytes(key, chars);
+  }
+
+  private int copyBytes(CharSequence key, int chars) {
+    for (int i = 0; i < chars; i++) {
+      bytes[i] = (byte) key.charAt(i);
+    }
+    return chars;
+  }
+
+  private static boolean isChronicleBytes(@Nullable Class<?> type) {
+    return type != null
+        && (type.getName().equals("net.openhft.chronicle.bytes.BytesStore")
+            || isChronicleBytes(type.getSuperclass())
+            || Arrays.stream(type.getInterfaces()).anyMatch(KeyView::isChronicleBytes));
   }
 
   /** Gives the bytes of {@code String.getBytes(UTF_8)}, which has '?' for a lone surrogate. */

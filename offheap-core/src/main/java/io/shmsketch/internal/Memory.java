@@ -3,6 +3,7 @@ package io.shmsketch.internal;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.MappedByteBuffer;
@@ -16,14 +17,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Closing only drops the buffers. A thread that already holds one finishes on memory that the
  * collector keeps mapped, or is stopped by the arena's own check, so no race can crash the JVM.
+ * Before Java 25 a var handle does not itself keep its buffer reachable, hence the fences.
  */
+@SuppressWarnings("ReachabilityFenceUsage") // an access that throws has not touched the memory
 public final class Memory {
   private static final int CHUNK_SHIFT = 30;
   public static final int CHUNK_BYTES = 1 << CHUNK_SHIFT;
 
   private static final int CACHE_LINE_BYTES = 64;
   private static final int PAGE_BYTES = 4096;
-  private static final int CACHED_BYTES = 1 << 20;
+  private static final int CACHED_BYTES = 3 << 19;
   private static final VarHandle CHUNKS = chunksHandle();
   private static final VarHandle WORDS =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -93,9 +96,9 @@ public final class Memory {
     return readOnly;
   }
 
-  /** Returns whether the memory is so small that prefetching would only add work. */
-  public boolean fitsCache() {
-    return size <= CACHED_BYTES;
+  /** Returns whether so many bytes are few enough that prefetching would only add work. */
+  public static boolean fitsCache(long bytes) {
+    return bytes <= CACHED_BYTES;
   }
 
   /** Replaces each offset by the word there, in a loop so tight that the misses overlap. */
@@ -116,7 +119,10 @@ public final class Memory {
    * ever.
    */
   public long getPlain(long offset) {
-    return chunk(offset).getLong(index(offset));
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.get(chunk, index(offset));
+    Reference.reachabilityFence(chunk);
+    return result;
   }
 
   public byte getBytePlain(long offset) {
@@ -124,11 +130,17 @@ public final class Memory {
   }
 
   public long getOpaque(long offset) {
-    return (long) WORDS.getOpaque((ByteBuffer) chunk(offset), index(offset));
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.getOpaque(chunk, index(offset));
+    Reference.reachabilityFence(chunk);
+    return result;
   }
 
   public long getVolatile(long offset) {
-    return (long) WORDS.getVolatile((ByteBuffer) chunk(offset), index(offset));
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.getVolatile(chunk, index(offset));
+    Reference.reachabilityFence(chunk);
+    return result;
   }
 
   /** Writes memory that nobody else can see yet. */
@@ -137,21 +149,31 @@ public final class Memory {
   }
 
   public void putVolatile(long offset, long value) {
-    WORDS.setVolatile((ByteBuffer) chunk(offset), index(offset), value);
+    ByteBuffer chunk = chunk(offset);
+    WORDS.setVolatile(chunk, index(offset), value);
+    Reference.reachabilityFence(chunk);
   }
 
   public boolean compareAndSet(long offset, long expected, long value) {
-    return WORDS.compareAndSet((ByteBuffer) chunk(offset), index(offset), expected, value);
+    ByteBuffer chunk = chunk(offset);
+    boolean result = WORDS.compareAndSet(chunk, index(offset), expected, value);
+    Reference.reachabilityFence(chunk);
+    return result;
   }
 
   /** Returns the value found, which equals {@code expected} if the word was set. */
   public long compareAndExchange(long offset, long expected, long value) {
-    return (long)
-        WORDS.compareAndExchange((ByteBuffer) chunk(offset), index(offset), expected, value);
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.compareAndExchange(chunk, index(offset), expected, value);
+    Reference.reachabilityFence(chunk);
+    return result;
   }
 
   public long getAndAdd(long offset, long delta) {
-    return (long) WORDS.getAndAdd((ByteBuffer) chunk(offset), index(offset), delta);
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.getAndAdd(chunk, index(offset), delta);
+    Reference.reachabilityFence(chunk);
+    return result;
   }
 
   /** Copies bytes out. A word that is being written may tear. */

@@ -46,7 +46,15 @@ public final class Window {
 
   /** Returns the epoch, after advancing it to the clock. */
   public long now() {
-    long epoch = stored();
+    return advanced(stored());
+  }
+
+  /** As {@link #now}, for an update that needs no order between this read and its next. */
+  public long nowUnordered() {
+    return advanced(checked(memory.getPlain(epochOffset)));
+  }
+
+  private long advanced(long epoch) {
     long time = clock.time();
     return time < (sliceOf(epoch) + 1) * sliceMillis && !memory.isReadOnly()
         ? epoch
@@ -54,7 +62,10 @@ public final class Window {
   }
 
   public long stored() {
-    long epoch = memory.getVolatile(epochOffset);
+    return checked(memory.getVolatile(epochOffset));
+  }
+
+  private long checked(long epoch) {
     if (slotOf(epoch) >= ring || lapOf(epoch) >= MAX_CONTENT) {
       throw new SketchDamagedException("an impossible epoch");
     }
@@ -122,8 +133,8 @@ public final class Window {
     long offset = offset(cell, slotOf(epoch));
     long lap = lapOf(epoch);
     while (true) {
-      long seen = memory.getVolatile(offset);
-      if (seen >>> Integer.SIZE != lap && hasExpired(epoch)) {
+      long seen = memory.getPlain(offset);
+      if (seen >>> Integer.SIZE != lap && movedFrom(epoch) && hasExpired(epoch)) {
         return true;
       }
       long content = contentOf(seen, lap);

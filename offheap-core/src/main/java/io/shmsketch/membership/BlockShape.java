@@ -95,7 +95,7 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
    * @param stride the distance between blocks, in blocks
    */
   void prefetch(Memory memory, long base, int stride, KeyGroups group, int partitions) {
-    if (memory.fitsCache()) {
+    if (Memory.fitsCache(bytes() * stride)) {
       return;
     }
     long[] hashes = group.hashes();
@@ -117,6 +117,7 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
   }
 
   private static long cell(long draw, int kind) {
-    return 1L << ((int) draw & kind);
+    return 1L
+        << (kind == BITS ? (int) draw : (int) draw & kind); // a shift drops the high bits itself
   }
 }

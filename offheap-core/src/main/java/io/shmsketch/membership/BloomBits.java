@@ -24,7 +24,7 @@ import io.shmsketch.internal.Memory;
  * give several winners.
  *
  * <p>Reads are plain, so callers refresh first. Methods take the number of words as an argument so
- * that, inlined with a constant, they unroll.
+ * that, inlined with a constant, they fold.
  */
 record BloomBits(Memory memory, long base, BlockShape shape) {
   boolean contains(long hash) {
@@ -38,15 +38,26 @@ record BloomBits(Memory memory, long base, BlockShape shape) {
     if (shape.partitions() > 1) {
       return addToEach(hash);
     }
-    return shape.words() == PAIR ? complete(0, hash, PAIR) : complete(0, hash, QUAD);
+    return shape.words() == PAIR ? addToPair(0, hash) : addToQuad(hash);
   }
 
   void containsGroup(KeyGroups group, boolean[] answers) {
     long[] hashes = group.hashes();
     int start = group.start();
     int size = group.size();
-    for (int i = 0; i < size; i++) {
-      answers[start + i] = contains(hashes[i]);
+    if (shape.partitions()
+        > 1) { // a loop per shape, so that a program with several keeps each tight
+      for (int i = 0; i < size; i++) {
+        answers[start + i] = containsInEach(hashes[i]);
+      }
+    } else if (shape.words() == PAIR) {
+      for (int i = 0; i < size; i++) {
+        answers[start + i] = missing(0, hashes[i], PAIR) == 0;
+      }
+    } else {
+      for (int i = 0; i < size; i++) {
+        answers[start + i] = missing(0, hashes[i], QUAD) == 0;
+      }
     }
   }
 
@@ -57,7 +68,8 @@ record BloomBits(Memory memory, long base, BlockShape shape) {
   void union(BloomBits source) {
     source.memory.refresh();
     for (long at = 0; at < shape.bytes(); at += Long.BYTES) {
-      setBits(base + at, source.memory.getPlain(source.base + at));
+      setBits(
+          memory, base + at, memory.getPlain(base + at), source.memory.getPlain(source.base + at));
     }
   }
 
@@ -84,11 +96,10 @@ record BloomBits(Memory memory, long base, BlockShape shape) {
   /** Returns zero if the key's block has all its bits. Branch-free: hits are unpredictable. */
   private long missing(int partition, long hash, int words) {
     long block = base + shape.offset(partition, hash, words);
-    long missing = 0;
-    for (int word = 0; word < words; word++) {
-      missing |= missingInWord(block, hash, word, words);
-    }
-    return missing;
+    long missing = missingInWord(block, hash, 0, words) | missingInWord(block, hash, 1, words);
+    return words == PAIR
+        ? missing
+        : missing | missingInWord(block, hash, 2, QUAD) | missingInWord(block, hash, 3, QUAD);
   }
 
   private long missingInWord(long block, long hash, int word, int words) {
@@ -103,30 +114,46 @@ record BloomBits(Memory memory, long base, BlockShape shape) {
     }
     boolean won = false;
     for (int partition = 0; partition <= decider; partition++) {
-      won = complete(partition, BlockShape.hashIn(partition, hash), PAIR);
+      won = addToPair(partition, BlockShape.hashIn(partition, hash));
     }
     return won;
   }
 
-  /** Runs the three steps on one block. */
-  private boolean complete(int partition, long hash, int words) {
-    long block = base + shape.offset(partition, hash, words);
-    int decider = words - 1;
-    while (missingInWord(block, hash, decider, words) == 0) {
-      if (--decider < 0) {
-        return false;
-      }
-    }
-    boolean won = false;
-    for (int word = 0; word <= decider; word++) {
-      won = setBits(block + word * 8L, BlockShape.cells(hash, word, words, BITS));
-    }
-    return won;
+  private boolean addToPair(int partition, long hash) {
+    return complete(
+        base + shape.offset(partition, hash, PAIR),
+        BlockShape.cells(hash, 0, PAIR, BITS),
+        BlockShape.cells(hash, 1, PAIR, BITS));
   }
 
-  /** Returns whether this call set any of the bits. */
-  private boolean setBits(long offset, long bits) {
-    long seen = memory.getPlain(offset);
+  private boolean addToQuad(long hash) {
+    long block = base + shape.offset(0, hash, QUAD);
+    boolean upperDecides =
+        (missingInWord(block, hash, 2, QUAD) | missingInWord(block, hash, 3, QUAD)) != 0;
+    boolean won =
+        complete(
+            block, BlockShape.cells(hash, 0, QUAD, BITS), BlockShape.cells(hash, 1, QUAD, BITS));
+    return upperDecides
+        ? complete(
+            block + 2 * Long.BYTES,
+            BlockShape.cells(hash, 2, QUAD, BITS),
+            BlockShape.cells(hash, 3, QUAD, BITS))
+        : won;
+  }
+
+  /** Runs the three steps on two adjacent words. */
+  private boolean complete(long offset, long firstBits, long secondBits) {
+    Memory memory = this.memory;
+    long first = memory.getPlain(offset);
+    long second = memory.getPlain(offset + Long.BYTES);
+    boolean won = setBits(memory, offset, first, firstBits);
+    return (secondBits & ~second) == 0
+        ? won
+        : setBits(memory, offset + Long.BYTES, second, secondBits);
+  }
+
+  /** Returns whether this call set any of the bits in a word that was last seen as {@code seen}. */
+  private static boolean setBits(Memory memory, long offset, long seen, long bits) {
     while ((bits & ~seen) != 0) {
       long found = memory.compareAndExchange(offset, seen, seen | bits);
       if (found == seen) {

@@ -150,11 +150,15 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   }
 
   private boolean holds(long hash) {
-    if (shape.words() == QUAD) {
-      return empty(0, hash, QUAD) == 0;
+    if (shape.partitions() > 1) {
+      return holdsInEach(hash);
     }
-    long empty = empty(0, hash, PAIR);
-    for (int partition = 1; partition < shape.partitions(); partition++) {
+    return (shape.words() == PAIR ? empty(0, hash, PAIR) : empty(0, hash, QUAD)) == 0;
+  }
+
+  private boolean holdsInEach(long hash) {
+    long empty = 0;
+    for (int partition = 0; partition < shape.partitions(); partition++) {
       empty |= empty(partition, BlockShape.hashIn(partition, hash), PAIR);
     }
     return empty == 0;
@@ -173,13 +177,14 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   }
 
   private void step(long hash, boolean up) {
-    if (shape.words() == QUAD) {
+    if (shape.partitions() > 1) {
+      for (int partition = 0; partition < shape.partitions(); partition++) {
+        stepBlock(partition, BlockShape.hashIn(partition, hash), PAIR, up);
+      }
+    } else if (shape.words() == PAIR) {
+      stepBlock(0, hash, PAIR, up);
+    } else {
       stepBlock(0, hash, QUAD, up);
-      return;
-    }
-    stepBlock(0, hash, PAIR, up);
-    for (int partition = 1; partition < shape.partitions(); partition++) {
-      stepBlock(partition, BlockShape.hashIn(partition, hash), PAIR, up);
     }
   }
 

@@ -106,7 +106,7 @@ public final class CuckooFilter extends RemovableFilter {
 
   @Override
   void prefetch(KeyGroups group) {
-    if (memory.fitsCache()) {
+    if (Memory.fitsCache(memory.size())) {
       return;
     }
     long[] offsets = group.scratch();

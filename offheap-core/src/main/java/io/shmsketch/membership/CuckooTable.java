@@ -76,14 +76,15 @@ record CuckooTable(Memory memory, long segments, int buckets) {
     int other = other(bucket, fingerprint);
     long low = offset(segment, Math.min(bucket, other));
     long high = offset(segment, Math.max(bucket, other));
-    while (true) {
-      long before = moves(counterOf(fingerprint));
-      long found = Lanes.equalTo(memory.getVolatile(low), fingerprint);
+    long before;
+    long found;
+    do {
+      before = moves(counterOf(fingerprint));
+      found = Lanes.equalTo(memory.getVolatile(low), fingerprint);
       found |= Lanes.equalTo(memory.getVolatile(high), fingerprint);
-      if (moves(counterOf(fingerprint)) == before || found != 0) { // the predictable test first
-        return found != 0;
-      }
-    }
+    } while (moves(counterOf(fingerprint))
+        != before); // a hit needs no retry, but testing for one would mispredict
+    return found != 0;
   }
 
   boolean remove(long segment, int bucket, int fingerprint) {

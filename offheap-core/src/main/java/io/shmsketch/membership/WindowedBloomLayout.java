@@ -12,7 +12,7 @@ import org.agrona.concurrent.SystemEpochClock;
 /** The body is a window whose cells are the shape's words, of 32 bits each. */
 record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, BlockShape shape)
     implements Layout<WindowedBloomFilter> {
-  private static final double OVERHEAD = 1.45;
+  private static final double OVERHEAD = 1.65;
 
   static final SketchType<WindowedBloomFilter> TYPE =
       new SketchType<>(

@@ -17,7 +17,7 @@ import java.util.Arrays;
  */
 public final class Cursor {
   private static final int MAX_PAGE = 32;
-  private static final int FIRST_PAGE = 2;
+  private static final int FIRST_PAGE = 1;
   private static final long NO_RANK = -1;
   private static final Engine.Operation<Cursor> READ_PAGE =
       (tx, cursor, a, b) -> cursor.readPage(tx);
@@ -144,14 +144,19 @@ public final class Cursor {
 
   private int resume(Transaction tx) {
     KeyView last = current.view();
+    if (isCurrent(tx, current.node(), last)) {
+      return step(tx, current.node());
+    }
     list.seek(tx, current.encodedScore(), last);
     if (descending) {
       return list.found(tx);
     }
     int node = list.next(tx, list.found(tx));
-    boolean stillThere =
-        node != 0 && list.score(tx, node) == current.encodedScore() && list.find(tx, last) == node;
-    return stillThere ? list.next(tx, node) : node;
+    return node != 0 && isCurrent(tx, node, last) ? list.next(tx, node) : node;
+  }
+
+  private boolean isCurrent(Transaction tx, int node, KeyView last) {
+    return list.members().holds(tx, node, last) && list.score(tx, node) == current.encodedScore();
   }
 
   private int step(Transaction tx, int node) {

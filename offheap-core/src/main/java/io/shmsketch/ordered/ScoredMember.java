@@ -12,6 +12,7 @@ public final class ScoredMember {
   private byte[] member = new byte[0];
   private int length;
   private long score;
+  private int node;
 
   /** Creates an empty holder. It allocates once more, when first filled. */
   public ScoredMember() {}
@@ -45,6 +46,10 @@ public final class ScoredMember {
     return score;
   }
 
+  int node() {
+    return node;
+  }
+
   KeyView view() {
     return KeyView.of(member, 0, length, BufferAccess.INSTANCE, length);
   }
@@ -55,6 +60,7 @@ public final class ScoredMember {
     }
     length = list.members().read(tx, node, member);
     score = list.score(tx, node);
+    this.node = node;
     return this;
   }
 

@@ -6,6 +6,7 @@ import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.AbstractSketch;
 import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.BufferAccess;
@@ -21,6 +22,7 @@ import io.shmsketch.internal.txn.SkipList;
 import io.shmsketch.internal.txn.SkipListCheck;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 import org.agrona.DirectBuffer;
 
 /**
@@ -463,19 +465,27 @@ public final class SkipListSet extends AbstractSketch {
     Arrays.stream(scores, 0, members.end()).forEach(Scores::encode);
     return batch(
         members,
+        i -> Scores.encode(scores[i]),
         (tx, i) -> operations.put(tx, members.key(i, maxKeyBytes), Scores.encode(scores[i]), true));
   }
 
   private int removeBatch(KeyGroups members) {
-    return batch(members, (tx, i) -> operations.remove(tx, members.key(i, maxKeyBytes)));
+    return batch(members, i -> 0, (tx, i) -> operations.remove(tx, members.key(i, maxKeyBytes)));
   }
 
-  private int batch(KeyGroups members, Engine.Step step) {
-    try {
-      members.requireKeysWithin(maxKeyBytes);
-      return (int) list.batch(0, members.end(), this::beforeUpdate, step);
-    } finally {
-      members.release();
+  private int batch(KeyGroups members, IntToLongFunction newScore, Engine.Step step) {
+    members.requireKeysWithin(maxKeyBytes);
+    Runnable beforeCommit = this::beforeUpdate;
+    int count = 0;
+    while (members.next()) {
+      list.prefetcher().group(members, newScore);
+      try {
+        count +=
+            (int) list.batch(members.start(), members.start() + members.size(), beforeCommit, step);
+      } catch (UpdateRefusedException e) {
+        throw e.after(members.done());
+      }
     }
+    return count;
   }
 }

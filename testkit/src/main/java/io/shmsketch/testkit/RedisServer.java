@@ -1,45 +1,38 @@
 package io.shmsketch.testkit;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.Channels;
-import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 
 /** A real redis-server on a Unix socket of its own, and one connection to it. */
-public final class RedisServer implements AutoCloseable {
-  private final Path directory;
-  private final Process process;
-  private final SocketChannel socket;
-  private final InputStream in;
-  private final OutputStream out;
+public final class RedisServer extends RedisConnection {
+  private final Launched server;
+
+  private record Launched(Path directory, Process process) {
+    Path address() {
+      return directory.resolve("socket");
+    }
+  }
 
   public RedisServer() throws IOException {
-    directory = Files.createTempDirectory("redis");
-    Path address = directory.resolve("socket");
-    process =
-        new ProcessBuilder(
-                "redis-server", "--port", "0", "--unixsocket", address.toString(), "--save", "")
+    this(launch());
+  }
+
+  private RedisServer(Launched server) throws IOException {
+    super(server.address());
+    this.server = server;
+  }
+
+  private static Launched launch() throws IOException {
+    Path directory = Files.createTempDirectory("redis");
+    return new Launched(
+        directory,
+        new ProcessBuilder("redis-server", "--port", "0", "--unixsocket", "socket", "--save", "")
             .directory(directory.toFile())
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .start();
-    socket = connect(address);
-    in = new BufferedInputStream(Channels.newInputStream(socket), 1 << 16);
-    out = new BufferedOutputStream(Channels.newOutputStream(socket), 1 << 16);
+            .start());
   }
 
   public static boolean isInstalled() {
@@ -47,79 +40,14 @@ public final class RedisServer implements AutoCloseable {
         .anyMatch(entry -> Files.isExecutable(Path.of(entry, "redis-server")));
   }
 
-  private SocketChannel connect(Path address) throws IOException {
-    for (int attempt = 0; ; attempt++) {
-      try {
-        return SocketChannel.open(UnixDomainSocketAddress.of(address));
-      } catch (IOException notYet) {
-        if (attempt == 1000 || !process.isAlive()) {
-          process.destroyForcibly();
-          throw notYet;
-        }
-        LockSupport.parkNanos(10_000_000);
-      }
-    }
-  }
-
-  /** Sends a command and returns its reply. */
-  public Object call(Object... words) throws IOException {
-    send(words);
-    return reply();
-  }
-
-  /** Queues a command. A {@code byte[]} goes as it is, and anything else as text. */
-  public void send(Object... words) throws IOException {
-    out.write(("*" + words.length + "\r\n").getBytes(US_ASCII));
-    for (Object word : words) {
-      byte[] bytes = word instanceof byte[] raw ? raw : word.toString().getBytes(UTF_8);
-      out.write(("$" + bytes.length + "\r\n").getBytes(US_ASCII));
-      out.write(bytes);
-      out.write('\r');
-      out.write('\n');
-    }
-  }
-
-  /**
-   * Returns a {@code Long}, {@code byte[]}, {@code List}, or a {@code String}: nil, status or
-   * error.
-   */
-  public Object reply() throws IOException {
-    out.flush();
-    int kind = in.read();
-    StringBuilder line = new StringBuilder();
-    for (int c = in.read(); c != '\n'; c = in.read()) {
-      if (c < 0) {
-        throw new EOFException("redis-server closed the connection");
-      }
-      line.append((char) c);
-    }
-    String text = line.toString().strip();
-    if (kind == '+' || kind == '-') {
-      return text;
-    }
-    long number = Long.parseLong(text);
-    if (kind == ':') {
-      return number;
-    }
-    if (number < 0) {
-      return "nil";
-    }
-    if (kind == '$') {
-      byte[] bytes = in.readNBytes((int) number);
-      in.skipNBytes(2);
-      return bytes;
-    }
-    List<Object> items = new ArrayList<>();
-    while (items.size() < number) {
-      items.add(reply());
-    }
-    return items;
+  public Path address() {
+    return server.address();
   }
 
   @Override
   public void close() throws IOException {
-    socket.close();
-    process.destroyForcibly().onExit().join();
-    Directories.delete(directory);
+    super.close();
+    server.process.destroyForcibly().onExit().join();
+    Directories.delete(server.directory);
   }
 }

@@ -45,6 +45,11 @@ public final class Members {
     return 0;
   }
 
+  /** Returns whether a node, which may since have been freed, holds a member. */
+  public boolean holds(Transaction tx, int node, KeyView member) {
+    return isLive(tx, node) && compare(tx, node, member) == 0;
+  }
+
   /** Returns the address of a node's extra words. */
   public int extra(int node) {
     return record(node) + NodeLayout.EXTRA;
@@ -182,15 +187,19 @@ public final class Members {
     return Integer.reverseBytes((int) member.wordAt(word * Integer.BYTES));
   }
 
+  static boolean stampMatches(int stamp, long hash) {
+    return (stamp & ~LENGTH_MASK) == (int) hash << LENGTH_BITS;
+  }
+
   private static int stamp(KeyView member, long hash) {
     return (int) hash << LENGTH_BITS | (member.length() + 1);
   }
 
-  private int bucket(long hash) {
+  int bucket(long hash) {
     return buckets + (int) Hashes.reduce(hash, bucketCount);
   }
 
-  private int record(int node) {
+  int record(int node) {
     return records + node * recordWords;
   }
 }

@@ -29,6 +29,7 @@ public final class SkipList {
   private final Members members;
   private final KeyHasher hasher;
   private final int[] levels;
+  private final Prefetcher prefetcher;
 
   public SkipList(Memory memory, NodeLayout layout, KeyHasher hasher) {
     this.layout = layout;
@@ -36,6 +37,7 @@ public final class SkipList {
     this.members = new Members(layout);
     this.hasher = hasher;
     this.levels = IntStream.range(0, layout.levels()).map(layout::levelAddress).toArray();
+    this.prefetcher = new Prefetcher(memory, layout, members, levels);
   }
 
   public NodeLayout layout() {
@@ -53,6 +55,10 @@ public final class SkipList {
   /** See {@link Engine#batch}. An item may remove one member and add another. */
   public long batch(int from, int to, Runnable beforeCommit, Engine.Step step) {
     return engine.batch(from, to, layout.maxWrites(), beforeCommit, step);
+  }
+
+  public Prefetcher prefetcher() {
+    return prefetcher;
   }
 
   public int size(Transaction tx) {
@@ -107,6 +113,7 @@ public final class SkipList {
       }
       return;
     }
+
     seek(tx, old, member);
     unlink(tx, node);
     seek(tx, score, member);
@@ -128,9 +135,8 @@ public final class SkipList {
       int next;
       while ((next = tx.get(entry + NEXT)) != rejected) {
         int nextEntry = entry(level, next);
-        long nextScore = tx.getLong(nextEntry + SCORE);
-        if (nextScore > score
-            || (nextScore == score && (member == null || members.compare(tx, next, member) >= 0))) {
+        int order = Integer.compare(tx.get(nextEntry + SCORE), (int) (score >> Integer.SIZE));
+        if (order > 0 || (order == 0 && !isBefore(tx, nextEntry, next, score, member))) {
           break;
         }
         members.requireFinite(++hops);
@@ -143,6 +149,12 @@ public final class SkipList {
       path[PLACES + level] = place;
     }
     return place;
+  }
+
+  private boolean isBefore(
+      Transaction tx, int entry, int node, long score, @Nullable KeyView member) {
+    long own = tx.getLong(entry + SCORE);
+    return own < score || (own == score && member != null && members.compare(tx, node, member) < 0);
   }
 
   /** Returns the last node before the target of {@link #seek}, or 0. */
@@ -221,6 +233,10 @@ public final class SkipList {
   }
 
   int entry(int level, int node) {
+    return entry(levels, level, node);
+  }
+
+  static int entry(int[] levels, int level, int node) {
     return levels[level] + (node >>> (2 * level)) * NodeLayout.ENTRY_WORDS;
   }
 }

@@ -13,13 +13,14 @@ import java.lang.invoke.VarHandle;
  */
 public final class Transaction {
   private static final ThreadLocal<Transaction> LOCAL = ThreadLocal.withInitial(Transaction::new);
-  private static final int INDEX_BITS = 12;
+  private static final int INDEX_BITS = 14;
 
   private final int[] addresses = new int[EngineLayout.MAX_WRITES];
   private final int[] values = new int[EngineLayout.MAX_WRITES];
   private final short[] slots = new short[EngineLayout.MAX_WRITES];
   private final short[] index = new short[1 << INDEX_BITS]; // entry + 1 by address, probed linearly
   private final int[] scratch = new int[64];
+
   private int size;
 
   @SuppressWarnings("NullAway.Init") // set by begin, before any use

@@ -1,4 +1,4 @@
-package io.shmsketch.store;
+package io.shmsketch.crash;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -24,29 +24,44 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /** One spec of every type, and the same way to fill each. */
-final class Samples {
+public final class Samples {
+  /** The keys that each of {@link #specs} has room for. */
+  public static final int CAPACITY = 20_000;
+
+  /** So long that nothing expires during a run. */
   private static final Duration WINDOW = Duration.ofDays(3000);
 
   private Samples() {}
 
-  static List<SketchSpec<?>> specs() {
-    return List.of(
-        BloomFilter.spec(20_000, 0.001),
-        CountingBloomFilter.spec(20_000, 0.01),
-        CuckooFilter.spec(20_000),
-        GrowingBloomFilter.spec(20_000, 0.001),
-        WindowedBloomFilter.spec(20_000, 0.01, WINDOW, 2),
-        CountMinSketch.spec(0.001, 0.01),
-        WindowedCountMinSketch.spec(0.001, 0.01, WINDOW, 2),
-        HeavyHitters.spec(0.01),
-        StreamSummary.spec(500),
-        RangeCounter.spec(24, 0.05),
-        HyperLogLog.spec(14),
-        WindowedHyperLogLog.spec(12, WINDOW, 2),
-        SkipListSet.spec(20_000, 8));
+  public static List<SketchSpec<?>> specs() {
+    return specs(CAPACITY, 0.001, 14, 10);
   }
 
-  static void add(Sketch sketch, long from, long to) {
+  /** Returns specs with room for a few keys. */
+  static List<SketchSpec<?>> tinySpecs() {
+    return specs(20, 0.25, 4, 1);
+  }
+
+  private static List<SketchSpec<?>> specs(
+      int capacity, double epsilon, int precision, int slices) {
+    return List.of(
+        BloomFilter.spec(capacity, 0.01),
+        CountingBloomFilter.spec(capacity, 0.01),
+        CuckooFilter.spec(capacity),
+        GrowingBloomFilter.spec(capacity / 10, 0.001),
+        WindowedBloomFilter.spec(capacity, 0.01, WINDOW, slices),
+        CountMinSketch.spec(epsilon, 0.01),
+        WindowedCountMinSketch.spec(epsilon, 0.01, WINDOW, slices),
+        HeavyHitters.spec(epsilon, 24),
+        StreamSummary.spec((int) (1 / epsilon), 24),
+        RangeCounter.spec(precision + 8, Math.max(epsilon, 0.05), 4),
+        HyperLogLog.spec(precision),
+        WindowedHyperLogLog.spec(precision, WINDOW, slices),
+        SkipListSet.spec(capacity, 24));
+  }
+
+  /** Adds the keys from {@code from} up to {@code to}, as one batch. */
+  public static void add(Sketch sketch, long from, long to) {
     long[] keys = LongStream.range(from, to).toArray();
     if (sketch instanceof MembershipFilter filter) {
       filter.addAll(keys);

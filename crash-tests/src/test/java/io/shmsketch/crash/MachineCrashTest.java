@@ -1,4 +1,4 @@
-package io.shmsketch.store;
+package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +9,8 @@ import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.membership.CuckooFilter;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -75,7 +77,7 @@ class MachineCrashTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.shmsketch.store.Samples#specs")
+  @MethodSource("io.shmsketch.crash.Samples#specs")
   void flushedUpdatesSurviveOrTheFileIsRefusedWithItsRemedy(SketchSpec<?> spec) throws IOException {
     crash(spec, false);
     byte[] before = Files.readAllBytes(live());
@@ -95,7 +97,7 @@ class MachineCrashTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.shmsketch.store.Samples#specs")
+  @MethodSource("io.shmsketch.crash.Samples#specs")
   void withASnapshotEveryStructureComesBack(SketchSpec<?> spec) throws IOException {
     crash(spec, true);
     Race.run(
@@ -112,7 +114,7 @@ class MachineCrashTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.shmsketch.store.Samples#specs")
+  @MethodSource("io.shmsketch.crash.Samples#specs")
   void aCleanCloseThenARebootOrACopyJustOpens(SketchSpec<?> spec) throws IOException {
     try (SketchStore store = open(false)) {
       Samples.add(store.openOrCreate("x", spec), 0, FLUSHED);

@@ -1,4 +1,4 @@
-package io.shmsketch.store;
+package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
@@ -47,7 +49,7 @@ class SnapshotTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.shmsketch.store.Samples#specs")
+  @MethodSource("io.shmsketch.crash.Samples#specs")
   void aSnapshotUnderLoadHoldsAllThatCameBeforeIt(SketchSpec<?> spec) throws IOException {
     Path target = directory.resolve("copy.sketch");
     AtomicLong acknowledged = new AtomicLong();

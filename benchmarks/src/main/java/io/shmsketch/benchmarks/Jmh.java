@@ -1,0 +1,72 @@
+package io.shmsketch.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+
+/** Times cases side by side, in one JMH run. */
+final class Jmh {
+  private Jmh() {}
+
+  static List<Result> run(List<Case> cases) throws IOException, RunnerException {
+    Path facts = Files.createTempFile("facts", ".tsv");
+    ChainedOptionsBuilder options =
+        new OptionsBuilder()
+            .mode(Mode.AverageTime)
+            .timeUnit(TimeUnit.NANOSECONDS)
+            .forks(1)
+            .shouldFailOnError(true)
+            .output(facts + ".log")
+            .jvmArgsAppend(
+                "-Xms256m",
+                "-Xmn64m",
+                "-XX:+AlwaysPreTouch", // so that a peer's garbage costs no page faults
+                "-D" + CaseBenchmark.FACTS_FILE + "=" + facts,
+                "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED"); // for Agrona's
+    // UnsafeBuffer
+    for (String kind : List.of("quick", "slow")) {
+      String[] names =
+          cases.stream()
+              .filter(one -> one.slow() == kind.equals("slow"))
+              .map(Case::name)
+              .toArray(String[]::new);
+      if (names.length > 0) {
+        options.include("CaseBenchmark." + kind).param(kind, names);
+      }
+    }
+    System.err.println("JMH is timing " + cases.size() + " cases; its log is " + facts + ".log");
+    Map<String, Double> times = new HashMap<>();
+    for (RunResult run : new Runner(options.build()).run()) {
+      String name = run.getParams().getParam(run.getParams().getParamsKeys().iterator().next());
+      times.put(
+          name,
+          run.getPrimaryResult().getStatistics().getPercentile(50)
+              / (double) Case.named(name).operations());
+    }
+    List<Result> results = new ArrayList<>();
+    for (String line : Files.readAllLines(facts)) {
+      String[] fields = line.split("\t", -1);
+      results.add(
+          new Result(
+              fields[0],
+              Objects.requireNonNull(times.get(fields[0])),
+              Long.parseLong(fields[1]),
+              fields[2]));
+    }
+    Files.delete(facts);
+    Files.delete(Path.of(facts + ".log"));
+    return results;
+  }
+}

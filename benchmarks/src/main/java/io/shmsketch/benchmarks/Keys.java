@@ -1,0 +1,50 @@
+package io.shmsketch.benchmarks;
+
+import io.shmsketch.internal.Hashes;
+import io.shmsketch.testkit.KeyStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/** Supplies each run with fresh keys. Key number n is a fixed scramble of n. */
+interface Keys {
+  int SMALL = 1 << 18;
+  int LARGE = 1 << 26;
+
+  void fill(long[] keys) throws IOException;
+
+  static long key(long number) {
+    return Hashes.derive(number, 1);
+  }
+
+  static String size(int keys) {
+    return keys == SMALL ? "in cache" : "out of cache";
+  }
+
+  /** Picks at random among the first {@code count} keys. */
+  static Keys among(long count) {
+    SplittableRandom random = new SplittableRandom(count);
+    return keys -> Arrays.setAll(keys, i -> key(random.nextLong(count)));
+  }
+
+  /** Goes through the first {@code count} keys, running {@code restart} before each time round. */
+  static Keys inOrder(long count, Case.Action restart) {
+    long[] next = {count};
+    return keys -> {
+      if (next[0] >= count) {
+        restart.run();
+        next[0] = 0;
+      }
+      Arrays.setAll(keys, i -> key(next[0]++));
+    };
+  }
+
+  /** Draws from a Zipf distribution over a million keys. */
+  static Keys zipf() {
+    long[] seed = {0};
+    return keys -> {
+      long[] ranks = KeyStream.ZIPF.keys(keys.length, 1_000_000, seed[0]++);
+      Arrays.setAll(keys, i -> key(ranks[i]));
+    };
+  }
+}

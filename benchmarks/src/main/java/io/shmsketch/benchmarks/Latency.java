@@ -1,0 +1,156 @@
+package io.shmsketch.benchmarks;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.WindowedBloomFilter;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.RedisConnection;
+import io.shmsketch.testkit.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.HdrHistogram.Histogram;
+import org.agrona.concurrent.CachedEpochClock;
+
+/**
+ * Latency between processes. A writer adds a key at each tick of a fixed schedule, and a reader
+ * polls for it. Both measure from the tick, not from when they got to it, so a stall counts against
+ * every operation that it delays.
+ */
+final class Latency {
+  private static final long TICK_NANOS = 100_000;
+  private static final int WARM_UP = 20_000;
+  private static final int TICKS = WARM_UP + 100_000;
+  private static final int BUSY_WARM_UP = 300_000;
+
+  private interface Target {
+    boolean call(boolean add, long key) throws IOException;
+  }
+
+  private Latency() {}
+
+  static List<Result> measure() throws Exception {
+    List<Result> results = new ArrayList<>();
+    Path disk = Files.createTempDirectory(Path.of("benchmarks", "target"), "latency");
+    measure(results, "tmpfs", Scratch.file("filter"), false);
+    measure(results, "disk, flushed each second", disk.resolve("filter"), true);
+    Directories.delete(disk);
+    if (RedisServer.isInstalled()) {
+      measure(results, "Redis", Scratch.closeLater(new RedisServer()).address(), false);
+    }
+    Scratch.release();
+    rotation(results);
+    Scratch.release();
+    return results;
+  }
+
+  private static void measure(List<Result> results, String name, Path path, boolean flush)
+      throws IOException {
+    long start = System.nanoTime() + TimeUnit.SECONDS.toNanos(3); // the clock is the machine's
+    try (ChildJvm writer = ChildJvm.start(List.of(), Latency.class, path, start, true);
+        ChildJvm reader = ChildJvm.start(List.of(), Latency.class, path, start, false)) {
+      while (flush && System.nanoTime() < start + TICKS * TICK_NANOS) {
+        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+        try (Sketch sketch = open(path)) {
+          sketch.flush();
+        }
+      }
+      results.add(new Result("Latency: update, " + name, 0, writer.finish()));
+      results.add(new Result("Latency: write to visible, " + name, 0, reader.finish()));
+    }
+  }
+
+  private static BloomFilter open(Path path) throws IOException {
+    return SketchFile.at(path)
+        .openOrCreate(BloomFilter.spec(1_000_000, 1e-9)); // a false positive would look early
+  }
+
+  /**
+   * A child: takes the file or socket, the time of the first tick, and whether it is the writer.
+   */
+  public static void main(String[] args) throws IOException {
+    Path path = Path.of(args[0]);
+    long start = Long.parseLong(args[1]);
+    boolean writes = Boolean.parseBoolean(args[2]);
+    Target target;
+    if (path.endsWith("socket")) {
+      RedisConnection redis = new RedisConnection(path);
+      target = (add, key) -> (Long) redis.call(add ? "SADD" : "SISMEMBER", "keys", key) == 1;
+    } else {
+      BloomFilter filter = open(path);
+      filter.preTouch();
+      target = (add, key) -> add ? filter.add(key) : filter.mightContain(key);
+    }
+    for (int i = 1;
+        i < BUSY_WARM_UP && System.nanoTime() < start - TimeUnit.SECONDS.toNanos(1);
+        i++) {
+      target.call(writes, -i);
+    }
+    Histogram histogram = newHistogram();
+    for (int tick = 0; tick < TICKS; tick++) {
+      histogram.recordValue(tick(target, writes, tick, start + tick * TICK_NANOS));
+      if (tick == WARM_UP) {
+        histogram.reset();
+      }
+    }
+    System.out.println(describe(histogram));
+  }
+
+  private static long tick(Target target, boolean writes, long key, long due) throws IOException {
+    while (System.nanoTime() < due) {
+      Thread.onSpinWait();
+    }
+    while (!target.call(writes, key) && !writes) {
+      Thread.onSpinWait();
+    }
+    return System.nanoTime() - due;
+  }
+
+  /** Times each add to a sliding window, apart for the first hundred after each rotation. */
+  private static void rotation(List<Result> results) throws IOException {
+    int perSlice = 5000;
+    CachedEpochClock clock = new CachedEpochClock();
+    WindowedBloomFilter filter =
+        Scratch.mapped(WindowedBloomFilter.spec(10L * perSlice, 0.01, Duration.ofSeconds(10), 10))
+            .withClock(clock);
+    Histogram[] histograms = {newHistogram(), newHistogram()};
+    for (long key = 0; key < 2500L * perSlice; key++) {
+      clock.update(key / perSlice * 1000);
+      long began = System.nanoTime();
+      filter.add(key);
+      histograms[key % perSlice < 100 ? 0 : 1].recordValue(System.nanoTime() - began);
+      if (key == 500L * perSlice) {
+        Arrays.stream(histograms).forEach(Histogram::reset);
+      }
+    }
+    results.add(
+        new Result(
+            "Latency: windowed add, first 100 after a rotation", 0, describe(histograms[0])));
+    results.add(new Result("Latency: windowed add, all others", 0, describe(histograms[1])));
+  }
+
+  private static Histogram newHistogram() {
+    return new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
+  }
+
+  private static String describe(Histogram histogram) {
+    return java.util.stream.DoubleStream.of(50, 99, 99.9, 100)
+        .mapToObj(
+            percentile ->
+                String.format(
+                    Locale.ROOT,
+                    "%.2f",
+                    (double) histogram.getValueAtPercentile(percentile) / 1000))
+        .collect(Collectors.joining(" | "));
+  }
+}

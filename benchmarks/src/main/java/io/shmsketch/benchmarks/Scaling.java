@@ -1,0 +1,91 @@
+package io.shmsketch.benchmarks;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.testkit.ChildJvm;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** One process against two, on a shared file that is far out of cache. */
+final class Scaling {
+  private static final Duration WARM_UP = Duration.ofMillis(700);
+  private static final Duration RUN = Duration.ofMillis(1500);
+
+  /** So large that every timed add is of a new key. */
+  private static final SketchSpec<BloomFilter> FILTER =
+      BloomFilter.spec(2L * Keys.LARGE, FilterCases.FPP);
+
+  private Scaling() {}
+
+  static List<Result> measure() throws Exception {
+    List<Result> results = new ArrayList<>();
+    for (String operation : List.of("Bloom lookup", "Bloom add", "Count-Min add")) {
+      for (int processes = 1; processes <= 2; processes++) {
+        results.add(
+            new Result(
+                operation + (processes == 1 ? ", one process" : ", two processes"),
+                nanos(operation, processes),
+                ""));
+        Scratch.release();
+      }
+    }
+    return results;
+  }
+
+  private static double nanos(String operation, int processes) throws IOException {
+    List<ChildJvm> children = new ArrayList<>();
+    while (children.size() < processes) {
+      children.add(
+          Scratch.closeLater(
+              ChildJvm.start(
+                  List.of(), Scaling.class, Scratch.file("shared"), operation, children.size())));
+    }
+    for (ChildJvm child : children) {
+      child.expect("ready");
+    }
+    for (ChildJvm child : children) {
+      child.go();
+    }
+    return (double) RUN.toNanos()
+        / (double) children.stream().mapToLong(child -> Long.parseLong(child.finish())).sum();
+  }
+
+  /** A child: takes the file, the operation and its own number, and prints its operations. */
+  public static void main(String[] args) throws IOException {
+    SketchFile file = SketchFile.at(Path.of(args[0]));
+    Sketch sketch =
+        args[1].startsWith("Bloom")
+            ? file.openOrCreate(FILTER)
+            : file.openOrCreate(
+                CountMinSketch.specOfSize(CountingCases.LARGE_WIDTH, CountingCases.DEPTH));
+    sketch.preTouch();
+    long[] next = {Long.parseLong(args[2]) << 40};
+    Keys keys = some -> Arrays.setAll(some, i -> next[0]++);
+    Loop loop =
+        sketch instanceof BloomFilter filter
+            ? Loop.testing(keys, args[1].endsWith("add") ? filter::add : filter::mightContain)
+            : Loop.updating(keys, ((CountMinSketch) sketch)::add);
+    runFor(loop, WARM_UP);
+    System.out.println("ready");
+    ChildJvm.awaitGo();
+    System.out.println(runFor(loop, RUN));
+  }
+
+  private static long runFor(Loop loop, Duration time) throws IOException {
+    long operations = 0;
+    for (long end = System.nanoTime() + time.toNanos();
+        System.nanoTime() < end;
+        operations += Case.KEYS) {
+      loop.prepare();
+      loop.run();
+    }
+    return operations;
+  }
+}

@@ -1,0 +1,68 @@
+package io.shmsketch.benchmarks;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.Header;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.testkit.Directories;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a benchmark's sketches live: mapped files on tmpfs, as they would for a user. */
+final class Scratch {
+  private static final List<AutoCloseable> OPEN = new ArrayList<>();
+  private static @Nullable Path directory;
+
+  private Scratch() {}
+
+  static Path file(String name) throws IOException {
+    if (directory == null) {
+      directory = Directories.createInMemory();
+    }
+    return directory.resolve(name);
+  }
+
+  static <T extends Sketch> T mapped(SketchSpec<T> spec) throws IOException {
+    return mapped("sketch" + OPEN.size(), spec);
+  }
+
+  static <T extends Sketch> T mapped(String name, SketchSpec<T> spec) throws IOException {
+    T sketch = closeLater(SketchFile.at(file(name)).openOrCreate(spec));
+    sketch.preTouch();
+    return sketch;
+  }
+
+  /** Empties a sketch in place, so that its handle and its page tables stay warm. */
+  static void clear(String name) throws IOException {
+    try (FileChannel channel = FileChannel.open(file(name), StandardOpenOption.WRITE)) {
+      ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
+      for (long at = Header.BYTES; at < channel.size(); ) {
+        at +=
+            channel.write(
+                zeros.clear().limit((int) Math.min(zeros.capacity(), channel.size() - at)), at);
+      }
+    }
+  }
+
+  static <T extends AutoCloseable> T closeLater(T resource) {
+    OPEN.add(resource);
+    return resource;
+  }
+
+  static void release() throws Exception {
+    for (AutoCloseable resource : OPEN) {
+      resource.close();
+    }
+    OPEN.clear();
+    if (directory != null) {
+      Directories.delete(directory);
+      directory = null;
+    }
+  }
+}

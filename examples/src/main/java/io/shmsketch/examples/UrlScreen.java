@@ -1,0 +1,49 @@
+package io.shmsketch.examples;
+
+import io.shmsketch.membership.CountingBloomFilter;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * A filter of malicious URLs in front of an exact but slow lookup, which most requests never reach.
+ */
+public final class UrlScreen {
+  private static final int LISTED = 100_000;
+  private static final int REQUESTS = 1_000_000;
+
+  private UrlScreen() {}
+
+  private static String url(long number) {
+    return "https://example.com/page/" + number;
+  }
+
+  public static void main(String[] args) throws IOException {
+    try (Session session = new Session()) {
+      CountingBloomFilter suspects =
+          session.store.openOrCreate("urls", CountingBloomFilter.spec(LISTED, 0.01));
+      Set<String> database = new HashSet<>(); // stands for a remote service
+      for (long number = 0; number < LISTED; number++) {
+        if (database.add(url(100 * number))) {
+          suspects.add(url(100 * number));
+        }
+      }
+      if (database.remove(
+          url(0))) { // the exact record says that it was added, so it may be removed
+        suspects.remove(url(0));
+      }
+
+      long lookups = 0;
+      long blocked = 0;
+      for (long request = 0; request < REQUESTS; request++) {
+        if (suspects.mightContain(url(request))) {
+          lookups++;
+          blocked += database.contains(url(request)) ? 1 : 0;
+        }
+      }
+      System.out.printf(
+          "%d requests, %d blocked, %d lookups, %d lookups saved%n",
+          REQUESTS, blocked, lookups, REQUESTS - lookups);
+    }
+  }
+}

@@ -27,6 +27,10 @@
       <version>4.3.0</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>testkit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

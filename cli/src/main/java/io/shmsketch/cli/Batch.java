@@ -68,7 +68,7 @@ final class Batch {
   }
 
   private int readColumn(LineReader line, int index) {
-    int tab = line.lastIndexOf('\t');
+    int tab = line.lastIndexOf('\t', line.endOfText());
     if (tab < 0) {
       throw new IllegalArgumentException(
           "expected a key, a tab and a " + column.name().toLowerCase(Locale.ROOT));

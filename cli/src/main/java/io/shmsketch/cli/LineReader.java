@@ -91,16 +91,20 @@ final class LineReader {
     if (end - start > MAX_LINE_BYTES) {
       throw tooLong();
     }
-    if (number == 1 && newline == filled && lastIndexOf('\r') >= 0) {
+    if (number == 1 && newline == filled && lastIndexOf('\r', end) >= 0) {
       throw new IllegalArgumentException(
           "its lines end in a carriage return alone; convert it with tr '\\r' '\\n'");
     }
-    for (int at = start; at < end; at++) {
-      if (buffer[at] != ' ' && buffer[at] != '\t') {
-        return true;
-      }
+    return endOfText() > start;
+  }
+
+  /** Returns the end of the line without its trailing spaces and tabs. */
+  int endOfText() {
+    int at = end;
+    while (at > start && (buffer[at - 1] == ' ' || buffer[at - 1] == '\t')) {
+      at--;
     }
-    return false;
+    return at;
   }
 
   private void requireUtf8() {
@@ -160,8 +164,8 @@ final class LineReader {
     return end;
   }
 
-  int lastIndexOf(char c) {
-    int at = end - 1;
+  int lastIndexOf(char c, int before) {
+    int at = before - 1;
     while (at >= start && buffer[at] != c) {
       at--;
     }

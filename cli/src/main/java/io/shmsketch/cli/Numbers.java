@@ -16,9 +16,9 @@ final class Numbers {
   private static final String EXPONENT = "[eE][+-]?[0-9]{1,3}";
   private static final int MAX_CHARS = 400;
 
-  // A fraction needs an exponent or a suffix, since 1.000 is a thousand to many people.
+  // Other fractions than .0 need an exponent or a suffix, since 1.000 is a thousand to many people.
   private static final Pattern INTEGER =
-      Pattern.compile("[+-]?" + DIGITS + "(?:(?:\\.[0-9]+)?(?:" + EXPONENT + "|[kKMGT]))?");
+      Pattern.compile("[+-]?" + DIGITS + "(?:\\.00?|(?:\\.[0-9]+)?(?:" + EXPONENT + "|[kKMGT]))?");
   private static final Pattern REAL =
       Pattern.compile(
           "[+-]?(?:" + DIGITS + "(?:\\.[0-9]*)?|\\.[0-9]+)(?:" + EXPONENT + "|[kKMGT])?");

@@ -2,6 +2,7 @@ package io.shmsketch.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.benchmarks.Result;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -66,6 +67,13 @@ class InputTest extends CommandFixture {
         .contains("line 2", "limit");
   }
 
+  @Test
+  void weightsAsSpreadsheetsSaveThemAreRead() {
+    ok("create @c --type count-min --epsilon 0.1 --delta 0.1");
+    ok("add @c --weighted", "a\t3.0\nb\t4\t\r\nc\t 5 \n");
+    assertThat(ok("count @c")).isEqualTo("12\n");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -74,6 +82,7 @@ class InputTest extends CommandFixture {
         "b\t-1|negative",
         "b\t1.5|whole number",
         "b\t1,000|whole number",
+        "b\t1.000|whole number",
         "b\t1e19|64 bits"
       })
   void aBadWeightStopsAtItsLine(String line, String cause) {

@@ -64,13 +64,14 @@ public final class Seal {
     if (memory.isReadOnly()) {
       return;
     }
-    if (effect != CrashEffect.NONE) {
-      if (!writtenUnderThisBoot(memory)) {
-        StatusWords.set(memory, StatusWords.BOOT, BootId.CURRENT);
-      }
-    } else if (seal(memory) != 0) {
+    boolean wasCopy = boot(memory) == 0 && seal(memory) != 0;
+    if (effect != CrashEffect.NONE && !writtenUnderThisBoot(memory)) {
+      StatusWords.set(memory, StatusWords.BOOT, BootId.CURRENT);
+    } else if (effect == CrashEffect.NONE && wasCopy) {
       StatusWords.set(memory, StatusWords.SEAL, 0);
-      try { // or a crash could bring the seal back over a newer body
+    }
+    if (wasCopy) { // or a crash could bring back a copy's header over a newer body
+      try {
         memory.backing().force(Header.BYTES);
       } catch (IOException e) {
         throw new UncheckedIOException(e);

@@ -6,7 +6,6 @@ import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
-import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.AbstractSketch;
 import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.BufferAccess;
@@ -475,17 +474,15 @@ public final class SkipListSet extends AbstractSketch {
 
   private int batch(KeyGroups members, IntToLongFunction newScore, Engine.Step step) {
     members.requireKeysWithin(maxKeyBytes);
-    Runnable beforeCommit = this::beforeUpdate;
-    int count = 0;
-    while (members.next()) {
-      list.prefetcher().group(members, newScore);
-      try {
-        count +=
-            (int) list.batch(members.start(), members.start() + members.size(), beforeCommit, step);
-      } catch (UpdateRefusedException e) {
-        throw e.after(members.done());
-      }
-    }
-    return count;
+    Engine.Step prefetching =
+        (tx, i) -> {
+          if (i == members.start() + members.size() && members.next()) {
+            list.prefetcher().group(members, newScore);
+          }
+          return step.run(tx, i);
+        };
+    long count = list.batch(0, members.end(), this::beforeUpdate, prefetching);
+    members.next(); // lets go of the keys
+    return (int) count;
   }
 }

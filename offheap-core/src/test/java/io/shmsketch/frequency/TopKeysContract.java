@@ -55,10 +55,10 @@ abstract class TopKeysContract<T extends TopKeysSketch> extends FrequencyContrac
 
   @Test
   void racingWritersLoseNoHeavyKey() {
-    long[] keys = KeyStream.HEAVY_LAST.keys(300_000, 1_000_000, 6);
+    long[] keys = KeyStream.HEAVY_LAST.keys(900_000, 1_000_000, 6);
     T sketch = spec().allocateDirect();
     Race.run(
-        3, thread -> IntStream.range(0, 100_000).forEach(i -> sketch.add(keys[3 * i + thread])));
+        3, thread -> IntStream.range(0, 300_000).forEach(i -> sketch.add(keys[3 * i + thread])));
     assertReportsHeavyKeys(sketch, keys);
   }
 

@@ -7,11 +7,21 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.Backing;
+import io.shmsketch.internal.Header;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.Origin;
+import io.shmsketch.internal.Spec;
 import io.shmsketch.testkit.Allocations;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +64,38 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
     for (int round = 0; round < 150; round++) {
       assertThat(Arrays.stream(winners(tiny.allocateDirect(), 1500)).max()).hasValue(1);
     }
+  }
+
+  /**
+   * A handle maps a layer just after it reads the top, so a backing that runs code stands for a
+   * stop there.
+   */
+  @Test
+  void aRacerThatWinsANewerLayerLeavesNoSecondWinner() throws IOException {
+    Spec<GrowingBloomFilter> spec = (Spec<GrowingBloomFilter>) GrowingBloomFilter.spec(1, 1e-6);
+    ByteBuffer[] root = {ByteBuffer.allocateDirect((int) spec.sizeInBytes())};
+    Map<Integer, Memory> layers = new HashMap<>();
+    AtomicReference<Runnable> onMapping = new AtomicReference<>(() -> {});
+    Backing shared =
+        new Backing() {
+          @Override
+          public Optional<Memory> layer(int index, Spec<?> layer, boolean create) {
+            onMapping.getAndSet(() -> {}).run();
+            return Optional.of(
+                layers.computeIfAbsent(index, i -> Memory.allocate(layer.sizeInBytes())));
+          }
+        };
+    GrowingBloomFilter rival = spec.create(new Memory(root, shared), Origin.NONE);
+    GrowingBloomFilter stopped =
+        Header.parse(root[0]).open(new Memory(root, shared), GrowingBloomFilter.class);
+    rival.addAll(new long[] {1, 2});
+    onMapping.set(
+        () -> {
+          rival.addAll(new long[] {3, 4, 5, 6});
+          assertThat(rival.add("key")).isTrue();
+        });
+    assertThat(stopped.add("key")).isFalse();
+    assertThat(rival.layerCount()).isEqualTo(3);
   }
 
   @Test

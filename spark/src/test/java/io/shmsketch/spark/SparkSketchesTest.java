@@ -14,6 +14,7 @@ import io.shmsketch.internal.Spec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.DocExample;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
@@ -111,6 +112,19 @@ class SparkSketchesTest {
         .hasMessageContaining("double");
     assertThatThrownBy(() -> SparkSketches.build(ids(), "id", HyperLogLog.spec(4).textKeys()))
         .hasMessageContaining("cast it");
+  }
+
+  @Test
+  void theExampleInTheDocsWorks(@TempDir Path scratch) throws IOException {
+    assertThat(DocExample.ofKind("java spark"))
+        .singleElement()
+        .satisfies(
+            example ->
+                example.run(
+                    scratch,
+                    "SparkSession spark = SparkSession.getDefaultSession().get();",
+                    "io.shmsketch.spark",
+                    "org.apache.spark.sql"));
   }
 
   @Test

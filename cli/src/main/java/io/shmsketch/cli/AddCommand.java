@@ -1,10 +1,9 @@
 package io.shmsketch.cli;
 
+import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
-import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.frequency.FrequencySketch;
 import io.shmsketch.membership.DedupFilter;
-import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.ordered.SkipListSet;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -50,16 +49,12 @@ final class AddCommand extends LinesCommand {
       }
       return count;
     }
-    if (sketch instanceof MembershipFilter filter) {
-      filter.addAll(batch.keys);
-    } else if (sketch instanceof DistinctCounter distinct) {
-      distinct.addAll(batch.keys);
-    } else if (sketch instanceof SkipListSet set) {
+    if (sketch instanceof SkipListSet set) {
       set.putAll(batch.keys, batch.scores);
     } else if (weighted) {
       ((FrequencySketch) sketch).addAll(batch.keys, batch.weights);
     } else {
-      ((FrequencySketch) sketch).addAll(batch.keys);
+      ((KeySink) sketch).addAll(batch.keys);
     }
     return batch.size();
   }

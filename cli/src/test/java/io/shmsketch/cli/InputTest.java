@@ -2,7 +2,6 @@ package io.shmsketch.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shmsketch.benchmarks.Result;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -1,5 +1,6 @@
 package io.shmsketch.crash;
 
+import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.DistinctCounter;
@@ -63,12 +64,8 @@ public final class Samples {
   /** Adds the keys from {@code from} up to {@code to}, as one batch. */
   public static void add(Sketch sketch, long from, long to) {
     long[] keys = LongStream.range(from, to).toArray();
-    if (sketch instanceof MembershipFilter filter) {
-      filter.addAll(keys);
-    } else if (sketch instanceof FrequencySketch counts) {
-      counts.addAll(keys);
-    } else if (sketch instanceof DistinctCounter distinct) {
-      distinct.addAll(keys);
+    if (sketch instanceof KeySink sink) {
+      sink.addAll(keys);
     } else {
       ((SkipListSet) sketch)
           .putAll(keys, Arrays.stream(keys).mapToDouble(key -> (double) (key % 97)).toArray());

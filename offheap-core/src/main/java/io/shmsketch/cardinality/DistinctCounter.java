@@ -2,6 +2,7 @@ package io.shmsketch.cardinality;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
+import io.shmsketch.KeySink;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.AbstractSketch;
 import io.shmsketch.internal.Attachment;
@@ -12,7 +13,7 @@ import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 
 /** Estimates the number of distinct keys. Adds are idempotent, and most write nothing. */
-public abstract class DistinctCounter extends AbstractSketch {
+public abstract class DistinctCounter extends AbstractSketch implements KeySink {
   final int precision;
 
   DistinctCounter(Attachment attachment, int precision) {
@@ -65,17 +66,12 @@ public abstract class DistinctCounter extends AbstractSketch {
     addOne(hasher.hash(key, offset, length, access));
   }
 
-  /** Counts each key. */
-  public final void addAll(long[] keys) {
-    addAll(keys, 0, keys.length);
-  }
-
-  /** As {@link #addAll(long[])}, for a range. */
+  @Override
   public final void addAll(long[] keys, int offset, int length) {
     addBatch(hasher.groups(keys, offset, length));
   }
 
-  /** As {@link #addAll(long[])}, for keys of any type. */
+  @Override
   public final void addAll(KeyBatch keys) {
     addBatch(hasher.groups(keys));
   }

@@ -2,6 +2,7 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
+import io.shmsketch.KeySink;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.AbstractSketch;
 import io.shmsketch.internal.Attachment;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Long#MAX_VALUE} rather than wrap. An add that was cut short by a kill may count in part, so
  * retrying one can overcount.
  */
-public abstract class FrequencySketch extends AbstractSketch {
+public abstract class FrequencySketch extends AbstractSketch implements KeySink {
   FrequencySketch(Attachment attachment) {
     super(attachment);
   }
@@ -151,17 +152,12 @@ public abstract class FrequencySketch extends AbstractSketch {
   /** Returns by how much an estimate may be over the truth, with the confidence of the spec. */
   public abstract long errorBound();
 
-  /** Counts each key once. Faster than one at a time, and not atomic. */
-  public final void addAll(long[] keys) {
-    addAll(keys, 0, keys.length);
-  }
-
-  /** As {@link #addAll(long[])}, for a range. */
+  @Override
   public final void addAll(long[] keys, int offset, int length) {
     addBatch(hasher.groups(keys, offset, length), null);
   }
 
-  /** As {@link #addAll(long[])}, for keys of any type. */
+  @Override
   public final void addAll(KeyBatch keys) {
     addBatch(hasher.groups(keys), null);
   }

@@ -40,7 +40,7 @@ public final class HeavyHitters extends TopKeysSketch {
 
   /** Returns the spec of a sketch that finds every key above {@code threshold} times the total. */
   public static SketchSpec<HeavyHitters> spec(double threshold) {
-    return spec(threshold, DEFAULT_MAX_KEY_BYTES);
+    return spec(threshold, Checks.DEFAULT_MAX_KEY_BYTES);
   }
 
   /** As {@link #spec(double)}, for keys of up to {@code maxKeyBytes} rather than 64. */

@@ -44,7 +44,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
               HeavyHitters.spec(
                   options.real("threshold"),
                   Checks.maxKeyBytes(
-                      options.integer("max-key-bytes", TopKeysSketch.DEFAULT_MAX_KEY_BYTES))));
+                      options.integer("max-key-bytes", Checks.DEFAULT_MAX_KEY_BYTES))));
 
   HeavyHittersLayout {
     checkThreshold(threshold);

@@ -4,6 +4,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.Attachment;
+import io.shmsketch.internal.Checks;
 import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.KeyView;
 import io.shmsketch.internal.Memory;
@@ -62,7 +63,7 @@ public final class StreamSummary extends TopKeysSketch {
 
   /** Returns the spec of a summary of {@code capacity} keys of up to 64 bytes. */
   public static SketchSpec<StreamSummary> spec(int capacity) {
-    return spec(capacity, DEFAULT_MAX_KEY_BYTES);
+    return spec(capacity, Checks.DEFAULT_MAX_KEY_BYTES);
   }
 
   /** As {@link #spec(int)}, for keys of up to {@code maxKeyBytes}. */

@@ -13,7 +13,6 @@ import java.util.List;
  * spec's limit is refused before anything changes.
  */
 public abstract class TopKeysSketch extends FrequencySketch implements Mergeable {
-  static final int DEFAULT_MAX_KEY_BYTES = 64;
 
   /**
    * The keys held.

@@ -2,6 +2,9 @@ package io.shmsketch.internal;
 
 /** Validation of parameters, with messages that name the parameter. */
 public final class Checks {
+  /** The longest key of a structure that keeps keys, unless its spec says otherwise. */
+  public static final int DEFAULT_MAX_KEY_BYTES = 64;
+
   private Checks() {}
 
   /** Returns {@code value} if it is from {@code min} to {@code max} inclusive. */

@@ -1,13 +1,10 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
 import io.shmsketch.internal.SketchType;
-import java.util.List;
 
-/** The body is the shape's blocks in order, with one bit per cell. */
-record BloomLayout(long capacity, double fpp, BlockShape shape) implements Layout<BloomFilter> {
+/** Blocks with one bit per cell. */
+record BloomLayout(long capacity, double fpp, BlockShape shape) implements BlockBody<BloomFilter> {
   private static final double OVERHEAD = 1.24;
 
   static final SketchType<BloomFilter> TYPE =
@@ -31,21 +28,6 @@ record BloomLayout(long capacity, double fpp, BlockShape shape) implements Layou
   @Override
   public SketchType<BloomFilter> type() {
     return TYPE;
-  }
-
-  @Override
-  public List<Parameter> parameters() {
-    return shape.parameters(capacity, fpp);
-  }
-
-  @Override
-  public long bodyBytes() {
-    return shape.bytes();
-  }
-
-  @Override
-  public String accuracy() {
-    return BlockSizing.accuracy(capacity, fpp);
   }
 
   @Override

@@ -26,8 +26,8 @@ import org.agrona.DirectBuffer;
  */
 public final class CountingBloomFilter extends RemovableFilter implements Mergeable {
   /*
-   * Each word changes by one CAS, since a fetch-add would carry into the next counter. Two draws that
-   * pick the same counter count once, for add and remove alike.
+   * Each word changes by one CAS, since a fetch-add would carry into the next counter. Two draws
+   * that pick the same counter count once, for add and remove alike.
    */
 
   private final double fpp;

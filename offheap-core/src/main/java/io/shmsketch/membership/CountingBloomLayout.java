@@ -1,14 +1,11 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
 import io.shmsketch.internal.SketchType;
-import java.util.List;
 
-/** The body is the shape's blocks in order, with four bits per cell. */
+/** Blocks with four bits per cell. */
 record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
-    implements Layout<CountingBloomFilter> {
+    implements BlockBody<CountingBloomFilter> {
   /** A word has only 16 cells, so keeping a key in two or four words costs more space. */
   private static final double OVERHEAD = 1.9;
 
@@ -33,21 +30,6 @@ record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
   @Override
   public SketchType<CountingBloomFilter> type() {
     return TYPE;
-  }
-
-  @Override
-  public List<Parameter> parameters() {
-    return shape.parameters(capacity, fpp);
-  }
-
-  @Override
-  public long bodyBytes() {
-    return shape.bytes();
-  }
-
-  @Override
-  public String accuracy() {
-    return BlockSizing.accuracy(capacity, fpp);
   }
 
   @Override

@@ -29,9 +29,9 @@ import java.util.stream.IntStream;
  */
 public final class GrowingBloomFilter extends DedupFilter {
   /*
-   * An add that finds the key in no older layer races for the newest. The winner reads the top again. If
-   * the filter has grown, a racer may have missed these bits and won a later layer, so it checks those in
-   * between, and must win the newest too.
+   * An add that finds the key in no older layer races for the newest. The winner reads the top
+   * again. If the filter has grown, a racer may have missed these bits and won a later layer, so it
+   * checks those in between, and must win the newest too.
    */
 
   private static final int SAMPLING_HASH = BlockShape.MAX_PARTITIONS;

@@ -2,6 +2,7 @@ package io.shmsketch.membership;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
+import io.shmsketch.KeySink;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.AbstractSketch;
 import io.shmsketch.internal.Attachment;
@@ -13,7 +14,7 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A set that may report a key it does not hold, but never misses one that it does. */
-public abstract class MembershipFilter extends AbstractSketch {
+public abstract class MembershipFilter extends AbstractSketch implements KeySink {
   MembershipFilter(Attachment attachment) {
     super(attachment);
   }
@@ -78,17 +79,12 @@ public abstract class MembershipFilter extends AbstractSketch {
     queryBatch(hasher.groups(keys), answers);
   }
 
-  /** Adds each key in order. Faster than one at a time, and not atomic. */
-  public final void addAll(long[] keys) {
-    addAll(keys, 0, keys.length);
-  }
-
-  /** As {@link #addAll(long[])}, for a range. */
+  @Override
   public final void addAll(long[] keys, int offset, int length) {
     addBatch(hasher.groups(keys, offset, length), null);
   }
 
-  /** As {@link #addAll(long[])}, for keys of any type. */
+  @Override
   public final void addAll(KeyBatch keys) {
     addBatch(hasher.groups(keys), null);
   }

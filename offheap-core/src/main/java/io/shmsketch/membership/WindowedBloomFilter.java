@@ -30,8 +30,8 @@ public final class WindowedBloomFilter extends DedupFilter {
   /*
    * Each generation is a Bloom filter of the same shape. An add that finds the key in no live
    * generation races for the current one, by the rule of BloomBits. The winner then reads the epoch
-   * again. If it has moved, a racer may have missed these bits and won a later generation, so it checks
-   * those in between, and must win the new current one too.
+   * again. If it has moved, a racer may have missed these bits and won a later generation, so it
+   * checks those in between, and must win the new current one too.
    */
 
   private final Attachment attachment;

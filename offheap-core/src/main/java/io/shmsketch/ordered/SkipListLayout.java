@@ -1,17 +1,14 @@
 package io.shmsketch.ordered;
 
 import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.CrashEffect;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.Checks;
 import io.shmsketch.internal.SketchType;
 import io.shmsketch.internal.Spec;
 import io.shmsketch.internal.txn.NodeLayout;
-import java.util.List;
+import io.shmsketch.internal.txn.SkipListBody;
 
-/** The body is a transaction engine whose data is a skip list. */
-record SkipListLayout(NodeLayout nodes) implements Layout<SkipListSet> {
-  static final int DEFAULT_MAX_KEY_BYTES = 64;
+/** A skip list of members, with scores in the form of {@link Scores}. */
+record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
 
   static final SketchType<SkipListSet> TYPE =
       new SketchType<>(
@@ -22,7 +19,7 @@ record SkipListLayout(NodeLayout nodes) implements Layout<SkipListSet> {
               Spec.of(
                   of(
                       options.integer("capacity"),
-                      options.integer("max-key-bytes", DEFAULT_MAX_KEY_BYTES))));
+                      options.integer("max-key-bytes", Checks.DEFAULT_MAX_KEY_BYTES))));
 
   static SkipListLayout of(long capacity, long maxKeyBytes) {
     return new SkipListLayout(NodeLayout.of(capacity, maxKeyBytes, 0));
@@ -34,28 +31,8 @@ record SkipListLayout(NodeLayout nodes) implements Layout<SkipListSet> {
   }
 
   @Override
-  public List<Parameter> parameters() {
-    return nodes.parameters();
-  }
-
-  @Override
-  public long bodyBytes() {
-    return nodes.bodyBytes();
-  }
-
-  @Override
-  public int maxKeyBytes() {
-    return nodes.maxKeyBytes();
-  }
-
-  @Override
   public String accuracy() {
     return "exact, for up to " + nodes.capacity() + " members";
-  }
-
-  @Override
-  public CrashEffect crashEffect() {
-    return CrashEffect.TORN;
   }
 
   @Override

@@ -49,7 +49,7 @@ public final class SkipListSet extends AbstractSketch {
 
   /** Returns the spec of a set of up to {@code capacity} members of up to 64 bytes. */
   public static SketchSpec<SkipListSet> spec(int capacity) {
-    return spec(capacity, SkipListLayout.DEFAULT_MAX_KEY_BYTES);
+    return spec(capacity, Checks.DEFAULT_MAX_KEY_BYTES);
   }
 
   /** As {@link #spec(int)}. Each member takes about 75 bytes, plus twice {@code maxKeyBytes}. */

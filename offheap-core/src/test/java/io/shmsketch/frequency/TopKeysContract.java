@@ -10,6 +10,7 @@ import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -55,10 +56,13 @@ abstract class TopKeysContract<T extends TopKeysSketch> extends FrequencyContrac
 
   @Test
   void racingWritersLoseNoHeavyKey() {
-    long[] keys = KeyStream.HEAVY_LAST.keys(900_000, 1_000_000, 6);
+    long[] keys = KeyStream.HEAVY_LAST.keys(300_000, 1_000_000, 6);
     T sketch = spec().allocateDirect();
+    AtomicInteger next = new AtomicInteger(); // in step, so that they meet on the same keys
     Race.run(
-        3, thread -> IntStream.range(0, 300_000).forEach(i -> sketch.add(keys[3 * i + thread])));
+        3,
+        thread ->
+            IntStream.range(0, 100_000).forEach(i -> sketch.add(keys[next.getAndIncrement()])));
     assertReportsHeavyKeys(sketch, keys);
   }
 

@@ -1,15 +1,13 @@
 package io.shmsketch.spark;
 
 import io.shmsketch.KeyBatch;
+import io.shmsketch.KeySink;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
-import io.shmsketch.cardinality.DistinctCounter;
-import io.shmsketch.frequency.FrequencySketch;
 import io.shmsketch.internal.Header;
 import io.shmsketch.internal.Origin;
 import io.shmsketch.internal.Spec;
-import io.shmsketch.membership.MembershipFilter;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
@@ -36,7 +34,7 @@ final class Partials implements Serializable {
 
   byte[] of(Iterator<Row> rows) throws SketchFormatException {
     try (Scratch scratch = new Scratch()) {
-      Sketch sketch = scratch.format();
+      KeySink sketch = (KeySink) scratch.format();
       KeyBatch batch = new KeyBatch();
       while (rows.hasNext()) {
         Object key = rows.next().get(0);
@@ -50,7 +48,7 @@ final class Partials implements Serializable {
         if (batch.size() == BATCH
             || batch.array().length > 16 * Sketch.MAX_KEY_BYTES
             || !rows.hasNext()) {
-          addAll(sketch, batch);
+          sketch.addAll(batch);
           batch = new KeyBatch();
         }
       }
@@ -64,16 +62,6 @@ final class Partials implements Serializable {
       Mergeable merged = (Mergeable) target.load(first);
       merged.merge(source.load(second));
       return target.finish(merged);
-    }
-  }
-
-  private static void addAll(Sketch sketch, KeyBatch keys) {
-    if (sketch instanceof MembershipFilter filter) {
-      filter.addAll(keys);
-    } else if (sketch instanceof FrequencySketch counts) {
-      counts.addAll(keys);
-    } else {
-      ((DistinctCounter) sketch).addAll(keys);
     }
   }
 

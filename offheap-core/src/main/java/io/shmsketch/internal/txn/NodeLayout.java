@@ -1,8 +1,6 @@
 package io.shmsketch.internal.txn;
 
 import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.Parameter;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -83,18 +81,9 @@ public record NodeLayout(int capacity, int maxKeyBytes, int extraWords) {
     return recordsAddress() + capacity * recordWords();
   }
 
-  public long bodyBytes() {
-    return EngineLayout.bodyBytes(words());
-  }
-
   /** Returns the most words that unlinking one node and linking another can change. */
   public int maxWrites() {
     return FIELDS + 2 * recordWords() + 2 * (levels() + 1) * (ENTRY_WORDS + 2);
-  }
-
-  public List<Parameter> parameters() {
-    return List.of(
-        Parameter.asked("capacity", capacity), Parameter.asked("max-key-bytes", maxKeyBytes));
   }
 
   public static NodeLayout of(long capacity, long maxKeyBytes, int extraWords) {

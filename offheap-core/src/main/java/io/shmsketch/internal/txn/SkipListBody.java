@@ -1,0 +1,34 @@
+package io.shmsketch.internal.txn;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.internal.CrashEffect;
+import io.shmsketch.internal.Layout;
+import io.shmsketch.internal.Parameter;
+import java.util.List;
+
+/** The layout of a structure whose body is a transaction engine, and whose data is a skip list. */
+public interface SkipListBody<T extends Sketch> extends Layout<T> {
+  NodeLayout nodes();
+
+  @Override
+  default List<Parameter> parameters() {
+    return List.of(
+        Parameter.asked("capacity", nodes().capacity()),
+        Parameter.asked("max-key-bytes", maxKeyBytes()));
+  }
+
+  @Override
+  default long bodyBytes() {
+    return EngineLayout.bodyBytes(nodes().words());
+  }
+
+  @Override
+  default int maxKeyBytes() {
+    return nodes().maxKeyBytes();
+  }
+
+  @Override
+  default CrashEffect crashEffect() {
+    return CrashEffect.TORN;
+  }
+}

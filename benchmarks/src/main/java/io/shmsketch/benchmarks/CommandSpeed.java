@@ -55,9 +55,9 @@ final class CommandSpeed {
 
   private void time(String name, String type, String command)
       throws IOException, InterruptedException {
-    double[] seconds = new double[RUNS];
+    double[] seconds = new double[command.startsWith("awk") ? 1 : RUNS]; // awk takes half a minute
     double kilobytes = 0;
-    for (int run = 0; run < RUNS; run++) {
+    for (int run = 0; run < seconds.length; run++) {
       SketchFile.at(Scratch.file("file")).delete();
       String create = type.isEmpty() ? "" : "./shmsketch create $file --type " + type + " && ";
       ProcessBuilder shell =
@@ -79,7 +79,7 @@ final class CommandSpeed {
       kilobytes = Double.parseDouble(fields[1]);
     }
     Arrays.sort(seconds);
-    results.add(new Result("Command: " + name + ", ms", 1000 * seconds[RUNS / 2], ""));
+    results.add(new Result("Command: " + name + ", ms", 1000 * seconds[seconds.length / 2], ""));
     results.add(new Result("Command: " + name + ", MB", kilobytes / 1000, ""));
   }
 }

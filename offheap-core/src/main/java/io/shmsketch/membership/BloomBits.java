@@ -24,7 +24,7 @@ import io.shmsketch.internal.Memory;
  * give several winners.
  *
  * <p>Reads are plain, so callers refresh first. Methods take the number of words as an argument so
- * that, inlined with a constant, they fold.
+ * that, inlined with a constant, they unroll.
  */
 record BloomBits(Memory memory, long base, BlockShape shape) {
   boolean contains(long hash) {
@@ -96,10 +96,11 @@ record BloomBits(Memory memory, long base, BlockShape shape) {
   /** Returns zero if the key's block has all its bits. Branch-free: hits are unpredictable. */
   private long missing(int partition, long hash, int words) {
     long block = base + shape.offset(partition, hash, words);
-    long missing = missingInWord(block, hash, 0, words) | missingInWord(block, hash, 1, words);
-    return words == PAIR
-        ? missing
-        : missing | missingInWord(block, hash, 2, QUAD) | missingInWord(block, hash, 3, QUAD);
+    long missing = 0;
+    for (int word = 0; word < words; word++) {
+      missing |= missingInWord(block, hash, word, words);
+    }
+    return missing;
   }
 
   private long missingInWord(long block, long hash, int word, int words) {

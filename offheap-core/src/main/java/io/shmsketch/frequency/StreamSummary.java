@@ -84,7 +84,7 @@ public final class StreamSummary extends TopKeysSketch {
 
   @Override
   public Statistics statistics() {
-    return statistics((double) engine.read((tx, all, a, b) -> all.size(tx), list, 0, 0) / capacity);
+    return statistics(1 - (double) freePlaces() / capacity);
   }
 
   @Override
@@ -174,6 +174,9 @@ public final class StreamSummary extends TopKeysSketch {
   }
 
   private void commit(Tally tally, KeyGroups keys) {
+    for (long free; tally.size() > capacity && (free = freePlaces()) > 0; ) {
+      addLast((int) Math.min(free, capacity), tally, keys); // no key is dropped while there is room
+    }
     beforeUpdate();
     if (tally.size() > capacity) {
       long dropped =
@@ -182,14 +185,24 @@ public final class StreamSummary extends TopKeysSketch {
         tally.removeAbsent(dropped);
       }
     }
+    addLast(tally.size(), tally, keys);
+  }
+
+  /** Moves entries from the end of the tally into the summary. */
+  private void addLast(int count, Tally tally, KeyGroups keys) {
     list.batch(
-        0,
+        tally.size() - count,
         tally.size(),
         this::beforeUpdate,
         (tx, i) -> {
           summary.add(tx, keys.key(tally.index(i), maxKeyBytes), tally.weight(i), tally.weight(i));
           return 0;
         });
+    tally.removeLast(count);
+  }
+
+  private long freePlaces() {
+    return capacity - engine.read(SkipList.SIZE_OF, list, 0, 0);
   }
 
   /**

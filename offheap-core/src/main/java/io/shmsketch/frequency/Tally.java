@@ -87,6 +87,11 @@ final class Tally {
     return sum;
   }
 
+  /** Forgets the newest entries. Only reads may follow. */
+  void removeLast(int count) {
+    size -= count;
+  }
+
   /** Forgets the absent keys that weigh at most {@code heaviest}. Only reads may follow. */
   void removeAbsent(long heaviest) {
     int kept = 0;

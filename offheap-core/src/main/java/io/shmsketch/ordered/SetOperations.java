@@ -23,7 +23,7 @@ final class SetOperations {
   final Engine.Operation<KeyView> rank = (tx, member, a, b) -> rank(tx, member);
   final Engine.Operation<ScoredMember> end =
       (tx, into, last, take) -> end(tx, into, last != 0, take != 0);
-  static final Engine.Operation<SkipList> SIZE = (tx, list, a, b) -> list.size(tx);
+
   static final Engine.Operation<SkipList> COUNT =
       (tx, list, from, to) -> Math.max(0, list.seek(tx, to, null) - list.seek(tx, from, null));
 

@@ -349,7 +349,7 @@ public final class SkipListSet extends AbstractSketch {
 
   /** Returns the number of members. */
   public long size() {
-    return engine.read(SetOperations.SIZE, list, 0, 0);
+    return engine.read(SkipList.SIZE_OF, list, 0, 0);
   }
 
   /**

@@ -10,8 +10,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class StreamSummaryTest extends TopKeysContract<StreamSummary> {
   @Override
@@ -22,6 +24,13 @@ class StreamSummaryTest extends TopKeysContract<StreamSummary> {
   @Override
   protected double delta() {
     return 0;
+  }
+
+  @Test
+  void aBatchOfRareKeysStillFillsEveryPlace() {
+    StreamSummary summary = spec().allocateDirect();
+    summary.addAll(LongStream.range(0, 50_000).toArray());
+    assertThat(summary.top(2000).entries()).hasSize(1000);
   }
 
   @Property(seed = "5", tries = 150)

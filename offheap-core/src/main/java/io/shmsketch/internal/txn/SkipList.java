@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The span of a level's last node is the number of nodes after it, so a body of zeros is empty.
  */
 public final class SkipList {
+  public static final Engine.Operation<SkipList> SIZE_OF = (tx, list, a, b) -> list.size(tx);
+
   /** A search leaves, for each level, the last node before its target and that node's place. */
   private static final int PLACES = 32;
 

@@ -6,6 +6,7 @@ import io.shmsketch.SketchFormatException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.internal.Header;
+import io.shmsketch.membership.GrowingBloomFilter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -42,7 +43,10 @@ public final class ParserFuzzer {
 
   private static void importAndUse(byte[] bytes) throws IOException {
     try (Sketch sketch = Sketch.readFrom(new ByteArrayInputStream(bytes), Sketch.class)) {
-      Samples.add(sketch, 0, 3);
+      if (!(sketch
+          instanceof GrowingBloomFilter)) { // a mutated spec may rightly ask for a huge layer
+        Samples.add(sketch, 0, 3);
+      }
       Samples.holds(sketch, 3);
       sketch.statistics();
       sketch.spec().accuracy();

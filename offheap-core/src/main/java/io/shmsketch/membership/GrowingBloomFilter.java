@@ -36,6 +36,8 @@ public final class GrowingBloomFilter extends DedupFilter {
 
   private static final int SAMPLING_HASH = BlockShape.MAX_PARTITIONS;
 
+  private static final long MAX_TICKS = 1 << 20;
+
   private final GrowingBloomLayout layout;
   private final Layers layers;
 
@@ -152,6 +154,7 @@ public final class GrowingBloomFilter extends DedupFilter {
     if (allLayers().size() < layout.packedLayers()) {
       throw new SketchDamagedException("it has lost count of its layers");
     }
+    IntStream.range(0, GrowingBloomLayout.MAX_LAYERS).forEach(this::checkTicks);
   }
 
   private List<BloomBits> allLayers() {
@@ -217,7 +220,16 @@ public final class GrowingBloomFilter extends DedupFilter {
         >= layout.keysOf(layer) >>> layout.sampleShift(layer);
   }
 
+  /** Racers overshoot a little. Far more would make one add create layer after layer. */
+  private void checkTicks(int layer) {
+    long ticks = memory.getVolatile(ticksOffset(layer));
+    if (ticks < 0 || ticks > MAX_TICKS) {
+      throw new SketchDamagedException("an impossible count in layer " + layer);
+    }
+  }
+
   private void grow(int layer) {
+    checkTicks(layer - 1);
     if (!layers.prepare(layer)) {
       throw new SketchFullException("the growing filter is " + atLimit());
     }

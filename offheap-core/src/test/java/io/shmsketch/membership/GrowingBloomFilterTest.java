@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.Backing;
@@ -96,6 +98,17 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
         });
     assertThat(stopped.add("key")).isFalse();
     assertThat(rival.layerCount()).isEqualTo(3);
+  }
+
+  @Test
+  void damagedCountsDoNotMakeItGrowWithoutEnd() {
+    Memory memory = Memory.allocate(spec().sizeInBytes());
+    GrowingBloomFilter filter = ((Spec<GrowingBloomFilter>) spec()).create(memory, Origin.NONE);
+    for (int layer = 0; layer < GrowingBloomLayout.MAX_LAYERS; layer++) {
+      memory.putVolatile(GrowingBloomLayout.TICKS_OFFSET + 8L * layer, 0x5555_5555_5555_5555L);
+    }
+    assertThatThrownBy(() -> filter.add(1)).isInstanceOf(SketchDamagedException.class);
+    assertThatThrownBy(filter::verify).isInstanceOf(SketchFormatException.class);
   }
 
   @Test

@@ -28,9 +28,9 @@ import org.agrona.concurrent.CachedEpochClock;
  * every operation that it delays.
  */
 final class Latency {
-  private static final long TICK_NANOS = 100_000;
-  private static final int WARM_UP = 20_000;
-  private static final int TICKS = WARM_UP + 100_000;
+  private static final long TICK_NANOS = 250_000;
+  private static final int WARM_UP = 8000;
+  private static final int TICKS = WARM_UP + 40_000;
   private static final int BUSY_WARM_UP = 300_000;
 
   private interface Target {

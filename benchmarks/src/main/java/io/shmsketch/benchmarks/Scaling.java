@@ -16,7 +16,8 @@ import java.util.List;
 /** One process against two, on a shared file that is far out of cache. */
 final class Scaling {
   private static final Duration WARM_UP = Duration.ofMillis(700);
-  private static final Duration RUN = Duration.ofMillis(1500);
+  private static final Duration RUN = Duration.ofMillis(400);
+  private static final int ROUNDS = 5;
 
   /** So large that every timed add is of a new key. */
   private static final SketchSpec<BloomFilter> FILTER =
@@ -26,7 +27,7 @@ final class Scaling {
 
   static List<Result> measure() throws Exception {
     List<Result> results = new ArrayList<>();
-    for (String operation : List.of("Bloom lookup", "Bloom add", "Count-Min add")) {
+    for (String operation : List.of("Floor: hash", "Bloom lookup", "Bloom add", "Count-Min add")) {
       for (int processes = 1; processes <= 2; processes++) {
         results.add(
             new Result(
@@ -50,18 +51,27 @@ final class Scaling {
     for (ChildJvm child : children) {
       child.expect("ready");
     }
-    for (ChildJvm child : children) {
-      child.go();
+    long most = 0;
+    for (int round = 0;
+        round < ROUNDS;
+        round++) { // the best, since a shared host may withhold a core
+      for (ChildJvm child : children) {
+        child.go();
+      }
+      long operations = 0;
+      for (ChildJvm child : children) {
+        operations += Long.parseLong(child.readLine());
+      }
+      most = Math.max(most, operations);
     }
-    return (double) RUN.toNanos()
-        / (double) children.stream().mapToLong(child -> Long.parseLong(child.finish())).sum();
+    return (double) RUN.toNanos() / (double) most;
   }
 
   /** A child: takes the file, the operation and its own number, and prints its operations. */
   public static void main(String[] args) throws IOException {
     SketchFile file = SketchFile.at(Path.of(args[0]));
     Sketch sketch =
-        args[1].startsWith("Bloom")
+        !args[1].startsWith("Count")
             ? file.openOrCreate(FILTER)
             : file.openOrCreate(
                 CountMinSketch.specOfSize(CountingCases.LARGE_WIDTH, CountingCases.DEPTH));
@@ -69,13 +79,19 @@ final class Scaling {
     long[] next = {Long.parseLong(args[2]) << 40};
     Keys keys = some -> Arrays.setAll(some, i -> next[0]++);
     Loop loop =
-        sketch instanceof BloomFilter filter
-            ? Loop.testing(keys, args[1].endsWith("add") ? filter::add : filter::mightContain)
-            : Loop.updating(keys, ((CountMinSketch) sketch)::add);
+        switch (args[1]) {
+          case "Bloom lookup" -> Loop.testing(keys, ((BloomFilter) sketch)::mightContain);
+          case "Bloom add" -> Loop.testing(keys, ((BloomFilter) sketch)::add);
+          case "Count-Min add" -> Loop.updating(keys, ((CountMinSketch) sketch)::add);
+          default ->
+              Loop.summing(keys, Keys::key); // shares nothing: how far the cores themselves scale
+        };
     runFor(loop, WARM_UP);
     System.out.println("ready");
-    ChildJvm.awaitGo();
-    System.out.println(runFor(loop, RUN));
+    for (int round = 0; round < ROUNDS; round++) {
+      ChildJvm.awaitGo();
+      System.out.println(runFor(loop, RUN));
+    }
   }
 
   private static long runFor(Loop loop, Duration time) throws IOException {

@@ -50,6 +50,7 @@ record Target(String ours, String peer, double ratio) {
         List.of("Bloom add" + IN, "Cuckoo add" + IN, "Count-Min add" + IN, "HyperLogLog add")) {
       all.add(new Target(operation, "Round trip: Redis", 100));
     }
+    all.add(new Target("Floor: hash, two processes", "Floor: hash, one process", 1.8));
     all.add(new Target("Bloom lookup, two processes", "Bloom lookup, one process", 1.8));
     all.add(new Target("Bloom add, two processes", "Bloom add, one process", 1.6));
     all.add(new Target("Count-Min add, two processes", "Count-Min add, one process", 1.6));

@@ -69,8 +69,9 @@ final class Draft implements Closeable {
       throw new AccessDeniedException(directory.toString(), null, "no permission to create files");
     }
     Sweeper.sweep(sketch);
-    long free = Files.getFileStore(directory).getUsableSpace();
-    if (free < size) {
+    long free = directory.toFile().getUsableSpace();
+    if (free < size && directory.toFile().getTotalSpace() > 0) { // both are 0 if it does not say
+
       throw new FileSystemException(
           sketch.toString(),
           null,

@@ -120,7 +120,7 @@ public final class SketchFile {
 
   private void replace(Spec<?> spec, Mapping.Use use, Content content) throws IOException {
     Path file = target();
-    Optional<Long> creationId = Names.header(file).map(header -> header.origin().creationId());
+    Optional<Long> creationId = Snapshots.creationId(file);
     Optional<Snapshots> snapshots = Snapshots.of(file);
     if (creationId.isEmpty() && snapshots.isPresent()) {
       creationId = snapshots.get().restorableId();

@@ -106,19 +106,14 @@ record Snapshots(Path live, Path snapshot) {
   /** Returns the creation id of the sketch that a restore would bring back. */
   Optional<Long> restorableId() throws IOException {
     long deleted = deletedId();
-    return Names.header(snapshot)
-        .map(header -> header.origin().creationId())
-        .filter(id -> id != deleted);
+    return creationId(snapshot).filter(id -> id != deleted);
   }
 
   /** Puts the snapshot in place of a missing or torn file. Returns false if there is none. */
   boolean restore(FileAccess access) throws IOException {
     Optional<Long> id = restorableId();
-    if (id.isEmpty()
-        || !Names.header(live)
-            .map(torn -> torn.origin().creationId())
-            .orElse(id.get())
-            .equals(id.get())) {
+    Optional<Long> tornId = creationId(live);
+    if (id.isEmpty() || (tornId.isPresent() && !tornId.equals(id))) {
       return false;
     }
     try (Sketch source =
@@ -150,8 +145,7 @@ record Snapshots(Path live, Path snapshot) {
    */
   boolean delete() throws IOException {
     Optional<Long> restorable = restorableId();
-    Optional<Long> id =
-        Names.header(live).map(header -> header.origin().creationId()).or(() -> restorable);
+    Optional<Long> id = creationId(live).or(() -> restorable);
     if (id.isPresent()) {
       try (FileChannel marker =
           FileChannel.open(marker(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
@@ -172,6 +166,10 @@ record Snapshots(Path live, Path snapshot) {
     } catch (NoSuchFileException never) {
       return -1;
     }
+  }
+
+  static Optional<Long> creationId(Path file) throws IOException {
+    return Names.header(file).map(header -> header.origin().creationId());
   }
 
   private Path marker() {

@@ -97,7 +97,8 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
    * Returns a count that the truth is below, with the confidence of so many standard deviations.
    */
   public final long upperBound(double deviations) {
-    return (long) Math.ceil((double) estimate() * Math.exp(margin(deviations) * 1.1));
+    double least = 1 - margin(deviations);
+    return least > 0 ? (long) Math.ceil((double) estimate() / least) : Long.MAX_VALUE;
   }
 
   @Override

@@ -49,8 +49,8 @@ final class Registers {
   }
 
   static double standardError(int precision) {
-    double small = precision <= 6 ? 1.11 : 1.04;
-    return small / Math.sqrt(1 << precision);
+    double factor = precision <= 6 ? 1.11 : 1.04; // few registers are a little worse than the limit
+    return factor / Math.sqrt(1 << precision);
   }
 
   static String accuracy(int precision) {

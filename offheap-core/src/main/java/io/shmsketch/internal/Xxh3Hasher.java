@@ -6,10 +6,14 @@ import io.shmsketch.KeyAccess;
 
 /** XXH3-64. */
 final class Xxh3Hasher extends KeyHasher {
+  private static final Hasher64 UNSEEDED = Hashing.xxh3_64();
+
   private final Hasher64 xxh3;
+  private final boolean unseeded;
 
   private Xxh3Hasher(long seed) {
     this.xxh3 = Hashing.xxh3_64(seed);
+    this.unseeded = seed == 0;
   }
 
   static KeyHasher create(long seed) {
@@ -18,7 +22,9 @@ final class Xxh3Hasher extends KeyHasher {
 
   @Override
   public long hash(long key) {
-    return xxh3.hashLongToLong(key);
+    // A constant needs no load and no type check, which count in a lookup of a hundred
+    // instructions.
+    return unseeded ? UNSEEDED.hashLongToLong(key) : xxh3.hashLongToLong(key);
   }
 
   @Override

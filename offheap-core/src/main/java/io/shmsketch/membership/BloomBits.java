@@ -4,6 +4,7 @@ import static io.shmsketch.membership.BlockShape.BITS;
 import static io.shmsketch.membership.BlockShape.PAIR;
 import static io.shmsketch.membership.BlockShape.QUAD;
 
+import io.shmsketch.internal.Hashes;
 import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.Memory;
 
@@ -25,13 +26,24 @@ import io.shmsketch.internal.Memory;
  *
  * <p>Reads are plain, so callers refresh first. Methods take the number of words as an argument so
  * that, inlined with a constant, they unroll.
+ *
+ * @param onlyPairs the number of blocks if the shape is one partition of pairs, and otherwise 0. It
+ *     spares the fastest shape the loads of the others
  */
-record BloomBits(Memory memory, long base, BlockShape shape) {
+record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
+  BloomBits(Memory memory, long base, BlockShape shape) {
+    this(
+        memory,
+        base,
+        shape,
+        shape.words() == PAIR && shape.partitions() == 1 ? shape.blocksPerPartition() : 0);
+  }
+
   boolean contains(long hash) {
-    if (shape.partitions() > 1) {
-      return containsInEach(hash);
+    if (onlyPairs != 0) {
+      return missingAt(base + Hashes.reduce(hash, onlyPairs) * PAIR * Long.BYTES, hash, PAIR) == 0;
     }
-    return (shape.words() == PAIR ? missing(0, hash, PAIR) : missing(0, hash, QUAD)) == 0;
+    return shape.words() == QUAD ? missing(0, hash, QUAD) == 0 : containsInEach(hash);
   }
 
   boolean add(long hash) {
@@ -95,7 +107,10 @@ record BloomBits(Memory memory, long base, BlockShape shape) {
 
   /** Returns zero if the key's block has all its bits. Branch-free: hits are unpredictable. */
   private long missing(int partition, long hash, int words) {
-    long block = base + shape.offset(partition, hash, words);
+    return missingAt(base + shape.offset(partition, hash, words), hash, words);
+  }
+
+  private long missingAt(long block, long hash, int words) {
     long missing = 0;
     for (int word = 0; word < words; word++) {
       missing |= missingInWord(block, hash, word, words);

@@ -28,9 +28,13 @@ import org.agrona.concurrent.CachedEpochClock;
  * every operation that it delays.
  */
 final class Latency {
-  private static final long TICK_NANOS = 250_000;
-  private static final int WARM_UP = 8000;
-  private static final int TICKS = WARM_UP + 40_000;
+  private static final long TICK_NANOS = 500_000;
+
+  /** Both sleep until this long before a tick. Spinning throughout would starve a Redis server. */
+  private static final long SPIN_NANOS = 150_000;
+
+  private static final int WARM_UP = 4000;
+  private static final int TICKS = WARM_UP + 20_000;
   private static final int BUSY_WARM_UP = 300_000;
 
   private interface Target {
@@ -107,6 +111,7 @@ final class Latency {
   }
 
   private static long tick(Target target, boolean writes, long key, long due) throws IOException {
+    LockSupport.parkNanos(due - SPIN_NANOS - System.nanoTime());
     while (System.nanoTime() < due) {
       Thread.onSpinWait();
     }

@@ -56,8 +56,8 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
   }
 
   /**
-   * As {@link #spec(int, double)}, with a fan-out other than 16. A higher one means fewer levels,
-   * so faster adds, but slower range counts and above 16 more space.
+   * As {@link #spec(int, double)}, with a fan-out other than 16. A lower one has more levels, so
+   * slower adds. A higher one takes more space, and has slower range counts.
    */
   public static SketchSpec<RangeCounter> spec(int bits, double epsilon, int fanOut) {
     return Spec.of(RangeCounterLayout.sized(bits, epsilon, fanOut));

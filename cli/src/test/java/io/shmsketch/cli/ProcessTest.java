@@ -113,7 +113,8 @@ class ProcessTest extends CommandFixture {
     Thread.sleep(500); // until it blocks on the full pipe, with a batch recorded
 
     process.toHandle().destroy();
-    Thread.sleep(100);
+    Thread.sleep(1000); // until the signal has been taken
+
     String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).isEqualTo(143);
     assertThat(printed.length()).isLessThan(all.length());

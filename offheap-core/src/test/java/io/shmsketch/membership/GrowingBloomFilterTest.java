@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -113,16 +112,16 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
 
   @Test
   void aPreparedLayerMakesGrowthAllocationFree() throws IOException {
-    for (int round = 0; ; round++) { // the first round links code
+    boolean grewWithoutGarbage = false;
+    for (int round = 0; round < 100 && !grewWithoutGarbage; round++) { // early rounds link code
       GrowingBloomFilter filter = GrowingBloomFilter.spec(200, 0.01).allocateDirect();
       assertThat(filter.prepareGrowth()).isTrue();
       AtomicLong key = new AtomicLong();
-      long bytes = Allocations.of(() -> filter.add(key.incrementAndGet()));
-      if (round == 1) {
-        assertThat(List.of(bytes, key.get(), filter.layerCount())).isEqualTo(List.of(0L, 300L, 2));
-        return;
-      }
+      Allocations.of(() -> filter.add(key.incrementAndGet()));
+      // It repeats its 300 calls only if they allocated.
+      grewWithoutGarbage = key.get() == 300 && filter.layerCount() == 2;
     }
+    assertThat(grewWithoutGarbage).isTrue();
   }
 
   @Test

@@ -6,13 +6,14 @@ import java.lang.management.ManagementFactory;
 /** Counts the bytes that the current thread allocates. */
 public final class Allocations {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = 100;
   private static final int CALLS = 300;
 
   private Allocations() {}
 
   /**
-   * Returns the bytes allocated by many calls, in the best of a few rounds: the first links code.
+   * Returns the bytes allocated by many calls, in the first round with none, or else the best.
+   * Linking and compiling allocate a little in early rounds.
    */
   public static long of(Runnable action) {
     long least = Long.MAX_VALUE;

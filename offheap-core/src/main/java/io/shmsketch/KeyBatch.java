@@ -15,7 +15,6 @@ import org.agrona.DirectBuffer;
 public final class KeyBatch {
   private static final int MAX_BYTES = 1 << 30;
 
-  private final int maxKeyBytes = Sketch.MAX_KEY_BYTES;
   private byte[] bytes = new byte[1024];
   private int[] offsets = new int[64];
   private int count;
@@ -24,48 +23,48 @@ public final class KeyBatch {
   public KeyBatch() {}
 
   /** Appends a key, and returns this batch. A batch holds up to 1 GiB. */
-  public final KeyBatch add(long key) {
-    return append(KeyView.of(key, maxKeyBytes));
+  public KeyBatch add(long key) {
+    return append(KeyView.of(key, Sketch.MAX_KEY_BYTES));
   }
 
   /** As {@link #add(long)}, for text. */
-  public final KeyBatch add(CharSequence key) {
-    return append(KeyView.of(key, maxKeyBytes));
+  public KeyBatch add(CharSequence key) {
+    return append(KeyView.of(key, Sketch.MAX_KEY_BYTES));
   }
 
   /** As {@link #add(long)}, for an array. */
-  public final KeyBatch add(byte[] key) {
+  public KeyBatch add(byte[] key) {
     return add(key, 0, key.length);
   }
 
   /** As {@link #add(long)}, for a range of an array. */
-  public final KeyBatch add(byte[] key, int offset, int length) {
+  public KeyBatch add(byte[] key, int offset, int length) {
     return add(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #add(long)}, for a buffer's remaining bytes. */
-  public final KeyBatch add(ByteBuffer key) {
+  public KeyBatch add(ByteBuffer key) {
     return add(key, key.position(), key.remaining());
   }
 
   /** As {@link #add(long)}, for an absolute range of a buffer. */
-  public final KeyBatch add(ByteBuffer key, int offset, int length) {
+  public KeyBatch add(ByteBuffer key, int offset, int length) {
     return add(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #add(long)}, for a whole Agrona buffer. */
-  public final KeyBatch add(DirectBuffer key) {
+  public KeyBatch add(DirectBuffer key) {
     return add(key, 0, key.capacity());
   }
 
   /** As {@link #add(long)}, for a range of an Agrona buffer. */
-  public final KeyBatch add(DirectBuffer key, int offset, int length) {
+  public KeyBatch add(DirectBuffer key, int offset, int length) {
     return add(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #add(long)}, for a range of any other buffer. */
-  public final <S> KeyBatch add(S key, long offset, long length, KeyAccess<S> access) {
-    int size = BufferAccess.checkKey(key, offset, length, access, maxKeyBytes);
+  public <S> KeyBatch add(S key, long offset, long length, KeyAccess<S> access) {
+    int size = BufferAccess.checkKey(key, offset, length, access, Sketch.MAX_KEY_BYTES);
     int start = reserve(size);
     access.copyToByteArray(key, offset, bytes, start, size);
     offsets[++count] = start + size;

@@ -5,15 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.shmsketch.internal.AbstractSketch;
-import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.HashFunction;
 import io.shmsketch.internal.KeyHasher;
 import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Spec;
 import io.shmsketch.membership.BloomFilter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -26,27 +21,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 
 class KeysTest {
-  private final KeyHasher hasher = new Probe().hasher();
-
-  /** Reaches the hasher that every default sketch uses. */
-  private static final class Probe extends AbstractSketch {
-    Probe() {
-      super(
-          new Attachment(
-              new Header((Spec<?>) BloomFilter.spec(1, 0.5), Origin.NONE),
-              Memory.allocate(8),
-              false));
-    }
-
-    KeyHasher hasher() {
-      return hasher;
-    }
-
-    @Override
-    public Statistics statistics() {
-      throw new UnsupportedOperationException();
-    }
-  }
+  private final KeyHasher hasher = HashFunction.XXH3_64.hasher(0);
 
   @Property(seed = "1", tries = 300)
   void everyBufferHashesAsXxh3OfItsBytes(@ForAll @Size(max = 600) byte[] key) {

@@ -123,12 +123,7 @@ public abstract class SketchContract<T extends Sketch> {
     List<Method> methods = KeyForms.keyedMethods(sketch);
     assertThat(methods).isNotEmpty();
     for (String key : takesAnyKey() ? List.of(EIGHT_BYTES, "naïve 鍵 🔑") : List.of(EIGHT_BYTES)) {
-      KeyForms.Call[] calls =
-          methods.stream()
-              .flatMap(
-                  method ->
-                      KeyForms.calls(sketch, method, key, takesAnyKey()).subList(0, 1).stream())
-              .toArray(KeyForms.Call[]::new);
+      KeyForms.Call[] calls = new KeyForms.Call[methods.size()];
       for (int form = 0;
           form < KeyForms.calls(sketch, methods.get(0), key, takesAnyKey()).size();
           form++) {

@@ -3,8 +3,6 @@ package io.shmsketch.cli;
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.KeyView;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -45,22 +43,5 @@ final class KeysOption {
               + " keys, and --keys says otherwise");
     }
     return asked;
-  }
-
-  /** Prints a stored key and its value as one line. */
-  static void print(Output out, KeyType type, byte[] key, int length, String value)
-      throws IOException {
-    if (type == KeyType.LONG) {
-      out.text(Long.toString(KeyView.asLong(key, length)));
-    } else {
-      for (int at = 0; at < length; at++) { // only a Java program can have put these in a key
-        switch (key[at]) {
-          case '\n' -> out.text("\\n");
-          case '\r' -> out.text("\\r");
-          default -> out.bytes(key, at, 1);
-        }
-      }
-    }
-    out.text("\t" + value).endLine().flushIfLarge();
   }
 }

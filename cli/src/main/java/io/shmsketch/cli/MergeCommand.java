@@ -41,10 +41,8 @@ final class MergeCommand extends Subcommand {
       } catch (SpecMismatchException e) {
         throw new Failure(source + ": " + e.getMessage());
       }
-      spec =
-          spec.keyType() == KeyType.UNDECLARED
-              ? other
-              : spec; // so that the sources agree with each other
+      // So that the sources must agree with each other too.
+      spec = spec.keyType() == KeyType.UNDECLARED ? other : spec;
     }
     try (Sketch merged = SketchFile.at(target).openOrCreate(spec)) {
       for (Path source : sources) {

@@ -3,6 +3,8 @@ package io.shmsketch.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.KeyBatch;
+import io.shmsketch.KeyType;
+import io.shmsketch.internal.KeyView;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
@@ -51,6 +53,22 @@ final class Output {
 
   Output key(KeyBatch keys, int index) {
     return bytes(keys.array(), keys.offset(index), keys.length(index));
+  }
+
+  /** Prints a stored key and its value as one line. */
+  void entry(KeyType type, byte[] key, int length, String value) throws IOException {
+    if (type == KeyType.LONG) {
+      text(Long.toString(KeyView.asLong(key, length)));
+    } else {
+      for (int at = 0; at < length; at++) { // only a Java program can have put these in a key
+        switch (key[at]) {
+          case '\n' -> text("\\n");
+          case '\r' -> text("\\r");
+          default -> bytes(key, at, 1);
+        }
+      }
+    }
+    text("\t" + value).endLine().flushIfLarge();
   }
 
   /** Ends a line that has just been given some content. */

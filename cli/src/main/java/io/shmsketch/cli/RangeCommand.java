@@ -35,7 +35,7 @@ final class RangeCommand extends FileCommand {
   static void print(Cursor cursor, KeyType type, Output out) throws IOException {
     while (cursor.next()) {
       ScoredMember member = cursor.current();
-      KeysOption.print(out, type, member.array(), member.length(), Numbers.print(member.score()));
+      out.entry(type, member.array(), member.length(), Numbers.print(member.score()));
     }
   }
 }

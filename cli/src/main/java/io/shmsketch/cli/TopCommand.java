@@ -45,7 +45,7 @@ final class TopCommand extends FileCommand {
       KeyType type = keys.of(sketch, file);
       for (KeyCount entry : top.entries()) {
         byte[] key = entry.key();
-        KeysOption.print(streams.out(), type, key, key.length, Long.toString(entry.count()));
+        streams.out().entry(type, key, key.length, Long.toString(entry.count()));
       }
       if (!top.complete()) {
         streams.out().flush();

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import org.agrona.concurrent.EpochClock;
 
 /** Workloads for the frequency sketches and distinct counters. */
 final class CountingWorkloads {
@@ -36,25 +35,16 @@ final class CountingWorkloads {
         new Counting<>(
             "windowed-count-min",
             () -> WindowedCountMinSketch.spec(1e-3, 0.01, Workload.WINDOW, Workload.SLICES)) {
-          @Override
-          WindowedCountMinSketch onClock(WindowedCountMinSketch sketch, EpochClock clock) {
-            return sketch.withClock(clock);
-          }
 
           @Override
-          void prepare(
-              WindowedCountMinSketch sketch) { // expired counts, which writers must replace
+          void prepare(WindowedCountMinSketch sketch) {
+            // Expired counts, which writers must replace.
             sketch.addAll(LongStream.range(0, 100_000).toArray());
           }
         },
         new Distinct<>("hll", () -> HyperLogLog.spec(18)),
         new Distinct<>(
-            "windowed-hll", () -> WindowedHyperLogLog.spec(14, Workload.WINDOW, Workload.SLICES)) {
-          @Override
-          WindowedHyperLogLog onClock(WindowedHyperLogLog sketch, EpochClock clock) {
-            return sketch.withClock(clock);
-          }
-        });
+            "windowed-hll", () -> WindowedHyperLogLog.spec(14, Workload.WINDOW, Workload.SLICES)));
   }
 
   /** Half the steps count one of four heavy keys, and the rest keep displacing each other. */
@@ -90,7 +80,7 @@ final class CountingWorkloads {
     }
   }
 
-  private static class Distinct<T extends DistinctCounter> extends Workload<T> {
+  private static final class Distinct<T extends DistinctCounter> extends Workload<T> {
     Distinct(String name, Supplier<SketchSpec<T>> spec) {
       super(name, spec);
     }
@@ -105,7 +95,8 @@ final class CountingWorkloads {
     void check(T sketch, Ledger ledger) {
       T copy;
       try {
-        copy = onClock((T) Sketch.fromBytes(sketch.toByteArray(), Sketch.class), ledger::time);
+        copy =
+            Samples.onClock((T) Sketch.fromBytes(sketch.toByteArray(), Sketch.class), ledger::time);
       } catch (SketchFormatException e) {
         throw new AssertionError(e);
       }

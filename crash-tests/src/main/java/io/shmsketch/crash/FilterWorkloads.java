@@ -13,7 +13,6 @@ import io.shmsketch.membership.WindowedBloomFilter;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import org.agrona.concurrent.EpochClock;
 
 /** Workloads for the filters. */
 final class FilterWorkloads {
@@ -25,13 +24,18 @@ final class FilterWorkloads {
         new Adding<>("growing-bloom", () -> GrowingBloomFilter.spec(50, 1e-4), 1),
         new Adding<>("counting-bloom", () -> CountingBloomFilter.spec(Workload.MAX_STEPS, 1e-2), 1),
         new Adding<>("cuckoo", () -> CuckooFilter.spec(Workload.MAX_STEPS), 1),
-        new Windowed(),
+        new Adding<>(
+            "windowed-bloom",
+            () ->
+                WindowedBloomFilter.spec(
+                    Workload.MAX_STEPS / 16, 0.01, Workload.WINDOW, Workload.SLICES),
+            4),
         new Churning<>("counting-bloom-churn", () -> CountingBloomFilter.spec(500, 0.05)),
         new Churning<>("cuckoo-churn", () -> CuckooFilter.spec(400)));
   }
 
   /** Adds every so many keys, and must hold each. */
-  private static class Adding<T extends MembershipFilter> extends Workload<T> {
+  private static final class Adding<T extends MembershipFilter> extends Workload<T> {
     private final int every;
 
     Adding(String name, Supplier<SketchSpec<T>> spec, int every) {
@@ -55,22 +59,6 @@ final class FilterWorkloads {
       require(
           ledger.acknowledged().filter(key -> key % every == 0).allMatch(filter::mightContain),
           "a key was lost");
-    }
-  }
-
-  private static final class Windowed extends Adding<WindowedBloomFilter> {
-    private static final int EVERY = 4;
-
-    Windowed() {
-      super(
-          "windowed-bloom",
-          () -> WindowedBloomFilter.spec(MAX_STEPS / EVERY / 4, 0.01, WINDOW, SLICES),
-          EVERY);
-    }
-
-    @Override
-    WindowedBloomFilter onClock(WindowedBloomFilter filter, EpochClock clock) {
-      return filter.withClock(clock);
     }
   }
 
@@ -105,6 +93,13 @@ final class FilterWorkloads {
         require(
             filter.mightContain(-1 - (key * CHECKED_PER_STEP + i) % PINNED),
             "a pinned key was missed");
+      }
+      long[] some =
+          LongStream.range(0, CHECKED_PER_STEP).map(i -> -1 - (key + 16 * i) % PINNED).toArray();
+      boolean[] found = new boolean[some.length];
+      filter.mightContainEach(some, found);
+      for (boolean one : found) {
+        require(one, "a batch missed a pinned key");
       }
       require(!added || filter.remove(key), "an added key could not be removed");
     }

@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.agrona.concurrent.EpochClock;
 
 /** One spec of every type, and the same way to fill each. */
 public final class Samples {
@@ -59,6 +60,18 @@ public final class Samples {
         HyperLogLog.spec(precision),
         WindowedHyperLogLog.spec(precision, WINDOW, slices),
         SkipListSet.spec(capacity, 24));
+  }
+
+  /** Returns a handle that reads a clock, if the sketch has a window. */
+  @SuppressWarnings("unchecked") // withClock keeps the type
+  public static <T extends Sketch> T onClock(T sketch, EpochClock clock) {
+    if (sketch instanceof WindowedBloomFilter filter) {
+      return (T) filter.withClock(clock);
+    }
+    if (sketch instanceof WindowedCountMinSketch counts) {
+      return (T) counts.withClock(clock);
+    }
+    return sketch instanceof WindowedHyperLogLog distinct ? (T) distinct.withClock(clock) : sketch;
   }
 
   /** Adds the keys from {@code from} up to {@code to}, as one batch. */

@@ -6,7 +6,6 @@ import io.shmsketch.store.SketchStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Supplier;
-import org.agrona.concurrent.EpochClock;
 
 /** What workers do to one structure, and what must hold afterwards. */
 abstract class Workload<T extends Sketch> {
@@ -37,11 +36,6 @@ abstract class Workload<T extends Sketch> {
   /** Checks, through a read-only handle, what holds even while a writer is frozen in a step. */
   void probe(T sketch) {}
 
-  /** Returns the sketch on a clock, if it has one. */
-  T onClock(T sketch, EpochClock clock) {
-    return sketch;
-  }
-
   final void require(boolean holds, String otherwise) {
     if (!holds) {
       throw new AssertionError(name + ": " + otherwise);
@@ -49,7 +43,7 @@ abstract class Workload<T extends Sketch> {
   }
 
   final Bound<T> open(SketchStore store, Ledger ledger) throws IOException {
-    return new Bound<>(this, onClock(store.openOrCreate(name, spec.get()), ledger::time));
+    return new Bound<>(this, Samples.onClock(store.openOrCreate(name, spec.get()), ledger::time));
   }
 
   /** A workload with its sketch. */

@@ -5,16 +5,23 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.cardinality.WindowedHyperLogLog;
-import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.internal.SketchTypes;
-import io.shmsketch.membership.WindowedBloomFilter;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.CountingBloomFilter;
+import io.shmsketch.membership.CuckooFilter;
+import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.Directories;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.agrona.concurrent.EpochClock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,61 +30,99 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Files of format 1, as release 1 wrote them. They must open, whole, in every later release, and
- * are never regenerated. Each holds the longs from 0 to 11.
+ * are never regenerated.
  */
 class FormatOneTest {
-  private static final int KEYS = 12;
+  private static final Path FILES = Path.of("src", "test", "resources", "format-1");
   private static final EpochClock CLOCK = () -> 1_800_000_000_000L;
 
   @TempDir Path directory;
 
-  private static byte[] released(String type) throws IOException {
-    try (InputStream in =
-        FormatOneTest.class.getResourceAsStream("/format-1/" + type + ".sketch")) {
-      return in.readAllBytes();
+  /** A file that holds the longs below {@code keys}, and has room for 8 more. */
+  record Released(String name, SketchSpec<?> spec, int keys) {
+    byte[] bytes() throws IOException {
+      return Files.readAllBytes(FILES.resolve(name + ".sketch"));
+    }
+
+    byte[] writtenNow() {
+      Sketch sketch = Samples.onClock(spec.allocateDirect(), CLOCK);
+      Samples.add(sketch, 0, keys);
+      return sketch.toByteArray();
+    }
+
+    @Override
+    public String toString() {
+      return name;
     }
   }
 
-  static Sketch onFixedClock(Sketch sketch) {
-    if (sketch instanceof WindowedBloomFilter filter) {
-      return filter.withClock(CLOCK);
-    }
-    if (sketch instanceof WindowedCountMinSketch counts) {
-      return counts.withClock(CLOCK);
-    }
-    return sketch instanceof WindowedHyperLogLog distinct ? distinct.withClock(CLOCK) : sketch;
-  }
-
-  static byte[] written(SketchSpec<?> spec) {
-    Sketch sketch = onFixedClock(spec.allocateDirect());
-    Samples.add(sketch, 0, KEYS);
-    return sketch.toByteArray();
+  /** One file of each type, and one for each formula that a tiny sketch does not reach. */
+  static Stream<Released> files() {
+    return Stream.concat(
+        Samples.tinySpecs().stream().map(spec -> new Released(spec.typeName(), spec, 12)),
+        Stream.of(
+            new Released("bloom-quads", BloomFilter.spec(2000, 0.02).withSeed(7).textKeys(), 1500),
+            new Released("bloom-partitions", BloomFilter.spec(500, 1e-9).longKeys(), 400),
+            new Released("counting-bloom-partitions", CountingBloomFilter.spec(200, 1e-6), 150),
+            new Released("cuckoo-moved", CuckooFilter.spec(5000), 4990),
+            new Released("hll-redis", HyperLogLog.redisSpec(), 5000),
+            new Released("sorted-set-levels", SkipListSet.spec(400, 8), 390)));
   }
 
   @Test
   void everyTypeHasAFile() {
-    assertThat(Samples.tinySpecs())
-        .extracting(SketchSpec::typeName)
-        .containsExactlyInAnyOrderElementsOf(SketchTypes.names());
+    assertThat(files().map(Released::name)).containsAll(SketchTypes.names());
   }
 
   @ParameterizedTest
-  @MethodSource("io.shmsketch.crash.Samples#tinySpecs")
-  void itOpensAnswersAndTakesUpdates(SketchSpec<?> spec) throws IOException {
-    Path file = Files.write(directory.resolve("old.sketch"), released(spec.typeName()));
-    try (Sketch sketch = onFixedClock(SketchFile.at(file).openOrCreate(spec))) {
+  @MethodSource("files")
+  void itOpensAnswersAndTakesUpdates(Released released) throws IOException {
+    Path file = Files.write(directory.resolve("old.sketch"), released.bytes());
+    int keys = released.keys;
+    try (Sketch sketch = Samples.onClock(SketchFile.at(file).openOrCreate(released.spec), CLOCK)) {
       sketch.verify();
-      assertThat(Samples.holds(sketch, KEYS)).isTrue();
-      assertThat(sketch.statistics().count()).isCloseTo(KEYS, within(4L));
-      Samples.add(sketch, KEYS, 20);
-      assertThat(Samples.holds(sketch, 20)).isTrue();
+      assertThat(Samples.holds(sketch, keys)).isTrue();
+      assertThat(sketch.statistics().count()).isCloseTo(keys, within(4L + keys / 50));
+      Samples.add(sketch, keys, keys + 8);
+      assertThat(Samples.holds(sketch, keys + 8)).isTrue();
     }
   }
 
   /** This pins every offset and formula too. */
   @ParameterizedTest
-  @MethodSource("io.shmsketch.crash.Samples#tinySpecs")
-  void theSameInputGivesTheSameBytes(SketchSpec<?> spec) throws IOException {
-    assertThat(Arrays.mismatch(written(spec), released(spec.typeName()))).isEqualTo(-1);
+  @MethodSource("files")
+  void theSameInputGivesTheSameBytes(Released released) throws IOException {
+    assertThat(Arrays.mismatch(released.writtenNow(), released.bytes())).isEqualTo(-1);
+  }
+
+  /** These are live files, not exports: they have layers of their own, a boot, and used logs. */
+  @Test
+  void aStoreOpensAndGoesOn() throws IOException {
+    for (String name : Directories.names(FILES.resolve("store"))) {
+      Files.copy(FILES.resolve("store").resolve(name), directory.resolve(name));
+    }
+    try (SketchStore store = SketchStore.open(directory)) {
+      GrowingBloomFilter filter = store.open("grown", GrowingBloomFilter.class);
+      assertThat(filter.layerCount()).isEqualTo(3);
+      assertThat(IntStream.range(0, 100)).noneMatch(i -> filter.add("clé " + i));
+      Samples.add(filter, 0, 1000);
+      assertThat(Samples.holds(filter, 1000)).isTrue();
+
+      SkipListSet set = store.open("thinned", SkipListSet.class);
+      assertThat(IntStream.range(0, 100)).allMatch(i -> set.rank("clé " + 3 * i) == i);
+      Samples.add(set, 0, 200);
+      assertThat(set.size()).isEqualTo(300);
+      set.verify();
+    }
+  }
+
+  /** A filter with several segments is too large to keep, so this is the checksum of its file. */
+  @Test
+  void aLargeCuckooFilterKeepsItsBytes() {
+    SketchSpec<CuckooFilter> spec = CuckooFilter.spec(1_000_000);
+    assertThat(spec.parameters()).containsEntry("segments", 4L);
+    CRC32C crc = new CRC32C();
+    crc.update(new Released("large", spec, 1000).writtenNow());
+    assertThat(crc.getValue()).isEqualTo(0x1DE90066L);
   }
 }

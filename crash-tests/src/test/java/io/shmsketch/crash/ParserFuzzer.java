@@ -43,8 +43,8 @@ public final class ParserFuzzer {
 
   private static void importAndUse(byte[] bytes) throws IOException {
     try (Sketch sketch = Sketch.readFrom(new ByteArrayInputStream(bytes), Sketch.class)) {
-      if (!(sketch
-          instanceof GrowingBloomFilter)) { // a mutated spec may rightly ask for a huge layer
+      // A mutated spec may rightly ask for a huge layer.
+      if (!(sketch instanceof GrowingBloomFilter)) {
         Samples.add(sketch, 0, 3);
       }
       Samples.holds(sketch, 3);

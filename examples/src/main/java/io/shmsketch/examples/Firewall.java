@@ -37,8 +37,8 @@ public final class Firewall {
       }
       IntStream.range(0, 100).forEach(host -> blocked.add(address(host)));
       sendTraffic("after blocking 100", workers);
-      IntStream.range(0, 40)
-          .forEach(host -> blocked.remove(address(host))); // only ones that were added
+      // Only ones that were added.
+      IntStream.range(0, 40).forEach(host -> blocked.remove(address(host)));
       sendTraffic("after unblocking 40", workers);
     }
   }

@@ -56,9 +56,8 @@ public final class OrderGateway {
       ChildJvm first = session.start(OrderGateway.class, 0);
       System.out.println("first run:  " + first.readLine());
       first.kill();
-      System.out.println(
-          "after kill: "
-              + session.start(OrderGateway.class, ORDERS - 1000).readLine()); // 1000 are resent
+      ChildJvm second = session.start(OrderGateway.class, ORDERS - 1000); // 1000 are resent
+      System.out.println("after kill: " + second.readLine());
     }
   }
 

@@ -28,8 +28,8 @@ public final class UrlScreen {
           suspects.add(url(100 * number));
         }
       }
-      if (database.remove(
-          url(0))) { // the exact record says that it was added, so it may be removed
+      // The exact record says that it was added, so it may be removed.
+      if (database.remove(url(0))) {
         suspects.remove(url(0));
       }
 

@@ -186,9 +186,11 @@ public final class Orderings {
     private static final int PINNED = 60;
 
     private final CuckooFilter filter = CUCKOO.allocateDirect();
+    private final long[] pinned = LongStream.range(0, PINNED).toArray();
+    private final boolean[] found = new boolean[PINNED];
 
     public LookupDuringMoves() {
-      filter.addAll(LongStream.range(0, PINNED).toArray());
+      filter.addAll(pinned);
     }
 
     @Actor
@@ -203,6 +205,12 @@ public final class Orderings {
     public void reader(J_Result result) {
       for (int i = 0; i < 4 * PINNED; i++) {
         result.r1 += filter.mightContain(i % PINNED) ? 0 : 1;
+        if (i % 16 == 0) {
+          filter.mightContainEach(pinned, found);
+          for (boolean one : found) {
+            result.r1 += one ? 0 : 1;
+          }
+        }
       }
     }
   }

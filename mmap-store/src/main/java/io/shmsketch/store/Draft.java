@@ -29,8 +29,10 @@ import java.util.function.Consumer;
 final class Draft implements Closeable {
   private static final int FILL_BYTES = 1 << 20;
 
-  // Closing any channel drops all of a process's locks on the file, so a sweeper must not probe
-  // these.
+  /**
+   * Closing any channel drops all of a process's locks on a file, so a sweeper must not probe
+   * these.
+   */
   private static final Set<Long> IN_THIS_PROCESS = ConcurrentHashMap.newKeySet();
 
   private final long token;
@@ -81,8 +83,8 @@ final class Draft implements Closeable {
       Draft draft = new Draft(sketch, use);
       boolean ready = false;
       try {
-        if (draft.channel.tryLock() != null
-            && Files.exists(draft.path)) { // or a sweeper came first
+        // Otherwise a sweeper came first.
+        if (draft.channel.tryLock() != null && Files.exists(draft.path)) {
           draft.fill(size);
           ready = true;
           return draft;

@@ -63,9 +63,8 @@ final class Sweeper {
     } else if (layer.matches()) {
       Path sketch = file.resolveSibling(layer.group(1));
       long fileId = HexFormat.fromHexDigitsToLong(layer.group(2));
-      // In this order, because a draft is renamed to the sketch and never back. Layers whose root
-      // is
-      // missing may be in the middle of a move by hand, so they stay until the name is used again.
+      // In this order, because a draft is renamed to the sketch and never back. Layers with no
+      // root may be in the middle of a move by hand, so they stay until the name is used again.
       if (!Files.exists(FileNames.temporary(sketch, fileId, FileNames.DRAFT))
           && Names.header(sketch)
               .map(root -> root.origin().fileId() != fileId)

@@ -75,8 +75,8 @@ public final class WindowedHyperLogLog extends DistinctCounter {
     RankHistogram histogram = RankHistogram.start(precision);
     for (long cell = 0; cell < layout.window().cells(); cell++) {
       long registers = union(cell, epoch);
-      while (window.movedFrom(
-          epoch)) { // only this cell again, so that it ends however short a slice is
+      // Only this cell again, so that it ends however short a slice is.
+      while (window.movedFrom(epoch)) {
         epoch = window.stored();
         registers = union(cell, epoch);
       }

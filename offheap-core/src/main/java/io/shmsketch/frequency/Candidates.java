@@ -1,13 +1,13 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.HashGroup;
 import io.shmsketch.internal.Hashes;
 import io.shmsketch.internal.KeyView;
 import io.shmsketch.internal.Lanes;
 import io.shmsketch.internal.Memory;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.agrona.BitUtil;
 
@@ -41,31 +41,47 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
   }
 
   /**
-   * Returns whether a key needs no {@link #offer}. This is the path that nearly every add takes.
+   * Counts a key, and returns whether it needs no {@link #offer}. This is the path that nearly
+   * every add takes. The hint comes first, so that a mispredicted branch need not wait for the
+   * atomics.
    */
-  boolean isSettled(long hash) {
+  boolean count(long hash, long weight) {
     long set = setOf(hash);
-    long offset = set + HINTS;
     long matches = 0;
     for (int word = 0; word < SLOTS_PER_SET / Lanes.COUNT; word++) {
-      matches |= Lanes.equalTo(memory.getPlain(offset + word * 8L), hint(hash)) >>> word;
+      matches |= Lanes.equalTo(memory.getPlain(set + HINTS + word * 8L), hint(hash)) >>> word;
     }
-    if (matches != 0) { // a live key needs no estimate: whoever dooms it later will read its counts
+    counters.add(hash, weight);
+    if (matches != 0) {
       int bit = Long.numberOfTrailingZeros(matches);
       long slot = slot(set, (Short.SIZE - 1 - bit % Short.SIZE) * Lanes.COUNT + bit / Short.SIZE);
+      // A live key needs no estimate: whoever dooms it later will read its counts.
       long control = slots.control(slot);
-      if (KeySlots.state(control) == KeySlots.LIVE && slots.holds(slot, control, hash)) {
-        return true;
-      }
+      return KeySlots.state(control) == KeySlots.LIVE && slots.holds(slot, control, hash);
     }
     // The fetch-adds' own results would not do: two racers could each see only their own weight.
-    return counters.estimateInOrder(hash) <= memory.getPlain(set);
+    // The floor's volatile read puts the estimate after them.
+    long floor = memory.getVolatile(set);
+    return counters.estimate(hash) <= floor;
+  }
+
+  /** Loads the sets of a group's keys, and their counters. */
+  void prefetch(HashGroup group) {
+    counters.prefetch(group);
+    long[] offsets = group.scratch();
+    for (int i = 0; i < group.size(); i++) {
+      offsets[i] = setOf(group.hashes()[i]);
+    }
+    memory.gather(offsets, 0, group.size());
   }
 
   /** Restores the invariant for a key that is not settled. */
   void offer(long hash, KeyView key) {
     long estimate = counters.estimateInOrder(hash);
     long set = setOf(hash);
+    if (estimate <= floorAt(set)) {
+      return;
+    }
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (tryOffer(set, hash, estimate, key)) {
         return;
@@ -157,16 +173,26 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
 
   /** Returns the keys held. Racers can insert a key twice; it is listed once. */
   List<byte[]> keys() {
-    Set<byte[]> keys = new TreeSet<>(Arrays::compare);
+    List<byte[]> keys = new ArrayList<>();
     for (long set = 0; set < sets; set++) {
+      int first = keys.size();
       for (int index = 0; index < SLOTS_PER_SET; index++) {
         byte[] key = slots.read(slot(setAt(set), index));
-        if (key != null) {
+        if (key != null && !isAmong(keys.subList(first, keys.size()), key)) {
           keys.add(key);
         }
       }
     }
-    return List.copyOf(keys);
+    return keys;
+  }
+
+  private static boolean isAmong(List<byte[]> keys, byte[] key) {
+    for (byte[] other : keys) {
+      if (Arrays.equals(other, key)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Read after {@link #keys}, this covers every key that was evicted during that scan. */
@@ -177,21 +203,21 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
   /** A key absent from both has at most the sum of the floors. */
   void addFloors(Candidates source) {
     for (long set = 0; set < sets; set++) {
-      long seen;
-      do {
-        seen = memory.getVolatile(setAt(set));
-      } while (!memory.compareAndSet(
-          setAt(set), seen, Counts.plus(Counts.clamp(seen), source.floor(set))));
+      CounterWords.addSaturating(memory, setAt(set), source.floor(set));
     }
   }
 
   private long floor(long set) {
-    return Counts.clamp(memory.getVolatile(setAt(set)));
+    return floorAt(setAt(set));
+  }
+
+  private long floorAt(long set) {
+    return Counts.clamp(memory.getVolatile(set));
   }
 
   private long setOf(long hash) {
-    return setAt(
-        Hashes.reduce(hash << Integer.SIZE, sets)); // not the bits that chose row 0's counter
+    // Not the high bits, which chose row 0's counter.
+    return setAt(Hashes.reduce(hash << Integer.SIZE, sets));
   }
 
   private long setAt(long set) {

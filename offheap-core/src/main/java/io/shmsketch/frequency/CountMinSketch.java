@@ -55,7 +55,7 @@ public final class CountMinSketch extends HashedCounter implements Mergeable {
 
   @Override
   void addHash(long hash, long weight) {
-    counters.addCold(hash, weight);
+    counters.add(hash, weight);
   }
 
   @Override
@@ -75,7 +75,7 @@ public final class CountMinSketch extends HashedCounter implements Mergeable {
       beforeUpdate();
       counters.prefetch(groups);
       for (int i = 0; i < groups.size(); i++) {
-        counters.add(groups.hashes()[i], weightAt(weights, groups.start() + i));
+        counters.addTouched(groups.hashes()[i], weightAt(weights, groups.start() + i));
       }
     }
   }

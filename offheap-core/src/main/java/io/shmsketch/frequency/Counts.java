@@ -13,10 +13,13 @@ final class Counts {
     return (sum | (sum >> 63)) & Long.MAX_VALUE;
   }
 
-  /** Branch-free, because which row is lowest cannot be predicted. */
-  static long min(long a, long b) {
-    long difference = a - b;
-    return b + (difference & (difference >> 63));
+  /**
+   * Returns the lower of a count and a counter, which may have passed the limit. Branch-free,
+   * because which row is lowest cannot be predicted.
+   */
+  static long lower(long count, long counter) {
+    long difference = counter - count;
+    return count + (difference & ((difference & ~counter) >> 63));
   }
 
   /** Returns {@code share * total}, rounded up. */

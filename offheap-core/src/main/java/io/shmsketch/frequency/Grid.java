@@ -1,13 +1,14 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.HashGroup;
 import io.shmsketch.internal.Hashes;
-import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.Memory;
 import io.shmsketch.internal.Parameter;
 import io.shmsketch.internal.Spec;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.LongStream;
 
 /** The shape of a Count-Min: independent rows of counters, in each of which a key picks one. */
 record Grid(long width, int depth) {
@@ -16,6 +17,8 @@ record Grid(long width, int depth) {
 
   // A multiplier with a good spectral score, from Steele and Vigna, so that rows do not correlate.
   private static final long ROW_MULTIPLIER = 0xD1342543DE82EF95L;
+  private static final long[] MULTIPLIERS =
+      LongStream.iterate(1, Grid::nextRow).limit(MAX_DEPTH).toArray();
 
   Grid {
     Checks.inRange("width", width, 1, MAX_WIDTH);
@@ -34,7 +37,12 @@ record Grid(long width, int depth) {
     return new Grid(width(Math.E / Checks.fraction("epsilon", epsilon)), (int) depth);
   }
 
-  static long width(double counters) {
+  /** Returns the narrowest grid of a depth that Markov's inequality proves to have an accuracy. */
+  static Grid ofDepth(int depth, double epsilon, double delta) {
+    return new Grid(width(StrictMath.pow(delta, -1.0 / depth) / epsilon), depth);
+  }
+
+  private static long width(double counters) {
     if (counters > (double) MAX_WIDTH) {
       throw Spec.tooLarge();
     }
@@ -78,19 +86,24 @@ record Grid(long width, int depth) {
   }
 
   /** Loads the group's counters, which lie {@code stride} bytes apart from {@code base}. */
-  void prefetch(Memory memory, long base, int stride, KeyGroups group) {
-    if (Memory.fitsCache(cells() * stride)) {
-      return;
+  void prefetch(Memory memory, long base, int stride, HashGroup group) {
+    if (!Memory.fitsCache(cells() * stride)) {
+      for (int row = 0; row < depth; row++) {
+        gather(memory, base, stride, group, row);
+      }
     }
+  }
+
+  /** Returns the group's counters in one row, in its scratch space. */
+  long[] gather(Memory memory, long base, int stride, HashGroup group, int row) {
     long[] hashes = group.hashes();
     long[] offsets = group.scratch();
     int size = group.size();
-    long multiplier = 1;
-    for (int row = 0; row < depth; row++, multiplier = nextRow(multiplier)) {
-      for (int i = 0; i < size; i++) {
-        offsets[i] = base + cell(row, hashes[i] * multiplier) * stride;
-      }
-      memory.prefetch(offsets, size);
+    long multiplier = MULTIPLIERS[row];
+    for (int i = 0; i < size; i++) {
+      offsets[i] = base + cell(row, hashes[i] * multiplier) * stride;
     }
+    memory.gather(offsets, 0, size);
+    return offsets;
   }
 }

@@ -6,6 +6,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.HashGroup;
 import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.KeyView;
 import io.shmsketch.internal.Memory;
@@ -13,7 +14,6 @@ import io.shmsketch.internal.Spec;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the most frequent keys of a stream, with their bytes. Counts live in a Count-Min, so
@@ -54,8 +54,7 @@ public final class HeavyHitters extends TopKeysSketch {
     Checks.keyLength(Long.BYTES, maxKeyBytes);
     beforeUpdate();
     long hash = hasher.hash(key);
-    counters.addCold(hash, weight);
-    if (!candidates.isSettled(hash)) {
+    if (!candidates.count(hash, weight)) {
       candidates.offer(hash, KeyView.of(key, maxKeyBytes));
     }
   }
@@ -114,26 +113,20 @@ public final class HeavyHitters extends TopKeysSketch {
   @Override
   void addKey(KeyView key, long weight) {
     long hash = key.hash(hasher);
-    counters.addCold(hash, weight);
-    if (!candidates.isSettled(hash)) {
+    if (!candidates.count(hash, weight)) {
       candidates.offer(hash, key);
     }
   }
 
   @Override
-  void addBatch(KeyGroups groups, long @Nullable [] weights) {
-    groups.requireKeysWithin(maxKeyBytes);
-    while (groups.next()) {
-      beforeUpdate();
-      counters.prefetch(groups);
-      long[] hashes = groups.hashes();
-      for (int i = 0; i < groups.size(); i++) {
-        counters.add(hashes[i], weightAt(weights, groups.start() + i));
+  void addTally(Tally tally, KeyGroups keys) {
+    for (int i = 0; i < tally.size(); i++) {
+      if (i % HashGroup.MAX_SIZE == 0) {
+        beforeUpdate();
+        candidates.prefetch(tally.group(i));
       }
-      for (int i = 0; i < groups.size(); i++) {
-        if (!candidates.isSettled(hashes[i])) {
-          candidates.offer(hashes[i], groups.key(groups.start() + i, maxKeyBytes));
-        }
+      if (!candidates.count(tally.hash(i), tally.weight(i))) {
+        candidates.offer(tally.hash(i), keys.key(tally.index(i), maxKeyBytes));
       }
     }
   }
@@ -150,7 +143,7 @@ public final class HeavyHitters extends TopKeysSketch {
   }
 
   @Override
-  Scan scan() {
+  Scan scan(int most, boolean heavyOnly) {
     List<byte[]> keys = candidates.keys();
     long floor = hasCrashed() ? Long.MAX_VALUE : candidates.highestFloor();
     long total = total();

@@ -19,11 +19,13 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
   static final long CRASHED_OFFSET = Header.BYTES;
   static final long COUNTERS_OFFSET = CRASHED_OFFSET + BitUtil.CACHE_LINE_LENGTH;
 
-  /** Estimates are over by at most this share of the threshold, except with probability 4^-4. */
+  /** Estimates are over by at most this share of the threshold, except with probability DELTA. */
   static final double ERROR_SHARE = 0.1;
 
-  private static final int DEPTH = 4;
-  private static final int MARKOV_FACTOR = 4;
+  private static final double DELTA = 1.0 / 256;
+
+  /** Three wide rows give the bound with fewer atomics than six narrow ones. */
+  private static final int DEPTH = 3;
 
   /** With this many slots per possible heavy key, a set overflows with probability under 1e-7. */
   private static final int SLOTS_PER_HEAVY_KEY = 6;
@@ -40,11 +42,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
                   Checks.maxKeyBytes(words[1]),
                   Grid.of(words[2], words[3]),
                   words[4]),
-          options ->
-              HeavyHitters.spec(
-                  options.real("threshold"),
-                  Checks.maxKeyBytes(
-                      options.integer("max-key-bytes", Checks.DEFAULT_MAX_KEY_BYTES))));
+          options -> HeavyHitters.spec(options.real("threshold"), options.maxKeyBytes()));
 
   HeavyHittersLayout {
     checkThreshold(threshold);
@@ -57,7 +55,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
     return new HeavyHittersLayout(
         threshold,
         maxKeyBytes,
-        new Grid(Grid.width(MARKOV_FACTOR / (ERROR_SHARE * threshold)), DEPTH),
+        Grid.ofDepth(DEPTH, ERROR_SHARE * threshold, DELTA),
         (long) Math.ceil(SLOTS_PER_HEAVY_KEY / threshold / Candidates.SLOTS_PER_SET));
   }
 
@@ -94,8 +92,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
   @Override
   public String accuracy() {
     return "finds every key above %s of the total; counts are %s"
-        .formatted(
-            threshold, Grid.accuracy(ERROR_SHARE * threshold, Math.pow(MARKOV_FACTOR, -DEPTH)));
+        .formatted(threshold, Grid.accuracy(ERROR_SHARE * threshold, DELTA));
   }
 
   @Override

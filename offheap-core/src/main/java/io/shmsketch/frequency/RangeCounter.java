@@ -79,14 +79,18 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     requireFits(value);
     beforeUpdate();
     long position = value - minValue;
-    for (int level = levels.length - 1;
-        level >= 0;
-        level--) { // the total first, so it caps any count
+    if (Memory.dwarfsCache(memory.size())) {
+      for (int level = 0; level < hashedLevels; level++) {
+        levels[level].touch(hasher.hash(position >>> (level * step)));
+      }
+    }
+    // The total first, so that it caps any count.
+    for (int level = levels.length - 1; level >= 0; level--) {
       long node = position >>> (level * step);
       if (level < hashedLevels) {
-        levels[level].addCold(hasher.hash(node), weight);
+        levels[level].addTouched(hasher.hash(node), weight);
       } else {
-        Counters.addAt(memory, levels[level].base() + node * Long.BYTES, weight);
+        CounterWords.add(memory, levels[level].base() + node * Long.BYTES, weight);
       }
     }
   }
@@ -170,7 +174,7 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
   @Override
   public long total() {
     int top = levels.length - 1;
-    return Counters.sum(memory, levels[top].base(), layout.cells(top));
+    return CounterWords.sum(memory, levels[top].base(), layout.cells(top));
   }
 
   @Override
@@ -180,23 +184,23 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
 
   @Override
   public Statistics statistics() {
-    return statistics(Counters.fill(memory, Header.BYTES, layout.cells(0)));
+    return statistics(CounterWords.fill(memory, Header.BYTES, layout.cells(0)));
   }
 
   @Override
   public void merge(Sketch other) {
     Memory source = beforeMerge(other, RangeCounter.class).memory;
-    Counters.addAll(memory, source, Header.BYTES, layout.bodyBytes() / Long.BYTES);
+    CounterWords.addAll(memory, source, Header.BYTES, layout.bodyBytes() / Long.BYTES);
   }
 
   @Override
   void addBatch(KeyGroups groups, long @Nullable [] weights) {
     for (int i = groups.start(); i < groups.end(); i++) {
-      requireFits(groups.key(i, maxKeyBytes).asLong());
+      requireFits(groups.longKey(i));
     }
     while (groups.next()) {
       for (int i = groups.start(); i < groups.start() + groups.size(); i++) {
-        add(groups.key(i, maxKeyBytes).asLong(), weightAt(weights, i));
+        add(groups.longKey(i), weightAt(weights, i));
       }
     }
   }
@@ -204,7 +208,7 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
   @Override
   void estimateGroup(KeyGroups group, long[] estimates) {
     for (int i = group.start(); i < group.start() + group.size(); i++) {
-      estimates[i] = estimate(group.key(i, maxKeyBytes).asLong());
+      estimates[i] = estimate(group.longKey(i));
     }
   }
 
@@ -232,7 +236,7 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
   private long node(int level, long node) {
     return level < hashedLevels
         ? levels[level].estimate(hasher.hash(node))
-        : Counters.read(memory, levels[level].base() + node * Long.BYTES);
+        : CounterWords.read(memory, levels[level].base() + node * Long.BYTES);
   }
 
   private void requireFits(long value) {

@@ -56,11 +56,11 @@ record RangeCounterLayout(int bits, double epsilon, int fanOut, Grid grid)
    * independent, and a sum of minima is at most the least sum.
    */
   static RangeCounterLayout sized(int bits, double epsilon, int fanOut) {
-    double markov = StrictMath.pow(DELTA, -1.0 / DEPTH);
+
     RangeCounterLayout layout = new RangeCounterLayout(bits, epsilon, fanOut, new Grid(1, DEPTH));
     for (int hashed = 1; ; hashed++) {
-      double width = markov * 2 * (fanOut - 1) * hashed / epsilon;
-      layout = new RangeCounterLayout(bits, epsilon, fanOut, new Grid(Grid.width(width), DEPTH));
+      double perNode = epsilon / (2 * (fanOut - 1) * hashed);
+      layout = new RangeCounterLayout(bits, epsilon, fanOut, Grid.ofDepth(DEPTH, perNode, DELTA));
       if (layout.isExact(hashed)) {
         return layout;
       }

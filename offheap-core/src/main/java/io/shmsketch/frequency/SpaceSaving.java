@@ -1,9 +1,9 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.txn.NodeLayout;
-import io.shmsketch.internal.txn.NodeScan;
-import io.shmsketch.internal.txn.SkipList;
+import io.shmsketch.internal.skiplist.NodeLayout;
+import io.shmsketch.internal.skiplist.NodeScan;
+import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Transaction;
 
 /**
@@ -44,9 +44,9 @@ record SpaceSaving(SkipList list) {
       return;
     }
     if (list.size(tx) >= list.layout().capacity()) {
-      int least = list.next(tx, 0);
+      int least = list.seekEnd(tx, false);
       tx.setLong(FLOOR, Math.max(tx.getLong(FLOOR), list.score(tx, least)));
-      list.delete(tx, least);
+      list.deleteNext(tx);
     }
     insert(tx, key, Counts.plus(tx.getLong(FLOOR), weight), certain);
   }
@@ -69,6 +69,10 @@ record SpaceSaving(SkipList list) {
   long estimate(Transaction tx, KeyView key) {
     int node = list.find(tx, key);
     return node == 0 ? floor(tx) : Counts.plus(list.score(tx, node), tx.getLong(SHIFT));
+  }
+
+  int freePlaces() {
+    return list.layout().capacity() - (int) list.engine().read(SkipList.SIZE_OF, list, 0, 0);
   }
 
   long total(Transaction tx) {

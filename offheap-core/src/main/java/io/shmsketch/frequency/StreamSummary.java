@@ -9,18 +9,17 @@ import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.KeyView;
 import io.shmsketch.internal.Memory;
 import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.skiplist.NodeLayout;
+import io.shmsketch.internal.skiplist.NodeScan;
+import io.shmsketch.internal.skiplist.SkipList;
+import io.shmsketch.internal.skiplist.SkipListCheck;
 import io.shmsketch.internal.txn.Engine;
-import io.shmsketch.internal.txn.NodeLayout;
-import io.shmsketch.internal.txn.NodeScan;
-import io.shmsketch.internal.txn.SkipList;
-import io.shmsketch.internal.txn.SkipListCheck;
 import io.shmsketch.internal.txn.Transaction;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The most frequent keys of a stream, in a fixed number of places. Every key above {@code total /
@@ -37,9 +36,12 @@ public final class StreamSummary extends TopKeysSketch {
   private static final Engine.Operation<SpaceSaving> FLOOR =
       (tx, summary, a, b) -> summary.floor(tx);
 
+  private static final int READ_ATTEMPTS = 4;
+
   private final SkipList list;
   private final Engine engine;
   private final SpaceSaving summary;
+  private final SummaryWriter writer;
   private final Engine.Operation<KeyView> add;
   private final Engine.Operation<KeyView> estimate;
   private final int capacity;
@@ -52,6 +54,7 @@ public final class StreamSummary extends TopKeysSketch {
     this.list = new SkipList(memory, layout, hasher);
     this.engine = list.engine();
     this.summary = new SpaceSaving(list);
+    this.writer = new SummaryWriter(summary, this::beforeUpdate);
     this.capacity = layout.capacity();
     this.estimate = (tx, key, a, b) -> summary.estimate(tx, key);
     this.add =
@@ -84,7 +87,7 @@ public final class StreamSummary extends TopKeysSketch {
 
   @Override
   public Statistics statistics() {
-    return statistics(1 - (double) freePlaces() / capacity);
+    return statistics(1 - (double) summary.freePlaces() / capacity);
   }
 
   @Override
@@ -157,79 +160,25 @@ public final class StreamSummary extends TopKeysSketch {
   }
 
   @Override
-  void addBatch(KeyGroups groups, long @Nullable [] weights) {
-    groups.requireKeysWithin(maxKeyBytes);
-    Tally tally = Tally.start(groups.end() - groups.start());
-    while (groups.next()) {
-      for (int i = 0; i < groups.size(); i++) {
-        int index = groups.start() + i;
-        tally.add(groups, index, groups.hashes()[i], weightAt(weights, index));
-      }
-      boolean last = groups.start() + groups.size() == groups.end();
-      if (last || tally.size() > Tally.MAX_KEYS - KeyGroups.MAX_SIZE) {
-        commit(tally, groups);
-        tally.clear();
-      }
-    }
-  }
-
-  private void commit(Tally tally, KeyGroups keys) {
-    for (long free; tally.size() > capacity && (free = freePlaces()) > 0; ) {
-      addLast((int) Math.min(free, capacity), tally, keys); // no key is dropped while there is room
-    }
-    beforeUpdate();
-    if (tally.size() > capacity) {
-      long dropped =
-          engine.tryUpdate(2, (tx, all, a, b) -> dropRareKeys(tx, tally, all), keys, 0, 0);
-      if (dropped > 0) {
-        tally.removeAbsent(dropped);
-      }
-    }
-    addLast(tally.size(), tally, keys);
-  }
-
-  /** Moves entries from the end of the tally into the summary. */
-  private void addLast(int count, Tally tally, KeyGroups keys) {
-    list.batch(
-        tally.size() - count,
-        tally.size(),
-        this::beforeUpdate,
-        (tx, i) -> {
-          summary.add(tx, keys.key(tally.index(i), maxKeyBytes), tally.weight(i), tally.weight(i));
-          return 0;
-        });
-    tally.removeLast(count);
-  }
-
-  private long freePlaces() {
-    return capacity - engine.read(SkipList.SIZE_OF, list, 0, 0);
+  void addTally(Tally tally, KeyGroups keys) {
+    writer.add(tally, keys);
   }
 
   /**
-   * Accounts at once for the absent keys that would only have evicted each other. Returns the
-   * weight of the heaviest that it covers.
+   * Reads down from the highest count in one transaction, unless writers keep getting in the way.
    */
-  private long dropRareKeys(Transaction tx, Tally tally, KeyGroups keys) {
-    for (int i = 0; i < tally.size(); i++) {
-      tally.setAbsent(
-          i, list.members().find(tx, keys.key(tally.index(i), maxKeyBytes), tally.hash(i)) == 0);
-    }
-    // Descend to the largest limit whose keys pay for it. Each step keeps fewer keys, so it ends.
-    long limit = Long.MAX_VALUE;
-    long weight = tally.absentWeight(limit);
-    for (int step = 0; weight / capacity < limit; step++) {
-      limit = Math.min(weight / capacity, step < 8 ? limit : limit / 2);
-      weight = tally.absentWeight(limit);
-    }
-    if (limit > 0) {
-      summary.drop(tx, weight, limit);
-    }
-    return limit;
-  }
-
   @Override
-  Scan scan() {
-    Contents contents = contents();
+  Scan scan(int most, boolean heavyOnly) {
+    Contents[] highest = new Contents[1];
+    Engine.Operation<Contents[]> read =
+        (tx, result, a, b) -> {
+          result[0] = highest(tx, most, heavyOnly);
+          return 0;
+        };
+    Contents contents =
+        engine.tryRead(READ_ATTEMPTS, read, highest, 0, 0) == Engine.GAVE_UP
+            ? contents()
+            : highest[0];
     long shift = contents.totals().shift();
     List<KeyCount> entries = new ArrayList<>();
     for (SpaceSaving.Held held : contents.keys()) {
@@ -245,9 +194,28 @@ public final class StreamSummary extends TopKeysSketch {
     return total / capacity;
   }
 
+  private Contents highest(Transaction tx, int most, boolean heavyOnly) {
+    SpaceSaving.Totals totals = summary.totals(tx);
+    long tooLow = heavyOnly ? threshold(totals.total()) : -1;
+    List<SpaceSaving.Held> keys = new ArrayList<>();
+    list.finger().seekRank(tx, list.size(tx));
+    for (int node;
+        keys.size() < Math.min(most, capacity) && (node = list.finger().previous(tx)) != 0; ) {
+      SpaceSaving.Held held = summary.read(tx, node);
+      if (Counts.plus(held.count(), totals.shift()) <= tooLow) {
+        break;
+      }
+      keys.add(held);
+    }
+    return new Contents(keys, totals);
+  }
+
   private Contents contents() {
-    Map<byte[], SpaceSaving.Held> keys = new TreeMap<>(Arrays::compare); // the later sighting wins
-    NodeScan.run(list, summary::read, some -> some.forEach(held -> keys.put(held.key(), held)));
+    Map<ByteBuffer, SpaceSaving.Held> keys = new LinkedHashMap<>(); // the later sighting wins
+    NodeScan.run(
+        list,
+        summary::read,
+        some -> some.forEach(held -> keys.put(ByteBuffer.wrap(held.key()), held)));
     SpaceSaving.Totals[] totals = new SpaceSaving.Totals[1];
     engine.read(
         (tx, result, a, b) -> {

@@ -1,11 +1,10 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Checks;
 import io.shmsketch.internal.SketchType;
 import io.shmsketch.internal.Spec;
-import io.shmsketch.internal.txn.NodeLayout;
-import io.shmsketch.internal.txn.SkipListBody;
+import io.shmsketch.internal.skiplist.NodeLayout;
+import io.shmsketch.internal.skiplist.SkipListBody;
 
 /** A skip list, used as {@link SpaceSaving} says. */
 record StreamSummaryLayout(NodeLayout nodes) implements SkipListBody<StreamSummary> {
@@ -14,11 +13,7 @@ record StreamSummaryLayout(NodeLayout nodes) implements SkipListBody<StreamSumma
           "stream-summary",
           StreamSummary.class,
           words -> of(words[0], words[1]),
-          options ->
-              Spec.of(
-                  of(
-                      options.integer("capacity"),
-                      options.integer("max-key-bytes", Checks.DEFAULT_MAX_KEY_BYTES))));
+          options -> Spec.of(of(options.integer("capacity"), options.maxKeyBytes())));
 
   static StreamSummaryLayout of(long capacity, long maxKeyBytes) {
     return new StreamSummaryLayout(NodeLayout.of(capacity, maxKeyBytes, SpaceSaving.EXTRA_WORDS));

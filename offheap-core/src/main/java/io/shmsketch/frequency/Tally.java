@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.HashGroup;
 import io.shmsketch.internal.KeyGroups;
 import java.util.Arrays;
 import org.agrona.BitUtil;
@@ -15,6 +16,7 @@ final class Tally {
   private final long[] weights;
   private final int[] indices;
   private final boolean[] absent;
+  private final HashGroup group = new HashGroup();
   private int mask;
   private int size;
 
@@ -68,6 +70,11 @@ final class Tally {
 
   long hash(int entry) {
     return hashes[entry];
+  }
+
+  /** Returns the hashes of a group's worth of entries. */
+  HashGroup group(int from) {
+    return group.fill(hashes, from, Math.min(HashGroup.MAX_SIZE, size - from));
   }
 
   long weight(int entry) {

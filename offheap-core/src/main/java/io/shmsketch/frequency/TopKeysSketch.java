@@ -5,8 +5,12 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.BufferAccess;
 import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.HashGroup;
+import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.KeyView;
 import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A frequency sketch that also keeps the bytes of its most frequent keys. A key longer than the
@@ -17,7 +21,7 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
   /**
    * The keys held.
    *
-   * @param floor no other key has a higher count
+   * @param floor no key that is not held has a higher count
    */
   record Scan(List<KeyCount> entries, long total, long floor) {}
 
@@ -61,8 +65,17 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
    */
   public final TopKeys top(int k) {
     Checks.inRange("k", k, 1, Integer.MAX_VALUE);
-    Scan scan = scan();
-    List<KeyCount> top = scan.entries().stream().sorted(KeyCount.HIGHEST_FIRST).limit(k).toList();
+    Scan scan = scan(k, false);
+    PriorityQueue<KeyCount> kept = new PriorityQueue<>(KeyCount.HIGHEST_FIRST.reversed());
+    for (KeyCount entry : scan.entries()) {
+      if (kept.size() < k || KeyCount.HIGHEST_FIRST.compare(entry, kept.element()) < 0) {
+        kept.add(entry);
+      }
+      if (kept.size() > k) {
+        kept.remove();
+      }
+    }
+    List<KeyCount> top = kept.stream().sorted(KeyCount.HIGHEST_FIRST).toList();
     long last = top.size() < k ? 0 : top.get(k - 1).count();
     return new TopKeys(top, scan.total(), scan.floor() <= last);
   }
@@ -72,7 +85,7 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
    * track. If it is complete, it lists every key whose true count is above that share.
    */
   public final TopKeys heavyHitters() {
-    Scan scan = scan();
+    Scan scan = scan(Integer.MAX_VALUE, true);
     long threshold = threshold(scan.total());
     List<KeyCount> heavy =
         scan.entries().stream()
@@ -88,15 +101,38 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
     addKey(key, weight);
   }
 
+  /** Sums the weights first, since the streams that have heavy keys repeat them. */
+  @Override
+  final void addBatch(KeyGroups groups, long @Nullable [] weights) {
+    groups.requireKeysWithin(maxKeyBytes);
+    Tally tally = Tally.start(groups.end() - groups.start());
+    while (groups.next()) {
+      for (int i = 0; i < groups.size(); i++) {
+        int index = groups.start() + i;
+        tally.add(groups, index, groups.hashes()[i], weightAt(weights, index));
+      }
+      boolean last = groups.start() + groups.size() == groups.end();
+      if (last || tally.size() > Tally.MAX_KEYS - HashGroup.MAX_SIZE) {
+        addTally(tally, groups);
+        tally.clear();
+      }
+    }
+  }
+
   final KeyView view(byte[] key) {
     return KeyView.of(key, 0, key.length, BufferAccess.INSTANCE, maxKeyBytes);
   }
 
   abstract void addKey(KeyView key, long weight);
 
+  abstract void addTally(Tally tally, KeyGroups keys);
+
   abstract long estimateKey(KeyView key);
 
-  abstract Scan scan();
+  /**
+   * May leave out the keys below the {@code most} highest, and if asked, those that are not heavy.
+   */
+  abstract Scan scan(int most, boolean heavyOnly);
 
   /** Returns the highest count that is not heavy. */
   abstract long threshold(long total);

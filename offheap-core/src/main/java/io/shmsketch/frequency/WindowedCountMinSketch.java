@@ -6,6 +6,7 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.Header;
 import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.Memory;
 import io.shmsketch.internal.Spec;
 import io.shmsketch.internal.Window;
 import io.shmsketch.internal.WindowLayout;
@@ -81,6 +82,17 @@ public final class WindowedCountMinSketch extends HashedCounter {
 
   @Override
   void addHash(long hash, long weight) {
+    if (Memory.dwarfsCache(memory.size())) {
+      long epoch = window.nowUnordered();
+      long rowHash = hash;
+      for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
+        window.touch(grid.cell(row, rowHash), epoch);
+      }
+    }
+    addTouched(hash, weight);
+  }
+
+  private void addTouched(long hash, long weight) {
     long capped = Math.min(weight, Window.MAX_CONTENT);
     long epoch;
     do {
@@ -94,12 +106,17 @@ public final class WindowedCountMinSketch extends HashedCounter {
 
   @Override
   long estimateHash(long hash) {
+    lookAhead(hash);
+    return least(hash);
+  }
+
+  private long least(long hash) {
     while (true) {
       long epoch = window.now();
       long least = Long.MAX_VALUE;
       long rowHash = hash;
       for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
-        least = Counts.min(least, count(grid.cell(row, rowHash), epoch));
+        least = Counts.lower(least, count(grid.cell(row, rowHash), epoch));
       }
       if (!window.movedFrom(epoch)) {
         return least;
@@ -110,11 +127,20 @@ public final class WindowedCountMinSketch extends HashedCounter {
   /** The volatile read of the epoch orders the rest. */
   @Override
   long estimateInOrder(long hash) {
-    return estimateHash(hash);
+    return least(hash);
+  }
+
+  /** A ring takes so many instructions that the rows would otherwise miss the cache one by one. */
+  private void lookAhead(long hash) {
+    if (Memory.dwarfsCache(memory.size())) {
+      for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
+        window.touch(grid.cell(row, hash));
+      }
+    }
   }
 
   private static long plus(long count, long weight) {
-    return Counts.min(count + weight, Window.MAX_CONTENT);
+    return Counts.lower(count + weight, Window.MAX_CONTENT);
   }
 
   private long count(long cell, long epoch) {
@@ -138,16 +164,18 @@ public final class WindowedCountMinSketch extends HashedCounter {
           window.ring() * Long.BYTES,
           groups);
       for (int i = 0; i < groups.size(); i++) {
-        addHash(groups.hashes()[i], weightAt(weights, groups.start() + i));
+        addTouched(groups.hashes()[i], weightAt(weights, groups.start() + i));
       }
     }
   }
 
   @Override
   void estimateGroup(KeyGroups group, long[] estimates) {
-    grid.prefetch(memory, Header.BYTES, window.ring() * Long.BYTES, group);
+    int stride = window.ring() * Long.BYTES;
+    grid.prefetch(memory, Header.BYTES, stride, group);
+    grid.prefetch(memory, Header.BYTES + stride - Long.BYTES, stride, group); // a ring spans lines
     for (int i = 0; i < group.size(); i++) {
-      estimates[group.start() + i] = estimateHash(group.hashes()[i]);
+      estimates[group.start() + i] = least(group.hashes()[i]);
     }
   }
 }

@@ -73,8 +73,10 @@ public final class BufferAccess implements KeyAccess<Object> {
   public void copyToByteArray(Object source, long index, byte[] target, int start, int length) {
     if (source instanceof byte[] array) {
       System.arraycopy(array, (int) index, target, start, length);
+    } else if (source instanceof ByteBuffer buffer) {
+      buffer.get((int) index, target, start, length);
     } else {
-      KeyAccess.super.copyToByteArray(source, index, target, start, length);
+      ((DirectBuffer) source).getBytes((int) index, target, start, length);
     }
   }
 }

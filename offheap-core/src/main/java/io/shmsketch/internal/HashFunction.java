@@ -28,7 +28,7 @@ public enum HashFunction {
     }
   }
 
-  KeyHasher hasher(long seed) {
+  public KeyHasher hasher(long seed) {
     return this == XXH3_64 ? Xxh3Hasher.create(seed) : MurmurHasher.create(seed);
   }
 }

@@ -1,28 +1,25 @@
 package io.shmsketch.internal;
 
 import io.shmsketch.KeyBatch;
+import io.shmsketch.Sketch;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cursor that hashes a batch a group at a time. A structure works through a group in passes (load
- * everything, then test or update), so that its cache misses overlap. Each thread has one cursor,
- * so batches do not nest.
+ * A cursor that hashes a batch a group at a time. Each thread has one cursor, so batches do not
+ * nest.
  */
-public final class KeyGroups {
-  public static final int MAX_SIZE = 64;
+public final class KeyGroups extends HashGroup {
 
   private static final ThreadLocal<KeyGroups> LOCAL = ThreadLocal.withInitial(KeyGroups::new);
 
-  private final long[] hashes = new long[MAX_SIZE];
-  private final long[] scratch = new long[4 * MAX_SIZE];
   private @Nullable KeyHasher hasher;
   private long @Nullable [] longs;
   private @Nullable KeyBatch batch;
   private int first;
   private int start;
-  private int size;
+
   private int end;
 
   private KeyGroups() {}
@@ -68,6 +65,11 @@ public final class KeyGroups {
         : KeyView.of(Objects.requireNonNull(batch), index, limit);
   }
 
+  /** As {@link #key}, for a key that must be a {@code long}. */
+  public long longKey(int index) {
+    return longs != null ? longs[index] : key(index, Sketch.MAX_KEY_BYTES).asLong();
+  }
+
   /** Returns whether the keys at two indices of the caller's arrays are equal. */
   public boolean sameKey(int a, int b) {
     if (longs != null) {
@@ -87,15 +89,6 @@ public final class KeyGroups {
     }
   }
 
-  /** Returns the array whose first {@link #size} elements are the group's hashes. */
-  public long[] hashes() {
-    return hashes;
-  }
-
-  public int size() {
-    return size;
-  }
-
   /** Returns the index, in the caller's arrays, of the group's first key. */
   public int start() {
     return start;
@@ -109,10 +102,5 @@ public final class KeyGroups {
   /** Returns how many keys came before this group. */
   public int done() {
     return start - first;
-  }
-
-  /** Returns four words per key, for a structure to pass values from one pass to the next. */
-  public long[] scratch() {
-    return scratch;
   }
 }

@@ -8,6 +8,7 @@ import java.util.Objects;
 
 /** Turns each form of a key into the same 64 bits, without allocating. */
 public abstract class KeyHasher {
+
   KeyHasher() {}
 
   public abstract long hash(long key);

@@ -7,7 +7,6 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.BitUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes of one key, whatever form it came in. Each thread has one view, valid until that thread
@@ -18,18 +17,8 @@ public final class KeyView {
   private static final ThreadLocal<KeyView> SECONDARY = ThreadLocal.withInitial(KeyView::new);
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final int MAX_BYTES_PER_CHAR = 3;
 
-  /**
-   * Chronicle's Bytes is a CharSequence with a char for each byte, which must not be encoded again.
-   */
-  private static final ClassValue<Boolean> HOLDS_BYTES =
-      new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return isChronicleBytes(type);
-        }
-      };
+  private final TextEncoder encoder = new TextEncoder();
 
   private byte[] bytes = new byte[256];
   private int length;
@@ -45,7 +34,9 @@ public final class KeyView {
 
   public static KeyView of(CharSequence key, int limit) {
     KeyView view = LOCAL.get();
-    view.length = Checks.keyLength(view.encode(key, Checks.keyLength(key.length(), limit)), limit);
+    int chars = Checks.keyLength(key.length(), limit);
+    byte[] room = view.reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR);
+    view.length = Checks.keyLength(view.encoder.encode(key, chars, room), limit);
     return view;
   }
 
@@ -111,69 +102,5 @@ public final class KeyView {
       bytes = Arrays.copyOf(bytes, BitUtil.findNextPositivePowerOfTwo(size + Long.BYTES));
     }
     return bytes;
-  }
-
-  private int encode(CharSequence key, int chars) {
-    byte[] out = reserve(chars);
-    int seen = 0;
-    if (key instanceof String text) { // its own loop, so that charAt is bound statically
-      for (int i = 0; i < chars; i++) {
-        char c = text.charAt(i);
-        out[i] = (byte) c;
-        seen |= c;
-      }
-      if (seen < 0x80) {
-        return chars;
-      }
-    }
-    return key instanceof String || !HOLDS_BYTES.get(key.getClass())
-        ? encodeAny(key, chars)
-        : copyBytes(key, chars);
-  }
-
-  private int copyBytes(CharSequence key, int chars) {
-    for (int i = 0; i < chars; i++) {
-      bytes[i] = (byte) key.charAt(i);
-    }
-    return chars;
-  }
-
-  private static boolean isChronicleBytes(@Nullable Class<?> type) {
-    return type != null
-        && (type.getName().equals("net.openhft.chronicle.bytes.BytesStore")
-            || isChronicleBytes(type.getSuperclass())
-            || Arrays.stream(type.getInterfaces()).anyMatch(KeyView::isChronicleBytes));
-  }
-
-  /** Gives the bytes of {@code String.getBytes(UTF_8)}, which has '?' for a lone surrogate. */
-  private int encodeAny(CharSequence key, int chars) {
-    byte[] out = reserve(chars * MAX_BYTES_PER_CHAR);
-    int size = 0;
-    for (int i = 0; i < chars; i++) {
-      char c = key.charAt(i);
-      if (c < 0x80) {
-        out[size++] = (byte) c;
-      } else if (c < 0x800) {
-        out[size++] = (byte) (0xC0 | (c >>> 6));
-        out[size++] = continuation(c);
-      } else if (!Character.isSurrogate(c)) {
-        out[size++] = (byte) (0xE0 | (c >>> 12));
-        out[size++] = continuation(c >>> 6);
-        out[size++] = continuation(c);
-      } else if (i + 1 < chars && Character.isSurrogatePair(c, key.charAt(i + 1))) {
-        int point = Character.toCodePoint(c, key.charAt(++i));
-        out[size++] = (byte) (0xF0 | (point >>> 18));
-        out[size++] = continuation(point >>> 12);
-        out[size++] = continuation(point >>> 6);
-        out[size++] = continuation(point);
-      } else {
-        out[size++] = '?';
-      }
-    }
-    return size;
-  }
-
-  private static byte continuation(int bits) {
-    return (byte) (0x80 | (bits & 0x3F));
   }
 }

@@ -26,7 +26,7 @@ public final class Memory {
 
   private static final int CACHE_LINE_BYTES = 64;
   private static final int PAGE_BYTES = 4096;
-  private static final int CACHED_BYTES = 3 << 19;
+  private static final int CACHED_BYTES = 1 << 20;
   private static final VarHandle CHUNKS = chunksHandle();
   private static final VarHandle WORDS =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -101,10 +101,26 @@ public final class Memory {
     return bytes <= CACHED_BYTES;
   }
 
-  /** Replaces each offset by the word there, in a loop so tight that the misses overlap. */
-  public void prefetch(long[] offsets, int count) {
-    for (int i = 0; i < count; i++) {
+  /**
+   * Replaces offsets by the words there, read plainly in a loop so tight that the misses overlap.
+   */
+  public void gather(long[] offsets, int from, int to) {
+    for (int i = from; i < to; i++) {
       offsets[i] = getPlain(offsets[i]);
+    }
+  }
+
+  /**
+   * Returns whether so many bytes are enough that even a single key should {@link #touch} first.
+   */
+  public static boolean dwarfsCache(long bytes) {
+    return bytes > 4L * CACHED_BYTES;
+  }
+
+  /** Starts the cache miss for a word, so that it overlaps others. */
+  public void touch(long offset) {
+    if (getPlain(offset) == Long.MIN_VALUE) { // any use will do, but with none the load is dropped
+      refresh();
     }
   }
 

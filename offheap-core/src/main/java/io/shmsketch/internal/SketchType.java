@@ -32,8 +32,8 @@ public record SketchType<T extends Sketch>(
       return has(name) ? integer(name) : fallback;
     }
 
-    default double real(String name, double fallback) {
-      return has(name) ? real(name) : fallback;
+    default int maxKeyBytes() {
+      return Checks.maxKeyBytes(integer("max-key-bytes", Checks.DEFAULT_MAX_KEY_BYTES));
     }
   }
 }

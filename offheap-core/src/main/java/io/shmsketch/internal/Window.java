@@ -119,10 +119,48 @@ public final class Window {
     return slots;
   }
 
+  /** Returns a bit for each slot. */
+  public long allSlots() {
+    return -1L >>> -ring;
+  }
+
   /** Reads, plainly, a cell's content in the generation that a slot holds at an epoch. */
   public long content(long cell, int slot, long epoch) {
-    long lap = lapOf(epoch) + ((slotOf(epoch) - slot) >> 31); // later slots are from the lap before
-    return contentOf(memory.getPlain(offset(cell, slot)), lap);
+    return contentOf(memory.getPlain(offset(cell, slot)), lapIn(slot, epoch));
+  }
+
+  /**
+   * Returns those of the slots, given a bit each, in which a cell's {@link #content} has all the
+   * bits.
+   */
+  public long holding(long slots, long cell, long bits, long epoch) {
+    long first = offset(cell, 0);
+    long holding = 0;
+    for (long rest = slots; rest != 0; rest &= rest - 1) {
+      int slot = Long.numberOfTrailingZeros(rest);
+      long word = memory.getPlain(first + slot * 8L);
+      if ((word & (~MAX_CONTENT | bits)) == (lapIn(slot, epoch) << Integer.SIZE | bits)) {
+        holding |= 1L << slot;
+      }
+    }
+    return holding;
+  }
+
+  /** Starts the cache misses of a cell's ring. */
+  public void touch(long cell) {
+    memory.touch(offset(cell, 0));
+    memory.touch(offset(cell, ring / 2));
+    memory.touch(offset(cell, ring - 1));
+  }
+
+  /** Starts the cache miss of a cell in an epoch's generation. */
+  public void touch(long cell, long epoch) {
+    memory.touch(offset(cell, slotOf(epoch)));
+  }
+
+  /** Slots after an epoch's own are from the lap before. */
+  private static long lapIn(int slot, long epoch) {
+    return lapOf(epoch) + ((slotOf(epoch) - slot) >> 31);
   }
 
   /**

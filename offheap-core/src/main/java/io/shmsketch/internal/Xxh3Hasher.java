@@ -22,8 +22,7 @@ final class Xxh3Hasher extends KeyHasher {
 
   @Override
   public long hash(long key) {
-    // A constant needs no load and no type check, which count in a lookup of a hundred
-    // instructions.
+    // A constant needs no load and no type check, which count in so short a lookup.
     return unseeded ? UNSEEDED.hashLongToLong(key) : xxh3.hashLongToLong(key);
   }
 

@@ -23,6 +23,9 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
 
   private static final int DRAW_BITS = 6;
 
+  /** The lowest bit of each of the eight draws at the top of a word. */
+  private static final long EACH_DRAW = 0x0410_4104_1041_0000L;
+
   /** The kinds of word, each as the mask that turns six random bits into the position of a cell. */
   static final int BITS = 0b111111;
 
@@ -60,6 +63,19 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
         Parameter.derived("words-per-block", words),
         Parameter.derived("partitions", partitions),
         Parameter.derived("blocks-per-partition", blocksPerPartition));
+  }
+
+  /**
+   * Returns the number of blocks if this is one partition of pairs, and otherwise 0. Keeping that
+   * one value at hand spares the fastest shape the loads of the others.
+   */
+  long onlyPairs() {
+    return words == PAIR && partitions == 1 ? blocksPerPartition : 0;
+  }
+
+  /** As {@link #offset}, given {@link #onlyPairs}. */
+  static long offsetAmong(long pairs, long hash) {
+    return Hashes.reduce(hash, pairs) * PAIR * Long.BYTES;
   }
 
   long totalWords() {
@@ -105,19 +121,51 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
       for (int i = 0; i < size; i++) {
         offsets[i] = base + stride * offset(partition, hashIn(partition, hashes[i]), words);
       }
-      memory.prefetch(offsets, size);
+      memory.gather(offsets, 0, size);
     }
   }
 
   /** Returns the lowest bit of each of a key's cells in one word of its block. */
   static long cells(long hash, int word, int words, int kind) {
-    long draws = (hash * Hashes.GOLDEN) >>> (64 - DRAW_BITS * drawsPerWord(words) * (word + 1));
-    long two = cell(draws, kind) | cell(draws >>> DRAW_BITS, kind);
-    return words == PAIR ? two | cell(draws >>> (2 * DRAW_BITS), kind) : two;
+    long all = kind == BITS ? hash * Hashes.GOLDEN : (hash * Hashes.GOLDEN) & (kind * EACH_DRAW);
+    long draws = all >>> (Long.SIZE - DRAW_BITS * drawsPerWord(words) * (word + 1));
+    long two = 1L << draws | 1L << (draws >>> DRAW_BITS); // a shift drops the high bits itself
+    return words == PAIR ? two | 1L << (draws >>> (2 * DRAW_BITS)) : two;
   }
 
-  private static long cell(long draw, int kind) {
-    return 1L
-        << (kind == BITS ? (int) draw : (int) draw & kind); // a shift drops the high bits itself
+  /**
+   * Returns zero if a block has all of a key's cells occupied. Branch-free, since hits are
+   * unpredictable, and unrolled once it is inlined with a constant number of words.
+   */
+  static long missing(Memory memory, long block, long hash, int words, int kind) {
+    long missing = 0;
+    for (int word = 0; word < words; word += PAIR) {
+      long first = memory.getPlain(block + word * 8L);
+      long second = memory.getPlain(block + word * 8L + Long.BYTES);
+      missing |=
+          (cells(hash, word, words, kind) & ~occupied(first, kind))
+              | (cells(hash, word + 1, words, kind) & ~occupied(second, kind));
+    }
+    return missing;
+  }
+
+  /** Returns the lowest bit of each cell of a word that is not zero. */
+  static long occupied(long word, int kind) {
+    return kind == NIBBLES ? Nibbles.nonZero(word) : word;
+  }
+
+  /**
+   * As {@link #missing}, for the key's block in each partition up to the first that lacks a cell.
+   */
+  long missingInAny(Memory memory, long base, long keyHash, int kind) {
+    if (words == QUAD) {
+      return missing(memory, base + offset(0, keyHash, QUAD), keyHash, QUAD, kind);
+    }
+    long missing = 0;
+    for (int partition = 0; partition < partitions && missing == 0; partition++) {
+      long hash = hashIn(partition, keyHash);
+      missing = missing(memory, base + offset(partition, hash, PAIR), hash, PAIR, kind);
+    }
+    return missing;
   }
 }

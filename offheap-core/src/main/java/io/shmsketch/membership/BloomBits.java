@@ -4,7 +4,6 @@ import static io.shmsketch.membership.BlockShape.BITS;
 import static io.shmsketch.membership.BlockShape.PAIR;
 import static io.shmsketch.membership.BlockShape.QUAD;
 
-import io.shmsketch.internal.Hashes;
 import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.Memory;
 
@@ -24,53 +23,51 @@ import io.shmsketch.internal.Memory;
  * had completed the earlier word too, so there was nothing left to win. "Any bit changed" would
  * give several winners.
  *
- * <p>Reads are plain, so callers refresh first. Methods take the number of words as an argument so
- * that, inlined with a constant, they unroll.
+ * <p>Reads are plain, so callers refresh first.
  *
- * @param onlyPairs the number of blocks if the shape is one partition of pairs, and otherwise 0. It
- *     spares the fastest shape the loads of the others
+ * @param onlyPairs see {@link BlockShape#onlyPairs}
  */
 record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
   BloomBits(Memory memory, long base, BlockShape shape) {
-    this(
-        memory,
-        base,
-        shape,
-        shape.words() == PAIR && shape.partitions() == 1 ? shape.blocksPerPartition() : 0);
+    this(memory, base, shape, shape.onlyPairs());
   }
 
   boolean contains(long hash) {
     if (onlyPairs != 0) {
-      return missingAt(base + Hashes.reduce(hash, onlyPairs) * PAIR * Long.BYTES, hash, PAIR) == 0;
+      return BlockShape.missing(
+              memory, base + BlockShape.offsetAmong(onlyPairs, hash), hash, PAIR, BITS)
+          == 0;
     }
-    return shape.words() == QUAD ? missing(0, hash, QUAD) == 0 : containsInEach(hash);
+    return shape.missingInAny(memory, base, hash, BITS) == 0;
   }
 
   boolean add(long hash) {
-    if (shape.partitions() > 1) {
-      return addToEach(hash);
+    if (onlyPairs != 0) {
+      return addToPair(base + BlockShape.offsetAmong(onlyPairs, hash), hash);
     }
-    return shape.words() == PAIR ? addToPair(0, hash) : addToQuad(hash);
+    return shape.words() == QUAD ? addToQuad(hash) : addToEach(hash);
   }
 
+  /** The fastest shape has a loop of its own, which stays tight in a program that has several. */
   void containsGroup(KeyGroups group, boolean[] answers) {
     long[] hashes = group.hashes();
     int start = group.start();
     int size = group.size();
-    if (shape.partitions()
-        > 1) { // a loop per shape, so that a program with several keeps each tight
+    if (onlyPairs != 0) {
       for (int i = 0; i < size; i++) {
-        answers[start + i] = containsInEach(hashes[i]);
-      }
-    } else if (shape.words() == PAIR) {
-      for (int i = 0; i < size; i++) {
-        answers[start + i] = missing(0, hashes[i], PAIR) == 0;
+        long block = base + BlockShape.offsetAmong(onlyPairs, hashes[i]);
+        answers[start + i] = BlockShape.missing(memory, block, hashes[i], PAIR, BITS) == 0;
       }
     } else {
       for (int i = 0; i < size; i++) {
-        answers[start + i] = missing(0, hashes[i], QUAD) == 0;
+        answers[start + i] = shape.missingInAny(memory, base, hashes[i], BITS) == 0;
       }
     }
+  }
+
+  /** Starts the cache miss for a key's first block. */
+  void touch(long hash) {
+    memory.touch(base + shape.offset(0, hash, shape.words()));
   }
 
   void prefetch(KeyGroups group, int partitions) {
@@ -96,65 +93,38 @@ record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
         shape, BITS, maxBlocks, word -> Long.bitCount(memory.getPlain(base + word * Long.BYTES)));
   }
 
-  private boolean containsInEach(long hash) {
-    for (int partition = 0; partition < shape.partitions(); partition++) {
-      if (missing(partition, BlockShape.hashIn(partition, hash), PAIR) != 0) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /** Returns zero if the key's block has all its bits. Branch-free: hits are unpredictable. */
-  private long missing(int partition, long hash, int words) {
-    return missingAt(base + shape.offset(partition, hash, words), hash, words);
-  }
-
-  private long missingAt(long block, long hash, int words) {
-    long missing = 0;
-    for (int word = 0; word < words; word++) {
-      missing |= missingInWord(block, hash, word, words);
-    }
-    return missing;
-  }
-
-  private long missingInWord(long block, long hash, int word, int words) {
-    return BlockShape.cells(hash, word, words, BITS) & ~memory.getPlain(block + word * 8L);
-  }
-
-  private boolean addToEach(long hash) {
+  private boolean addToEach(long keyHash) {
     int decider = -1;
     for (int partition = 0; partition < shape.partitions(); partition++) {
-      long missing = missing(partition, BlockShape.hashIn(partition, hash), PAIR);
+      long hash = BlockShape.hashIn(partition, keyHash);
+      long missing =
+          BlockShape.missing(memory, base + shape.offset(partition, hash, PAIR), hash, PAIR, BITS);
       decider = missing != 0 ? partition : decider;
     }
     boolean won = false;
     for (int partition = 0; partition <= decider; partition++) {
-      won = addToPair(partition, BlockShape.hashIn(partition, hash));
+      long hash = BlockShape.hashIn(partition, keyHash);
+      won = addToPair(base + shape.offset(partition, hash, PAIR), hash);
     }
     return won;
   }
 
-  private boolean addToPair(int partition, long hash) {
+  private boolean addToPair(long block, long hash) {
     return complete(
-        base + shape.offset(partition, hash, PAIR),
-        BlockShape.cells(hash, 0, PAIR, BITS),
-        BlockShape.cells(hash, 1, PAIR, BITS));
+        block, BlockShape.cells(hash, 0, PAIR, BITS), BlockShape.cells(hash, 1, PAIR, BITS));
   }
 
   private boolean addToQuad(long hash) {
     long block = base + shape.offset(0, hash, QUAD);
+    long third = BlockShape.cells(hash, 2, QUAD, BITS);
+    long fourth = BlockShape.cells(hash, 3, QUAD, BITS);
+    long upper = block + PAIR * Long.BYTES;
     boolean upperDecides =
-        (missingInWord(block, hash, 2, QUAD) | missingInWord(block, hash, 3, QUAD)) != 0;
+        ((third & ~memory.getPlain(upper)) | (fourth & ~memory.getPlain(upper + Long.BYTES))) != 0;
     boolean won =
         complete(
             block, BlockShape.cells(hash, 0, QUAD, BITS), BlockShape.cells(hash, 1, QUAD, BITS));
-    return upperDecides
-        ? complete(
-            block + 2 * Long.BYTES,
-            BlockShape.cells(hash, 2, QUAD, BITS),
-            BlockShape.cells(hash, 3, QUAD, BITS))
-        : won;
+    return upperDecides ? complete(upper, third, fourth) : won;
   }
 
   /** Runs the three steps on two adjacent words. */

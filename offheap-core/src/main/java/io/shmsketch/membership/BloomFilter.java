@@ -81,6 +81,7 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
 
   @Override
   void containsGroup(KeyGroups group, boolean[] answers) {
+    prefetch(group);
     bits.containsGroup(group, answers);
   }
 }

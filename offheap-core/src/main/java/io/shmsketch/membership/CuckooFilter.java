@@ -106,18 +106,13 @@ public final class CuckooFilter extends RemovableFilter {
 
   @Override
   void prefetch(KeyGroups group) {
-    if (Memory.fitsCache(memory.size())) {
-      return;
+    if (!Memory.fitsCache(memory.size())) {
+      table.prefetch(group);
     }
-    long[] offsets = group.scratch();
-    for (int i = 0; i < group.size(); i++) {
-      long hash = group.hashes()[i];
-      long segment = table.segment(hash);
-      int bucket = table.bucket(hash);
-      offsets[2 * i] = CuckooTable.offset(segment, bucket);
-      offsets[2 * i + 1] =
-          CuckooTable.offset(segment, table.other(bucket, CuckooTable.fingerprint(hash)));
-    }
-    memory.prefetch(offsets, 2 * group.size());
+  }
+
+  @Override
+  void containsGroup(KeyGroups group, boolean[] answers) {
+    table.containsGroup(group, answers);
   }
 }

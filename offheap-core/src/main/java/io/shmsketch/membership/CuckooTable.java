@@ -1,8 +1,10 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.internal.Hashes;
+import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.Lanes;
 import io.shmsketch.internal.Memory;
+import java.lang.invoke.VarHandle;
 
 /**
  * The cuckoo algorithm. A fingerprint lives in one of two buckets of a segment: call the one with
@@ -18,8 +20,8 @@ import io.shmsketch.internal.Memory;
  *
  * <p>A lookup reads the counter, then low, then high. Only a move from high to low can pass it
  * unseen, and that changes the counter, so a miss counts only if the counter is the same
- * afterwards. Reading the key's own bucket first would miss keys even without moves. Every read is
- * volatile, because the order matters. A retry means that somebody else made progress.
+ * afterwards. Reading the key's own bucket first would miss keys even without moves. Each read is
+ * ordered before the next. A retry means that somebody else made progress.
  *
  * <p>A segment is named by the offset of its first bucket, and a bucket by its index in the
  * segment.
@@ -69,22 +71,77 @@ record CuckooTable(Memory memory, long segments, int buckets) {
   }
 
   long moves(int counter) {
-    return memory.getVolatile(offset(CuckooLayout.COUNTERS_OFFSET, counter));
+    return memory.getVolatile(counterAt(counter));
+  }
+
+  private static long counterAt(int counter) {
+    return offset(CuckooLayout.COUNTERS_OFFSET, counter);
   }
 
   boolean contains(long segment, int bucket, int fingerprint) {
     int other = other(bucket, fingerprint);
     long low = offset(segment, Math.min(bucket, other));
     long high = offset(segment, Math.max(bucket, other));
-    long before;
-    long found;
-    do {
-      before = moves(counterOf(fingerprint));
-      found = Lanes.equalTo(memory.getVolatile(low), fingerprint);
-      found |= Lanes.equalTo(memory.getVolatile(high), fingerprint);
-    } while (moves(counterOf(fingerprint))
-        != before); // a hit needs no retry, but testing for one would mispredict
-    return found != 0;
+    long counter = counterAt(counterOf(fingerprint));
+    Memory memory = this.memory;
+    // A hit needs no retry, but testing for one would mispredict.
+    while (true) {
+      long before = memory.getVolatile(counter);
+      long found =
+          Lanes.equalTo(memory.getVolatile(low), fingerprint)
+              | Lanes.equalTo(memory.getVolatile(high), fingerprint);
+      if (memory.getPlain(counter) == before) {
+        return found != 0;
+      }
+    }
+  }
+
+  /**
+   * Makes each of a lookup's four reads for the whole group, so that the group shares the fences.
+   */
+  void containsGroup(KeyGroups group, boolean[] answers) {
+    long[] words = locate(group);
+    long[] hashes = group.hashes();
+    int size = group.size();
+    for (int read = 0; read < 3; read++) {
+      memory.gather(words, read * size, (read + 1) * size);
+      VarHandle.acquireFence();
+    }
+    for (int i = 0; i < size; i++) {
+      int fingerprint = (int) words[3 * size + i];
+      long found =
+          Lanes.equalTo(words[size + i], fingerprint)
+              | Lanes.equalTo(words[2 * size + i], fingerprint);
+      answers[group.start() + i] = found != 0;
+      if (memory.getPlain(counterAt(counterOf(fingerprint))) != words[i]) {
+        answers[group.start() + i] = contains(segment(hashes[i]), bucket(hashes[i]), fingerprint);
+      }
+    }
+  }
+
+  void prefetch(KeyGroups group) {
+    memory.gather(locate(group), group.size(), 3 * group.size());
+  }
+
+  /**
+   * Returns the offsets of the group's counters, of its low and its high buckets, and its
+   * fingerprints.
+   */
+  private long[] locate(KeyGroups group) {
+    long[] words = group.scratch();
+    long[] hashes = group.hashes();
+    int size = group.size();
+    for (int i = 0; i < size; i++) {
+      int fingerprint = fingerprint(hashes[i]);
+      long segment = segment(hashes[i]);
+      int bucket = bucket(hashes[i]);
+      int other = other(bucket, fingerprint);
+      words[i] = counterAt(counterOf(fingerprint));
+      words[size + i] = offset(segment, Math.min(bucket, other));
+      words[2 * size + i] = offset(segment, Math.max(bucket, other));
+      words[3 * size + i] = fingerprint;
+    }
+    return words;
   }
 
   boolean remove(long segment, int bucket, int fingerprint) {
@@ -105,21 +162,24 @@ record CuckooTable(Memory memory, long segments, int buckets) {
   /** Returns false if no free slot is within {@code maxDepth} moves. */
   boolean add(long segment, int bucket, int fingerprint, int maxDepth) {
     int other = other(bucket, fingerprint);
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-      int room = Long.bitCount(freeSlots(segment, bucket));
-      int otherRoom = Long.bitCount(freeSlots(segment, other));
-      if (room + otherRoom == 0) {
-        if (!makeRoomInEither(segment, bucket, other, maxDepth)) {
-          return false;
-        }
-      } else {
-        int emptier = bucket ^ ((bucket ^ other) & ((room - otherRoom) >> 31)); // saves later moves
-        if (swap(offset(segment, emptier), FREE, fingerprint)) {
+    for (int round = 0; ; ) {
+      long word = memory.getPlain(offset(segment, bucket));
+      long otherWord = memory.getPlain(offset(segment, other));
+      long free = Lanes.equalTo(word, FREE);
+      long otherFree = Lanes.equalTo(otherWord, FREE);
+      if ((free | otherFree) != 0) {
+        // The emptier saves later moves. Lanes fill from the lowest, so it has the greater mask.
+        long useOther = ((free >>> 1) - (otherFree >>> 1)) >> 63;
+        long seen = word ^ ((word ^ otherWord) & useOther);
+        int lane = Lanes.first(free ^ ((free ^ otherFree) & useOther));
+        long emptier = offset(segment, bucket ^ ((bucket ^ other) & (int) useOther));
+        if (memory.compareAndSet(emptier, seen, Lanes.with(seen, lane, fingerprint))) {
           return true;
         }
+      } else if (++round == MAX_ROUNDS || !makeRoomInEither(segment, bucket, other, maxDepth)) {
+        return false;
       }
     }
-    return false;
   }
 
   boolean holdsOnly(long segment, int bucket, int fingerprint) {
@@ -167,7 +227,7 @@ record CuckooTable(Memory memory, long segments, int buckets) {
       return;
     }
     if (to < from) {
-      memory.getAndAdd(offset(CuckooLayout.COUNTERS_OFFSET, counterOf(fingerprint)), 1);
+      memory.getAndAdd(counterAt(counterOf(fingerprint)), 1);
     }
     if (!swap(offset(segment, from), fingerprint, FREE)) {
       remove(segment, from, fingerprint);

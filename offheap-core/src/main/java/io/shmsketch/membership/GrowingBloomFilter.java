@@ -164,9 +164,8 @@ public final class GrowingBloomFilter extends DedupFilter {
   @Override
   void prefetch(KeyGroups group) {
     int top = layers.top();
-    for (int layer = 0;
-        layer <= top;
-        layer++) { // an absent key seldom gets past an older layer's first block
+    // An absent key seldom gets past an older layer's first block.
+    for (int layer = 0; layer <= top; layer++) {
       BloomBits bits = layers.get(layer);
       bits.prefetch(group, layer == top ? bits.shape().partitions() : 1);
     }
@@ -174,11 +173,28 @@ public final class GrowingBloomFilter extends DedupFilter {
 
   @Override
   boolean containsHash(long hash) {
-    return isInAny(hash, 0, layers.top());
+    int top = layers.top();
+    touch(hash, top);
+    return isInAny(hash, 0, top);
+  }
+
+  @Override
+  void containsGroup(KeyGroups group, boolean[] answers) {
+    prefetch(group);
+    int top = layers.top();
+    for (int i = 0; i < group.size(); i++) {
+      answers[group.start() + i] = isInAny(group.hashes()[i], 0, top);
+    }
   }
 
   @Override
   boolean addHash(long hash) {
+    touch(hash, layers.top());
+    return addPrefetched(hash);
+  }
+
+  @Override
+  boolean addPrefetched(long hash) {
     int checked = 0;
     int top = layers.top();
     while (!isInAny(hash, checked, top - 1)) {
@@ -203,6 +219,15 @@ public final class GrowingBloomFilter extends DedupFilter {
       top = layers.top();
     }
     return false;
+  }
+
+  /** Overlaps the misses in the large layers, which branches would otherwise take in turn. */
+  private void touch(long hash, int top) {
+    for (int layer = top;
+        layer >= 0 && Memory.dwarfsCache(layers.get(layer).shape().bytes());
+        layer--) {
+      layers.get(layer).touch(hash);
+    }
   }
 
   /** Looks in the newest layer first, since it holds the most. */

@@ -93,7 +93,6 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
     Checks.covers("answers", answers.length, groups.end());
     memory.requireOpen();
     while (groups.next()) {
-      prefetch(groups);
       containsGroup(groups, answers);
     }
   }
@@ -109,7 +108,7 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
       int i = 0;
       try {
         for (; i < groups.size(); i++) {
-          boolean added = addHash(hashes[i]);
+          boolean added = addPrefetched(hashes[i]);
           if (answers != null) {
             answers[groups.start() + i] = added;
           }
@@ -128,12 +127,18 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
   /** Returns whether the key was new, or true if the filter cannot tell. */
   abstract boolean addHash(long hash);
 
+  /** As {@link #addHash}, for a key of a group that has been through {@link #prefetch}. */
+  boolean addPrefetched(long hash) {
+    return addHash(hash);
+  }
+
   abstract boolean containsHash(long hash);
 
   /** Starts the group's cache misses, so that they overlap. */
   abstract void prefetch(KeyGroups group);
 
   void containsGroup(KeyGroups group, boolean[] answers) {
+    prefetch(group);
     for (int i = 0; i < group.size(); i++) {
       answers[group.start() + i] = containsHash(group.hashes()[i]);
     }

@@ -64,47 +64,47 @@ public final class WindowedBloomFilter extends DedupFilter {
   }
 
   /** Adds a key, or extends its life, so that it is found for a whole window from now. */
-  public final void touch(long key) {
+  public void touch(long key) {
     touchHash(hasher.hash(key));
   }
 
   /** As {@link #touch(long)}, for text. */
-  public final void touch(CharSequence key) {
+  public void touch(CharSequence key) {
     touchHash(hasher.hash(key));
   }
 
   /** As {@link #touch(long)}, for an array. */
-  public final void touch(byte[] key) {
+  public void touch(byte[] key) {
     touch(key, 0, key.length);
   }
 
   /** As {@link #touch(long)}, for a range of an array. */
-  public final void touch(byte[] key, int offset, int length) {
+  public void touch(byte[] key, int offset, int length) {
     touch(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #touch(long)}, for a buffer's remaining bytes. */
-  public final void touch(ByteBuffer key) {
+  public void touch(ByteBuffer key) {
     touch(key, key.position(), key.remaining());
   }
 
   /** As {@link #touch(long)}, for an absolute range of a buffer. */
-  public final void touch(ByteBuffer key, int offset, int length) {
+  public void touch(ByteBuffer key, int offset, int length) {
     touch(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #touch(long)}, for a whole Agrona buffer. */
-  public final void touch(DirectBuffer key) {
+  public void touch(DirectBuffer key) {
     touch(key, 0, key.capacity());
   }
 
   /** As {@link #touch(long)}, for a range of an Agrona buffer. */
-  public final void touch(DirectBuffer key, int offset, int length) {
+  public void touch(DirectBuffer key, int offset, int length) {
     touch(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #touch(long)}, for a range of any other buffer. */
-  public final <S> void touch(S key, long offset, long length, KeyAccess<S> access) {
+  public <S> void touch(S key, long offset, long length, KeyAccess<S> access) {
     touchHash(hasher.hash(key, offset, length, access));
   }
 
@@ -161,8 +161,8 @@ public final class WindowedBloomFilter extends DedupFilter {
   boolean containsHash(long hash) {
     while (true) {
       long epoch = window.now();
-      boolean found = generationsHolding(hash, epoch) != 0;
-      if (!window.movedFrom(epoch) || found) {
+      boolean found = isInAny(window.allSlots(), hash, epoch);
+      if (found || !window.movedFrom(epoch)) {
         return found;
       }
     }
@@ -171,8 +171,8 @@ public final class WindowedBloomFilter extends DedupFilter {
   @Override
   boolean addHash(long hash) {
     long epoch = window.now();
-    long rivals = -1;
-    while ((generationsHolding(hash, epoch) & rivals) == 0 && complete(hash, epoch)) {
+    long rivals = window.allSlots();
+    while (!isInAny(rivals, hash, epoch) && complete(hash, epoch)) {
       long latest = window.stored();
       if (latest == epoch) {
         return true;
@@ -192,19 +192,14 @@ public final class WindowedBloomFilter extends DedupFilter {
     } while (window.hasExpired(epoch));
   }
 
-  /** Returns a bit for each slot whose generation has all the key's bits. */
-  private long generationsHolding(long hash, long epoch) {
-    long holding = -1;
-    for (int word = 0; word < wordsPerKey() && holding != 0; word++) {
-      long cell = cell(hash, word);
-      long bits = bits(hash, word);
-      long complete = 0;
-      for (int slot = 0; slot < window.ring(); slot++) {
-        complete |= (((bits & ~window.content(cell, slot, epoch)) - 1) >>> 63) << slot;
-      }
-      holding &= complete;
+  /**
+   * Returns whether the generation in any of the slots, given a bit each, has all the key's bits.
+   */
+  private boolean isInAny(long slots, long hash, long epoch) {
+    for (int word = 0; word < wordsPerKey() && slots != 0; word++) {
+      slots = window.holding(slots, cell(hash, word), bits(hash, word), epoch);
     }
-    return holding;
+    return slots != 0;
   }
 
   /** Sets the key's bits in an epoch's generation. Returns whether this call won it. */

@@ -3,8 +3,8 @@ package io.shmsketch.ordered;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.Checks;
 import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
-import io.shmsketch.internal.txn.SkipList;
 import io.shmsketch.internal.txn.Transaction;
 import java.util.Arrays;
 
@@ -121,7 +121,7 @@ public final class Cursor {
 
   private int readPage(Transaction tx) {
     int count = 0;
-    for (int node = started ? resume(tx) : start(tx); node != 0; node = step(tx, node)) {
+    for (int node = started ? resume(tx) : start(tx); node != 0; node = step(tx)) {
       long score = page[count].fill(list, tx, node).encodedScore();
       requireProgress(count == 0 ? current : page[count - 1], page[count], started || count > 0);
       if (score < from || score >= to || ++count == Math.min(pageLimit, remaining)) {
@@ -132,35 +132,29 @@ public final class Cursor {
   }
 
   private int start(Transaction tx) {
-    if (startRank != NO_RANK) {
+    if (startRank == NO_RANK) {
+      list.finger().seek(tx, descending ? to : from, null);
+    } else {
       int size = list.size(tx);
-      return startRank >= size
-          ? 0
-          : list.atRank(tx, (int) (descending ? size - 1 - startRank : startRank));
+      int passed = (int) Math.min(startRank, size);
+      list.finger().seekRank(tx, descending ? size - passed : passed);
     }
-    list.seek(tx, descending ? to : from, null);
-    return descending ? list.found(tx) : list.next(tx, list.found(tx));
+    return step(tx);
   }
 
   private int resume(Transaction tx) {
     KeyView last = current.view();
-    if (isCurrent(tx, current.node(), last)) {
-      return step(tx, current.node());
-    }
-    list.seek(tx, current.encodedScore(), last);
-    if (descending) {
-      return list.found(tx);
-    }
-    int node = list.next(tx, list.found(tx));
-    return node != 0 && isCurrent(tx, node, last) ? list.next(tx, node) : node;
+    list.finger().seek(tx, current.encodedScore(), last);
+    int node = step(tx);
+    boolean isLast =
+        node != 0
+            && list.score(tx, node) == current.encodedScore()
+            && list.members().compare(tx, node, last) == 0;
+    return isLast ? step(tx) : node;
   }
 
-  private boolean isCurrent(Transaction tx, int node, KeyView last) {
-    return list.members().holds(tx, node, last) && list.score(tx, node) == current.encodedScore();
-  }
-
-  private int step(Transaction tx, int node) {
-    return descending ? list.previous(tx, node) : list.next(tx, node);
+  private int step(Transaction tx) {
+    return descending ? list.finger().previous(tx) : list.finger().next(tx);
   }
 
   /** Damaged links could otherwise lead round in a circle for ever. */

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.internal.BufferAccess;
 import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.txn.SkipList;
+import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Transaction;
 
 /** A reusable holder for one member and its score. Not thread-safe. */
@@ -12,7 +12,6 @@ public final class ScoredMember {
   private byte[] member = new byte[0];
   private int length;
   private long score;
-  private int node;
 
   /** Creates an empty holder. It allocates once more, when first filled. */
   public ScoredMember() {}
@@ -46,10 +45,6 @@ public final class ScoredMember {
     return score;
   }
 
-  int node() {
-    return node;
-  }
-
   KeyView view() {
     return KeyView.of(member, 0, length, BufferAccess.INSTANCE, length);
   }
@@ -60,7 +55,7 @@ public final class ScoredMember {
     }
     length = list.members().read(tx, node, member);
     score = list.score(tx, node);
-    this.node = node;
+
     return this;
   }
 

@@ -2,8 +2,8 @@ package io.shmsketch.ordered;
 
 import io.shmsketch.SketchFullException;
 import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
-import io.shmsketch.internal.txn.SkipList;
 import io.shmsketch.internal.txn.Transaction;
 
 /** A sorted set's operations as transaction bodies. Scores are in the form of {@link Scores}. */
@@ -25,7 +25,7 @@ final class SetOperations {
       (tx, into, last, take) -> end(tx, into, last != 0, take != 0);
 
   static final Engine.Operation<SkipList> COUNT =
-      (tx, list, from, to) -> Math.max(0, list.seek(tx, to, null) - list.seek(tx, from, null));
+      (tx, list, from, to) -> Math.max(0, list.rank(tx, to, null) - list.rank(tx, from, null));
 
   SetOperations(SkipList list) {
     this.list = list;
@@ -50,7 +50,8 @@ final class SetOperations {
     if (node == 0) {
       return 0;
     }
-    list.delete(tx, node);
+    list.seek(tx, node, member);
+    list.deleteNext(tx);
     return 1;
   }
 
@@ -73,17 +74,17 @@ final class SetOperations {
 
   private long rank(Transaction tx, KeyView member) {
     int node = list.find(tx, member);
-    return node == 0 ? -1 : list.seek(tx, list.score(tx, node), member);
+    return node == 0 ? -1 : list.rank(tx, list.score(tx, node), member);
   }
 
   private long end(Transaction tx, ScoredMember into, boolean last, boolean take) {
-    int node = last ? list.previous(tx, 0) : list.next(tx, 0);
+    int node = list.seekEnd(tx, last);
     if (node == 0) {
       return 0;
     }
     into.fill(list, tx, node);
     if (take) {
-      list.delete(tx, node);
+      list.deleteNext(tx);
     }
     return 1;
   }

@@ -1,11 +1,10 @@
 package io.shmsketch.ordered;
 
 import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Checks;
 import io.shmsketch.internal.SketchType;
 import io.shmsketch.internal.Spec;
-import io.shmsketch.internal.txn.NodeLayout;
-import io.shmsketch.internal.txn.SkipListBody;
+import io.shmsketch.internal.skiplist.NodeLayout;
+import io.shmsketch.internal.skiplist.SkipListBody;
 
 /** A skip list of members, with scores in the form of {@link Scores}. */
 record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
@@ -15,11 +14,7 @@ record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
           "sorted-set",
           SkipListSet.class,
           words -> of(words[0], words[1]),
-          options ->
-              Spec.of(
-                  of(
-                      options.integer("capacity"),
-                      options.integer("max-key-bytes", Checks.DEFAULT_MAX_KEY_BYTES))));
+          options -> Spec.of(of(options.integer("capacity"), options.maxKeyBytes())));
 
   static SkipListLayout of(long capacity, long maxKeyBytes) {
     return new SkipListLayout(NodeLayout.of(capacity, maxKeyBytes, 0));

@@ -14,14 +14,13 @@ import io.shmsketch.internal.KeyGroups;
 import io.shmsketch.internal.KeyView;
 import io.shmsketch.internal.Memory;
 import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.skiplist.NodeLayout;
+import io.shmsketch.internal.skiplist.NodeScan;
+import io.shmsketch.internal.skiplist.SkipList;
+import io.shmsketch.internal.skiplist.SkipListCheck;
 import io.shmsketch.internal.txn.Engine;
-import io.shmsketch.internal.txn.NodeLayout;
-import io.shmsketch.internal.txn.NodeScan;
-import io.shmsketch.internal.txn.SkipList;
-import io.shmsketch.internal.txn.SkipListCheck;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.function.IntToLongFunction;
 import org.agrona.DirectBuffer;
 
 /**
@@ -52,299 +51,280 @@ public final class SkipListSet extends AbstractSketch {
     return spec(capacity, Checks.DEFAULT_MAX_KEY_BYTES);
   }
 
-  /** As {@link #spec(int)}. Each member takes about 75 bytes, plus twice {@code maxKeyBytes}. */
+  /** As {@link #spec(int)}. Each member takes 118 bytes, plus twice {@code maxKeyBytes}. */
   public static SketchSpec<SkipListSet> spec(int capacity, int maxKeyBytes) {
     return Spec.of(SkipListLayout.of(capacity, maxKeyBytes));
   }
 
   /** Sets a member's score. Returns whether the member is new. */
-  public final boolean put(long key, double score) {
-    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 1) != 0;
+  public boolean put(long key, double score) {
+    return put(KeyView.of(key, maxKeyBytes), score, true);
   }
 
   /** As {@link #put(long, double)}, for text. */
-  public final boolean put(CharSequence key, double score) {
-    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 1) != 0;
+  public boolean put(CharSequence key, double score) {
+    return put(KeyView.of(key, maxKeyBytes), score, true);
   }
 
   /** As {@link #put(long, double)}, for an array. */
-  public final boolean put(byte[] key, double score) {
+  public boolean put(byte[] key, double score) {
     return put(key, 0, key.length, score);
   }
 
   /** As {@link #put(long, double)}, for a range of an array. */
-  public final boolean put(byte[] key, int offset, int length, double score) {
+  public boolean put(byte[] key, int offset, int length, double score) {
     return put(key, offset, length, BufferAccess.INSTANCE, score);
   }
 
   /** As {@link #put(long, double)}, for a buffer's remaining bytes. */
-  public final boolean put(ByteBuffer key, double score) {
+  public boolean put(ByteBuffer key, double score) {
     return put(key, key.position(), key.remaining(), score);
   }
 
   /** As {@link #put(long, double)}, for an absolute range of a buffer. */
-  public final boolean put(ByteBuffer key, int offset, int length, double score) {
+  public boolean put(ByteBuffer key, int offset, int length, double score) {
     return put(key, offset, length, BufferAccess.INSTANCE, score);
   }
 
   /** As {@link #put(long, double)}, for a whole Agrona buffer. */
-  public final boolean put(DirectBuffer key, double score) {
+  public boolean put(DirectBuffer key, double score) {
     return put(key, 0, key.capacity(), score);
   }
 
   /** As {@link #put(long, double)}, for a range of an Agrona buffer. */
-  public final boolean put(DirectBuffer key, int offset, int length, double score) {
+  public boolean put(DirectBuffer key, int offset, int length, double score) {
     return put(key, offset, length, BufferAccess.INSTANCE, score);
   }
 
   /** As {@link #put(long, double)}, for a range of any other buffer. */
-  public final <S> boolean put(S key, long offset, long length, KeyAccess<S> access, double score) {
-    return update(
-            operations.put,
-            KeyView.of(key, offset, length, access, maxKeyBytes),
-            Scores.encode(score),
-            1)
-        != 0;
+  public <S> boolean put(S key, long offset, long length, KeyAccess<S> access, double score) {
+    return put(KeyView.of(key, offset, length, access, maxKeyBytes), score, true);
   }
 
   /** Adds a member unless it is present. Returns whether it was added. */
-  public final boolean putIfAbsent(long key, double score) {
-    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 0) != 0;
+  public boolean putIfAbsent(long key, double score) {
+    return put(KeyView.of(key, maxKeyBytes), score, false);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for text. */
-  public final boolean putIfAbsent(CharSequence key, double score) {
-    return update(operations.put, KeyView.of(key, maxKeyBytes), Scores.encode(score), 0) != 0;
+  public boolean putIfAbsent(CharSequence key, double score) {
+    return put(KeyView.of(key, maxKeyBytes), score, false);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for an array. */
-  public final boolean putIfAbsent(byte[] key, double score) {
+  public boolean putIfAbsent(byte[] key, double score) {
     return putIfAbsent(key, 0, key.length, score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for a range of an array. */
-  public final boolean putIfAbsent(byte[] key, int offset, int length, double score) {
+  public boolean putIfAbsent(byte[] key, int offset, int length, double score) {
     return putIfAbsent(key, offset, length, BufferAccess.INSTANCE, score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for a buffer's remaining bytes. */
-  public final boolean putIfAbsent(ByteBuffer key, double score) {
+  public boolean putIfAbsent(ByteBuffer key, double score) {
     return putIfAbsent(key, key.position(), key.remaining(), score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for an absolute range of a buffer. */
-  public final boolean putIfAbsent(ByteBuffer key, int offset, int length, double score) {
+  public boolean putIfAbsent(ByteBuffer key, int offset, int length, double score) {
     return putIfAbsent(key, offset, length, BufferAccess.INSTANCE, score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for a whole Agrona buffer. */
-  public final boolean putIfAbsent(DirectBuffer key, double score) {
+  public boolean putIfAbsent(DirectBuffer key, double score) {
     return putIfAbsent(key, 0, key.capacity(), score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for a range of an Agrona buffer. */
-  public final boolean putIfAbsent(DirectBuffer key, int offset, int length, double score) {
+  public boolean putIfAbsent(DirectBuffer key, int offset, int length, double score) {
     return putIfAbsent(key, offset, length, BufferAccess.INSTANCE, score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for a range of any other buffer. */
-  public final <S> boolean putIfAbsent(
+  public <S> boolean putIfAbsent(
       S key, long offset, long length, KeyAccess<S> access, double score) {
-    return update(
-            operations.put,
-            KeyView.of(key, offset, length, access, maxKeyBytes),
-            Scores.encode(score),
-            0)
-        != 0;
+    return put(KeyView.of(key, offset, length, access, maxKeyBytes), score, false);
   }
 
   /** Adds to a member's score, which is 0 if it is new, and returns the result. */
-  public final double increment(long key, double delta) {
-    return Scores.decode(
-        update(operations.increment, KeyView.of(key, maxKeyBytes), Scores.encode(delta), 0));
+  public double increment(long key, double delta) {
+    return increment(KeyView.of(key, maxKeyBytes), delta);
   }
 
   /** As {@link #increment(long, double)}, for text. */
-  public final double increment(CharSequence key, double delta) {
-    return Scores.decode(
-        update(operations.increment, KeyView.of(key, maxKeyBytes), Scores.encode(delta), 0));
+  public double increment(CharSequence key, double delta) {
+    return increment(KeyView.of(key, maxKeyBytes), delta);
   }
 
   /** As {@link #increment(long, double)}, for an array. */
-  public final double increment(byte[] key, double delta) {
+  public double increment(byte[] key, double delta) {
     return increment(key, 0, key.length, delta);
   }
 
   /** As {@link #increment(long, double)}, for a range of an array. */
-  public final double increment(byte[] key, int offset, int length, double delta) {
+  public double increment(byte[] key, int offset, int length, double delta) {
     return increment(key, offset, length, BufferAccess.INSTANCE, delta);
   }
 
   /** As {@link #increment(long, double)}, for a buffer's remaining bytes. */
-  public final double increment(ByteBuffer key, double delta) {
+  public double increment(ByteBuffer key, double delta) {
     return increment(key, key.position(), key.remaining(), delta);
   }
 
   /** As {@link #increment(long, double)}, for an absolute range of a buffer. */
-  public final double increment(ByteBuffer key, int offset, int length, double delta) {
+  public double increment(ByteBuffer key, int offset, int length, double delta) {
     return increment(key, offset, length, BufferAccess.INSTANCE, delta);
   }
 
   /** As {@link #increment(long, double)}, for a whole Agrona buffer. */
-  public final double increment(DirectBuffer key, double delta) {
+  public double increment(DirectBuffer key, double delta) {
     return increment(key, 0, key.capacity(), delta);
   }
 
   /** As {@link #increment(long, double)}, for a range of an Agrona buffer. */
-  public final double increment(DirectBuffer key, int offset, int length, double delta) {
+  public double increment(DirectBuffer key, int offset, int length, double delta) {
     return increment(key, offset, length, BufferAccess.INSTANCE, delta);
   }
 
   /** As {@link #increment(long, double)}, for a range of any other buffer. */
-  public final <S> double increment(
-      S key, long offset, long length, KeyAccess<S> access, double delta) {
-    return Scores.decode(
-        update(
-            operations.increment,
-            KeyView.of(key, offset, length, access, maxKeyBytes),
-            Scores.encode(delta),
-            0));
+  public <S> double increment(S key, long offset, long length, KeyAccess<S> access, double delta) {
+    return increment(KeyView.of(key, offset, length, access, maxKeyBytes), delta);
   }
 
   /** Removes a member. Returns whether it was present. */
-  public final boolean remove(long key) {
-    return update(operations.remove, KeyView.of(key, maxKeyBytes), 0, 0) != 0;
+  public boolean remove(long key) {
+    return remove(KeyView.of(key, maxKeyBytes));
   }
 
   /** As {@link #remove(long)}, for text. */
-  public final boolean remove(CharSequence key) {
-    return update(operations.remove, KeyView.of(key, maxKeyBytes), 0, 0) != 0;
+  public boolean remove(CharSequence key) {
+    return remove(KeyView.of(key, maxKeyBytes));
   }
 
   /** As {@link #remove(long)}, for an array. */
-  public final boolean remove(byte[] key) {
+  public boolean remove(byte[] key) {
     return remove(key, 0, key.length);
   }
 
   /** As {@link #remove(long)}, for a range of an array. */
-  public final boolean remove(byte[] key, int offset, int length) {
+  public boolean remove(byte[] key, int offset, int length) {
     return remove(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #remove(long)}, for a buffer's remaining bytes. */
-  public final boolean remove(ByteBuffer key) {
+  public boolean remove(ByteBuffer key) {
     return remove(key, key.position(), key.remaining());
   }
 
   /** As {@link #remove(long)}, for an absolute range of a buffer. */
-  public final boolean remove(ByteBuffer key, int offset, int length) {
+  public boolean remove(ByteBuffer key, int offset, int length) {
     return remove(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #remove(long)}, for a whole Agrona buffer. */
-  public final boolean remove(DirectBuffer key) {
+  public boolean remove(DirectBuffer key) {
     return remove(key, 0, key.capacity());
   }
 
   /** As {@link #remove(long)}, for a range of an Agrona buffer. */
-  public final boolean remove(DirectBuffer key, int offset, int length) {
+  public boolean remove(DirectBuffer key, int offset, int length) {
     return remove(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #remove(long)}, for a range of any other buffer. */
-  public final <S> boolean remove(S key, long offset, long length, KeyAccess<S> access) {
-    return update(operations.remove, KeyView.of(key, offset, length, access, maxKeyBytes), 0, 0)
-        != 0;
+  public <S> boolean remove(S key, long offset, long length, KeyAccess<S> access) {
+    return remove(KeyView.of(key, offset, length, access, maxKeyBytes));
   }
 
   /** Returns a member's score, or NaN if it is absent. */
-  public final double score(long key) {
-    return scoreOf(KeyView.of(key, maxKeyBytes));
+  public double score(long key) {
+    return score(KeyView.of(key, maxKeyBytes));
   }
 
   /** As {@link #score(long)}, for text. */
-  public final double score(CharSequence key) {
-    return scoreOf(KeyView.of(key, maxKeyBytes));
+  public double score(CharSequence key) {
+    return score(KeyView.of(key, maxKeyBytes));
   }
 
   /** As {@link #score(long)}, for an array. */
-  public final double score(byte[] key) {
+  public double score(byte[] key) {
     return score(key, 0, key.length);
   }
 
   /** As {@link #score(long)}, for a range of an array. */
-  public final double score(byte[] key, int offset, int length) {
+  public double score(byte[] key, int offset, int length) {
     return score(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #score(long)}, for a buffer's remaining bytes. */
-  public final double score(ByteBuffer key) {
+  public double score(ByteBuffer key) {
     return score(key, key.position(), key.remaining());
   }
 
   /** As {@link #score(long)}, for an absolute range of a buffer. */
-  public final double score(ByteBuffer key, int offset, int length) {
+  public double score(ByteBuffer key, int offset, int length) {
     return score(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #score(long)}, for a whole Agrona buffer. */
-  public final double score(DirectBuffer key) {
+  public double score(DirectBuffer key) {
     return score(key, 0, key.capacity());
   }
 
   /** As {@link #score(long)}, for a range of an Agrona buffer. */
-  public final double score(DirectBuffer key, int offset, int length) {
+  public double score(DirectBuffer key, int offset, int length) {
     return score(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #score(long)}, for a range of any other buffer. */
-  public final <S> double score(S key, long offset, long length, KeyAccess<S> access) {
-    return scoreOf(KeyView.of(key, offset, length, access, maxKeyBytes));
+  public <S> double score(S key, long offset, long length, KeyAccess<S> access) {
+    return score(KeyView.of(key, offset, length, access, maxKeyBytes));
   }
 
   /** Returns how many members come before one, or -1 if it is absent. */
-  public final long rank(long key) {
-    return engine.read(operations.rank, KeyView.of(key, maxKeyBytes), 0, 0);
+  public long rank(long key) {
+    return rank(KeyView.of(key, maxKeyBytes));
   }
 
   /** As {@link #rank(long)}, for text. */
-  public final long rank(CharSequence key) {
-    return engine.read(operations.rank, KeyView.of(key, maxKeyBytes), 0, 0);
+  public long rank(CharSequence key) {
+    return rank(KeyView.of(key, maxKeyBytes));
   }
 
   /** As {@link #rank(long)}, for an array. */
-  public final long rank(byte[] key) {
+  public long rank(byte[] key) {
     return rank(key, 0, key.length);
   }
 
   /** As {@link #rank(long)}, for a range of an array. */
-  public final long rank(byte[] key, int offset, int length) {
+  public long rank(byte[] key, int offset, int length) {
     return rank(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #rank(long)}, for a buffer's remaining bytes. */
-  public final long rank(ByteBuffer key) {
+  public long rank(ByteBuffer key) {
     return rank(key, key.position(), key.remaining());
   }
 
   /** As {@link #rank(long)}, for an absolute range of a buffer. */
-  public final long rank(ByteBuffer key, int offset, int length) {
+  public long rank(ByteBuffer key, int offset, int length) {
     return rank(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #rank(long)}, for a whole Agrona buffer. */
-  public final long rank(DirectBuffer key) {
+  public long rank(DirectBuffer key) {
     return rank(key, 0, key.capacity());
   }
 
   /** As {@link #rank(long)}, for a range of an Agrona buffer. */
-  public final long rank(DirectBuffer key, int offset, int length) {
+  public long rank(DirectBuffer key, int offset, int length) {
     return rank(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #rank(long)}, for a range of any other buffer. */
-  public final <S> long rank(S key, long offset, long length, KeyAccess<S> access) {
-    return engine.read(operations.rank, KeyView.of(key, offset, length, access, maxKeyBytes), 0, 0);
+  public <S> long rank(S key, long offset, long length, KeyAccess<S> access) {
+    return rank(KeyView.of(key, offset, length, access, maxKeyBytes));
   }
 
   /** Returns the number of members. */
@@ -449,7 +429,23 @@ public final class SkipListSet extends AbstractSketch {
     SkipListCheck.run(list);
   }
 
-  private double scoreOf(KeyView member) {
+  private boolean put(KeyView member, double score, boolean replace) {
+    return update(operations.put, member, Scores.encode(score), replace ? 1 : 0) != 0;
+  }
+
+  private double increment(KeyView member, double delta) {
+    return Scores.decode(update(operations.increment, member, Scores.encode(delta), 0));
+  }
+
+  private boolean remove(KeyView member) {
+    return update(operations.remove, member, 0, 0) != 0;
+  }
+
+  private long rank(KeyView member) {
+    return engine.read(operations.rank, member, 0, 0);
+  }
+
+  private double score(KeyView member) {
     long score = engine.read(operations.score, member, 0, 0);
     return score == SetOperations.ABSENT ? Double.NaN : Scores.decode(score);
   }
@@ -464,20 +460,19 @@ public final class SkipListSet extends AbstractSketch {
     Arrays.stream(scores, 0, members.end()).forEach(Scores::encode);
     return batch(
         members,
-        i -> Scores.encode(scores[i]),
         (tx, i) -> operations.put(tx, members.key(i, maxKeyBytes), Scores.encode(scores[i]), true));
   }
 
   private int removeBatch(KeyGroups members) {
-    return batch(members, i -> 0, (tx, i) -> operations.remove(tx, members.key(i, maxKeyBytes)));
+    return batch(members, (tx, i) -> operations.remove(tx, members.key(i, maxKeyBytes)));
   }
 
-  private int batch(KeyGroups members, IntToLongFunction newScore, Engine.Step step) {
+  private int batch(KeyGroups members, Engine.Step step) {
     members.requireKeysWithin(maxKeyBytes);
     Engine.Step prefetching =
         (tx, i) -> {
           if (i == members.start() + members.size() && members.next()) {
-            list.prefetcher().group(members, newScore);
+            list.members().prefetch(memory, members);
           }
           return step.run(tx, i);
         };

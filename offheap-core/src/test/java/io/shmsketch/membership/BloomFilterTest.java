@@ -12,7 +12,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
@@ -138,23 +137,28 @@ class BloomFilterTest extends FilterContract<BloomFilter> {
   }
 
   @Test
-  void aPollingReaderSeesAnUpdate() {
+  void aPollingReaderSeesAnUpdateAndThenAClose() {
     BloomFilter filter = spec().allocateDirect();
-    AtomicLong polls = new AtomicLong();
     Race.run(
         2,
         thread -> {
           if (thread == 0) {
-            Thread.sleep(700); // until the loop below is fully compiled
+            Thread.sleep(500); // until the loop is fully compiled
             filter.add(42);
+            Thread.sleep(500);
+            filter.close();
           } else {
-            long count = 0;
-            while (!filter.mightContain(42)) {
-              count++;
-            }
-            polls.set(count);
+            assertThat(pollsUntil(filter, 42)).isPositive();
+            assertThatThrownBy(() -> pollsUntil(filter, 43)).hasMessageContaining("closed");
           }
         });
-    assertThat(polls).hasPositiveValue();
+  }
+
+  private static long pollsUntil(BloomFilter filter, long key) {
+    long polls = 0;
+    while (!filter.mightContain(key)) {
+      polls++;
+    }
+    return polls;
   }
 }

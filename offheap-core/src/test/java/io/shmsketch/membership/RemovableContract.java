@@ -57,6 +57,9 @@ abstract class RemovableContract<T extends RemovableFilter> extends FilterContra
             for (int round = 0; round < 1500; round++) {
               RemovableFilter copy = Sketch.fromBytes(filter.toByteArray(), RemovableFilter.class);
               assertThat(Arrays.stream(pinned).allMatch(filter::mightContain)).isTrue();
+              boolean[] found = new boolean[pinned.length];
+              filter.mightContainEach(pinned, found);
+              assertThat(found).doesNotContain(false);
               assertThat(copy.removeAll(pinned)).isEqualTo(pinned.length);
             }
           } finally {

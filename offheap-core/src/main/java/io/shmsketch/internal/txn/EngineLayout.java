@@ -13,7 +13,7 @@ import org.agrona.BitUtil;
  */
 public final class EngineLayout {
   /** The most words that one commit changes. */
-  public static final int MAX_WRITES = 1023;
+  public static final int MAX_WRITES = 1535;
 
   static final int LOGS = 4;
 
@@ -39,7 +39,8 @@ public final class EngineLayout {
     return log(log) + LOG_ENTRIES + (long) entry * ENTRY_BYTES;
   }
 
-  static long data(int address) {
+  /** Returns the offset of a data word. */
+  public static long data(int address) {
     return DATA_OFFSET + (long) address * Long.BYTES;
   }
 

@@ -5,7 +5,9 @@ import static io.shmsketch.internal.txn.EngineLayout.LOGS;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.Memory;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commit protocol: a redo log that anyone can apply, in a buffer that anyone can take.
@@ -14,11 +16,12 @@ import java.util.concurrent.ThreadLocalRandom;
  *   <li>Claim a log by raising its generation, and help any pending commit. If the log was busy,
  *       its owner may be dead, stopped or just slow: make an empty commit, which fails the owner's
  *       step 3.
- *   <li>Write the entries. Each word is loaded, ownership is checked, and then it is CASed, so an
- *       owner that wakes late cannot spoil its successor's log. A kill leaves only a busy log.
+ *   <li>Write the entries: load the words, check ownership, and then CAS each, so that an owner
+ *       that wakes late cannot spoil its successor's log. A kill leaves only a busy log.
  *   <li>CAS the commit word to pending. This is the moment of the update.
- *   <li>Apply each entry: load its target, check that the commit is still pending, and CAS. Tags
- *       make a late CAS fail. Then clear pending. After a kill, the next writer does this.
+ *   <li>Apply the entries by CAS, from targets that were loaded before step 3, or by a helper
+ *       before it checked that the commit is still pending. Tags make a late CAS fail. Then clear
+ *       pending. After a kill, the next writer does this.
  * </ol>
  */
 record RedoLogs(Memory memory, int words) {
@@ -28,21 +31,17 @@ record RedoLogs(Memory memory, int words) {
 
   /** Step 1. Returns a ticket: the log's control word, shifted left over the log's number. */
   long claim() {
-    int first = 0;
     for (int attempt = 0; ; attempt++) {
-      int log = (first + attempt) % LOGS;
+      boolean insist = attempt >= LOGS; // all were busy
+      int log = insist ? ThreadLocalRandom.current().nextInt(LOGS) : attempt;
       long control = memory.getVolatile(EngineLayout.log(log));
       boolean busy = (control & BUSY) != 0;
-      if (busy && attempt < LOGS) {
-        first = attempt == LOGS - 1 ? ThreadLocalRandom.current().nextInt(LOGS) : first;
-        continue;
-      }
       long mine = (control + GENERATION) | BUSY;
-      if (memory.compareAndSet(EngineLayout.log(log), control, mine)) {
+      if ((insist || !busy) && memory.compareAndSet(EngineLayout.log(log), control, mine)) {
         if (busy) {
           fence();
         }
-        return mine * LOGS + log;
+        return ticket(mine, log);
       }
     }
   }
@@ -58,13 +57,13 @@ record RedoLogs(Memory memory, int words) {
   }
 
   boolean owns(long ticket) {
-    return memory.getVolatile(EngineLayout.log(logOf(ticket))) * LOGS + logOf(ticket) == ticket;
+    return ticket(memory.getVolatile(EngineLayout.log(logOf(ticket))), logOf(ticket)) == ticket;
   }
 
   void release(long ticket) {
     long offset = EngineLayout.log(logOf(ticket));
     long control = memory.getVolatile(offset);
-    if (control * LOGS + logOf(ticket) == ticket) {
+    if (ticket(control, logOf(ticket)) == ticket) {
       memory.compareAndSet(offset, control, control & ~BUSY);
     }
   }
@@ -86,95 +85,104 @@ record RedoLogs(Memory memory, int words) {
       if (!EngineLayout.isPending(commit)) {
         return commit;
       }
-      apply(commit);
+      LogImage image = read(commit);
+      if (image != null) {
+        apply(commit, image);
+      }
     }
   }
 
   /** Steps 2 to 4, for a transaction that began at {@code commit}. Returns false to restart. */
   boolean commit(long ticket, long commit, Transaction transaction) {
-    int log = logOf(ticket);
-    int count = 0;
+    LogImage image = LogImage.start();
     for (int i = 0; i < transaction.size(); i++) {
-      if (transaction.value(i) != transaction.committed(transaction.address(i))) {
-        long entry = EngineLayout.entry(log, count++);
-        if (!write(ticket, entry, transaction.address(i))
-            || !write(ticket, entry + Long.BYTES, transaction.value(i))) {
-          return false;
-        }
+      long target = transaction.committed(transaction.address(i));
+      if (transaction.value(i) != (int) target) {
+        image.add(transaction.address(i), transaction.value(i), target);
       }
     }
-    if (count == 0) { // it only read, and so took effect when it began
+    if (image.count() == 0) { // it only read, and so took effect when it began
       return transaction.isRecent();
     }
-    long pending = EngineLayout.commitWord(EngineLayout.sequenceOf(commit) + 1, log, true);
-    if (!write(ticket, EngineLayout.log(log) + EngineLayout.LOG_COUNT, count)
-        || !memory.compareAndSet(COMMIT_OFFSET, commit, pending)) {
+    long pending =
+        EngineLayout.commitWord(EngineLayout.sequenceOf(commit) + 1, logOf(ticket), true);
+    if (!write(ticket, image) || !memory.compareAndSet(COMMIT_OFFSET, commit, pending)) {
       return false;
     }
-    apply(pending);
+    apply(pending, image);
     return true;
   }
 
-  private boolean write(long ticket, long offset, int content) {
-    while (true) {
-      long seen = memory.getVolatile(offset);
+  private boolean write(long ticket, LogImage image) {
+    Memory memory = this.memory;
+    long start = EngineLayout.log(logOf(ticket)) + EngineLayout.LOG_COUNT;
+    long generation = ticket / LOGS / GENERATION;
+    int[] contents = image.contents;
+    long[] seen = image.logWords;
+    for (int done = 0, length = 1 + 2 * image.count(); done < length; ) {
+      for (int i = done; i < length; i++) {
+        seen[i] = memory.getPlain(start + i * 8L);
+      }
+      VarHandle.acquireFence();
       if (!owns(ticket)) {
         return false;
       }
-      if (memory.compareAndSet(
-          offset, seen, EngineLayout.tagged(ticket / LOGS / GENERATION, content))) {
-        return true;
+      while (done < length
+          && memory.compareAndSet(
+              start + done * 8L, seen[done], EngineLayout.tagged(generation, contents[done]))) {
+        done++;
       }
     }
+    return true;
   }
 
-  private void apply(long pending) {
-    int log = EngineLayout.logOf(pending);
-    int count = count(log);
-    for (int i = 0; i < count; i++) {
-      int address = address(log, i);
-      long wanted = EngineLayout.tagged(EngineLayout.sequenceOf(pending), value(log, i));
-      long seen = memory.getVolatile(EngineLayout.data(address));
-      if (memory.getVolatile(COMMIT_OFFSET) != pending) {
-        return;
-      }
-      if (seen != wanted) { // if this fails, another helper has written the same value
-        memory.compareAndSet(EngineLayout.data(address), seen, wanted);
-      }
+  private void apply(long pending, LogImage image) {
+    Memory memory = this.memory;
+    long sequence = EngineLayout.sequenceOf(pending);
+    for (int i = 0, count = image.count(); i < count; i++) {
+      // If this fails, somebody else has written the same value.
+      memory.compareAndSet(
+          EngineLayout.data(image.address(i)),
+          image.targets[i],
+          EngineLayout.tagged(sequence, image.value(i)));
     }
     memory.compareAndSet(COMMIT_OFFSET, pending, pending - 1);
   }
 
   /** Copies a pending log into a reader's own writes. Returns false if it changed meanwhile. */
   boolean overlay(long pending, Transaction transaction) {
-    int log = EngineLayout.logOf(pending);
-    int count = count(log);
-    for (int i = 0; i < count; i++) {
-      transaction.set(address(log, i), value(log, i));
+    LogImage image = read(pending);
+    for (int i = 0; image != null && i < image.count(); i++) {
+      transaction.set(image.address(i), image.value(i));
     }
-    return memory.getVolatile(COMMIT_OFFSET) == pending;
+    return image != null;
   }
 
-  // A log that is being reused holds stale entries, but never impossible ones.
-
-  private int count(int log) {
-    return bounded(EngineLayout.log(log) + EngineLayout.LOG_COUNT, EngineLayout.MAX_WRITES + 1);
+  /** Returns a pending commit's log, or null if it is pending no more. */
+  private @Nullable LogImage read(long pending) {
+    LogImage image = LogImage.start();
+    int log = EngineLayout.logOf(pending);
+    int count =
+        bounded(EngineLayout.log(log) + EngineLayout.LOG_COUNT, EngineLayout.MAX_WRITES + 1);
+    for (int i = 0; i < count; i++) {
+      int address = bounded(EngineLayout.entry(log, i), words);
+      int value = (int) memory.getVolatile(EngineLayout.entry(log, i) + Long.BYTES);
+      image.add(address, value, memory.getVolatile(EngineLayout.data(address)));
+    }
+    return memory.getVolatile(COMMIT_OFFSET) == pending ? image : null;
   }
 
-  private int address(int log, int entry) {
-    return bounded(EngineLayout.entry(log, entry), words);
-  }
-
-  private int value(int log, int entry) {
-    return (int) memory.getVolatile(EngineLayout.entry(log, entry) + Long.BYTES);
-  }
-
+  /** A log that is being reused holds stale entries, but never impossible ones. */
   private int bounded(long offset, int bound) {
     int content = (int) memory.getVolatile(offset);
     if (content < 0 || content >= bound) {
       throw new SketchDamagedException("an impossible log entry");
     }
     return content;
+  }
+
+  private static long ticket(long control, int log) {
+    return control * LOGS + log;
   }
 
   private static int logOf(long ticket) {

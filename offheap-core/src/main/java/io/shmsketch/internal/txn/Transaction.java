@@ -13,13 +13,13 @@ import java.lang.invoke.VarHandle;
  */
 public final class Transaction {
   private static final ThreadLocal<Transaction> LOCAL = ThreadLocal.withInitial(Transaction::new);
-  private static final int INDEX_BITS = 14;
+  private static final int INDEX_BITS = 12;
 
   private final int[] addresses = new int[EngineLayout.MAX_WRITES];
   private final int[] values = new int[EngineLayout.MAX_WRITES];
   private final short[] slots = new short[EngineLayout.MAX_WRITES];
   private final short[] index = new short[1 << INDEX_BITS]; // entry + 1 by address, probed linearly
-  private final int[] scratch = new int[64];
+  private final int[] scratch = new int[32];
 
   private int size;
 
@@ -56,7 +56,7 @@ public final class Transaction {
         return values[entry - 1];
       }
     }
-    return committed(address);
+    return (int) committed(address);
   }
 
   public void set(int address, int value) {
@@ -103,14 +103,14 @@ public final class Transaction {
     return values[entry];
   }
 
-  /** Returns a word's value without this transaction's writes. */
-  int committed(int address) {
+  /** Returns a whole data word, without this transaction's writes. */
+  long committed(int address) {
     long word = memory.getPlain(EngineLayout.data(checked(address)));
     int ahead = (int) (word >>> Integer.SIZE) - (int) sequence;
     if (ahead > 0) {
       requireAncient(ahead);
     }
-    return (int) word;
+    return word;
   }
 
   /**

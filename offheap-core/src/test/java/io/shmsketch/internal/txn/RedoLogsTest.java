@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shmsketch.internal.Header;
 import io.shmsketch.internal.Memory;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +23,19 @@ class RedoLogsTest {
     assertThat(logs.owns(taker)).isTrue();
     // An owner stopped just before this CAS would otherwise commit the taker's half-written log.
     assertThat(memory.compareAndSet(EngineLayout.COMMIT_OFFSET, expectedByOwners, -1)).isFalse();
+  }
+
+  @Test
+  void anOwnerThatLostItsLogWritesNothing() {
+    long[] owners = LongStream.generate(logs::claim).limit(EngineLayout.LOGS + 1).toArray();
+    long loser = Arrays.stream(owners).filter(ticket -> !logs.owns(ticket)).findAny().orElseThrow();
+    long commit = logs.settle();
+    Transaction transaction = Transaction.local();
+    transaction.begin(memory, 4, EngineLayout.sequenceOf(commit));
+    transaction.set(3, 40);
+    assertThat(logs.commit(loser, commit, transaction)).isFalse();
+    assertThat(IntStream.range(0, EngineLayout.LOGS))
+        .allMatch(log -> memory.getVolatile(EngineLayout.entry(log, 0)) == 0);
   }
 
   @Test

@@ -1,6 +1,8 @@
-package io.shmsketch.internal.txn;
+package io.shmsketch.internal.skiplist;
 
 import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.txn.Engine;
+import io.shmsketch.internal.txn.Transaction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,8 +31,7 @@ public final class NodeScan {
         (tx, results, from, most) -> {
           results.clear();
           int end = (int) Math.min(from + most, members.nodesUsed(tx));
-          for (int used = (int) from; used < end; used++) {
-            int node = members.nthNode(used);
+          for (int node = (int) from + 1; node <= end; node++) {
             if (members.isLive(tx, node)) {
               results.add(reader.read(tx, node));
             }

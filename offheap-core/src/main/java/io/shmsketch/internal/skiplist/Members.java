@@ -1,14 +1,18 @@
-package io.shmsketch.internal.txn;
+package io.shmsketch.internal.skiplist;
 
-import static io.shmsketch.internal.txn.NodeLayout.CHAIN;
-import static io.shmsketch.internal.txn.NodeLayout.FREE_LIST;
-import static io.shmsketch.internal.txn.NodeLayout.LENGTH_BITS;
-import static io.shmsketch.internal.txn.NodeLayout.NODES_USED;
-import static io.shmsketch.internal.txn.NodeLayout.STAMP;
+import static io.shmsketch.internal.skiplist.NodeLayout.CHAIN;
+import static io.shmsketch.internal.skiplist.NodeLayout.FREE_LIST;
+import static io.shmsketch.internal.skiplist.NodeLayout.LENGTH_BITS;
+import static io.shmsketch.internal.skiplist.NodeLayout.NODES_USED;
+import static io.shmsketch.internal.skiplist.NodeLayout.STAMP;
 
 import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.HashGroup;
 import io.shmsketch.internal.Hashes;
 import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.txn.EngineLayout;
+import io.shmsketch.internal.txn.Transaction;
 
 /** The records of a skip list: member bytes, the hash from member to node, and the free list. */
 public final class Members {
@@ -45,9 +49,25 @@ public final class Members {
     return 0;
   }
 
-  /** Returns whether a node, which may since have been freed, holds a member. */
-  public boolean holds(Transaction tx, int node, KeyView member) {
-    return isLive(tx, node) && compare(tx, node, member) == 0;
+  /**
+   * Loads a group's buckets and their first records, outside any transaction, to overlap the
+   * misses.
+   */
+  public void prefetch(Memory memory, HashGroup group) {
+    long[] words = group.scratch();
+    for (int i = 0; i < group.size(); i++) {
+      words[i] = EngineLayout.data(bucket(group.hashes()[i]));
+    }
+    memory.gather(words, 0, group.size());
+    for (int i = 0; i < group.size(); i++) {
+      words[i] = EngineLayout.data(record(Math.max(1, Math.min((int) words[i], capacity))));
+    }
+    memory.gather(words, 0, group.size());
+  }
+
+  /** Returns the address of a node's score. */
+  int score(int node) {
+    return record(node) + NodeLayout.SCORE;
   }
 
   /** Returns the address of a node's extra words. */
@@ -82,8 +102,11 @@ public final class Members {
     if (node != 0) {
       tx.set(FREE_LIST, tx.get(record(node) + CHAIN));
     } else {
-      node = nthNode(tx.get(NODES_USED));
-      tx.add(NODES_USED, 1);
+      node = nodesUsed(tx) + 1;
+      if (node > capacity) {
+        throw new SketchDamagedException("a node has leaked");
+      }
+      tx.set(NODES_USED, node);
     }
     int record = record(node);
     tx.set(record + STAMP, stamp(member, hash));
@@ -106,28 +129,13 @@ public final class Members {
     tx.set(FREE_LIST, node);
   }
 
-  /**
-   * Returns the node that is taken after {@code used} others. The order is a fixed shuffle, because
-   * numbers are heights: in plain order, keys dealt in turn to four ranges of score would give one
-   * range all the tall nodes.
-   */
-  int nthNode(int used) {
-    if (used < 0 || used >= capacity) {
+  /** Returns the highest node that has ever been taken. */
+  int nodesUsed(Transaction tx) {
+    int used = tx.get(NODES_USED);
+    if (used < 0 || used > capacity) {
       throw new SketchDamagedException("more nodes are in use than it has");
     }
-    int bits = Integer.SIZE - Integer.numberOfLeadingZeros(capacity);
-    int shuffled = used;
-    do { // a bijection on that many bits, walked until it lands inside
-      for (int round = 0; round < 3; round++) {
-        shuffled = (shuffled * 0x9E3779B1 + 0x7F4A7C15) & ((1 << bits) - 1);
-        shuffled ^= shuffled >>> ((bits + 1) / 2);
-      }
-    } while (shuffled >= capacity);
-    return shuffled + 1;
-  }
-
-  int nodesUsed(Transaction tx) {
-    return tx.get(NODES_USED);
+    return used;
   }
 
   int freeNodes(Transaction tx) {
@@ -152,7 +160,7 @@ public final class Members {
   }
 
   /** Orders a node's member against another by unsigned bytes. */
-  int compare(Transaction tx, int node, KeyView member) {
+  public int compare(Transaction tx, int node, KeyView member) {
     int length = length(tx, node);
     int words = NodeLayout.wordsOf(Math.min(length, member.length()));
     for (int word = 0; word < words; word++) {
@@ -165,7 +173,7 @@ public final class Members {
   }
 
   /** No walk visits more nodes than there are. */
-  void requireFinite(int hops) {
+  private void requireFinite(int hops) {
     if (hops > capacity) {
       throw new SketchDamagedException("its links form a loop");
     }
@@ -187,19 +195,15 @@ public final class Members {
     return Integer.reverseBytes((int) member.wordAt(word * Integer.BYTES));
   }
 
-  static boolean stampMatches(int stamp, long hash) {
-    return (stamp & ~LENGTH_MASK) == (int) hash << LENGTH_BITS;
-  }
-
   private static int stamp(KeyView member, long hash) {
     return (int) hash << LENGTH_BITS | (member.length() + 1);
   }
 
-  int bucket(long hash) {
+  private int bucket(long hash) {
     return buckets + (int) Hashes.reduce(hash, bucketCount);
   }
 
-  int record(int node) {
+  private int record(int node) {
     return records + node * recordWords;
   }
 }

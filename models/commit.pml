@@ -1,0 +1,90 @@
+/* The commit protocol of the transaction engine, with one log that writers take from each other.
+   A transaction raises both data words by its writer's number. A word is tag * 16 + content, and
+   any process may stall for ever at any step.
+   -DBROKEN lets a helper apply a log without checking, after its loads, that it is still pending. */
+#define content(word) ((word) % 16)
+#define tagged(tag, value) ((tag) * 16 + (value))
+
+byte commit;     /* sequence * 2 + pending */
+byte control;    /* generation * 2 + busy */
+byte entry[2], data[2];
+byte sum;        /* what the data should hold */
+
+inline cas(word, expected, wanted) {
+  atomic { if :: word == expected -> word = wanted; won = 1 :: else -> won = 0 fi }
+}
+
+/* From values and targets that were all loaded while the commit was current. */
+inline apply() {
+  cas(data[0], target[0], tagged(view / 2, value[0]));
+  cas(data[1], target[1], tagged(view / 2, value[1]));
+  atomic {
+    if
+    :: commit == view -> commit--; assert(content(data[0]) == sum && content(data[1]) == sum)
+    :: else
+    fi
+  }
+}
+
+inline settle() {
+  do
+  :: view = commit;
+     if :: view % 2 == 0 -> break :: else fi;
+     value[0] = content(entry[0]);
+     value[1] = content(entry[1]);
+     target[0] = data[0];
+     target[1] = data[1];
+#ifdef BROKEN
+     apply()
+#else
+     if :: commit == view -> apply() :: else fi
+#endif
+  od
+}
+
+active [2] proctype writer() {
+  byte turn, mine, view, done, value[2], target[2], seen[2];
+  bit won, taken;
+next:
+  atomic {
+    mine = 0; view = 0; done = 0; won = 0; taken = 0;
+    value[0] = 0; value[1] = 0; target[0] = 0; target[1] = 0; seen[0] = 0; seen[1] = 0;
+    if :: turn == 2 -> goto finished :: else -> turn++ fi
+  }
+  atomic { taken = control % 2; control = (control / 2 + 1) * 2 + 1; mine = control }
+  do
+  :: taken -> settle(); cas(commit, view, view + 2); taken = !won
+  :: else -> break
+  od;
+
+  settle();
+  target[0] = data[0];
+  target[1] = data[1];
+  atomic {
+    if :: target[0] / 16 > view / 2 || target[1] / 16 > view / 2 -> goto next :: else fi;
+    assert(content(target[0]) == content(target[1]));
+    value[0] = content(target[0]) + _pid + 1;
+    value[1] = value[0]
+  }
+  do
+  :: done < 2 ->
+     seen[0] = entry[0];
+     seen[1] = entry[1];
+     if :: control != mine -> goto next :: else fi;
+     do
+     :: done < 2 ->
+        cas(entry[done], seen[done], tagged(mine / 2, value[done]));
+        if :: won -> done++ :: else -> break fi
+     :: else -> break
+     od
+  :: else -> break
+  od;
+  atomic {
+    if :: commit == view -> commit = view + 3; view = commit; sum = sum + _pid + 1 :: else -> goto next fi
+  }
+  apply();
+  cas(control, mine, mine - 1);
+  goto next;
+finished:
+  assert(commit % 2 || (content(data[0]) == sum && content(data[1]) == sum))
+}

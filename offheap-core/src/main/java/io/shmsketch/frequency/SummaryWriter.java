@@ -1,0 +1,70 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.txn.Engine;
+import io.shmsketch.internal.txn.Transaction;
+
+/** Moves a batch's {@link Tally} into a summary, in few commits. */
+record SummaryWriter(SpaceSaving summary, Runnable beforeUpdate) {
+
+  void add(Tally tally, KeyGroups keys) {
+    // No key is dropped while there is room.
+    for (int free; tally.size() > capacity() && (free = summary.freePlaces()) > 0; ) {
+      addLast(free, tally, keys);
+    }
+    beforeUpdate.run();
+    if (tally.size() > capacity()) {
+      long dropped =
+          summary
+              .list()
+              .engine()
+              .tryUpdate(2, (tx, all, a, b) -> dropRareKeys(tx, tally, all), keys, 0, 0);
+      if (dropped > 0) {
+        tally.removeAbsent(dropped);
+      }
+    }
+    addLast(tally.size(), tally, keys);
+  }
+
+  /** Moves entries from the end of the tally into the summary. */
+  private void addLast(int count, Tally tally, KeyGroups keys) {
+    Engine.Step step =
+        (tx, i) -> {
+          summary.add(tx, key(tally, keys, i), tally.weight(i), tally.weight(i));
+          return 0;
+        };
+    summary.list().batch(tally.size() - count, tally.size(), beforeUpdate, step);
+    tally.removeLast(count);
+  }
+
+  /**
+   * Accounts at once for the absent keys that would only have evicted each other. Returns the
+   * weight of the heaviest that it covers.
+   */
+  private long dropRareKeys(Transaction tx, Tally tally, KeyGroups keys) {
+    for (int i = 0; i < tally.size(); i++) {
+      tally.setAbsent(
+          i, summary.list().members().find(tx, key(tally, keys, i), tally.hash(i)) == 0);
+    }
+    // Descend to the largest limit whose keys pay for it. Each step keeps fewer keys, so it ends.
+    long limit = Long.MAX_VALUE;
+    long weight = tally.absentWeight(limit);
+    for (int step = 0; weight / capacity() < limit; step++) {
+      limit = Math.min(weight / capacity(), step < 8 ? limit : limit / 2);
+      weight = tally.absentWeight(limit);
+    }
+    if (limit > 0) {
+      summary.drop(tx, weight, limit);
+    }
+    return limit;
+  }
+
+  private KeyView key(Tally tally, KeyGroups keys, int entry) {
+    return keys.key(tally.index(entry), summary.list().layout().maxKeyBytes());
+  }
+
+  private int capacity() {
+    return summary.list().layout().capacity();
+  }
+}

@@ -1,0 +1,131 @@
+package io.shmsketch.internal.skiplist;
+
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.KeyHasher;
+import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.txn.Engine;
+import io.shmsketch.internal.txn.Transaction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Members in the order of a signed {@code long} score and then of their bytes, with a hash from
+ * member to node. A member keeps its node for life. The code is sequential, and all access is
+ * through a {@link Transaction} of {@link #engine}. A body of zeros is empty.
+ *
+ * <p>It is the deterministic skip list of Munro, Papadakis and Sedgewick, in its array form: the
+ * entries of a level between two taller ones share a block, which makes it a counted B+-tree too. A
+ * search reads one block of each level, and a million members need six. With random heights and a
+ * link per entry it would read four entries of each, and need ten.
+ */
+public final class SkipList {
+  public static final Engine.Operation<SkipList> SIZE_OF = (tx, list, a, b) -> list.size(tx);
+
+  private final NodeLayout layout;
+  private final KeyHasher hasher;
+  private final Engine engine;
+  private final Members members;
+  private final Blocks blocks;
+  private final Finger finger;
+  private final Levels levels;
+
+  public SkipList(Memory memory, NodeLayout layout, KeyHasher hasher) {
+    this.layout = layout;
+    this.hasher = hasher;
+    this.engine = new Engine(memory, layout.words());
+    this.members = new Members(layout);
+    this.blocks = new Blocks(layout);
+    this.finger = new Finger(layout, blocks, members);
+    this.levels = new Levels(blocks, finger);
+  }
+
+  public NodeLayout layout() {
+    return layout;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Members members() {
+    return members;
+  }
+
+  public Finger finger() {
+    return finger;
+  }
+
+  Blocks blocks() {
+    return blocks;
+  }
+
+  /** See {@link Engine#batch}. An item may remove one member and add another. */
+  public long batch(int from, int to, Runnable beforeCommit, Engine.Step step) {
+    return engine.batch(from, to, layout.maxWrites(), beforeCommit, step);
+  }
+
+  public int size(Transaction tx) {
+    return tx.get(NodeLayout.SIZE);
+  }
+
+  /** Returns the node of a member, or 0. */
+  public int find(Transaction tx, KeyView member) {
+    return members.find(tx, member, member.hash(hasher));
+  }
+
+  public long score(Transaction tx, int node) {
+    return tx.getLong(members.score(node));
+  }
+
+  /** Returns how many members are before a score and member, where no member comes before all. */
+  public int rank(Transaction tx, long score, @Nullable KeyView member) {
+    finger.seek(tx, score, member);
+    return finger.rank(tx);
+  }
+
+  /** Puts the finger before the lowest or the highest member, and returns its node, or 0. */
+  public int seekEnd(Transaction tx, boolean highest) {
+    int size = size(tx);
+    if (size == 0) {
+      return 0;
+    }
+    finger.seekRank(tx, highest ? size - 1 : 0);
+    return Finger.node(tx);
+  }
+
+  /** Puts the finger before a member, given its node. */
+  public void seek(Transaction tx, int node, KeyView member) {
+    finger.seek(tx, score(tx, node), member);
+    if (Finger.node(tx) != node) {
+      throw new SketchDamagedException("a member is out of order");
+    }
+  }
+
+  /** Adds a member that is absent to a list that has room, and returns its node. */
+  public int insert(Transaction tx, KeyView member, long score) {
+    int node = members.create(tx, member, member.hash(hasher));
+    tx.setLong(members.score(node), score);
+    levels.link(tx, node, score, member);
+    return node;
+  }
+
+  /** Removes the member after the finger. The caller's own key view is left alone. */
+  public void deleteNext(Transaction tx) {
+    int node = Finger.node(tx);
+    levels.unlink(tx);
+    members.free(tx, node, members.view(tx, node).hash(hasher));
+  }
+
+  public void rescore(Transaction tx, int node, KeyView member, long score) {
+    long old = score(tx, node);
+    if (score == old) {
+      return;
+    }
+    seek(tx, node, member);
+    tx.setLong(members.score(node), score);
+    if (!levels.rescoreInPlace(tx, old, score)) {
+      levels.unlink(tx);
+      levels.link(tx, node, score, member);
+    }
+  }
+}

@@ -32,8 +32,7 @@ final class Chart {
       Target target = entry.getKey();
       int end = x(entry.getValue());
       svg.append(
-          "<text x='10' y='%d'>%s / %s</text>"
-              .formatted(y + 11, target.ours(), target.peerName().replaceFirst(" '.*", "")));
+          "<text x='10' y='%d'>%s / %s</text>".formatted(y + 11, target.name(), target.peerName()));
       svg.append(
           "<rect x='%d' y='%d' width='%d' height='13' fill='%s'/>"
               .formatted(

@@ -4,6 +4,7 @@ import static io.shmsketch.benchmarks.FilterCases.name;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
@@ -31,7 +32,7 @@ final class CountingCases {
   static final int SLICES = 10;
 
   private static final int SMALL_WIDTH = 2719;
-  private static final int PLACES = 1000;
+  static final int PLACES = 1000;
   private static final int SUMMARY_BATCH = 1 << 16;
   private static final Duration WINDOW = Duration.ofSeconds(SLICES);
 
@@ -41,8 +42,8 @@ final class CountingCases {
 
   static List<Case> all() {
     CountingCases all = new CountingCases();
-    all.countMin(Keys.SMALL, SMALL_WIDTH);
-    all.countMin(Keys.LARGE, LARGE_WIDTH);
+    all.countMin(Keys.SMALL);
+    all.countMin(Keys.LARGE);
     all.distinct();
     all.frequent();
     all.ranges();
@@ -54,7 +55,16 @@ final class CountingCases {
     cases.add(Case.of(name, setUp));
   }
 
-  private void countMin(int size, int width) {
+  static int width(int size) {
+    return size == Keys.SMALL ? SMALL_WIDTH : LARGE_WIDTH;
+  }
+
+  static SketchSpec<WindowedCountMinSketch> windowedCountMin() {
+    return WindowedCountMinSketch.spec(0.001, 0.01, WINDOW, SLICES);
+  }
+
+  private void countMin(int size) {
+    int width = width(size);
     Callable<CountMinSketch> ours = () -> Scratch.mapped(CountMinSketch.specOfSize(width, DEPTH));
     pair(
         size,
@@ -191,9 +201,7 @@ final class CountingCases {
             Scratch.mapped(WindowedBloomFilter.spec(Keys.SMALL, FilterCases.FPP, WINDOW, SLICES))
                 .withClock(clock);
     Callable<WindowedCountMinSketch> counts =
-        () ->
-            Scratch.mapped(WindowedCountMinSketch.spec(0.001, 0.01, WINDOW, SLICES))
-                .withClock(clock);
+        () -> Scratch.mapped(windowedCountMin()).withClock(clock);
     add("Windowed Bloom add", () -> Loop.testing(fresh, filter.call()::add));
     add("Windowed Bloom touch", () -> Loop.updating(fresh, filter.call()::touch));
     add("Windowed Count-Min add", () -> Loop.updating(fresh, counts.call()::add));

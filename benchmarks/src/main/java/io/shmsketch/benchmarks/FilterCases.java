@@ -88,6 +88,8 @@ final class FilterCases {
           "Counting Bloom", size, "FastFilter", n -> fastFilter(CountingBloom.class, n, 9.6, 7));
       all.remove(size, "", n -> removable(CountingBloomFilter.spec(n, FPP)));
       all.remove(size, "FastFilter", n -> fastFilter(CountingBloom.class, n, 9.6, 7));
+      all.batchLookup("Counting Bloom", size, n -> removable(CountingBloomFilter.spec(n, FPP)));
+      all.batchLookup("Cuckoo", size, n -> removable(CuckooFilter.spec(n)));
       all.cuckoo(size, "", n -> removable(CuckooFilter.spec(n)));
       all.cuckoo(size, "FastFilter", FilterCases::cuckoo16);
     }
@@ -107,7 +109,6 @@ final class FilterCases {
                 Loop.batch(
                     Keys.inOrder(size, () -> Scratch.clear(FILE)), ours(size).ours()::addAll)));
     batchLookup("Bloom", size, FilterCases::ours);
-    batchLookup("Cuckoo", size, n -> removable(CuckooFilter.spec(n)));
   }
 
   private void batchLookup(String family, int size, Maker maker) {

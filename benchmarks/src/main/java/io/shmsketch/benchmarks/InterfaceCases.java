@@ -3,46 +3,27 @@ package io.shmsketch.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Funnels;
-import io.shmsketch.KeyBatch;
-import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
-import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.crash.Samples;
 import io.shmsketch.frequency.CountMinSketch;
-import io.shmsketch.frequency.TopKeysSketch;
-import io.shmsketch.internal.Spec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.function.IntFunction;
+import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
 
-/**
- * Every type of key, other shapes and homes, a JVM that mixes them all, and whole-sketch
- * operations.
- */
+/** Text beside a peer, other shapes and homes, a JVM that mixes them all, and opening. */
 final class InterfaceCases {
-  private static final Path WORDS = Path.of("/usr/share/dict/words");
 
   private final List<Case> cases = new ArrayList<>();
 
@@ -50,31 +31,16 @@ final class InterfaceCases {
 
   static List<Case> all() {
     InterfaceCases all = new InterfaceCases();
-    all.text("20 ASCII characters", i -> "order-%014x".formatted(Keys.key(i) >>> 8));
-    all.text(
-        "120 ASCII characters",
-        i -> "https://example.com/" + "%020d".formatted(Keys.key(i) >>> 1).repeat(5));
-    all.text("12 characters, not ASCII", i -> "注文番号é%07d".formatted(i));
-    if (Files.exists(WORDS)) {
-      all.text("dictionary words", i -> Words.LIST.get(i * 6 % Words.LIST.size()));
+    all.text("20 ASCII characters", Texts::id);
+    all.text("120 ASCII characters", Texts::url);
+    all.text("12 characters, not ASCII", Texts::notAscii);
+    if (Texts.hasWords()) {
+      all.text("dictionary words", Texts::word);
     }
-    all.bytes();
     all.shapes();
     all.mixed();
-    all.wholeSketches();
+    all.opens();
     return all.cases;
-  }
-
-  private static final class Words {
-    static final List<String> LIST = read();
-
-    private static List<String> read() {
-      try {
-        return Files.readAllLines(WORDS);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
   }
 
   private static BloomFilter bloom(double fpp) throws IOException {
@@ -88,12 +54,12 @@ final class InterfaceCases {
     return Loop.testing(keys -> Arrays.setAll(keys, i -> i), operation);
   }
 
-  private void text(String kind, IntFunction<String> text) {
+  private void text(String kind, LongFunction<String> text) {
     Supplier<String[]> strings =
-        () -> IntStream.range(0, Case.KEYS).mapToObj(text).toArray(String[]::new);
+        () -> LongStream.range(0, Case.KEYS).mapToObj(text).toArray(String[]::new);
     cases.add(
         Case.of(
-            "Key: String, " + kind,
+            "Bloom lookup of text, " + kind,
             () -> {
               String[] keys = strings.get();
               BloomFilter filter = bloom(FilterCases.FPP);
@@ -101,7 +67,7 @@ final class InterfaceCases {
             }));
     cases.add(
         Case.of(
-            "Key: String, " + kind + ": Guava",
+            "Bloom lookup of text, " + kind + ": Guava",
             () -> {
               String[] keys = strings.get();
               var filter =
@@ -110,50 +76,6 @@ final class InterfaceCases {
               IntStream.range(0, Keys.SMALL).forEach(i -> filter.put("filler" + i));
               return eachIndex(i -> filter.mightContain(keys[(int) i]));
             }));
-  }
-
-  private static ByteBuffer randomBytes(int keyBytes) {
-    byte[] bytes = new byte[Case.KEYS + keyBytes];
-    new SplittableRandom(1).nextBytes(bytes);
-    return ByteBuffer.allocateDirect(bytes.length).put(0, bytes);
-  }
-
-  private void bytes() {
-    for (int length : new int[] {20, 120}) {
-      Map<String, BiFunction<BloomFilter, ByteBuffer, LongPredicate>> forms = new LinkedHashMap<>();
-      forms.put(
-          "byte[]",
-          (filter, buffer) -> {
-            byte[] array = new byte[buffer.capacity()];
-            buffer.get(0, array);
-            return i -> filter.mightContain(array, (int) i, length);
-          });
-      forms.put(
-          "ByteBuffer", (filter, buffer) -> i -> filter.mightContain(buffer, (int) i, length));
-      forms.put(
-          "DirectBuffer",
-          (filter, buffer) -> {
-            DirectBuffer agrona = new UnsafeBuffer(buffer);
-            return i -> filter.mightContain(agrona, (int) i, length);
-          });
-      forms.forEach(
-          (form, lookup) ->
-              cases.add(
-                  Case.of(
-                      "Key: " + form + ", " + length + " bytes",
-                      () -> eachIndex(lookup.apply(bloom(FilterCases.FPP), randomBytes(length))))));
-      cases.add(
-          Case.of(
-              "Key: KeyBatch, " + length + " bytes",
-              () -> {
-                BloomFilter filter = bloom(FilterCases.FPP);
-                ByteBuffer buffer = randomBytes(length);
-                KeyBatch batch = new KeyBatch();
-                IntStream.range(0, Case.KEYS).forEach(i -> batch.add(buffer, i, length));
-                boolean[] answers = new boolean[Case.KEYS];
-                return Loop.batch(keys -> {}, keys -> filter.mightContainEach(batch, answers));
-              }));
-    }
   }
 
   private void shapes() {
@@ -219,13 +141,7 @@ final class InterfaceCases {
           return Loop.testing(
               Keys.inOrder(Keys.SMALL, () -> Scratch.clear("filter")), key -> filter.add(key));
         });
-    trials.put(
-        "Bloom lookup, ByteBuffer",
-        () -> {
-          BloomFilter filter = bloom(FilterCases.FPP);
-          ByteBuffer buffer = randomBytes(20);
-          return eachIndex(i -> filter.mightContain(buffer, (int) i, 20));
-        });
+
     trials.put(
         "Count-Min add",
         () -> {
@@ -249,35 +165,7 @@ final class InterfaceCases {
                     })));
   }
 
-  private void wholeSketches() {
-    for (SketchSpec<?> spec : Samples.specs()) {
-      String suffix = ", " + spec.typeName();
-      whole("statistics" + suffix, spec, sketch -> () -> sketch.statistics().count());
-      whole(
-          "snapshot" + suffix,
-          spec,
-          sketch ->
-              () -> {
-                SketchFile.at(Scratch.file("snapshot")).writeSnapshotOf(sketch);
-                return 0;
-              });
-      Class<?> type = ((Spec<?>) spec).layout().type().handleClass();
-      if (Mergeable.class.isAssignableFrom(type)) {
-        whole(
-            "merge" + suffix,
-            spec,
-            sketch -> {
-              Mergeable target = (Mergeable) spec.allocateDirect();
-              return () -> {
-                target.merge(sketch);
-                return 0;
-              };
-            });
-      }
-      if (TopKeysSketch.class.isAssignableFrom(type)) {
-        whole("top 10" + suffix, spec, sketch -> () -> ((TopKeysSketch) sketch).top(10).total());
-      }
-    }
+  private void opens() {
     for (long capacity : new long[] {1000, 1_000_000_000}) {
       cases.add(
           new Case(
@@ -294,17 +182,5 @@ final class InterfaceCases {
                 };
               }));
     }
-  }
-
-  private void whole(String name, SketchSpec<?> spec, Function<Sketch, Case.Trial> trial) {
-    cases.add(
-        Case.of(
-            "Whole: " + name,
-            1,
-            () -> {
-              Sketch sketch = Scratch.mapped(spec);
-              Samples.add(sketch, 0, Samples.CAPACITY);
-              return trial.apply(sketch);
-            }));
   }
 }

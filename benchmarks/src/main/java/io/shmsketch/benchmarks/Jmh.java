@@ -18,6 +18,9 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /** Times cases side by side, in one JMH run. */
 final class Jmh {
+  /** Agrona's UnsafeBuffer needs it. The library does not. */
+  static final String AGRONA_FLAG = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED";
+
   private Jmh() {}
 
   static List<Result> run(List<Case> cases) throws IOException, RunnerException {
@@ -34,8 +37,7 @@ final class Jmh {
                 "-Xmn64m",
                 "-XX:+AlwaysPreTouch", // so that a peer's garbage costs no page faults
                 "-D" + CaseBenchmark.FACTS_FILE + "=" + facts,
-                "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED"); // for Agrona's
-    // UnsafeBuffer
+                AGRONA_FLAG);
     for (String kind : List.of("quick", "slow")) {
       String[] names =
           cases.stream()

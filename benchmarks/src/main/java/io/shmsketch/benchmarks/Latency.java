@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
@@ -36,6 +35,8 @@ final class Latency {
   private static final int WARM_UP = 4000;
   private static final int TICKS = WARM_UP + 20_000;
   private static final int BUSY_WARM_UP = 300_000;
+
+  private static final List<Double> PERCENTILES = List.of(50.0, 99.0, 99.9, 100.0);
 
   private interface Target {
     boolean call(boolean add, long key) throws IOException;
@@ -69,8 +70,8 @@ final class Latency {
           sketch.flush();
         }
       }
-      results.add(new Result("Latency: update, " + name, 0, writer.finish()));
-      results.add(new Result("Latency: write to visible, " + name, 0, reader.finish()));
+      add(results, "update, " + name, writer.finish());
+      add(results, "write to visible, " + name, reader.finish());
     }
   }
 
@@ -138,10 +139,8 @@ final class Latency {
         Arrays.stream(histograms).forEach(Histogram::reset);
       }
     }
-    results.add(
-        new Result(
-            "Latency: windowed add, first 100 after a rotation", 0, describe(histograms[0])));
-    results.add(new Result("Latency: windowed add, all others", 0, describe(histograms[1])));
+    add(results, "windowed add, first 100 after a rotation", describe(histograms[0]));
+    add(results, "windowed add, all others", describe(histograms[1]));
   }
 
   private static Histogram newHistogram() {
@@ -149,13 +148,20 @@ final class Latency {
   }
 
   private static String describe(Histogram histogram) {
-    return java.util.stream.DoubleStream.of(50, 99, 99.9, 100)
-        .mapToObj(
-            percentile ->
-                String.format(
-                    Locale.ROOT,
-                    "%.2f",
-                    (double) histogram.getValueAtPercentile(percentile) / 1000))
-        .collect(Collectors.joining(" | "));
+    return PERCENTILES.stream()
+        .map(percentile -> Long.toString(histogram.getValueAtPercentile(percentile)))
+        .collect(Collectors.joining(" "));
+  }
+
+  private static void add(List<Result> results, String row, String description) {
+    String[] nanos = description.split(" ", -1);
+    for (int i = 0; i < nanos.length; i++) {
+      results.add(
+          Result.inTable(
+              "Latency, in microseconds",
+              row,
+              "p" + Report.number(PERCENTILES.get(i)),
+              Long.parseLong(nanos[i]) / 1000.0));
+    }
   }
 }

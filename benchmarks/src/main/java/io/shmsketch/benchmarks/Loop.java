@@ -76,9 +76,9 @@ final class Loop implements Case.Trial {
     source.fill(keys);
   }
 
+  /** Not inlined, so that JMH's frames use none of the inlining depth. */
   @Override
-  @CompilerControl(
-      CompilerControl.Mode.DONT_INLINE) // so that JMH's frames use none of the inlining depth
+  @CompilerControl(CompilerControl.Mode.DONT_INLINE)
   public long run() {
     return body.applyAsLong(keys);
   }

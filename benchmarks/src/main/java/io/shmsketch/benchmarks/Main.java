@@ -21,6 +21,7 @@ public final class Main {
         save(
             Jmh.run(Case.all().stream().filter(one -> wanted.matcher(one.name()).find()).toList()));
       }
+      case "survey" -> save(Survey.measure(args.length > 1 ? args[1] : ".*"));
       case "scaling" -> save(Scaling.measure());
       case "command" -> save(CommandSpeed.measure());
       case "latency" -> save(Latency.measure());

@@ -5,21 +5,19 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns saved results into the tables of {@code docs/benchmarks.md}, and its chart. */
 final class Report {
   private static final String MARKER = "<!-- Everything below is written by benchmarks/run. -->\n";
-  private static final String LATENCY = "Latency: ";
 
   /** By Java version. */
   private final TreeMap<Integer, Map<String, Result>> runs = new TreeMap<>();
@@ -33,96 +31,118 @@ final class Report {
   }
 
   void publish(Path docs) throws IOException {
-    String tables = targets() + measurements() + latencies();
+    String tables = targets() + measurements() + grids();
     System.out.print(tables);
     Path page = docs.resolve("benchmarks.md");
     String text = Files.readString(page);
     Files.writeString(page, text.substring(0, text.indexOf(MARKER) + MARKER.length()) + tables);
+
     Map<String, Result> newest = runs.lastEntry().getValue();
     Map<Target, Double> ratios = new LinkedHashMap<>();
     Target.all().stream()
         .filter(target -> target.ratio() >= 1 && target.ratio() < 100)
-        .forEach(target -> ratio(newest, target).ifPresent(ratio -> ratios.put(target, ratio)));
+        .forEach(
+            target ->
+                ratio(newest, target.ours(), target).ifPresent(ratio -> ratios.put(target, ratio)));
     Files.writeString(docs.resolve("benchmarks.svg"), Chart.of(ratios, runs.lastKey()));
   }
 
   private String targets() {
     StringBuilder table =
-        new StringBuilder(
-            "\n## Ratios\n\nHow many times as fast as the other. Bold is short of the goal.\n\n");
-    table.append(head(List.of("shmsketch", "Against", "Goal"), List.of()));
+        head(
+            "Ratios",
+            "How many times as fast as the other. Bold is short of the goal. The floor is the same ratio for the bare memory accesses.",
+            List.of("shmsketch", "Against", "Goal", "Measured", "Floor"));
     for (Target target : Target.all()) {
-      Stream<String> ratios =
-          runs.values().stream()
-              .map(
-                  run ->
-                      ratio(run, target)
-                          .map(r -> (r < target.ratio() ? "**%s**" : "%s").formatted(number(r)))
-                          .orElse(""));
+      Function<Double, String> marked =
+          r -> (r < target.ratio() ? "**%s**" : "%s").formatted(number(r));
+      String measured = eachRun(run -> ratio(run, target.ours(), target).map(marked));
+      String floor = eachRun(run -> ratio(run, target.floor(), target).map(Report::number));
       table.append(
-          row(
-              Stream.concat(
-                  Stream.of(target.ours(), target.peerName(), number(target.ratio())), ratios)));
+          row(List.of(target.name(), target.peerName(), number(target.ratio()), measured, floor)));
     }
     return table.toString();
   }
 
   private String measurements() {
     StringBuilder table =
-        new StringBuilder(
-            "\n## Times\n\nNanoseconds per operation, unless the name ends in a unit. A peer follows a colon.\n\n");
-    table.append(head(List.of("Case"), List.of("Bytes allocated", "Measured")));
-    for (String name : names().filter(name -> !name.startsWith(LATENCY)).sorted().toList()) {
-      List<Result> all =
-          runs.values().stream().map(run -> run.get(name)).filter(Objects::nonNull).toList();
+        head(
+            "Times",
+            "Nanoseconds per operation. A peer follows a colon.",
+            List.of("Case", "Time", "Bytes allocated", "Measured"));
+    for (String name :
+        results()
+            .filter(result -> result.place().size() == 1)
+            .map(Result::name)
+            .distinct()
+            .sorted()
+            .toList()) {
+      List<Result> all = results().filter(result -> result.name().equals(name)).toList();
       long bytes = all.stream().mapToLong(Result::bytes).max().orElseThrow();
-      Stream<String> times =
-          runs.values().stream()
-              .map(run -> run.containsKey(name) ? number(run.get(name).value()) : "");
-      Stream<String> rest =
-          Stream.of(bytes < 0 ? "" : Long.toString(bytes), all.get(all.size() - 1).facts());
-      table.append(row(Stream.of(Stream.of(name), times, rest).flatMap(cells -> cells)));
+      table.append(
+          row(
+              List.of(
+                  name,
+                  values(name),
+                  bytes < 0 ? "" : Long.toString(bytes),
+                  all.get(all.size() - 1).facts())));
     }
     return table.toString();
   }
 
-  private String latencies() {
-    StringBuilder table =
-        new StringBuilder(
-            "\n## Latency\n\nMicroseconds.\n\n| Case | Java | p50 | p99 | p99.9 | Maximum |\n|---|---|---|---|---|---|\n");
-    for (String name : names().filter(name -> name.startsWith(LATENCY)).toList()) {
-      runs.forEach(
-          (version, run) ->
-              Optional.ofNullable(run.get(name))
-                  .ifPresent(
-                      result ->
-                          table.append(
-                              row(
-                                  Stream.of(
-                                      name.substring(LATENCY.length()),
-                                      version.toString(),
-                                      result.facts())))));
+  /** Lays out the results that name a table, a row and a column. */
+  private String grids() {
+    List<List<String>> places =
+        results().map(Result::place).filter(place -> place.size() > 1).toList();
+    StringBuilder text = new StringBuilder();
+    for (String title : distinct(places, 0)) {
+      List<List<String>> cells =
+          places.stream().filter(place -> place.get(0).equals(title)).toList();
+      List<String> columns = distinct(cells, 2);
+      text.append(head(title, "", Stream.concat(Stream.of(""), columns.stream()).toList()));
+      for (String row : distinct(cells, 1)) {
+        Stream<String> values =
+            columns.stream().map(column -> values(Result.name(title, row, column)));
+        text.append(row(Stream.concat(Stream.of(row), values).toList()));
+      }
     }
-    return table.toString();
+    return text.toString();
   }
 
-  private Stream<String> names() {
-    return runs.values().stream().flatMap(run -> run.keySet().stream()).distinct();
+  private static List<String> distinct(List<List<String>> places, int part) {
+    return places.stream().map(place -> place.get(part)).distinct().toList();
   }
 
-  private String head(List<String> before, List<String> after) {
-    List<String> cells = new ArrayList<>(before);
-    runs.keySet().forEach(version -> cells.add("Java " + version));
-    cells.addAll(after);
-    return row(cells.stream()) + "|" + "---|".repeat(cells.size()) + "\n";
+  private Stream<Result> results() {
+    return runs.values().stream().flatMap(run -> run.values().stream());
   }
 
-  private static String row(Stream<String> cells) {
-    return cells.collect(Collectors.joining(" | ", "| ", " |\n"));
+  private String values(String name) {
+    return eachRun(run -> Optional.ofNullable(run.get(name)).map(result -> number(result.value())));
   }
 
-  private static Optional<Double> ratio(Map<String, Result> run, Target target) {
-    Result ours = run.get(target.ours());
+  /** Returns a cell with a figure for each Java version, or an empty one if none has it. */
+  private String eachRun(Function<Map<String, Result>, Optional<String>> figure) {
+    List<Optional<String>> figures = runs.values().stream().map(figure).toList();
+    return figures.stream().allMatch(Optional::isEmpty)
+        ? ""
+        : figures.stream().map(one -> one.orElse("-")).collect(Collectors.joining(" / "));
+  }
+
+  private StringBuilder head(String title, String note, List<String> columns) {
+    String versions =
+        runs.keySet().stream().map(version -> "Java " + version).collect(Collectors.joining(" / "));
+    return new StringBuilder("\n## " + title + "\n\n" + (versions + ". " + note).strip() + "\n\n")
+        .append(row(columns))
+        .append("|" + "---|".repeat(columns.size()) + "\n");
+  }
+
+  private static String row(List<String> cells) {
+    return "| " + String.join(" | ", cells) + " |\n";
+  }
+
+  private static Optional<Double> ratio(Map<String, Result> run, String name, Target target) {
+    Result ours = run.get(name);
     Result peer = run.get(target.peer());
     return ours == null || peer == null
         ? Optional.empty()
@@ -130,9 +150,9 @@ final class Report {
   }
 
   static String number(double value) {
+    BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(value < 0.1 ? 2 : 3));
     return value >= 1000
-        ? String.format(
-            Locale.ROOT, "%,d", BigDecimal.valueOf(value).round(new MathContext(3)).longValue())
-        : BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros().toPlainString();
+        ? String.format(Locale.ROOT, "%,d", rounded.longValue())
+        : rounded.stripTrailingZeros().toPlainString();
   }
 }

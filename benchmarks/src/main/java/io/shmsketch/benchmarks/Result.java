@@ -7,16 +7,43 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 
 /**
  * One measurement.
  *
- * @param value nanoseconds per operation, unless its name says otherwise
+ * @param value nanoseconds per operation, unless its table says otherwise
  * @param bytes allocated per operation, or -1
  */
 record Result(String name, double value, long bytes, String facts) {
+  private static final String SEPARATOR = " | ";
+
   Result(String name, double value, String facts) {
     this(name, value, -1, facts);
+  }
+
+  /** Returns a result that is a cell of a table of its own. */
+  static Result inTable(String table, String row, String column, double value) {
+    return new Result(name(table, row, column), value, "");
+  }
+
+  static String name(String table, String row, String column) {
+    return String.join(SEPARATOR, table, row, column);
+  }
+
+  /** Returns the table, the row and the column, or only the name if it has none. */
+  List<String> place() {
+    return List.of(name.split(Pattern.quote(SEPARATOR), -1));
+  }
+
+  static Result parse(String line) {
+    String[] fields = line.split("\t", -1);
+    return new Result(
+        fields[0], Double.parseDouble(fields[1]), Long.parseLong(fields[2]), fields[3]);
+  }
+
+  String line() {
+    return name + "\t" + value + "\t" + bytes + "\t" + facts;
   }
 
   static Path file(Path directory, int javaVersion) {
@@ -26,11 +53,8 @@ record Result(String name, double value, long bytes, String facts) {
   static Map<String, Result> load(Path file) throws IOException {
     Map<String, Result> results = new LinkedHashMap<>();
     for (String line : Files.exists(file) ? Files.readAllLines(file) : List.<String>of()) {
-      String[] fields = line.split("\t", -1);
-      results.put(
-          fields[0],
-          new Result(
-              fields[0], Double.parseDouble(fields[1]), Long.parseLong(fields[2]), fields[3]));
+      Result result = parse(line);
+      results.put(result.name, result);
     }
     return results;
   }
@@ -40,10 +64,6 @@ record Result(String name, double value, long bytes, String facts) {
     Map<String, Result> results = load(file);
     fresh.forEach(result -> results.put(result.name, result));
     Files.createDirectories(Objects.requireNonNull(file.toAbsolutePath().getParent()));
-    Files.write(
-        file,
-        results.values().stream()
-            .map(r -> r.name + "\t" + r.value + "\t" + r.bytes + "\t" + r.facts)
-            .toList());
+    Files.write(file, results.values().stream().map(Result::line).toList());
   }
 }

@@ -52,9 +52,8 @@ final class Scaling {
       child.expect("ready");
     }
     long most = 0;
-    for (int round = 0;
-        round < ROUNDS;
-        round++) { // the best, since a shared host may withhold a core
+    // The best round, since a shared host may withhold a core.
+    for (int round = 0; round < ROUNDS; round++) {
       for (ChildJvm child : children) {
         child.go();
       }

@@ -9,6 +9,9 @@ import java.util.stream.Stream;
  * it to be that much slower.
  */
 record Target(String ours, String peer, double ratio) {
+  static final String COMMAND = "The command";
+  static final String AWK = "awk '!seen[$0]++'";
+  static final String FLOOR = ": floor";
   private static final String IN = ", in cache";
   private static final String OUT = ", out of cache";
 
@@ -56,9 +59,11 @@ record Target(String ours, String peer, double ratio) {
     all.add(new Target("Count-Min add, two processes", "Count-Min add, one process", 1.6));
     for (String filter : List.of("default filter", "filter sized for 1e-3")) {
       all.add(
-          new Target("Command: dedup, " + filter + ", ms", "Command: awk '!seen[$0]++', ms", 5));
+          new Target(
+              Result.name(COMMAND, "dedup, " + filter, "ms"), Result.name(COMMAND, AWK, "ms"), 5));
       all.add(
-          new Target("Command: dedup, " + filter + ", MB", "Command: awk '!seen[$0]++', MB", 10));
+          new Target(
+              Result.name(COMMAND, "dedup, " + filter, "MB"), Result.name(COMMAND, AWK, "MB"), 10));
     }
     all.add(new Target("Windowed Count-Min add", "Count-Min add" + IN, 1.0 / 3));
     all.add(new Target("Windowed HyperLogLog add", "HyperLogLog add", 1.0 / 3));
@@ -69,11 +74,25 @@ record Target(String ours, String peer, double ratio) {
     return all;
   }
 
+  String name() {
+    return ours.replace(COMMAND + " | ", "").replace(" | ", ", ");
+  }
+
   /** Returns the peer's name, or its whole case where that is the only name it has. */
   String peerName() {
+    if (peer.startsWith(COMMAND)) {
+      return "awk";
+    }
     return peer.startsWith("Round trip")
         ? "Redis round trip"
         : peer.substring(peer.indexOf(':') + 1).strip();
+  }
+
+  /**
+   * Returns the case that is the floor of ours, if there is one. A batch's is that of its reads.
+   */
+  String floor() {
+    return ours.replaceFirst("Count-Min batch \\w+", "Count-Min estimate") + FLOOR;
   }
 
   private static Target against(String ours, String peer, double ratio) {

@@ -19,7 +19,7 @@ class ReportTest {
   void everyJmhTargetNamesCasesThatExist() {
     Set<String> cases = Case.all().stream().map(Case::name).collect(Collectors.toSet());
     assertThat(Target.all().stream().flatMap(target -> Stream.of(target.ours(), target.peer())))
-        .filteredOn(name -> !name.matches("Command.*|.*process.*|.*DataSketches|.*Redis"))
+        .filteredOn(name -> !name.matches(Target.COMMAND + ".*|.*process.*|.*DataSketches|.*Redis"))
         .isSubsetOf(cases);
   }
 
@@ -29,6 +29,8 @@ class ReportTest {
         Result.file(directory, 17),
         List.of(
             new Result("HyperLogLog add", 4, ""),
+            new Result("HyperLogLog add: floor", 2, ""),
+            Result.inTable("Sizes", "hll", "large", 1234),
             new Result("HyperLogLog add: hash4j", 12, ""),
             new Result("HyperLogLog add: DataSketches", 6, "")));
     Path page =
@@ -38,7 +40,11 @@ class ReportTest {
     new Report(directory).publish(directory);
     assertThat(Files.readString(page))
         .startsWith("Method")
-        .contains("| hash4j | 2 | 3 |", "| DataSketches | 2 | **1.5** |")
+        .contains(
+            "| hash4j | 2 | 3 | 6 |",
+            "| DataSketches | 2 | **1.5** | 3 |",
+            "## Sizes",
+            "| hll | 1,230 |")
         .doesNotContain("stale");
   }
 }

@@ -1,10 +1,10 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.AbstractSketch;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Statistics;
-import io.shmsketch.internal.AbstractSketch;
 import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.BufferAccess;
 import io.shmsketch.internal.HashFunction;

@@ -27,22 +27,22 @@ public final class Images {
   private Images() {}
 
   public static Origin originOf(Sketch sketch) {
-    return ((AbstractSketch) sketch).origin;
+    return ((Handle) sketch).origin;
   }
 
   /** Begins a copy, which will hold every update acknowledged before this call. */
   public static Spec<?> specOfCopy(Sketch source) {
-    return ((AbstractSketch) source).specOfCopy();
+    return ((Handle) source).specOfCopy();
   }
 
   /** Finishes a copy, into zeroed memory of the header's length, and seals it. */
   public static void copy(Sketch source, Header header, Memory target) {
-    ((AbstractSketch) source).copyBodyTo(target);
+    ((Handle) source).copyBodyTo(target);
     header.writeTo(target);
     Seal.apply(target);
   }
 
-  static byte[] toByteArray(Sketch sketch) {
+  public static byte[] toByteArray(Sketch sketch) {
     Spec<?> spec = specOfCopy(sketch);
     long size = spec.sizeInBytes();
     if (size > MAX_ARRAY_BYTES) {
@@ -53,7 +53,7 @@ public final class Images {
     return bytes;
   }
 
-  static void write(Sketch sketch, OutputStream out) throws IOException {
+  public static void write(Sketch sketch, OutputStream out) throws IOException {
     forEachPiece(
         export(sketch, specOfCopy(sketch)), 0, (piece, length) -> out.write(piece, 0, length));
   }

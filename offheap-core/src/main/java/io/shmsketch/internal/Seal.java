@@ -40,7 +40,7 @@ public final class Seal {
   }
 
   /** Throws unless the body may be served. Returns whether it may be a mix of moments. */
-  static boolean admit(Memory memory, CrashEffect effect) throws SketchFormatException {
+  public static boolean admit(Memory memory, CrashEffect effect) throws SketchFormatException {
     long boot = boot(memory);
     long seal = seal(memory);
     if (boot == 0 ? seal == 0 : boot == BootId.CURRENT) {
@@ -83,7 +83,7 @@ public final class Seal {
    * Seals a live body if it holds still for two passes. One pass could describe a mix of moments,
    * or be written late over a newer seal. The last writer to close therefore leaves a true one.
    */
-  static void stamp(Memory memory, CrashEffect effect) {
+  public static void stamp(Memory memory, CrashEffect effect) {
     if (effect == CrashEffect.NONE || memory.backing() == Backing.PRIVATE) {
       return;
     }

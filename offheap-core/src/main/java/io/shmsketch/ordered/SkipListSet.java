@@ -1,12 +1,12 @@
 package io.shmsketch.ordered;
 
+import io.shmsketch.AbstractSketch;
 import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
-import io.shmsketch.internal.AbstractSketch;
 import io.shmsketch.internal.Attachment;
 import io.shmsketch.internal.BufferAccess;
 import io.shmsketch.internal.Checks;

@@ -30,7 +30,6 @@ public final class Finger {
   public void seek(Transaction tx, long score, @Nullable KeyView member) {
     int level = topLevel(tx);
     for (int block = topBlock(tx); ; level--) {
-
       long order = Blocks.order(tx, block);
       // Above level 0 the first key is unused, and an equal key leads down.
       int skipped = Math.min(level, 1);

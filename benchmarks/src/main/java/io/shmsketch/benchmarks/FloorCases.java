@@ -53,9 +53,7 @@ final class FloorCases {
         "Heavy hitters add",
         () -> HeavyHitters.spec(1.0 / CountingCases.PLACES),
         Keys::zipf,
-        (buffer, blocks, hash) ->
-            fetchAdds(buffer, blocks, hash, 3)
-                + (long) WORDS.getVolatile(buffer, block(hash << Integer.SIZE, blocks)));
+        (buffer, blocks, hash) -> fetchAdds(buffer, blocks, hash, 3));
     all.floor(
         "Windowed Count-Min add",
         CountingCases::windowedCountMin,

@@ -36,6 +36,7 @@ final class Jmh {
                 "-Xms256m",
                 "-Xmn64m",
                 "-XX:+AlwaysPreTouch", // so that a peer's garbage costs no page faults
+                "-XX:Tier3DelayOn=100000", // or a busy compiler skips profiling a loop, at random
                 "-D" + CaseBenchmark.FACTS_FILE + "=" + facts,
                 AGRONA_FLAG);
     for (String kind : List.of("quick", "slow")) {

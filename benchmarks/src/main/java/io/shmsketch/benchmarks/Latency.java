@@ -24,14 +24,11 @@ import org.agrona.concurrent.CachedEpochClock;
 /**
  * Latency between processes. A writer adds a key at each tick of a fixed schedule, and a reader
  * polls for it. Both measure from the tick, not from when they got to it, so a stall counts against
- * every operation that it delays.
+ * every operation that it delays. The writer also times each call alone, which tells its own stalls
+ * from those of the scheduler.
  */
 final class Latency {
   private static final long TICK_NANOS = 500_000;
-
-  /** Both sleep until this long before a tick. Spinning throughout would starve a Redis server. */
-  private static final long SPIN_NANOS = 150_000;
-
   private static final int WARM_UP = 4000;
   private static final int TICKS = WARM_UP + 20_000;
   private static final int BUSY_WARM_UP = 300_000;
@@ -70,8 +67,10 @@ final class Latency {
           sketch.flush();
         }
       }
-      add(results, "update, " + name, writer.finish());
-      add(results, "write to visible, " + name, reader.finish());
+      List<String> updates = writer.finish().lines().toList();
+      add(results, "update, " + name, updates.get(0));
+      add(results, "the call alone, " + name, updates.get(1));
+      add(results, "write to visible, " + name, reader.finish().lines().toList().get(0));
     }
   }
 
@@ -101,25 +100,32 @@ final class Latency {
         i++) {
       target.call(writes, -i);
     }
-    Histogram histogram = newHistogram();
+    Histogram sinceDue = newHistogram();
+    Histogram alone = newHistogram();
     for (int tick = 0; tick < TICKS; tick++) {
-      histogram.recordValue(tick(target, writes, tick, start + tick * TICK_NANOS));
+      long due = start + tick * TICK_NANOS;
+      long began = await(due);
+      while (!target.call(writes, tick) && !writes) {
+        Thread.onSpinWait();
+      }
+      long ended = System.nanoTime();
+      sinceDue.recordValue(ended - due);
+      alone.recordValue(ended - began);
       if (tick == WARM_UP) {
-        histogram.reset();
+        sinceDue.reset();
+        alone.reset();
       }
     }
-    System.out.println(describe(histogram));
+    System.out.println(describe(sinceDue) + "\n" + describe(alone));
   }
 
-  private static long tick(Target target, boolean writes, long key, long due) throws IOException {
-    LockSupport.parkNanos(due - SPIN_NANOS - System.nanoTime());
-    while (System.nanoTime() < due) {
+  /** Spins, since an idle virtual core can take 100 ms to wake. Returns the time it stopped. */
+  private static long await(long due) {
+    long now = System.nanoTime();
+    for (; now < due; now = System.nanoTime()) {
       Thread.onSpinWait();
     }
-    while (!target.call(writes, key) && !writes) {
-      Thread.onSpinWait();
-    }
-    return System.nanoTime() - due;
+    return now;
   }
 
   /** Times each add to a sliding window, apart for the first hundred after each rotation. */

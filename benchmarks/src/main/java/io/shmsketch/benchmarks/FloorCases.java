@@ -53,7 +53,8 @@ final class FloorCases {
         "Heavy hitters add",
         () -> HeavyHitters.spec(1.0 / CountingCases.PLACES),
         Keys::zipf,
-        (buffer, blocks, hash) -> fetchAdds(buffer, blocks, hash, 3));
+        (buffer, blocks, hash) ->
+            reads(buffer, blocks, hash, 3) + fetchAdds(buffer, blocks, hash, 3));
     all.floor(
         "Windowed Count-Min add",
         CountingCases::windowedCountMin,
@@ -127,9 +128,12 @@ final class FloorCases {
         name("Count-Min add", size),
         spec,
         (buffer, blocks, hash) ->
-            (size == Keys.LARGE ? reads(buffer, blocks, hash) : 0)
+            (size == Keys.LARGE ? reads(buffer, blocks, hash, CountingCases.DEPTH) : 0)
                 + fetchAdds(buffer, blocks, hash, CountingCases.DEPTH));
-    floor(name("Count-Min estimate", size), spec, FloorCases::reads);
+    floor(
+        name("Count-Min estimate", size),
+        spec,
+        (buffer, blocks, hash) -> reads(buffer, blocks, hash, CountingCases.DEPTH));
   }
 
   private static String name(String operation, int size) {
@@ -157,9 +161,9 @@ final class FloorCases {
     return (long) WORDS.get(buffer, block(hash, blocks));
   }
 
-  private static long reads(ByteBuffer buffer, long blocks, long hash) {
+  private static long reads(ByteBuffer buffer, long blocks, long hash, int rows) {
     long sum = 0;
-    for (int row = 0; row < CountingCases.DEPTH; row++, hash *= Hashes.GOLDEN) {
+    for (int row = 0; row < rows; row++, hash *= Hashes.GOLDEN) {
       sum += read(buffer, blocks, hash);
     }
     return sum;

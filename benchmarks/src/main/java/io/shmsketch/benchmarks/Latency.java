@@ -166,7 +166,7 @@ final class Latency {
           Result.inTable(
               "Latency, in microseconds",
               row,
-              "p" + Report.number(PERCENTILES.get(i)),
+              PERCENTILES.get(i) == 100 ? "maximum" : "p" + Report.number(PERCENTILES.get(i)),
               Long.parseLong(nanos[i]) / 1000.0));
     }
   }

@@ -49,10 +49,11 @@ record Target(String ours, String peer, double ratio) {
     all.add(against("Sorted set range start", "ConcurrentSkipListMap", 1));
     all.add(against("Sorted set update", "pipelined Redis", 2));
     all.add(new Target("Sorted set batch update", "Sorted set update: pipelined Redis", 2));
-    for (String operation :
-        List.of("Bloom add" + IN, "Cuckoo add" + IN, "Count-Min add" + IN, "HyperLogLog add")) {
-      all.add(new Target(operation, "Round trip: Redis", 100));
+    for (String operation : List.of("Bloom add", "Cuckoo add", "Count-Min add")) {
+      all.add(new Target(operation + IN, "Round trip: Redis", 100));
+      all.add(new Target(operation + OUT, "Round trip: Redis", 100));
     }
+    all.add(new Target("HyperLogLog add", "Round trip: Redis", 100));
     all.add(new Target("Floor: hash, two processes", "Floor: hash, one process", 1.8));
     all.add(new Target("Bloom lookup, two processes", "Bloom lookup, one process", 1.8));
     all.add(new Target("Bloom add, two processes", "Bloom add, one process", 1.6));

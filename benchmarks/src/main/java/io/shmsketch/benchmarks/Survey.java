@@ -25,6 +25,10 @@ final class Survey {
   private static final String BY_KEY = "By type of key, in nanoseconds";
   private static final String BY_HOME = "By batch, home and size, in nanoseconds per key";
   private static final Duration CELL = Duration.ofMillis(250);
+
+  /** For the compiler to clear its queue, which would otherwise delay the first cell's code. */
+  private static final Duration SETTLE = Duration.ofSeconds(2);
+
   private static final int SMALL_ROUNDS = 12;
   private static final int LARGE_ROUNDS = 40;
 
@@ -54,6 +58,7 @@ final class Survey {
       return;
     }
     Everything.exercise();
+    Thread.sleep(SETTLE.toMillis());
     for (int structure = 0; structure < Specimen.small().size(); structure++) {
       Survey survey = new Survey(structure);
       if (survey.small.spec().typeName().matches(args[0])) {

@@ -1,7 +1,6 @@
 package io.shmsketch.ordered;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.testkit.Race;
 import java.util.Arrays;
@@ -35,7 +34,7 @@ class LinearizabilityTest {
     for (int round = 0; round < MAX_ROUNDS && overlaps < ENOUGH_OVERLAPS; round++) {
       overlaps += checkHistories(round);
     }
-    assumeTrue(overlaps > 0, "no calls overlapped, so there was only one core");
+    assertThat(overlaps).as("calls that overlapped another").isPositive();
   }
 
   /** Returns how many calls overlapped another. */

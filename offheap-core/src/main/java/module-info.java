@@ -12,7 +12,19 @@ module io.shmsketch.core {
   exports io.shmsketch.frequency;
   exports io.shmsketch.membership;
   exports io.shmsketch.ordered;
-  exports io.shmsketch.internal to
+  exports io.shmsketch.internal.check to
+      io.shmsketch.store,
+      io.shmsketch.chronicle;
+  exports io.shmsketch.internal.format to
+      io.shmsketch.store,
+      io.shmsketch.chronicle;
+  exports io.shmsketch.internal.key to
+      io.shmsketch.store,
+      io.shmsketch.chronicle;
+  exports io.shmsketch.internal.memory to
+      io.shmsketch.store,
+      io.shmsketch.chronicle;
+  exports io.shmsketch.internal.type to
       io.shmsketch.store,
       io.shmsketch.chronicle;
 }

@@ -1,11 +1,11 @@
 package io.shmsketch;
 
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Handle;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Images;
-import io.shmsketch.internal.Seal;
-import io.shmsketch.internal.StatusWords;
+import io.shmsketch.internal.format.Seal;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Handle;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.SketchCopies;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -33,7 +33,7 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final Optional<Instant> snapshotTime() {
-    long millis = origin.snapshotMillis();
+    long millis = identity.snapshotMillis();
     return millis == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(millis));
   }
 
@@ -59,12 +59,12 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final byte[] toByteArray() {
-    return Images.toByteArray(this);
+    return SketchCopies.toByteArray(this);
   }
 
   @Override
   public final void writeTo(OutputStream out) throws IOException {
-    Images.write(this, out);
+    SketchCopies.write(this, out);
   }
 
   @Override

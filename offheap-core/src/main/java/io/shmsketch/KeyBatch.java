@@ -1,7 +1,7 @@
 package io.shmsketch;
 
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.KeyView;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;

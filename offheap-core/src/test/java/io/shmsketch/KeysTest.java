@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.HashFunction;
-import io.shmsketch.internal.KeyHasher;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.HashFunction;
+import io.shmsketch.internal.key.KeyHasher;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.membership.BloomFilter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.shmsketch.internal.Backing;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.testkit.Allocations;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -79,7 +79,7 @@ public abstract class SketchContract<T extends Sketch> {
     Memory memory =
         new Memory(new ByteBuffer[] {buffer.slice(0, (int) spec().sizeInBytes())}, Backing.PRIVATE);
     memory.clear();
-    return ((Spec<T>) spec()).create(memory, Origin.NONE);
+    return ((Spec<T>) spec()).create(memory, FileIdentity.NONE);
   }
 
   @Test

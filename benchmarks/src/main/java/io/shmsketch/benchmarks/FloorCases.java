@@ -5,7 +5,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
-import io.shmsketch.internal.Hashes;
+import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;

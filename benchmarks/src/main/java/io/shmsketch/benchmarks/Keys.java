@@ -1,6 +1,6 @@
 package io.shmsketch.benchmarks;
 
-import io.shmsketch.internal.Hashes;
+import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.testkit.KeyStream;
 import java.io.IOException;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package io.shmsketch.benchmarks;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;

@@ -10,7 +10,7 @@ import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.RangeCounter;
 import io.shmsketch.frequency.StreamSummary;
 import io.shmsketch.frequency.WindowedCountMinSketch;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;

@@ -1,8 +1,8 @@
 package io.shmsketch.chronicle;
 
-import io.shmsketch.internal.Backing;
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ref.Cleaner;

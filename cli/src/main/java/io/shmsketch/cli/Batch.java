@@ -4,8 +4,8 @@ import io.shmsketch.KeyBatch;
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.frequency.RangeCounter;
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.type.Spec;
 import java.util.Locale;
 
 /** Some parsed lines of one input. */

@@ -1,7 +1,7 @@
 package io.shmsketch.cli;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.SketchTypes;
+import io.shmsketch.internal.type.SketchTypes;
 import io.shmsketch.store.FileAccess;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.shmsketch.cli;
 
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.type.Spec;
 import java.nio.file.Path;
 
 /**

@@ -1,6 +1,6 @@
 package io.shmsketch.cli;
 
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.type.Header;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -4,7 +4,7 @@ import io.shmsketch.KeyType;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SpecMismatchException;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Files;

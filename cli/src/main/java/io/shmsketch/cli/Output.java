@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeyType;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.KeyView;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;

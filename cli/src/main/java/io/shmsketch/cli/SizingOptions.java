@@ -1,8 +1,8 @@
 package io.shmsketch.cli;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.SketchType;
-import io.shmsketch.internal.SketchTypes;
+import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.SketchTypes;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;

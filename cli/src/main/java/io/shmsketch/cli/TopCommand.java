@@ -5,7 +5,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.frequency.KeyCount;
 import io.shmsketch.frequency.TopKeys;
 import io.shmsketch.frequency.TopKeysSketch;
-import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.check.Checks;
 import io.shmsketch.ordered.SkipListSet;
 import java.io.IOException;
 import picocli.CommandLine.Command;

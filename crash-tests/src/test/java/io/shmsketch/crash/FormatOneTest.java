@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.internal.SketchTypes;
+import io.shmsketch.internal.type.SketchTypes;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;

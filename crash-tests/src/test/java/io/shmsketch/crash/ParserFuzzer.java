@@ -5,7 +5,7 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.membership.GrowingBloomFilter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

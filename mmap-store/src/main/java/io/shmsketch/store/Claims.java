@@ -1,6 +1,6 @@
 package io.shmsketch.store;
 
-import io.shmsketch.internal.StatusWords;
+import io.shmsketch.internal.format.StatusWords;
 import java.security.SecureRandom;
 
 /**

@@ -1,12 +1,12 @@
 package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Images;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Seal;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.Seal;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.SketchCopies;
+import io.shmsketch.internal.type.Spec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -123,7 +123,7 @@ final class Draft implements Closeable {
   }
 
   /** Makes the draft a new sketch, filled by {@code builder}, and durable. */
-  <T extends Sketch> void build(Spec<T> spec, Origin origin, Consumer<? super T> builder)
+  <T extends Sketch> void build(Spec<T> spec, FileIdentity origin, Consumer<? super T> builder)
       throws IOException {
     try (T built = spec.create(map(), origin)) {
       builder.accept(built);
@@ -138,7 +138,7 @@ final class Draft implements Closeable {
   void copy(Sketch source, Header header, boolean goesLive) throws IOException {
     Memory memory = map();
     try {
-      Images.copy(source, header, memory);
+      SketchCopies.copy(source, header, memory);
       if (goesLive) { // spares its first readers the checksum
         Seal.beginWriting(memory, header.spec().layout().crashEffect());
       }

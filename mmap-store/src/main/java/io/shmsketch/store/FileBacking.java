@@ -1,10 +1,10 @@
 package io.shmsketch.store;
 
 import io.shmsketch.SketchFormatException;
-import io.shmsketch.internal.Backing;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -46,14 +46,14 @@ record FileBacking(Mapping mapping, Mapping.Use use, Path sketch, Path file, lon
     if (create && !Files.exists(layer)) {
       try (Draft draft = Draft.create(sketch, spec.sizeInBytes(), Mapping.Use.CONFINED_WRITE)) {
         FileAccess.OWNER.grant(draft.path(), Files.exists(file) ? file : sketch);
-        draft.build(spec, new Origin(0, fileId, 0), empty -> {});
+        draft.build(spec, new FileIdentity(0, fileId, 0), empty -> {});
         draft.linkAs(layer);
       }
       Sweeper.sweep(sketch); // removes the layer again if the sketch was retired meanwhile
     }
     try {
       MappedFile found = MappedFile.open(layer, layer, use);
-      if (found.header().origin().fileId() != fileId || !found.header().spec().equals(spec)) {
+      if (found.header().identity().fileId() != fileId || !found.header().spec().equals(spec)) {
         found.close();
         throw new SketchFormatException(layer + ": it is not a layer of " + sketch);
       }

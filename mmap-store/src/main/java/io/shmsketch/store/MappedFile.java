@@ -1,9 +1,9 @@
 package io.shmsketch.store;
 
 import io.shmsketch.SketchFormatException;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.StatusWords;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Header;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -44,7 +44,7 @@ record MappedFile(Header header, Memory memory) implements AutoCloseable {
         header.requireExactly(bytes % PAGE_BYTES == 0 ? Math.min(bytes, header.length()) : bytes);
       }
       long size = whole ? header.length() : Header.BYTES;
-      Memory memory = FileBacking.map(channel, size, use, sketch, file, header.origin().fileId());
+      Memory memory = FileBacking.map(channel, size, use, sketch, file, header.identity().fileId());
       try {
         StatusWords.check(memory);
       } catch (SketchFormatException e) {

@@ -1,6 +1,6 @@
 package io.shmsketch.store;
 
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.memory.Memory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -1,7 +1,7 @@
 package io.shmsketch.store;
 
 import io.shmsketch.SketchFormatException;
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.type.Header;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;

@@ -5,11 +5,11 @@ import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Images;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Spec;
-import io.shmsketch.internal.TornSketchException;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.TornSketchException;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.SketchCopies;
+import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -65,7 +65,7 @@ public final class SketchFile {
       }
       try (Draft draft = Draft.create(file, spec.sizeInBytes(), Mapping.Use.CONFINED_WRITE)) {
         access.grant(draft.path(), file);
-        draft.build(wanted, new Origin(draft.token(), draft.token(), 0), empty -> {});
+        draft.build(wanted, new FileIdentity(draft.token(), draft.token(), 0), empty -> {});
         Names.publish(file, draft, racer -> false);
       }
     }
@@ -97,7 +97,7 @@ public final class SketchFile {
    * The two need not have the same spec.
    */
   public void replace(Sketch source) throws IOException {
-    Spec<?> spec = Images.specOfCopy(source);
+    Spec<?> spec = SketchCopies.specOfCopy(source);
     replace(
         spec,
         Mapping.Use.CONFINED_WRITE,
@@ -115,7 +115,7 @@ public final class SketchFile {
   }
 
   private interface Content {
-    void writeTo(Draft draft, Origin origin) throws IOException;
+    void writeTo(Draft draft, FileIdentity origin) throws IOException;
   }
 
   private void replace(Spec<?> spec, Mapping.Use use, Content content) throws IOException {
@@ -127,7 +127,7 @@ public final class SketchFile {
     }
     try (Draft draft = Draft.create(file, spec.sizeInBytes(), use)) {
       access.grant(draft.path(), file);
-      content.writeTo(draft, new Origin(creationId.orElse(draft.token()), draft.token(), 0));
+      content.writeTo(draft, new FileIdentity(creationId.orElse(draft.token()), draft.token(), 0));
       Names.publish(file, draft, old -> true);
     } finally {
       Sweeper.sweep(file); // the layers of a draft that failed

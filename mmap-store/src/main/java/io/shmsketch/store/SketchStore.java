@@ -2,9 +2,9 @@ package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Images;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.SketchCopies;
+import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
@@ -231,7 +231,9 @@ public final class SketchStore implements AutoCloseable {
 
   /** False if somebody removed or renamed the file by hand, which retires nothing. */
   private static boolean hasName(Sketch handle, Path path) throws IOException {
-    return Names.header(path).map(Header::origin).equals(Optional.of(Images.originOf(handle)));
+    return Names.header(path)
+        .map(Header::identity)
+        .equals(Optional.of(SketchCopies.identityOf(handle)));
   }
 
   private Snapshots snapshotsOf(String name, Path snapshots) {

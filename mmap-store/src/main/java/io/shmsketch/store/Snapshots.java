@@ -1,12 +1,12 @@
 package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.internal.CrashEffect;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Images;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Seal;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.format.CrashEffect;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.Seal;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.SketchCopies;
+import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -60,22 +60,24 @@ record Snapshots(Path live, Path snapshot) {
    */
   static void write(Sketch source, Path target, FileAccess access, Path model, long disposable)
       throws IOException {
-    Origin origin = Images.originOf(source);
+    FileIdentity origin = SketchCopies.identityOf(source);
     Optional<Header> earlier = Names.header(target);
     if (earlier.isPresent()) {
-      requireOverwritable(target, earlier.get().origin(), origin, disposable);
+      requireOverwritable(target, earlier.get().identity(), origin, disposable);
     }
     long began = System.currentTimeMillis();
-    Spec<?> spec = Images.specOfCopy(source);
+    Spec<?> spec = SketchCopies.specOfCopy(source);
     try (Draft draft = Draft.create(target, spec.sizeInBytes(), Mapping.Use.CONFINED_WRITE)) {
       access.grant(draft.path(), model);
       draft.copy(
-          source, new Header(spec, new Origin(origin.creationId(), draft.token(), began)), false);
+          source,
+          new Header(spec, new FileIdentity(origin.creationId(), draft.token(), began)),
+          false);
       Names.publish(
           target,
           draft,
           current -> {
-            Origin other = current.header().origin();
+            FileIdentity other = current.header().identity();
             requireOverwritable(target, other, origin, disposable);
             // One that began later and finished first holds more than this one.
             return other.snapshotMillis() <= began
@@ -84,7 +86,8 @@ record Snapshots(Path live, Path snapshot) {
     }
   }
 
-  private static void requireOverwritable(Path target, Origin other, Origin source, long disposable)
+  private static void requireOverwritable(
+      Path target, FileIdentity other, FileIdentity source, long disposable)
       throws FileAlreadyExistsException {
     boolean related = other.creationId() == source.creationId() || other.creationId() == disposable;
     if (!related || other.snapshotMillis() == 0 || other.fileId() == source.fileId()) {
@@ -97,7 +100,7 @@ record Snapshots(Path live, Path snapshot) {
 
   void save(Sketch source, FileAccess access) throws IOException {
     long deleted = deletedId();
-    if (Images.originOf(source).creationId() == deleted) {
+    if (SketchCopies.identityOf(source).creationId() == deleted) {
       throw new IOException(live + ": its deletion has not finished; delete it again");
     }
     write(source, snapshot, access, live, deleted);
@@ -118,11 +121,12 @@ record Snapshots(Path live, Path snapshot) {
     }
     try (Sketch source =
         SketchFile.attach(snapshot, Mapping.Use.CONFINED_READ, Sketch.class, null)) {
-      Origin origin = Images.originOf(source);
-      Spec<?> spec = Images.specOfCopy(source);
+      FileIdentity origin = SketchCopies.identityOf(source);
+      Spec<?> spec = SketchCopies.specOfCopy(source);
       try (Draft draft = Draft.create(live, spec.sizeInBytes(), Mapping.Use.CONFINED_WRITE)) {
         access.grant(draft.path(), snapshot);
-        Origin restored = new Origin(origin.creationId(), draft.token(), origin.snapshotMillis());
+        FileIdentity restored =
+            new FileIdentity(origin.creationId(), draft.token(), origin.snapshotMillis());
         draft.copy(source, new Header(spec, restored), true);
         Names.publish(
             live,
@@ -133,7 +137,7 @@ record Snapshots(Path live, Path snapshot) {
       }
       if (deletedId() == origin.creationId()) { // a delete overtook this restore
         Names.delete(
-            live, current -> current.header().origin().creationId() == origin.creationId());
+            live, current -> current.header().identity().creationId() == origin.creationId());
       }
     }
     return true;
@@ -169,7 +173,7 @@ record Snapshots(Path live, Path snapshot) {
   }
 
   static Optional<Long> creationId(Path file) throws IOException {
-    return Names.header(file).map(header -> header.origin().creationId());
+    return Names.header(file).map(header -> header.identity().creationId());
   }
 
   private Path marker() {

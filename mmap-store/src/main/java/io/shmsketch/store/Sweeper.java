@@ -67,7 +67,7 @@ final class Sweeper {
       // root may be in the middle of a move by hand, so they stay until the name is used again.
       if (!Files.exists(FileNames.temporary(sketch, fileId, FileNames.DRAFT))
           && Names.header(sketch)
-              .map(root -> root.origin().fileId() != fileId)
+              .map(root -> root.identity().fileId() != fileId)
               .orElse(layer.group(1).equals(changing))) {
         Files.deleteIfExists(file);
       }

@@ -11,7 +11,7 @@ import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
 import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.DedupFilter;
 import io.shmsketch.membership.GrowingBloomFilter;

@@ -5,10 +5,10 @@ import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Statistics;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.HashFunction;
-import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.HashFunction;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 

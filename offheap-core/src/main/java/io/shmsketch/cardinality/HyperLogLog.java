@@ -6,10 +6,10 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

@@ -1,11 +1,11 @@
 package io.shmsketch.cardinality;
 
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.HashFunction;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
-import io.shmsketch.internal.SketchType;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.key.HashFunction;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Layout;
+import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.Spec;
 import java.util.List;
 
 /** The body is the registers in order, a byte each. */

@@ -1,6 +1,6 @@
 package io.shmsketch.cardinality;
 
-import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.check.Checks;
 import java.util.Locale;
 
 /**

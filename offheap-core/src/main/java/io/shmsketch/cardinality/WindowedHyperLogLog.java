@@ -2,9 +2,9 @@ package io.shmsketch.cardinality;
 
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Spec;
-import io.shmsketch.internal.Window;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.window.Window;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
 

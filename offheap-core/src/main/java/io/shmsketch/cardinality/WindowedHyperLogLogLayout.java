@@ -1,11 +1,11 @@
 package io.shmsketch.cardinality;
 
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
-import io.shmsketch.internal.SketchType;
-import io.shmsketch.internal.Spec;
-import io.shmsketch.internal.WindowLayout;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Layout;
+import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.List;
 import org.agrona.concurrent.SystemEpochClock;

@@ -1,10 +1,10 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.HashGroup;
-import io.shmsketch.internal.Hashes;
-import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.Lanes;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Lanes;
+import io.shmsketch.internal.memory.Memory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
-import io.shmsketch.internal.SketchType;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Layout;
+import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.type.SketchType;
 import java.util.List;
 
 /** The body is the grid's counters, row by row. */

@@ -4,10 +4,10 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 import org.jspecify.annotations.Nullable;
 
 /** The Count-Min sketch of Cormode and Muthukrishnan. Adds are wait-free. */

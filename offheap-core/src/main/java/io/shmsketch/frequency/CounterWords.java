@@ -1,6 +1,6 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.memory.Memory;
 import java.util.stream.LongStream;
 
 /**

@@ -1,9 +1,9 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.HashGroup;
-import io.shmsketch.internal.Hashes;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.memory.Memory;
 import java.util.Arrays;
 
 /**
@@ -27,7 +27,7 @@ record Counters(Memory memory, long base, Grid grid) {
     long width = grid.width();
     long end = base + grid.cells() * Long.BYTES;
     for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
-      memory.touch(row + Hashes.reduce(hash, width) * Long.BYTES);
+      memory.prefetch(row + Hashes.reduce(hash, width) * Long.BYTES);
     }
   }
 

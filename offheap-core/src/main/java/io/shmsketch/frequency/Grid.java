@@ -1,11 +1,11 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.HashGroup;
-import io.shmsketch.internal.Hashes;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Parameter;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.type.Spec;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.LongStream;

@@ -1,9 +1,9 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.KeyAccess;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 

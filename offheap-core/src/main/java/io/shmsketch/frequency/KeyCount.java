@@ -2,7 +2,7 @@ package io.shmsketch.frequency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.KeyView;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;

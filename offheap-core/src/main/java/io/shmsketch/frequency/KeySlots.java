@@ -1,7 +1,7 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.KeyType;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
-import io.shmsketch.internal.SketchType;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Layout;
+import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.type.SketchType;
 import java.util.List;
 import java.util.stream.IntStream;
 

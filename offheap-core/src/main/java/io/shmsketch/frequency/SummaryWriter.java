@@ -1,7 +1,7 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
 

@@ -1,7 +1,7 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.HashGroup;
-import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.KeyGroups;
 import java.util.Arrays;
 import org.agrona.BitUtil;
 

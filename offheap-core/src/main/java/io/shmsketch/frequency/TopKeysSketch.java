@@ -2,12 +2,12 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.HashGroup;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.type.Attachment;
 import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.type.Layout;
+import io.shmsketch.internal.type.Parameter;
 import java.util.List;
 
 /** The layout of a filter whose body is a shape's blocks, in order. */

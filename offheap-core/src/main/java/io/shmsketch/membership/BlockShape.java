@@ -1,10 +1,10 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.Hashes;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Parameter;
 import java.util.List;
 
 /**

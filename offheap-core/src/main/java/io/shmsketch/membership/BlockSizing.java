@@ -1,7 +1,7 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.type.Spec;
 import java.util.Arrays;
 
 /**

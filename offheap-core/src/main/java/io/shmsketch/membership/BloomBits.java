@@ -4,8 +4,8 @@ import static io.shmsketch.membership.BlockShape.BITS;
 import static io.shmsketch.membership.BlockShape.PAIR;
 import static io.shmsketch.membership.BlockShape.QUAD;
 
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.memory.Memory;
 
 /**
  * The Bloom filter algorithm, on blocks that start at {@code base}.
@@ -67,7 +67,7 @@ record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
 
   /** Starts the cache miss for a key's first block. */
   void touch(long hash) {
-    memory.touch(base + shape.offset(0, hash, shape.words()));
+    memory.prefetch(base + shape.offset(0, hash, shape.words()));
   }
 
   void prefetch(KeyGroups group, int partitions) {

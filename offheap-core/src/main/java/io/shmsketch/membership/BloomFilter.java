@@ -5,10 +5,10 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 
 /**
  * A cache-blocked Bloom filter. Past its capacity it goes on working with a rising false-positive

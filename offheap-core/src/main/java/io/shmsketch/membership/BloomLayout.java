@@ -1,7 +1,7 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.SketchType;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.SketchType;
 
 /** Blocks with one bit per cell. */
 record BloomLayout(long capacity, double fpp, BlockShape shape) implements BlockBody<BloomFilter> {

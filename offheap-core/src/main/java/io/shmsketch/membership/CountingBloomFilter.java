@@ -6,11 +6,11 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 

@@ -3,8 +3,8 @@ package io.shmsketch.membership;
 import static io.shmsketch.membership.BlockShape.NIBBLES;
 import static io.shmsketch.membership.BlockShape.PAIR;
 
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Header;
 
 /**
  * The counting Bloom filter algorithm, on the blocks of a body.

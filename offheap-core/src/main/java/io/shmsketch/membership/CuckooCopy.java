@@ -1,7 +1,7 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.SketchFullException;
-import io.shmsketch.internal.Lanes;
+import io.shmsketch.internal.memory.Lanes;
 import java.util.Arrays;
 import java.util.BitSet;
 

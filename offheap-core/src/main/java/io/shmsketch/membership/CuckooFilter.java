@@ -5,11 +5,11 @@ import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.UpdateRefusedException;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Lanes;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.memory.Lanes;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Spec;
 
 /**
  * The cuckoo filter of Fan, Andersen, Kaminsky and Mitzenmacher: about 17 bits per key for a

@@ -1,9 +1,9 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.internal.Hashes;
-import io.shmsketch.internal.KeyGroups;
-import io.shmsketch.internal.Lanes;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.memory.Lanes;
+import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 
 /**

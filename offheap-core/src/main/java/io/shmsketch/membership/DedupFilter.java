@@ -2,8 +2,8 @@ package io.shmsketch.membership;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.BufferAccess;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.agrona.DirectBuffer;

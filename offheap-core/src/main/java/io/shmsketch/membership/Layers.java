@@ -7,10 +7,10 @@ import static io.shmsketch.membership.GrowingBloomLayout.TOP_OFFSET;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchRetiredException;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Spec;
-import io.shmsketch.internal.StatusWords;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

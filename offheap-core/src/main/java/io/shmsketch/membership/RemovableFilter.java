@@ -3,9 +3,9 @@ package io.shmsketch.membership;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.UpdateRefusedException;
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.KeyGroups;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 

@@ -1,8 +1,8 @@
 package io.shmsketch.ordered;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.internal.Checks;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;

@@ -2,8 +2,8 @@ package io.shmsketch.ordered;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Transaction;
 

@@ -1,7 +1,7 @@
 package io.shmsketch.ordered;
 
 import io.shmsketch.SketchFullException;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;

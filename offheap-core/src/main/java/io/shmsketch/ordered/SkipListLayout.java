@@ -1,10 +1,10 @@
 package io.shmsketch.ordered;
 
-import io.shmsketch.internal.Attachment;
-import io.shmsketch.internal.SketchType;
-import io.shmsketch.internal.Spec;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.SkipListBody;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.Spec;
 
 /** A skip list of members, with scores in the form of {@link Scores}. */
 record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {

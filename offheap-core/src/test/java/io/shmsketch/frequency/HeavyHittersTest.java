@@ -3,9 +3,9 @@ package io.shmsketch.frequency;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.BufferAccess;
-import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.testkit.Race;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;

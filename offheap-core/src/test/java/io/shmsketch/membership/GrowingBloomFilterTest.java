@@ -9,11 +9,11 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.Backing;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Memory;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.testkit.Allocations;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -86,7 +86,7 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
                 layers.computeIfAbsent(index, i -> Memory.allocate(layer.sizeInBytes())));
           }
         };
-    GrowingBloomFilter rival = spec.create(new Memory(root, shared), Origin.NONE);
+    GrowingBloomFilter rival = spec.create(new Memory(root, shared), FileIdentity.NONE);
     GrowingBloomFilter stopped =
         Header.parse(root[0]).open(new Memory(root, shared), GrowingBloomFilter.class);
     rival.addAll(new long[] {1, 2});
@@ -102,7 +102,8 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
   @Test
   void damagedCountsDoNotMakeItGrowWithoutEnd() {
     Memory memory = Memory.allocate(spec().sizeInBytes());
-    GrowingBloomFilter filter = ((Spec<GrowingBloomFilter>) spec()).create(memory, Origin.NONE);
+    GrowingBloomFilter filter =
+        ((Spec<GrowingBloomFilter>) spec()).create(memory, FileIdentity.NONE);
     for (int layer = 0; layer < GrowingBloomLayout.MAX_LAYERS; layer++) {
       memory.putVolatile(GrowingBloomLayout.TICKS_OFFSET + 8L * layer, 0x5555_5555_5555_5555L);
     }

@@ -8,7 +8,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchContract;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;

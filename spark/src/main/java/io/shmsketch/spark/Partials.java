@@ -5,9 +5,9 @@ import io.shmsketch.KeySink;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Origin;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
@@ -29,7 +29,7 @@ final class Partials implements Serializable {
       throw new IllegalArgumentException(
           "Spark can build a sketch of at most 2 GB, not " + spec.sizeInBytes() + " bytes");
     }
-    this.header = new Header(spec, Origin.NONE).toBytes();
+    this.header = new Header(spec, FileIdentity.NONE).toBytes();
   }
 
   byte[] of(Iterator<Row> rows) throws SketchFormatException {

@@ -5,7 +5,7 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;

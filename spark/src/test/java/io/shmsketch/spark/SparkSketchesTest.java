@@ -10,7 +10,7 @@ import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.StreamSummary;
-import io.shmsketch.internal.Spec;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;

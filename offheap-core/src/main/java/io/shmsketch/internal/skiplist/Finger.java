@@ -1,7 +1,7 @@
 package io.shmsketch.internal.skiplist;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Transaction;
 import org.jspecify.annotations.Nullable;
 

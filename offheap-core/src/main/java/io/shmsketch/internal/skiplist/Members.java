@@ -7,10 +7,10 @@ import static io.shmsketch.internal.skiplist.NodeLayout.NODES_USED;
 import static io.shmsketch.internal.skiplist.NodeLayout.STAMP;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.internal.HashGroup;
-import io.shmsketch.internal.Hashes;
-import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.txn.EngineLayout;
 import io.shmsketch.internal.txn.Transaction;
 

@@ -1,6 +1,6 @@
 package io.shmsketch.internal.skiplist;
 
-import io.shmsketch.internal.Checks;
+import io.shmsketch.internal.check.Checks;
 
 /**
  * Where a {@link SkipList} keeps things, as addresses of data words. In order: the fields; the

@@ -1,6 +1,6 @@
 package io.shmsketch.internal.skiplist;
 
-import io.shmsketch.internal.KeyView;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
 import java.util.ArrayList;

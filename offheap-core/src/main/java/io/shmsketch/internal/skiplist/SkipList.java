@@ -1,9 +1,9 @@
 package io.shmsketch.internal.skiplist;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.internal.KeyHasher;
-import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.KeyHasher;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
 import org.jspecify.annotations.Nullable;

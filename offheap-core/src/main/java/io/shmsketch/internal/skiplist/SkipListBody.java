@@ -1,10 +1,10 @@
 package io.shmsketch.internal.skiplist;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.internal.CrashEffect;
-import io.shmsketch.internal.Layout;
-import io.shmsketch.internal.Parameter;
+import io.shmsketch.internal.format.CrashEffect;
 import io.shmsketch.internal.txn.EngineLayout;
+import io.shmsketch.internal.type.Layout;
+import io.shmsketch.internal.type.Parameter;
 import java.util.List;
 
 /** The layout of a structure whose body is a transaction engine, and whose data is a skip list. */

@@ -2,7 +2,7 @@ package io.shmsketch.internal.txn;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.UpdateRefusedException;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.memory.Memory;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**

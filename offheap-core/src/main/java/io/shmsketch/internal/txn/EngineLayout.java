@@ -1,6 +1,6 @@
 package io.shmsketch.internal.txn;
 
-import io.shmsketch.internal.Header;
+import io.shmsketch.internal.type.Header;
 import org.agrona.BitUtil;
 
 /**

@@ -4,7 +4,7 @@ import static io.shmsketch.internal.txn.EngineLayout.COMMIT_OFFSET;
 import static io.shmsketch.internal.txn.EngineLayout.LOGS;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.shmsketch.internal.txn;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 
 /**

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.internal.HashFunction;
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.KeyView;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.key.HashFunction;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.EngineLayout;
+import io.shmsketch.internal.type.Header;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

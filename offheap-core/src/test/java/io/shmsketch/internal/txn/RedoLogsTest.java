@@ -2,8 +2,8 @@ package io.shmsketch.internal.txn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shmsketch.internal.Header;
-import io.shmsketch.internal.Memory;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Header;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

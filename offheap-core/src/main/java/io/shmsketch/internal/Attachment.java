@@ -1,8 +1,0 @@
-package io.shmsketch.internal;
-
-/**
- * What a handle is built from.
- *
- * @param afterCrash whether the memory may mix words from different moments
- */
-public record Attachment(Header header, Memory memory, boolean afterCrash) {}

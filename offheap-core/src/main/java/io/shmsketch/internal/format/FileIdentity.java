@@ -1,0 +1,12 @@
+package io.shmsketch.internal.format;
+
+/**
+ * Where a stored sketch came from. All zero outside a store.
+ *
+ * @param creationId drawn when a sketch is created, and kept by its replacements and snapshots
+ * @param fileId drawn for each file
+ * @param snapshotMillis when the snapshot began that the file is, or was restored from; or 0
+ */
+public record FileIdentity(long creationId, long fileId, long snapshotMillis) {
+  public static final FileIdentity NONE = new FileIdentity(0, 0, 0);
+}

@@ -1,0 +1,293 @@
+package io.shmsketch.internal.memory;
+
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.MappedByteBuffer;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All access to a sketch's bytes: little-endian 64-bit words at {@code long} offsets that are
+ * multiples of 8, over direct buffers of {@link #CHUNK_BYTES} each. No offset reaches outside.
+ *
+ * <p>Closing only drops the buffers. A thread that already holds one finishes on memory that the
+ * collector keeps mapped, or is stopped by the arena's own check, so no race can crash the JVM.
+ * Before Java 25 a var handle does not itself keep its buffer reachable, hence the fences.
+ */
+@SuppressWarnings("ReachabilityFenceUsage") // an access that throws has not touched the memory
+public final class Memory {
+  private static final int CHUNK_SHIFT = 30;
+  public static final int CHUNK_BYTES = 1 << CHUNK_SHIFT;
+
+  private static final int CACHE_LINE_BYTES = 64;
+  private static final int PAGE_BYTES = 4096;
+  private static final int CACHED_BYTES = 1 << 20;
+  private static final VarHandle CHUNKS = chunksHandle();
+  private static final VarHandle WORDS =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final long size;
+  private final boolean readOnly;
+  private final Backing backing;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  // The chunk when there is just one, so that finding it does not wait for the hash. Every direct
+  // buffer is a MappedByteBuffer, and that type lets the compiler bind calls without a profile.
+  private @Nullable MappedByteBuffer only;
+  private MappedByteBuffer @Nullable [] chunks;
+
+  /** Spans direct buffers, of which all but the last have {@link #CHUNK_BYTES}. */
+  public Memory(ByteBuffer[] buffers, Backing backing) {
+    MappedByteBuffer[] views = new MappedByteBuffer[buffers.length];
+    for (int i = 0; i < views.length; i++) {
+      if (!buffers[i].isDirect()) {
+        throw new IllegalArgumentException("a sketch needs a direct buffer, not one on the heap");
+      }
+      if (buffers[i].alignmentOffset(buffers[i].position(), Long.BYTES) != 0) {
+        throw new IllegalArgumentException("a sketch must start at an address aligned to 8 bytes");
+      }
+      views[i] = (MappedByteBuffer) buffers[i].slice().order(ByteOrder.LITTLE_ENDIAN);
+    }
+    this.size = Arrays.stream(views).mapToLong(ByteBuffer::capacity).sum();
+    this.readOnly = views[0].isReadOnly();
+    this.backing = backing;
+    this.chunks = views;
+    this.only = views.length == 1 ? views[0] : null;
+  }
+
+  /** Returns zeroed, cache-aligned memory that the collector frees. */
+  public static Memory allocate(long size) {
+    ByteBuffer[] buffers = new ByteBuffer[chunkCount(size)];
+    for (int i = 0; i < buffers.length; i++) {
+      int bytes = chunkSize(size, i);
+      ByteBuffer padded = ByteBuffer.allocateDirect(bytes + 2 * CACHE_LINE_BYTES);
+      buffers[i] = padded.alignedSlice(CACHE_LINE_BYTES).limit(bytes);
+    }
+    return new Memory(buffers, Backing.PRIVATE);
+  }
+
+  /** Returns a view of the {@code size} bytes from a buffer's position. */
+  public static Memory over(ByteBuffer buffer, long size) {
+    ByteBuffer[] buffers = new ByteBuffer[chunkCount(size)];
+    for (int i = 0; i < buffers.length; i++) {
+      buffers[i] = buffer.slice(buffer.position() + i * CHUNK_BYTES, chunkSize(size, i));
+    }
+    return new Memory(buffers, Backing.CALLERS);
+  }
+
+  public static int chunkCount(long size) {
+    return (int) ((size + CHUNK_BYTES - 1) >>> CHUNK_SHIFT);
+  }
+
+  public static int chunkSize(long size, int chunk) {
+    return (int) Math.min(CHUNK_BYTES, size - ((long) chunk << CHUNK_SHIFT));
+  }
+
+  public long size() {
+    return size;
+  }
+
+  public boolean isReadOnly() {
+    return readOnly;
+  }
+
+  /** Returns whether so many bytes are few enough that prefetching would only add work. */
+  public static boolean fitsCache(long bytes) {
+    return bytes <= CACHED_BYTES;
+  }
+
+  /**
+   * Replaces offsets by the words there, read plainly in a loop so tight that the misses overlap.
+   */
+  public void gather(long[] offsets, int from, int to) {
+    for (int i = from; i < to; i++) {
+      offsets[i] = getPlain(offsets[i]);
+    }
+  }
+
+  /**
+   * Returns whether so many bytes are enough that even a single key should {@link #prefetch} first.
+   */
+  public static boolean dwarfsCache(long bytes) {
+    return bytes > 4L * CACHED_BYTES;
+  }
+
+  /** Starts the cache miss for a word, so that it overlaps others. */
+  public void prefetch(long offset) {
+    if (getPlain(offset) == Long.MIN_VALUE) { // any use will do, but with none the load is dropped
+      refresh();
+    }
+  }
+
+  /** Stops the compiler from reusing earlier reads, at the cost of one cached load. */
+  public void refresh() {
+    var unused = (MappedByteBuffer[]) CHUNKS.getOpaque(this);
+  }
+
+  /**
+   * Reads with no ordering, and the compiler may reuse an earlier result. An operation must first
+   * {@link #refresh} or make a stronger access, or a caller that polls could miss an update for
+   * ever.
+   */
+  public long getPlain(long offset) {
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.get(chunk, index(offset));
+    Reference.reachabilityFence(chunk);
+    return result;
+  }
+
+  public byte getBytePlain(long offset) {
+    return chunk(offset).get(index(offset));
+  }
+
+  public long getOpaque(long offset) {
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.getOpaque(chunk, index(offset));
+    Reference.reachabilityFence(chunk);
+    return result;
+  }
+
+  public long getVolatile(long offset) {
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.getVolatile(chunk, index(offset));
+    Reference.reachabilityFence(chunk);
+    return result;
+  }
+
+  /** Writes memory that nobody else can see yet. */
+  public void putPlain(long offset, long value) {
+    chunk(offset).putLong(index(offset), value);
+  }
+
+  public void putVolatile(long offset, long value) {
+    ByteBuffer chunk = chunk(offset);
+    WORDS.setVolatile(chunk, index(offset), value);
+    Reference.reachabilityFence(chunk);
+  }
+
+  public boolean compareAndSet(long offset, long expected, long value) {
+    ByteBuffer chunk = chunk(offset);
+    boolean result = WORDS.compareAndSet(chunk, index(offset), expected, value);
+    Reference.reachabilityFence(chunk);
+    return result;
+  }
+
+  /** Returns the value found, which equals {@code expected} if the word was set. */
+  public long compareAndExchange(long offset, long expected, long value) {
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.compareAndExchange(chunk, index(offset), expected, value);
+    Reference.reachabilityFence(chunk);
+    return result;
+  }
+
+  public long getAndAdd(long offset, long delta) {
+    ByteBuffer chunk = chunk(offset);
+    long result = (long) WORDS.getAndAdd(chunk, index(offset), delta);
+    Reference.reachabilityFence(chunk);
+    return result;
+  }
+
+  /** Copies bytes out. A word that is being written may tear. */
+  public void getBytes(long offset, byte[] target, int start, int length) {
+    for (int done = 0, step; done < length; done += step) {
+      step = Math.min(length - done, CHUNK_BYTES - index(offset + done));
+      chunk(offset + done).get(index(offset + done), target, start + done, step);
+    }
+  }
+
+  /** Copies bytes into memory that nobody else can see yet. */
+  public void putBytes(long offset, byte[] source, int start, int length) {
+    for (int done = 0, step; done < length; done += step) {
+      step = Math.min(length - done, CHUNK_BYTES - index(offset + done));
+      chunk(offset + done).put(index(offset + done), source, start + done, step);
+    }
+  }
+
+  /** Copies words in ascending order, each whole, into memory that nobody else can see yet. */
+  public void putWords(long offset, Memory source, long from, long bytes) {
+    for (long at = 0; at < bytes; at += Long.BYTES) {
+      putPlain(offset + at, source.getOpaque(from + at));
+    }
+  }
+
+  /** Zeroes memory that nobody else can see yet. */
+  public void clear() {
+    for (long offset = 0; offset < size; offset += Long.BYTES) {
+      putPlain(offset, 0);
+    }
+  }
+
+  /** Faults in every page, for writing too unless the memory is read-only. */
+  public void preTouch() {
+    for (long offset = 0; offset < size + PAGE_BYTES; offset += PAGE_BYTES) {
+      long word = Math.min(offset, size - Long.BYTES);
+      long seen = getVolatile(word);
+      while (!readOnly && !compareAndSet(word, seen, seen)) {
+        seen = getVolatile(word);
+      }
+    }
+  }
+
+  public void force() throws IOException {
+    if (!readOnly) {
+      backing().force(size);
+    }
+  }
+
+  public Backing backing() {
+    requireOpen();
+    return backing;
+  }
+
+  public boolean isClosed() {
+    return closed.get();
+  }
+
+  public void requireOpen() {
+    if (isClosed()) {
+      throw closedError();
+    }
+  }
+
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      only = null;
+      chunks = null;
+      backing.release();
+    }
+  }
+
+  private MappedByteBuffer chunk(long offset) {
+    MappedByteBuffer chunk = only;
+    return chunk != null ? chunk : oneOfMany(offset);
+  }
+
+  private MappedByteBuffer oneOfMany(long offset) {
+    MappedByteBuffer[] all = chunks;
+    if (all == null) {
+      throw closedError();
+    }
+    return all[(int) (offset >>> CHUNK_SHIFT)];
+  }
+
+  private static int index(long offset) {
+    return (int) offset & (CHUNK_BYTES - 1);
+  }
+
+  private static VarHandle chunksHandle() {
+    try {
+      return MethodHandles.lookup().findVarHandle(Memory.class, "chunks", MappedByteBuffer[].class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("no such field", e);
+    }
+  }
+
+  private static IllegalStateException closedError() {
+    return new IllegalStateException("the sketch is closed");
+  }
+}

@@ -1,0 +1,72 @@
+package io.shmsketch.internal.type;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.key.KeyHasher;
+import io.shmsketch.internal.memory.Memory;
+
+/**
+ * What every structure holds, and the hooks that it may override. It has no public method, because
+ * its package is not exported: reflection could not call one.
+ */
+public abstract class Handle {
+  protected final Spec<?> spec;
+  protected final Memory memory;
+  protected final KeyHasher hasher;
+  protected final int maxKeyBytes;
+  protected final FileIdentity identity;
+  protected final boolean readOnly;
+
+  protected Handle(Attachment attachment) {
+    this.spec = attachment.header().spec();
+    this.identity = attachment.header().identity();
+    this.memory = attachment.memory();
+    this.hasher = spec.layout().hashFunction().hasher(spec.seed());
+    this.maxKeyBytes = spec.layout().maxKeyBytes();
+    this.readOnly = memory.isReadOnly();
+  }
+
+  /**
+   * Every update, or group of updates, starts here. One that passes and is then overtaken by a
+   * replace counts as having come just before it.
+   */
+  protected final void beforeUpdate() {
+    memory.refresh();
+    if (readOnly || memory.getPlain(StatusWords.CLAIM) != 0) {
+      throw refusal();
+    }
+  }
+
+  private RuntimeException refusal() {
+    memory.requireOpen();
+    return readOnly
+        ? new UnsupportedOperationException("the sketch is open read-only")
+        : new SketchRetiredException();
+  }
+
+  /** Every merge starts here. Returns the source, checked to have this sketch's layout. */
+  protected final <T extends Sketch> T beforeMerge(Sketch source, Class<T> type) {
+    spec.requireMerges((Spec<?>) source.spec());
+    beforeUpdate();
+    return type.cast(source);
+  }
+
+  /** Returns the spec that a copy made now will have. */
+  protected Spec<?> specOfCopy() {
+    return spec;
+  }
+
+  /**
+   * Fills the zeroed body of {@code target} with every update acknowledged so far, while writers go
+   * on. A structure whose words depend on each other overrides this.
+   */
+  protected void copyBodyTo(Memory target) {
+    target.putWords(Header.BYTES, memory, Header.BYTES, memory.size() - Header.BYTES);
+  }
+
+  /** Throws {@link SketchDamagedException} if an invariant is broken. Writers may be active. */
+  protected void verifyBody() {}
+}

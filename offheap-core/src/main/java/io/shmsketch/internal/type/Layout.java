@@ -1,0 +1,56 @@
+package io.shmsketch.internal.type;
+
+import io.shmsketch.KeyType;
+import io.shmsketch.Sketch;
+import io.shmsketch.internal.format.CrashEffect;
+import io.shmsketch.internal.key.HashFunction;
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
+import java.util.List;
+
+/**
+ * One structure's binary layout at given parameters. Implementations are records that validate in
+ * their constructor, because a file's header can hold any values. The body starts at {@link
+ * Header#BYTES}, and offsets count from the start of the header.
+ */
+public interface Layout<T extends Sketch> {
+  SketchType<T> type();
+
+  /** Returns the values that the header stores, in order: those asked for come first. */
+  List<Parameter> parameters();
+
+  /** Returns the size of the body, a multiple of 8. */
+  long bodyBytes();
+
+  /** See {@link io.shmsketch.SketchSpec#accuracy}. */
+  String accuracy();
+
+  /** Returns a handle. Takes the same time at any size. */
+  T attach(Attachment attachment);
+
+  /** Turns a body of zeros into an empty structure. */
+  default void initialize(Memory memory) {}
+
+  default HashFunction hashFunction() {
+    return HashFunction.XXH3_64;
+  }
+
+  /** Returns the length of the longest key accepted. */
+  default int maxKeyBytes() {
+    return Sketch.MAX_KEY_BYTES;
+  }
+
+  /** Returns the key type that the structure dictates, if it takes no other. */
+  default KeyType keyType() {
+    return KeyType.UNDECLARED;
+  }
+
+  default CrashEffect crashEffect() {
+    return CrashEffect.NONE;
+  }
+
+  /** Returns whether the structure asks its memory for further {@link Backing#layer layers}. */
+  default boolean grows() {
+    return false;
+  }
+}

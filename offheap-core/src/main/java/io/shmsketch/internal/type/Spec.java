@@ -1,0 +1,200 @@
+package io.shmsketch.internal.type;
+
+import io.shmsketch.KeyType;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchFormatException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.SpecMismatchException;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.Seal;
+import io.shmsketch.internal.memory.Memory;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.agrona.concurrent.AtomicBuffer;
+
+/** The one implementation of {@link SketchSpec}: a layout, and how keys reach it. */
+public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyType)
+    implements SketchSpec<T> {
+
+  public Spec {
+    long body = layout.bodyBytes();
+    if (body < 0 || body > MAX_SIZE_IN_BYTES - Header.BYTES) {
+      throw tooLarge();
+    }
+    layout.hashFunction().checkSeed(seed);
+    if (layout.keyType() != KeyType.UNDECLARED && layout.keyType() != keyType) {
+      throw new IllegalArgumentException(
+          "the keys of a " + layout.type().name() + " are always longs");
+    }
+  }
+
+  /** Returns the spec of a layout with the default seed. */
+  public static <T extends Sketch> Spec<T> of(Layout<T> layout) {
+    return new Spec<>(layout, layout.hashFunction().defaultSeed(), layout.keyType());
+  }
+
+  public static IllegalArgumentException tooLarge() {
+    return new IllegalArgumentException(
+        "the sketch would be larger than the limit of 1 TiB; ask for fewer keys or less accuracy");
+  }
+
+  @Override
+  public String typeName() {
+    return layout.type().name();
+  }
+
+  @Override
+  public Map<String, Number> parameters() {
+    Map<String, Number> values = new LinkedHashMap<>();
+    layout.parameters().forEach(parameter -> values.put(parameter.name(), parameter.value()));
+    return Collections.unmodifiableMap(values);
+  }
+
+  @Override
+  public String accuracy() {
+    return layout.accuracy();
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return Header.BYTES + layout.bodyBytes();
+  }
+
+  @Override
+  public Spec<T> withSeed(long seed) {
+    return new Spec<>(layout, seed, keyType);
+  }
+
+  @Override
+  public Spec<T> textKeys() {
+    return new Spec<>(layout, seed, KeyType.TEXT);
+  }
+
+  @Override
+  public Spec<T> longKeys() {
+    return new Spec<>(layout, seed, KeyType.LONG);
+  }
+
+  @Override
+  public T allocateDirect() {
+    return create(Memory.allocate(sizeInBytes()), FileIdentity.NONE);
+  }
+
+  @Override
+  public T format(ByteBuffer buffer) {
+    if (buffer.remaining() < sizeInBytes()) {
+      throw new IllegalArgumentException(
+          "the sketch needs " + sizeInBytes() + " bytes, but the buffer has " + buffer.remaining());
+    }
+    return format(Memory.over(buffer, sizeInBytes()));
+  }
+
+  @Override
+  public T format(AtomicBuffer buffer) {
+    return format(unwrap(buffer));
+  }
+
+  /** Erases memory of {@link #sizeInBytes} and creates an empty sketch in it. */
+  public T format(Memory memory) {
+    if (memory.isReadOnly()) {
+      throw new IllegalArgumentException("a read-only buffer cannot be formatted");
+    }
+    requireFixedSize();
+    memory.clear();
+    return create(memory, FileIdentity.NONE);
+  }
+
+  /** Creates an empty sketch in zeroed memory of {@link #sizeInBytes}. */
+  public T create(Memory memory, FileIdentity identity) {
+    layout.initialize(memory);
+    Header header = new Header(this, identity);
+    header.writeTo(memory);
+    Seal.beginWriting(memory, layout.crashEffect());
+    return layout.attach(new Attachment(header, memory, false));
+  }
+
+  @Override
+  public T attach(ByteBuffer buffer) throws SketchFormatException {
+    Header header = Header.parse(buffer);
+    header.requireAtLeast(buffer.remaining());
+    requireOpens(header.spec());
+    requireFixedSize();
+    return header.open(Memory.over(buffer, header.length()), layout.type().handleClass());
+  }
+
+  @Override
+  public T attach(AtomicBuffer buffer) throws SketchFormatException {
+    return attach(unwrap(buffer));
+  }
+
+  /** Checks that an existing sketch was asked for with the same values as this spec. */
+  public void requireOpens(Spec<?> existing) {
+    compare(existing, false, "the existing sketch has %s %s, but %s was asked for");
+  }
+
+  /** Checks that {@code source} has exactly this layout. */
+  public void requireMerges(Spec<?> source) {
+    compare(source, true, "cannot merge a sketch with %s %s into one with %s");
+  }
+
+  /** Checks that handles of this spec are a {@code type}. */
+  public void requireHandle(Class<?> type) {
+    Class<T> actual = layout.type().handleClass();
+    if (!type.isAssignableFrom(actual)) {
+      throw new SpecMismatchException(
+          "the sketch has type %s (%s), which is not a %s"
+              .formatted(typeName(), actual.getSimpleName(), type.getSimpleName()));
+    }
+  }
+
+  /** Checks that the sketch can live in a region that its caller provides. */
+  public void requireFixedSize() {
+    if (layout.grows()) {
+      throw new IllegalArgumentException(
+          "a growing sketch cannot live in a fixed buffer; use a store or allocateDirect");
+    }
+  }
+
+  private void compare(Spec<?> other, boolean derivedToo, String message) {
+    requireSame(message, "type", other.typeName(), typeName());
+    requireSame(message, "hash", other.layout.hashFunction(), layout.hashFunction());
+    List<Parameter> mine = layout.parameters();
+    List<Parameter> theirs = other.layout.parameters();
+    for (int i = 0; i < mine.size(); i++) {
+      if (derivedToo || mine.get(i).asked()) {
+        requireSame(message, mine.get(i).name(), theirs.get(i).value(), mine.get(i).value());
+      }
+    }
+    requireSame(message, "seed", other.seed, seed);
+    if (keyType != KeyType.UNDECLARED && other.keyType != KeyType.UNDECLARED) {
+      requireSame(message, "keys", other.keyTypeName(), keyTypeName());
+    }
+  }
+
+  private String keyTypeName() {
+    return keyType.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static void requireSame(String message, String field, Object theirs, Object mine) {
+    if (!theirs.equals(mine)) {
+      throw new SpecMismatchException(message.formatted(field, theirs, mine));
+    }
+  }
+
+  private static ByteBuffer unwrap(AtomicBuffer buffer) {
+    ByteBuffer wrapped = buffer.byteBuffer();
+    if (wrapped == null || !wrapped.isDirect()) {
+      throw new IllegalArgumentException("the AtomicBuffer must wrap a direct ByteBuffer");
+    }
+    return wrapped.duplicate().clear().slice(buffer.wrapAdjustment(), buffer.capacity());
+  }
+
+  @Override
+  public String toString() {
+    return typeName() + parameters();
+  }
+}

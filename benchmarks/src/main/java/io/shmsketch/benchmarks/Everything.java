@@ -33,7 +33,8 @@ final class Everything {
     DirectBuffer agrona = new UnsafeBuffer(buffer);
     byte[] array = new byte[Long.BYTES];
     boolean[] answers = new boolean[16];
-    for (int key = 0; key < Samples.CAPACITY - answers.length; key++) {
+    // Each turn adds two keys, and no filter may fill up.
+    for (int key = 0; key < Samples.CAPACITY / 2 - answers.length; key++) {
       buffer.putShort(0, (short) key);
       for (Sketch sketch : sketches) {
         if (key % answers.length == 0) {

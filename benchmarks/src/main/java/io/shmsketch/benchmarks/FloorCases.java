@@ -5,7 +5,6 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
-import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;
@@ -59,7 +58,7 @@ final class FloorCases {
         "Windowed Count-Min add",
         CountingCases::windowedCountMin,
         (buffer, blocks, hash) -> {
-          for (int row = 0; row < CountingCases.DEPTH; row++, hash *= Hashes.GOLDEN) {
+          for (int row = 0; row < CountingCases.DEPTH; row++, hash *= Keys.GOLDEN) {
             increment(buffer, block(hash, blocks));
           }
           return 0;
@@ -116,7 +115,7 @@ final class FloorCases {
           int counter = (int) hash & 0xFF8;
           return (long) WORDS.getVolatile(buffer, counter)
               + (long) WORDS.getVolatile(buffer, block(hash, blocks))
-              + (long) WORDS.getVolatile(buffer, block(hash * Hashes.GOLDEN, blocks))
+              + (long) WORDS.getVolatile(buffer, block(hash * Keys.GOLDEN, blocks))
               + (long) WORDS.get(buffer, counter);
         });
   }
@@ -163,14 +162,14 @@ final class FloorCases {
 
   private static long reads(ByteBuffer buffer, long blocks, long hash, int rows) {
     long sum = 0;
-    for (int row = 0; row < rows; row++, hash *= Hashes.GOLDEN) {
+    for (int row = 0; row < rows; row++, hash *= Keys.GOLDEN) {
       sum += read(buffer, blocks, hash);
     }
     return sum;
   }
 
   private static long fetchAdds(ByteBuffer buffer, long blocks, long hash, int rows) {
-    for (int row = 0; row < rows; row++, hash *= Hashes.GOLDEN) {
+    for (int row = 0; row < rows; row++, hash *= Keys.GOLDEN) {
       long unused = (long) WORDS.getAndAdd(buffer, block(hash, blocks), 1L);
     }
     return 0;

@@ -1,6 +1,5 @@
 package io.shmsketch.benchmarks;
 
-import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.testkit.KeyStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -11,10 +10,17 @@ interface Keys {
   int SMALL = 1 << 18;
   int LARGE = 1 << 26;
 
+  /** 2^64 over the golden ratio: an odd multiplier that spreads nearby numbers far apart. */
+  long GOLDEN = 0x9E37_79B9_7F4A_7C15L;
+
   void fill(long[] keys) throws IOException;
 
+  /** Returns the key with this number, which is that output of SplitMix64. */
   static long key(long number) {
-    return Hashes.derive(number, 1);
+    long mixed = (number + 1) * GOLDEN;
+    mixed = (mixed ^ (mixed >>> 30)) * 0xBF58_476D_1CE4_E5B9L;
+    mixed = (mixed ^ (mixed >>> 27)) * 0x94D0_49BB_1331_11EBL;
+    return mixed ^ (mixed >>> 31);
   }
 
   static String size(int keys) {

@@ -2,21 +2,30 @@ package io.shmsketch.benchmarks;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Where a benchmark's sketches live: mapped files on tmpfs, as they would for a user. */
 final class Scratch {
   private static final List<AutoCloseable> OPEN = new ArrayList<>();
+  private static final int PAGE_BYTES = 4096;
+
+  /** The first page of each file while its sketch was empty. The rest of it was zero. */
+  private static final Map<String, byte[]> EMPTY_PAGES = new HashMap<>();
+
   private static @Nullable Path directory;
 
   private Scratch() {}
@@ -35,14 +44,18 @@ final class Scratch {
   static <T extends Sketch> T mapped(String name, SketchSpec<T> spec) throws IOException {
     T sketch = closeLater(SketchFile.at(file(name)).openOrCreate(spec));
     sketch.preTouch();
+    try (InputStream bytes = Files.newInputStream(file(name))) {
+      EMPTY_PAGES.putIfAbsent(name, bytes.readNBytes(PAGE_BYTES));
+    }
     return sketch;
   }
 
-  /** Empties a sketch in place, so that its handle and its page tables stay warm. */
+  /** Empties a filter in place, so that its handle and its page tables stay warm. */
   static void clear(String name) throws IOException {
     try (FileChannel channel = FileChannel.open(file(name), StandardOpenOption.WRITE)) {
       ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
-      for (long at = Header.BYTES; at < channel.size(); ) {
+      long at = channel.write(ByteBuffer.wrap(Objects.requireNonNull(EMPTY_PAGES.get(name))));
+      while (at < channel.size()) {
         at +=
             channel.write(
                 zeros.clear().limit((int) Math.min(zeros.capacity(), channel.size() - at)), at);
@@ -60,6 +73,7 @@ final class Scratch {
       resource.close();
     }
     OPEN.clear();
+    EMPTY_PAGES.clear();
     if (directory != null) {
       Directories.delete(directory);
       directory = null;

@@ -10,7 +10,6 @@ import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.RangeCounter;
 import io.shmsketch.frequency.StreamSummary;
 import io.shmsketch.frequency.WindowedCountMinSketch;
-import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;
@@ -71,10 +70,6 @@ record Specimen(SketchSpec<?> spec, int held) {
         new Specimen(HyperLogLog.spec(18), 16 * M),
         new Specimen(WindowedHyperLogLog.spec(18, WINDOW, SLICES), 16 * M),
         new Specimen(SkipListSet.spec(M, 8), M / 2));
-  }
-
-  Class<? extends Sketch> type() {
-    return ((Spec<?>) spec).layout().type().handleClass();
   }
 
   /** Adds the first keys in one form to an empty sketch, and returns a handle on a cached clock. */

@@ -34,13 +34,17 @@ final class Survey {
 
   private final Specimen small;
   private final Specimen large;
+  private final Class<? extends Sketch> type;
   private final List<Method> methods;
   private long nextRound;
 
   private Survey(int structure) {
     this.small = Specimen.small().get(structure);
     this.large = Specimen.large().get(structure);
-    this.methods = KeyedCall.methodsOf(small.type());
+    try (Sketch sample = small.spec().allocateDirect()) {
+      this.type = sample.getClass();
+    }
+    this.methods = KeyedCall.methodsOf(type);
   }
 
   static List<Result> measure(String types) throws IOException {
@@ -80,12 +84,12 @@ final class Survey {
   }
 
   private KeyPool pool(Form form) {
-    return new KeyPool(form, small.type() == RangeCounter.class);
+    return new KeyPool(form, type == RangeCounter.class);
   }
 
   private void timeSmall() throws Exception {
     for (Form form : Form.values()) {
-      if ((small.type() == RangeCounter.class && !form.holdsLongs())
+      if ((type == RangeCounter.class && !form.holdsLongs())
           || (form == Form.WORDS && !Texts.hasWords())) {
         continue;
       }
@@ -97,7 +101,7 @@ final class Survey {
             return file.open(Sketch.class);
           };
       for (Method method : methods) {
-        Optional<KeyedCall> call = KeyedCall.of(small.type(), method, pool(form));
+        Optional<KeyedCall> call = KeyedCall.of(type, method, pool(form));
         if (call.isPresent()) {
           print(
               form.isBatch() ? BY_HOME : BY_KEY,
@@ -143,10 +147,10 @@ final class Survey {
     try (ChildJvm rival = ChildJvm.start(FLAGS, Survey.class, Scratch.file("large"), structure)) {
       for (Method method : methods) {
         nextRound = method.getName().equals("remove") ? 0 : nextRound;
-        KeyedCall single = KeyedCall.of(large.type(), method, pool(Form.LONG)).orElseThrow();
+        KeyedCall single = KeyedCall.of(type, method, pool(Form.LONG)).orElseThrow();
         rival.expect("idle");
         print(BY_HOME, method, "large", timeOn(sketch, single));
-        Optional<KeyedCall> batch = KeyedCall.of(large.type(), method, pool(Form.LONG_BATCH));
+        Optional<KeyedCall> batch = KeyedCall.of(type, method, pool(Form.LONG_BATCH));
         if (batch.isPresent()) {
           print(BY_HOME, method, "large, long[]", timeOn(sketch, batch.get()));
         }
@@ -170,7 +174,7 @@ final class Survey {
     Sketch sketch = Specimen.ready(SketchFile.at(file).open(Sketch.class));
     int rounds = large.held() / KeyPool.SIZE / 2;
     for (Method method : methods) {
-      KeyedCall call = KeyedCall.of(large.type(), method, pool(Form.LONG)).orElseThrow();
+      KeyedCall call = KeyedCall.of(type, method, pool(Form.LONG)).orElseThrow();
       timeCopies(call, () -> small.spec().allocateDirect());
       System.out.println("idle");
       ChildJvm.awaitGo();

@@ -1,6 +1,8 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.internal.kernel.bloom.BlockShape;
+import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import java.util.List;
@@ -15,7 +17,17 @@ interface BlockBody<T extends Sketch> extends Layout<T> {
 
   @Override
   default List<Parameter> parameters() {
-    return shape().parameters(capacity(), fpp());
+    return parameters(capacity(), fpp(), shape());
+  }
+
+  /** Returns the values that the header of a blocked filter stores. */
+  static List<Parameter> parameters(long capacity, double fpp, BlockShape shape) {
+    return List.of(
+        Parameter.asked("capacity", capacity),
+        Parameter.asked("fpp", fpp),
+        Parameter.derived("words-per-block", shape.words()),
+        Parameter.derived("partitions", shape.partitions()),
+        Parameter.derived("blocks-per-partition", shape.blocksPerPartition()));
   }
 
   @Override

@@ -5,6 +5,8 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.kernel.bloom.BloomBits;
+import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;

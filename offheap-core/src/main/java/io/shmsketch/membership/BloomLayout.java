@@ -1,5 +1,7 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.internal.kernel.bloom.BlockShape;
+import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.SketchType;
 

@@ -6,6 +6,8 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.kernel.bloom.CountingCells;
+import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
@@ -27,7 +29,7 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   CountingBloomFilter(Attachment attachment, CountingBloomLayout layout) {
     super(attachment);
     this.fpp = layout.fpp();
-    this.cells = new CountingCells(memory, layout.shape());
+    this.cells = new CountingCells(memory, Header.BYTES, layout.shape());
   }
 
   /**

@@ -2,6 +2,7 @@ package io.shmsketch.membership;
 
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.CrashEffect;
+import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.memory.Lanes;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;

@@ -2,6 +2,8 @@ package io.shmsketch.membership;
 
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.bloom.BlockShape;
+import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;

@@ -1,11 +1,13 @@
 package io.shmsketch.membership;
 
-import static io.shmsketch.membership.BlockShape.LOW_BITS;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.LOW_BITS;
 
 import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.kernel.bloom.BlockShape;
+import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;

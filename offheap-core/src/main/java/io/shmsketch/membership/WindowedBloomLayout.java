@@ -1,5 +1,7 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.internal.kernel.bloom.BlockShape;
+import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
@@ -54,7 +56,7 @@ record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, Block
 
   @Override
   public List<Parameter> parameters() {
-    return window.parameters(shape.parameters(capacity, fpp));
+    return window.parameters(BlockBody.parameters(capacity, fpp, shape));
   }
 
   @Override

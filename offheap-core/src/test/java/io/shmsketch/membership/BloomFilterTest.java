@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.testkit.Race;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

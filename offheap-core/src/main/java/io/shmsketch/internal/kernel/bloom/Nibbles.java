@@ -1,35 +1,35 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.bloom;
 
 /** A word as sixteen saturating 4-bit counters. A set of counters is the lowest bit of each. */
-final class Nibbles {
-  static final int MAX = 15;
+public final class Nibbles {
+  public static final int MAX = 15;
 
   private static final long ONES = 0x1111_1111_1111_1111L;
   private static final long TOP_BITS = ONES << 3;
 
   private Nibbles() {}
 
-  static long nonZero(long word) {
+  public static long nonZero(long word) {
     long pairs = word | (word >>> 2);
     return (pairs | (pairs >>> 1)) & ONES;
   }
 
   /** A saturated counter has lost count, so it is never changed again. */
-  static long increment(long word, long counters) {
+  public static long increment(long word, long counters) {
     return word + (counters & nonZero(~word));
   }
 
-  static long decrement(long word, long counters) {
+  public static long decrement(long word, long counters) {
     return word - (counters & nonZero(~word) & nonZero(word));
   }
 
-  static long sum(long a, long b) {
+  public static long sum(long a, long b) {
     long low = (a & ~TOP_BITS) + (b & ~TOP_BITS);
     long overflow = ((a & b) | ((a ^ b) & low)) & TOP_BITS;
     return (low ^ ((a ^ b) & TOP_BITS)) | ((overflow >>> 3) * MAX);
   }
 
-  static int least(long word, long counters) {
+  public static int least(long word, long counters) {
     int least = MAX;
     for (long rest = counters; rest != 0; rest &= rest - 1) {
       least = Math.min(least, (int) (word >>> Long.numberOfTrailingZeros(rest)) & MAX);

@@ -1,8 +1,8 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.bloom;
 
-import static io.shmsketch.membership.BlockShape.BITS;
-import static io.shmsketch.membership.BlockShape.PAIR;
-import static io.shmsketch.membership.BlockShape.QUAD;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.BITS;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.PAIR;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.QUAD;
 
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
@@ -27,12 +27,12 @@ import io.shmsketch.internal.memory.Memory;
  *
  * @param onlyPairs see {@link BlockShape#onlyPairs}
  */
-record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
-  BloomBits(Memory memory, long base, BlockShape shape) {
+public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
+  public BloomBits(Memory memory, long base, BlockShape shape) {
     this(memory, base, shape, shape.onlyPairs());
   }
 
-  boolean contains(long hash) {
+  public boolean contains(long hash) {
     if (onlyPairs != 0) {
       return BlockShape.missing(
               memory, base + BlockShape.offsetAmong(onlyPairs, hash), hash, PAIR, BITS)
@@ -41,7 +41,7 @@ record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
     return shape.missingInAny(memory, base, hash, BITS) == 0;
   }
 
-  boolean add(long hash) {
+  public boolean add(long hash) {
     if (onlyPairs != 0) {
       return addToPair(base + BlockShape.offsetAmong(onlyPairs, hash), hash);
     }
@@ -49,7 +49,7 @@ record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
   }
 
   /** The fastest shape has a loop of its own, which stays tight in a program that has several. */
-  void containsGroup(KeyGroups group, boolean[] answers) {
+  public void containsGroup(KeyGroups group, boolean[] answers) {
     long[] hashes = group.hashes();
     int start = group.start();
     int size = group.size();
@@ -66,15 +66,20 @@ record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
   }
 
   /** Starts the cache miss for a key's first block. */
-  void touch(long hash) {
+  public void prefetch(long hash) {
     memory.prefetch(base + shape.offset(0, hash, shape.words()));
   }
 
-  void prefetch(KeyGroups group, int partitions) {
+  /** As {@link #prefetch(long)}. */
+  public void touch(long hash) {
+    prefetch(hash);
+  }
+
+  public void prefetch(KeyGroups group, int partitions) {
     shape.prefetch(memory, base, 1, group, partitions);
   }
 
-  void union(BloomBits source) {
+  public void union(BloomBits source) {
     source.memory.refresh();
     for (long at = 0; at < shape.bytes(); at += Long.BYTES) {
       setBits(
@@ -83,11 +88,11 @@ record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
   }
 
   /** Fills these bits, which nobody else can see yet. */
-  void copy(BloomBits source) {
+  public void copy(BloomBits source) {
     memory.putWords(base, source.memory, source.base, shape.bytes());
   }
 
-  Occupancy occupancy(long maxBlocks) {
+  public Occupancy occupancy(long maxBlocks) {
     memory.requireOpen();
     return Occupancy.measure(
         shape, BITS, maxBlocks, word -> Long.bitCount(memory.getPlain(base + word * Long.BYTES)));

@@ -1,7 +1,6 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.bloom;
 
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.type.Spec;
 import java.util.Arrays;
 
 /**
@@ -13,8 +12,8 @@ import java.util.Arrays;
  * the variance between filters, and the size allows for it, so that the one filter a user gets
  * meets the rate and not just the average of many. That margin is what pads small filters.
  */
-final class BlockSizing {
-  static final long MAX_CAPACITY = 1L << 40;
+public final class BlockSizing {
+  public static final long MAX_CAPACITY = 1L << 40;
 
   private static final int MAX_LOAD = 256;
   private static final int MIN_BLOCKS = 16;
@@ -55,22 +54,23 @@ final class BlockSizing {
     }
   }
 
-  static void check(long capacity, double fpp) {
+  public static void check(long capacity, double fpp) {
     Checks.inRange("capacity", capacity, 1, MAX_CAPACITY);
     Checks.fraction("fpp", fpp);
   }
 
-  static String accuracy(long capacity, double fpp) {
+  public static String accuracy(long capacity, double fpp) {
     return "a false-positive rate of at most " + fpp + " with " + capacity + " keys";
   }
 
   /**
    * Returns the fastest shape that needs at most {@code overhead} times the cells of a classic
-   * Bloom filter, or the smallest if none does.
+   * Bloom filter, or the smallest if none does. A request that no shape can meet gets the most
+   * blocks, which is more than any spec accepts.
    *
    * @param kind a kind of word from {@link BlockShape}
    */
-  static BlockShape choose(long capacity, double fpp, int kind, double overhead) {
+  public static BlockShape choose(long capacity, double fpp, int kind, double overhead) {
     check(capacity, fpp);
     double sameHash = capacity * 0x1p-64;
     if (fpp < 2 * sameHash) {
@@ -93,9 +93,6 @@ final class BlockSizing {
               ? new BlockSizing(BlockShape.QUAD, cells).smallest(capacity, target, 1)
               : pairs.smallest(capacity, target, step);
       best = slower.totalWords() < best.totalWords() ? slower : best;
-    }
-    if (best.blocksPerPartition() == BlockShape.MAX_BLOCKS) {
-      throw Spec.tooLarge();
     }
     return best;
   }

@@ -1,11 +1,9 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.bloom;
 
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.type.Parameter;
-import java.util.List;
 
 /**
  * Where a key falls in a blocked filter. The filter has one or more partitions of equal size. In
@@ -15,11 +13,11 @@ import java.util.List;
  * <p>A block never spans cache lines, so a key costs one miss per partition and one atomic per
  * word.
  */
-record BlockShape(int words, int partitions, long blocksPerPartition) {
-  static final int PAIR = 2;
-  static final int QUAD = 4;
-  static final int MAX_PARTITIONS = 16;
-  static final long MAX_BLOCKS = 1L << 37;
+public record BlockShape(int words, int partitions, long blocksPerPartition) {
+  public static final int PAIR = 2;
+  public static final int QUAD = 4;
+  public static final int MAX_PARTITIONS = 16;
+  public static final long MAX_BLOCKS = 1L << 37;
 
   private static final int DRAW_BITS = 6;
 
@@ -27,12 +25,12 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
   private static final long EACH_DRAW = 0x0410_4104_1041_0000L;
 
   /** The kinds of word, each as the mask that turns six random bits into the position of a cell. */
-  static final int BITS = 0b111111;
+  public static final int BITS = 0b111111;
 
-  static final int NIBBLES = 0b111100;
-  static final int LOW_BITS = 0b011111;
+  public static final int NIBBLES = 0b111100;
+  public static final int LOW_BITS = 0b011111;
 
-  BlockShape {
+  public BlockShape {
     if (words != PAIR && words != QUAD) {
       throw new IllegalArgumentException("a block has 2 or 4 words, not " + words);
     }
@@ -40,67 +38,57 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
     Checks.inRange("blocks", blocksPerPartition, 1, MAX_BLOCKS);
   }
 
-  /** Reads the three values of {@link #parameters} from header words. */
-  static BlockShape decode(long[] header, int at) {
+  /** Reads a shape from the three header words that store it. */
+  public static BlockShape decode(long[] header, int at) {
     return new BlockShape(
         Math.toIntExact(header[at]), Math.toIntExact(header[at + 1]), header[at + 2]);
   }
 
   /** Returns the shape as one word: words (8 bits), partitions (8) and blocks (48). */
-  long pack() {
+  public long pack() {
     return (long) words << 56 | (long) partitions << 48 | blocksPerPartition;
   }
 
-  static BlockShape unpack(long word) {
+  public static BlockShape unpack(long word) {
     return new BlockShape((int) (word >>> 56), (int) (word >>> 48) & 0xFF, word & (-1L >>> 16));
-  }
-
-  /** Returns the parameters of a filter of this shape. */
-  List<Parameter> parameters(long capacity, double fpp) {
-    return List.of(
-        Parameter.asked("capacity", capacity),
-        Parameter.asked("fpp", fpp),
-        Parameter.derived("words-per-block", words),
-        Parameter.derived("partitions", partitions),
-        Parameter.derived("blocks-per-partition", blocksPerPartition));
   }
 
   /**
    * Returns the number of blocks if this is one partition of pairs, and otherwise 0. Keeping that
    * one value at hand spares the fastest shape the loads of the others.
    */
-  long onlyPairs() {
+  public long onlyPairs() {
     return words == PAIR && partitions == 1 ? blocksPerPartition : 0;
   }
 
   /** As {@link #offset}, given {@link #onlyPairs}. */
-  static long offsetAmong(long pairs, long hash) {
+  public static long offsetAmong(long pairs, long hash) {
     return Hashes.reduce(hash, pairs) * PAIR * Long.BYTES;
   }
 
-  long totalWords() {
+  public long totalWords() {
     return blocksPerPartition * partitions * words;
   }
 
-  long bytes() {
+  public long bytes() {
     return totalWords() * Long.BYTES;
   }
 
-  static int cellsPerWord(int kind) {
+  public static int cellsPerWord(int kind) {
     return 1 << Integer.bitCount(kind);
   }
 
-  static int drawsPerWord(int words) {
+  public static int drawsPerWord(int words) {
     return words == PAIR ? 3 : 2;
   }
 
   /** Returns the hash that places a key in one partition. */
-  static long hashIn(int partition, long hash) {
+  public static long hashIn(int partition, long hash) {
     return partition == 0 ? hash : Hashes.derive(hash, partition);
   }
 
   /** Returns the distance of a key's block from the first, given its hash in that partition. */
-  long offset(int partition, long hash, int words) {
+  public long offset(int partition, long hash, int words) {
     long block = partition * blocksPerPartition + Hashes.reduce(hash, blocksPerPartition);
     return block * words * Long.BYTES;
   }
@@ -110,7 +98,7 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
    *
    * @param stride the distance between blocks, in blocks
    */
-  void prefetch(Memory memory, long base, int stride, KeyGroups group, int partitions) {
+  public void prefetch(Memory memory, long base, int stride, KeyGroups group, int partitions) {
     if (Memory.fitsCache(bytes() * stride)) {
       return;
     }
@@ -126,7 +114,7 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
   }
 
   /** Returns the lowest bit of each of a key's cells in one word of its block. */
-  static long cells(long hash, int word, int words, int kind) {
+  public static long cells(long hash, int word, int words, int kind) {
     long all = kind == BITS ? hash * Hashes.GOLDEN : (hash * Hashes.GOLDEN) & (kind * EACH_DRAW);
     long draws = all >>> (Long.SIZE - DRAW_BITS * drawsPerWord(words) * (word + 1));
     long two = 1L << draws | 1L << (draws >>> DRAW_BITS); // a shift drops the high bits itself
@@ -137,7 +125,7 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
    * Returns zero if a block has all of a key's cells occupied. Branch-free, since hits are
    * unpredictable, and unrolled once it is inlined with a constant number of words.
    */
-  static long missing(Memory memory, long block, long hash, int words, int kind) {
+  public static long missing(Memory memory, long block, long hash, int words, int kind) {
     long missing = 0;
     for (int word = 0; word < words; word += PAIR) {
       long first = memory.getPlain(block + word * 8L);
@@ -150,14 +138,14 @@ record BlockShape(int words, int partitions, long blocksPerPartition) {
   }
 
   /** Returns the lowest bit of each cell of a word that is not zero. */
-  static long occupied(long word, int kind) {
+  public static long occupied(long word, int kind) {
     return kind == NIBBLES ? Nibbles.nonZero(word) : word;
   }
 
   /**
    * As {@link #missing}, for the key's block in each partition up to the first that lacks a cell.
    */
-  long missingInAny(Memory memory, long base, long keyHash, int kind) {
+  public long missingInAny(Memory memory, long base, long keyHash, int kind) {
     if (words == QUAD) {
       return missing(memory, base + offset(0, keyHash, QUAD), keyHash, QUAD, kind);
     }

@@ -1,4 +1,4 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.bloom;
 
 import io.shmsketch.Health;
 import io.shmsketch.Statistics;
@@ -13,18 +13,18 @@ import java.util.function.LongToIntFunction;
  * @param fill the share of cells occupied
  * @param rate the chance that a key never added finds all its cells occupied
  */
-record Occupancy(long keys, double fill, double rate) {
+public record Occupancy(long keys, double fill, double rate) {
   /** Enough blocks to measure a rate to about 1%. Hashing makes any run of them a fair sample. */
-  static final long SAMPLE = 1 << 14;
+  public static final long SAMPLE = 1 << 14;
 
-  static final long ALL = Long.MAX_VALUE;
+  public static final long ALL = Long.MAX_VALUE;
 
   /**
    * Measures up to {@code maxBlocks} blocks of each partition.
    *
    * @param occupiedCells counts the occupied cells of a word, given its number
    */
-  static Occupancy measure(
+  public static Occupancy measure(
       BlockShape shape, int kind, long maxBlocks, LongToIntFunction occupiedCells) {
     int cells = BlockShape.cellsPerWord(kind);
     int draws = BlockShape.drawsPerWord(shape.words());
@@ -54,7 +54,7 @@ record Occupancy(long keys, double fill, double rate) {
     return new Occupancy(Math.round(keys), occupied / total, rate);
   }
 
-  Health health(double fpp) {
+  public Health health(double fpp) {
     if (rate <= 1.05 * fpp) {
       return Health.OK;
     }
@@ -68,7 +68,7 @@ record Occupancy(long keys, double fill, double rate) {
             fpp));
   }
 
-  Statistics statistics(double fpp) {
+  public Statistics statistics(double fpp) {
     return new Statistics(keys, fill, rate, health(fpp));
   }
 }

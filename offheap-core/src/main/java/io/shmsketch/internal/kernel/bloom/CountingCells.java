@@ -1,10 +1,9 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.bloom;
 
-import static io.shmsketch.membership.BlockShape.NIBBLES;
-import static io.shmsketch.membership.BlockShape.PAIR;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.NIBBLES;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.PAIR;
 
 import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.type.Header;
 
 /**
  * The counting Bloom filter algorithm, on the blocks of a body.
@@ -15,19 +14,19 @@ import io.shmsketch.internal.type.Header;
  *
  * @param onlyPairs see {@link BlockShape#onlyPairs}
  */
-record CountingCells(Memory memory, BlockShape shape, long onlyPairs) {
-  CountingCells(Memory memory, BlockShape shape) {
-    this(memory, shape, shape.onlyPairs());
+public record CountingCells(Memory memory, long base, BlockShape shape, long onlyPairs) {
+  public CountingCells(Memory memory, long base, BlockShape shape) {
+    this(memory, base, shape, shape.onlyPairs());
   }
 
-  boolean contains(long hash) {
+  public boolean contains(long hash) {
     if (onlyPairs != 0) {
       return BlockShape.missing(memory, onlyBlock(hash), hash, PAIR, NIBBLES) == 0;
     }
-    return shape.missingInAny(memory, Header.BYTES, hash, NIBBLES) == 0;
+    return shape.missingInAny(memory, base, hash, NIBBLES) == 0;
   }
 
-  void add(long hash) {
+  public void add(long hash) {
     if (onlyPairs != 0) {
       stepPair(onlyBlock(hash), cells(hash, 0, PAIR), cells(hash, 1, PAIR), true);
     } else {
@@ -35,7 +34,7 @@ record CountingCells(Memory memory, BlockShape shape, long onlyPairs) {
     }
   }
 
-  boolean remove(long hash) {
+  public boolean remove(long hash) {
     if (onlyPairs != 0) {
       return stepPair(onlyBlock(hash), cells(hash, 0, PAIR), cells(hash, 1, PAIR), false);
     }
@@ -47,11 +46,11 @@ record CountingCells(Memory memory, BlockShape shape, long onlyPairs) {
   }
 
   /** Returns the least of a key's counters. */
-  int count(long keyHash) {
+  public int count(long keyHash) {
     int least = Nibbles.MAX;
     for (int partition = 0; partition < shape.partitions(); partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
-      long block = Header.BYTES + shape.offset(partition, hash, shape.words());
+      long block = base + shape.offset(partition, hash, shape.words());
       for (int word = 0; word < shape.words(); word++) {
         long counters = cells(hash, word, shape.words());
         least = Math.min(least, Nibbles.least(memory.getPlain(block + word * 8L), counters));
@@ -60,9 +59,9 @@ record CountingCells(Memory memory, BlockShape shape, long onlyPairs) {
     return least;
   }
 
-  void merge(CountingCells source) {
-    for (long offset = Header.BYTES; offset < memory.size(); offset += Long.BYTES) {
-      long counts = source.memory.getOpaque(offset);
+  public void merge(CountingCells source) {
+    for (long offset = base; offset < base + shape.bytes(); offset += Long.BYTES) {
+      long counts = source.memory.getOpaque(source.base + offset - base);
       long seen = memory.getOpaque(offset);
       while (counts != 0 && !memory.compareAndSet(offset, seen, Nibbles.sum(seen, counts))) {
         seen = memory.getOpaque(offset);
@@ -70,24 +69,24 @@ record CountingCells(Memory memory, BlockShape shape, long onlyPairs) {
     }
   }
 
-  Occupancy occupancy(long maxBlocks) {
+  public Occupancy occupancy(long maxBlocks) {
     memory.requireOpen();
     return Occupancy.measure(
         shape,
         NIBBLES,
         maxBlocks,
-        word -> Long.bitCount(Nibbles.nonZero(memory.getPlain(Header.BYTES + word * Long.BYTES))));
+        word -> Long.bitCount(Nibbles.nonZero(memory.getPlain(base + word * Long.BYTES))));
   }
 
   private long onlyBlock(long hash) {
-    return Header.BYTES + BlockShape.offsetAmong(onlyPairs, hash);
+    return base + BlockShape.offsetAmong(onlyPairs, hash);
   }
 
   private void stepEach(long keyHash, boolean up) {
     int words = shape.words();
     for (int partition = 0; partition < shape.partitions(); partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
-      long block = Header.BYTES + shape.offset(partition, hash, words);
+      long block = base + shape.offset(partition, hash, words);
       for (int word = 0; word < words; word += PAIR) {
         stepPair(block + word * 8L, cells(hash, word, words), cells(hash, word + 1, words), up);
       }

@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
@@ -22,7 +23,11 @@ record CountMinLayout(Grid grid) implements Layout<CountMinSketch> {
 
   @Override
   public List<Parameter> parameters() {
-    return grid.parameters();
+    return parametersOf(grid);
+  }
+
+  static List<Parameter> parametersOf(Grid grid) {
+    return List.of(Parameter.asked("width", grid.width()), Parameter.asked("depth", grid.depth()));
   }
 
   @Override

@@ -4,6 +4,9 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.kernel.countmin.Counters;
+import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
@@ -75,7 +78,7 @@ public final class CountMinSketch extends HashedCounter implements Mergeable {
       beforeUpdate();
       counters.prefetch(groups);
       for (int i = 0; i < groups.size(); i++) {
-        counters.addTouched(groups.hashes()[i], weightAt(weights, groups.start() + i));
+        counters.addPrefetched(groups.hashes()[i], weightAt(weights, groups.start() + i));
       }
     }
   }

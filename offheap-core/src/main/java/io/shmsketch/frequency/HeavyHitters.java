@@ -5,15 +5,18 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.counting.Ranking;
+import io.shmsketch.internal.kernel.countmin.Counters;
+import io.shmsketch.internal.kernel.heavyhitters.CandidateReport;
+import io.shmsketch.internal.kernel.heavyhitters.Candidates;
+import io.shmsketch.internal.kernel.heavyhitters.KeySlots;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
-import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * Finds the most frequent keys of a stream, with their bytes. Counts live in a Count-Min, so
@@ -54,6 +57,7 @@ public final class HeavyHitters extends TopKeysSketch {
     Checks.keyLength(Long.BYTES, maxKeyBytes);
     beforeUpdate();
     long hash = hasher.hash(key);
+    counters.prefetch(hash);
     if (!candidates.count(hash, weight)) {
       candidates.offer(hash, KeyView.of(key, maxKeyBytes));
     }
@@ -66,13 +70,12 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   public long errorBound() {
-    return errorBound(total());
+    return Counts.share(HeavyHittersLayout.ERROR_SHARE * layout.threshold(), total());
   }
 
   @Override
   public Statistics statistics() {
-    return statistics(
-        (double) candidates.keys().size() / (double) (layout.sets() * Candidates.SLOTS_PER_SET));
+    return statistics(candidates.fill());
   }
 
   @Override
@@ -94,17 +97,8 @@ public final class HeavyHitters extends TopKeysSketch {
     addTo(candidatesIn(target, layout));
   }
 
-  /** Reads counts, then keys, then floors, so that each covers what the one before it saw. */
   private void addTo(Candidates target) {
-    target.counters().merge(counters);
-    VarHandle.fullFence();
-    List<byte[]> keys = candidates.keys();
-    target.addFloors(candidates);
-    for (byte[] key : keys) {
-      KeyView view = view(key);
-      long hash = view.hash(hasher);
-      target.offer(hash, view);
-    }
+    target.merge(candidates, hasher);
     if (hasCrashed()) {
       markCrashed(target.memory());
     }
@@ -113,6 +107,7 @@ public final class HeavyHitters extends TopKeysSketch {
   @Override
   void addKey(KeyView key, long weight) {
     long hash = key.hash(hasher);
+    counters.prefetch(hash);
     if (!candidates.count(hash, weight)) {
       candidates.offer(hash, key);
     }
@@ -143,25 +138,9 @@ public final class HeavyHitters extends TopKeysSketch {
   }
 
   @Override
-  Scan scan(int most, boolean heavyOnly) {
-    List<byte[]> keys = candidates.keys();
-    long floor = hasCrashed() ? Long.MAX_VALUE : candidates.highestFloor();
-    long total = total();
-    List<KeyCount> entries = new ArrayList<>();
-    for (byte[] key : keys) {
-      long count = estimateKey(view(key));
-      entries.add(new KeyCount(key, count, Math.min(count, errorBound(total))));
-    }
-    return new Scan(entries, total, floor);
-  }
-
-  @Override
-  long threshold(long total) {
-    return (long) (layout.threshold() * (double) total);
-  }
-
-  private long errorBound(long total) {
-    return Counts.share(HeavyHittersLayout.ERROR_SHARE * layout.threshold(), total);
+  Ranking.Result rank(int most, boolean heavyOnly) {
+    double share = heavyOnly ? layout.threshold() : 0;
+    return CandidateReport.of(candidates, hasher, most, share, hasCrashed());
   }
 
   private boolean hasCrashed() {

@@ -2,29 +2,22 @@ package io.shmsketch.frequency;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shmsketch.internal.counting.HeldKey;
 import io.shmsketch.internal.key.KeyView;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A key with its estimated count. The true count is from {@code count - error} to {@code count}.
- */
+/** A key with its estimated count. The true count is from {@link #lowerBound} to {@link #count}. */
 public final class KeyCount {
-  static final Comparator<KeyCount> HIGHEST_FIRST =
-      Comparator.comparingLong(KeyCount::count)
-          .reversed()
-          .thenComparing(entry -> entry.key, Arrays::compareUnsigned);
-
   private final byte[] key;
   private final long count;
   private final long error;
 
-  KeyCount(byte[] key, long count, long error) {
-    this.key = key;
-    this.count = count;
-    this.error = error;
+  KeyCount(HeldKey held) {
+    this.key = held.key();
+    this.count = held.upper();
+    this.error = held.upper() - held.lower();
   }
 
   /** Returns a copy of the key's bytes. */
@@ -45,6 +38,11 @@ public final class KeyCount {
   /** Returns an upper bound on the key's count. */
   public long count() {
     return count;
+  }
+
+  /** Returns a lower bound on the key's count, which is {@code count() - error()}. */
+  public long lowerBound() {
+    return count - error;
   }
 
   /** Returns by how much {@link #count} may be over the truth. */

@@ -6,6 +6,9 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.counting.CounterWords;
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.kernel.countmin.Counters;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
@@ -81,14 +84,14 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     long position = value - minValue;
     if (Memory.dwarfsCache(memory.size())) {
       for (int level = 0; level < hashedLevels; level++) {
-        levels[level].touch(hasher.hash(position >>> (level * step)));
+        levels[level].prefetch(hasher.hash(position >>> (level * step)));
       }
     }
     // The total first, so that it caps any count.
     for (int level = levels.length - 1; level >= 0; level--) {
       long node = position >>> (level * step);
       if (level < hashedLevels) {
-        levels[level].addTouched(hasher.hash(node), weight);
+        levels[level].addPrefetched(hasher.hash(node), weight);
       } else {
         CounterWords.add(memory, levels[level].base() + node * Long.BYTES, weight);
       }
@@ -190,7 +193,8 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
   @Override
   public void merge(Sketch other) {
     Memory source = beforeMerge(other, RangeCounter.class).memory;
-    CounterWords.addAll(memory, source, Header.BYTES, layout.bodyBytes() / Long.BYTES);
+    CounterWords.addAll(
+        memory, Header.BYTES, source, Header.BYTES, layout.bodyBytes() / Long.BYTES);
   }
 
   @Override

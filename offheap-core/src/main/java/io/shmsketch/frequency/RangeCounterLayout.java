@@ -2,6 +2,7 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.KeyType;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Layout;

@@ -4,6 +4,9 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.counting.HeldKey;
+import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
@@ -168,7 +171,7 @@ public final class StreamSummary extends TopKeysSketch {
    * Reads down from the highest count in one transaction, unless writers keep getting in the way.
    */
   @Override
-  Scan scan(int most, boolean heavyOnly) {
+  Ranking.Result rank(int most, boolean heavyOnly) {
     Contents[] highest = new Contents[1];
     Engine.Operation<Contents[]> read =
         (tx, result, a, b) -> {
@@ -179,33 +182,29 @@ public final class StreamSummary extends TopKeysSketch {
         engine.tryRead(READ_ATTEMPTS, read, highest, 0, 0) == Engine.GAVE_UP
             ? contents()
             : highest[0];
-    long shift = contents.totals().shift();
-    List<KeyCount> entries = new ArrayList<>();
+    SpaceSaving.Totals totals = contents.totals();
+    Ranking ranking = new Ranking(most, heavyOnly ? totals.total() / capacity : 0);
     for (SpaceSaving.Held held : contents.keys()) {
-      long count = Counts.plus(held.count(), shift);
-      entries.add(new KeyCount(held.key(), count, count - held.certain()));
+      long count = Counts.plus(held.count(), totals.shift());
+      ranking.offer(new HeldKey(held.key(), Math.min(count, held.certain()), count));
     }
-    return new Scan(
-        entries, contents.totals().total(), Counts.plus(contents.totals().floor(), shift));
+    return ranking.result(
+        ranking.picked(), totals.total(), Counts.plus(totals.floor(), totals.shift()));
   }
 
-  @Override
-  long threshold(long total) {
-    return total / capacity;
-  }
-
+  /** Reads the keys to list, and one more, which bounds the keys left out. */
   private Contents highest(Transaction tx, int most, boolean heavyOnly) {
     SpaceSaving.Totals totals = summary.totals(tx);
-    long tooLow = heavyOnly ? threshold(totals.total()) : -1;
+    long tooLow = heavyOnly ? totals.total() / capacity : 0;
     List<SpaceSaving.Held> keys = new ArrayList<>();
     list.finger().seekRank(tx, list.size(tx));
     for (int node;
-        keys.size() < Math.min(most, capacity) && (node = list.finger().previous(tx)) != 0; ) {
+        keys.size() <= Math.min(most, capacity) && (node = list.finger().previous(tx)) != 0; ) {
       SpaceSaving.Held held = summary.read(tx, node);
+      keys.add(held);
       if (Counts.plus(held.count(), totals.shift()) <= tooLow) {
         break;
       }
-      keys.add(held);
     }
     return new Contents(keys, totals);
   }

@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import java.util.Arrays;

@@ -3,13 +3,14 @@ package io.shmsketch.frequency;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.counting.HeldKey;
+import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.type.Attachment;
 import java.util.List;
-import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,14 +18,6 @@ import org.jspecify.annotations.Nullable;
  * spec's limit is refused before anything changes.
  */
 public abstract class TopKeysSketch extends FrequencySketch implements Mergeable {
-
-  /**
-   * The keys held.
-   *
-   * @param floor no key that is not held has a higher count
-   */
-  record Scan(List<KeyCount> entries, long total, long floor) {}
-
   TopKeysSketch(Attachment attachment) {
     super(attachment);
   }
@@ -60,39 +53,35 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
   }
 
   /**
-   * Reports up to {@code k} keys with the highest estimates. It is complete if no key left out can
-   * have a true count above the last estimate listed.
+   * Reports up to {@code k} keys with the highest estimates. The report's threshold is the most
+   * that a key which the sketch does not track can have, so a {@linkplain TopKeys#certain certain}
+   * key stands out from all of those. The report is complete if it lists {@code k} keys, or all
+   * that there are, and no key left out can be heavier than any that is listed.
    */
   public final TopKeys top(int k) {
     Checks.inRange("k", k, 1, Integer.MAX_VALUE);
-    Scan scan = scan(k, false);
-    PriorityQueue<KeyCount> kept = new PriorityQueue<>(KeyCount.HIGHEST_FIRST.reversed());
-    for (KeyCount entry : scan.entries()) {
-      if (kept.size() < k || KeyCount.HIGHEST_FIRST.compare(entry, kept.element()) < 0) {
-        kept.add(entry);
-      }
-      if (kept.size() > k) {
-        kept.remove();
-      }
-    }
-    List<KeyCount> top = kept.stream().sorted(KeyCount.HIGHEST_FIRST).toList();
-    long last = top.size() < k ? 0 : top.get(k - 1).count();
-    return new TopKeys(top, scan.total(), scan.floor() <= last);
+    Ranking.Result found = rank(k, false);
+    long weakest =
+        found.keys().size() < k
+            ? 0
+            : found.keys().stream().mapToLong(HeldKey::lower).min().orElseThrow();
+    return report(found, found.maxOmitted() <= weakest, found.floor());
   }
 
   /**
    * Reports the keys whose estimate is above the share of the total that the spec promises to
-   * track. If it is complete, it lists every key whose true count is above that share.
+   * track, which is the report's threshold. If it is complete, it lists every key whose true count
+   * is above that share, so no key left out is as heavy as a {@linkplain TopKeys#certain certain}
+   * one.
    */
   public final TopKeys heavyHitters() {
-    Scan scan = scan(Integer.MAX_VALUE, true);
-    long threshold = threshold(scan.total());
-    List<KeyCount> heavy =
-        scan.entries().stream()
-            .filter(e -> e.count() > threshold)
-            .sorted(KeyCount.HIGHEST_FIRST)
-            .toList();
-    return new TopKeys(heavy, scan.total(), scan.floor() <= threshold);
+    Ranking.Result found = rank(Integer.MAX_VALUE, true);
+    return report(found, found.maxOmitted() <= found.threshold(), found.threshold());
+  }
+
+  private static TopKeys report(Ranking.Result found, boolean complete, long threshold) {
+    List<KeyCount> entries = found.keys().stream().map(KeyCount::new).toList();
+    return new TopKeys(entries, found.total(), complete, threshold, found.maxOmitted());
   }
 
   private void addOne(KeyView key, long weight) {
@@ -129,11 +118,6 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
 
   abstract long estimateKey(KeyView key);
 
-  /**
-   * May leave out the keys below the {@code most} highest, and if asked, those that are not heavy.
-   */
-  abstract Scan scan(int most, boolean heavyOnly);
-
-  /** Returns the highest count that is not heavy. */
-  abstract long threshold(long total);
+  /** Finds the {@code most} highest keys, and if asked, only those above the spec's share. */
+  abstract Ranking.Result rank(int most, boolean heavyOnly);
 }

@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
@@ -34,7 +35,7 @@ record WindowedCountMinLayout(WindowLayout window, Grid grid)
 
   @Override
   public List<Parameter> parameters() {
-    return window.parameters(grid.parameters());
+    return window.parameters(CountMinLayout.parametersOf(grid));
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.shmsketch.frequency;
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;

@@ -3,6 +3,7 @@ package io.shmsketch.frequency;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.kernel.heavyhitters.KeySlots;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;

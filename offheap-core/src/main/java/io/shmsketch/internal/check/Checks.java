@@ -58,6 +58,12 @@ public final class Checks {
     }
   }
 
+  /** Returns the error for parameters that ask for more space than any sketch may have. */
+  public static IllegalArgumentException tooLarge() {
+    return new IllegalArgumentException(
+        "the sketch would be larger than the limit of 1 TiB; ask for fewer keys or less accuracy");
+  }
+
   private static RuntimeException badKeyLength(long length, int limit) {
     return length < 0
         ? new IndexOutOfBoundsException("negative key length: " + length)

@@ -35,6 +35,11 @@ public abstract class KeyHasher {
     return hashInPlace(source, offset, bytes, access);
   }
 
+  /** Hashes a key that was read back from a sketch, and so needs no check. */
+  public final long hashStored(byte[] key) {
+    return hashArray(key, 0, key.length);
+  }
+
   /** Returns this thread's cursor, set to hash a range of {@code keys}. */
   public final KeyGroups groups(long[] keys, int offset, int length) {
     Objects.checkFromIndexSize(offset, length, keys.length);

@@ -1,4 +1,4 @@
-package io.shmsketch.frequency;
+package io.shmsketch.internal.kernel.heavyhitters;
 
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * loads a cell, checks that the slot is still its own, and then CASes, so one that was stopped
  * cannot overwrite its successor. With plain stores under a sequence lock, it could.
  */
-record KeySlots(Memory memory, int maxKeyBytes) {
+public record KeySlots(Memory memory, int maxKeyBytes) {
   static final int FREE = 0;
   static final int WRITING = 1;
   static final int LIVE = 2;
@@ -30,11 +30,11 @@ record KeySlots(Memory memory, int maxKeyBytes) {
   private static final int LENGTH = HASH_HIGH + Long.BYTES;
   private static final int KEY = LENGTH + Long.BYTES;
 
-  static int slotBytes(int maxKeyBytes) {
+  public static int slotBytes(int maxKeyBytes) {
     return KEY + BitUtil.align(maxKeyBytes, Integer.BYTES) * 2;
   }
 
-  long control(long slot) {
+  public long control(long slot) {
     return memory.getVolatile(slot);
   }
 
@@ -42,7 +42,7 @@ record KeySlots(Memory memory, int maxKeyBytes) {
     return (int) (control & STATE_MASK);
   }
 
-  static boolean holdsKey(long control) {
+  public static boolean holdsKey(long control) {
     return state(control) >= LIVE;
   }
 
@@ -78,7 +78,7 @@ record KeySlots(Memory memory, int maxKeyBytes) {
   }
 
   /** Takes a slot and publishes a key in it. Returns false if somebody else took it. */
-  boolean write(long slot, long control, long hash, KeyView key) {
+  public boolean write(long slot, long control, long hash, KeyView key) {
     long mine = nextGeneration(control, WRITING);
     boolean owned =
         change(slot, control, mine)
@@ -104,7 +104,7 @@ record KeySlots(Memory memory, int maxKeyBytes) {
   }
 
   /** Returns the key in a slot, or null if there is none or it was evicted meanwhile. */
-  byte @Nullable [] read(long slot) {
+  public byte @Nullable [] read(long slot) {
     long control = control(slot);
     long length = data(slot + LENGTH, control);
     if (!holdsKey(control) || length < 0 || length > maxKeyBytes) {

@@ -1,13 +1,20 @@
-package io.shmsketch.frequency;
+package io.shmsketch.internal.kernel.heavyhitters;
 
+import io.shmsketch.internal.counting.CounterWords;
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.kernel.countmin.Counters;
+import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Lanes;
 import io.shmsketch.internal.memory.Memory;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.agrona.BitUtil;
 
@@ -28,30 +35,30 @@ import org.agrona.BitUtil;
  * <p>A set starts with a line that holds the floor and sixteen 16-bit hints, one per slot. A hint
  * is only a shortcut: a wrong one costs a scan of the set.
  */
-record Candidates(Memory memory, long base, long sets, Counters counters, KeySlots slots) {
-  static final int SLOTS_PER_SET = 16;
+public record Candidates(Memory memory, long base, long sets, Counters counters, KeySlots slots) {
+  public static final int SLOTS_PER_SET = 16;
 
   private static final int HINTS = Long.BYTES;
   private static final int FIRST_SLOT = BitUtil.CACHE_LINE_LENGTH;
   private static final int MAX_ATTEMPTS = 256;
   private static final int PATIENCE_SPINS = 1000;
 
-  static long setBytes(int maxKeyBytes) {
+  public static long setBytes(int maxKeyBytes) {
     return FIRST_SLOT + (long) SLOTS_PER_SET * KeySlots.slotBytes(maxKeyBytes);
   }
 
   /**
    * Counts a key, and returns whether it needs no {@link #offer}. This is the path that nearly
    * every add takes. The hint comes first, so that a mispredicted branch need not wait for the
-   * atomics.
+   * atomics. The caller has prefetched the counters.
    */
-  boolean count(long hash, long weight) {
+  public boolean count(long hash, long weight) {
     long set = setOf(hash);
     long matches = 0;
     for (int word = 0; word < SLOTS_PER_SET / Lanes.COUNT; word++) {
       matches |= Lanes.equalTo(memory.getPlain(set + HINTS + word * 8L), hint(hash)) >>> word;
     }
-    counters.add(hash, weight);
+    counters.addPrefetched(hash, weight);
     if (matches != 0) {
       int bit = Long.numberOfTrailingZeros(matches);
       long slot = slot(set, (Short.SIZE - 1 - bit % Short.SIZE) * Lanes.COUNT + bit / Short.SIZE);
@@ -66,7 +73,7 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
   }
 
   /** Loads the sets of a group's keys, and their counters. */
-  void prefetch(HashGroup group) {
+  public void prefetch(HashGroup group) {
     counters.prefetch(group);
     long[] offsets = group.scratch();
     for (int i = 0; i < group.size(); i++) {
@@ -76,7 +83,7 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
   }
 
   /** Restores the invariant for a key that is not settled. */
-  void offer(long hash, KeyView key) {
+  public void offer(long hash, KeyView key) {
     long estimate = counters.estimateInOrder(hash);
     long set = setOf(hash);
     if (estimate <= floorAt(set)) {
@@ -171,19 +178,36 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
     }
   }
 
-  /** Returns the keys held. Racers can insert a key twice; it is listed once. */
-  List<byte[]> keys() {
+  /** Returns the keys that one set holds. Racers can insert a key twice; it is listed once. */
+  public List<byte[]> keys(long set) {
     List<byte[]> keys = new ArrayList<>();
-    for (long set = 0; set < sets; set++) {
-      int first = keys.size();
-      for (int index = 0; index < SLOTS_PER_SET; index++) {
-        byte[] key = slots.read(slot(setAt(set), index));
-        if (key != null && !isAmong(keys.subList(first, keys.size()), key)) {
-          keys.add(key);
-        }
+    for (int index = 0; index < SLOTS_PER_SET; index++) {
+      byte[] key = slots.read(slot(setAt(set), index));
+      if (key != null && !isAmong(keys, key)) {
+        keys.add(key);
       }
     }
     return keys;
+  }
+
+  /** Passes on the hash of each key held, without reading the keys. One may come twice. */
+  void forEachHash(LongConsumer action) {
+    for (long set = 0; set < sets; set++) {
+      for (int index = 0; index < SLOTS_PER_SET; index++) {
+        long slot = slot(setAt(set), index);
+        long control = slots.control(slot);
+        long hash = slots.hash(slot);
+        if (slots.holds(slot, control, hash)) {
+          action.accept(hash);
+        }
+      }
+    }
+  }
+
+  /** Returns the share of the slots that hold a key. */
+  public double fill() {
+    long held = LongStream.range(0, sets).map(set -> keys(set).size()).sum();
+    return (double) held / (double) (sets * SLOTS_PER_SET);
   }
 
   private static boolean isAmong(List<byte[]> keys, byte[] key) {
@@ -196,14 +220,25 @@ record Candidates(Memory memory, long base, long sets, Counters counters, KeySlo
   }
 
   /** Read after {@link #keys}, this covers every key that was evicted during that scan. */
-  long highestFloor() {
+  public long highestFloor() {
     return LongStream.range(0, sets).map(this::floor).max().orElseThrow();
   }
 
-  /** A key absent from both has at most the sum of the floors. */
-  void addFloors(Candidates source) {
+  /**
+   * Adds another sketch of the same shape, one set at a time so that it needs little heap. It reads
+   * counts, then a set's keys, then its floor, so that each covers what the one before it saw.
+   */
+  public void merge(Candidates source, KeyHasher hasher) {
+    counters.merge(source.counters);
+    VarHandle.fullFence();
     for (long set = 0; set < sets; set++) {
+      List<byte[]> keys = source.keys(set);
+      // A key that is absent from both sets has at most the sum of their floors.
       CounterWords.addSaturating(memory, setAt(set), source.floor(set));
+      for (byte[] key : keys) {
+        KeyView view = KeyView.of(key, 0, key.length, BufferAccess.INSTANCE, key.length);
+        offer(view.hash(hasher), view);
+      }
     }
   }
 

@@ -1,7 +1,8 @@
-package io.shmsketch.frequency;
+package io.shmsketch.internal.kernel.countmin;
 
+import io.shmsketch.internal.counting.CounterWords;
+import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.key.HashGroup;
-import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
 import java.util.Arrays;
@@ -13,59 +14,61 @@ import java.util.Arrays;
  * undercounts under races; so is packing a key's counters into one cache line, which breaks the
  * bound; and so is a running total, which every writer would contend for.
  */
-record Counters(Memory memory, long base, Grid grid) {
+public record Counters(Memory memory, long base, Grid grid) {
 
-  void add(long hash, long weight) {
+  public void add(long hash, long weight) {
+    prefetch(hash);
+    addPrefetched(hash, weight);
+  }
+
+  /**
+   * Loads a key's counters if the grid is far larger than the cache. The misses then overlap, where
+   * atomics would take them one by one.
+   */
+  public void prefetch(long hash) {
     if (Memory.dwarfsCache(grid.cells() * Long.BYTES)) {
-      touch(hash);
-    }
-    addTouched(hash, weight);
-  }
-
-  /** Takes a key's cache misses together, where atomics would take them one by one. */
-  void touch(long hash) {
-    long width = grid.width();
-    long end = base + grid.cells() * Long.BYTES;
-    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
-      memory.prefetch(row + Hashes.reduce(hash, width) * Long.BYTES);
+      for (int row = 0; row < grid.depth(); row++) {
+        memory.prefetch(offset(hash, row));
+      }
     }
   }
 
-  void addTouched(long hash, long weight) {
-    Memory memory = this.memory; // in locals, since fields are read again after every atomic
-    long width = grid.width();
-    long end = base + grid.cells() * Long.BYTES;
-    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
-      CounterWords.add(memory, row + Hashes.reduce(hash, width) * Long.BYTES, weight);
+  /** As {@link #add}, for a key whose counters have been prefetched. */
+  public void addPrefetched(long hash, long weight) {
+    for (int row = 0; row < grid.depth(); row++) {
+      CounterWords.add(memory, offset(hash, row), weight);
     }
   }
 
   /** Reads plainly, so the caller refreshes first. */
-  long estimate(long hash) {
+  public long estimate(long hash) {
     return least(hash, false);
   }
 
   /** Reads after this thread's earlier atomics, so that of two racers at least one sees both. */
-  long estimateInOrder(long hash) {
+  public long estimateInOrder(long hash) {
     return least(hash, true);
   }
 
   private long least(long hash, boolean inOrder) {
-    long width = grid.width();
-    long end = base + grid.cells() * Long.BYTES;
     long least = Long.MAX_VALUE;
-    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
-      long offset = row + Hashes.reduce(hash, width) * Long.BYTES;
+    for (int row = 0; row < grid.depth(); row++) {
+      long offset = offset(hash, row);
       least = Counts.lower(least, inOrder ? memory.getVolatile(offset) : memory.getPlain(offset));
     }
     return least;
   }
 
-  void prefetch(HashGroup group) {
+  /** Returns where a key's counter in one row is. */
+  public long offset(long hash, int row) {
+    return base + grid.cellOf(hash, row) * Long.BYTES;
+  }
+
+  public void prefetch(HashGroup group) {
     grid.prefetch(memory, base, Long.BYTES, group);
   }
 
-  void estimateGroup(KeyGroups group, long[] estimates) {
+  public void estimateGroup(KeyGroups group, long[] estimates) {
     int start = group.start();
     int size = group.size();
     Arrays.fill(estimates, start, start + size, Long.MAX_VALUE);
@@ -78,15 +81,15 @@ record Counters(Memory memory, long base, Grid grid) {
   }
 
   /** Every add reaches row 0, so its sum is exact. */
-  long total() {
+  public long total() {
     return CounterWords.sum(memory, base, grid.width());
   }
 
-  double fill() {
+  public double fill() {
     return CounterWords.fill(memory, base, grid.width());
   }
 
-  void merge(Counters source) {
-    CounterWords.addAll(memory, source.memory, base, grid.cells());
+  public void merge(Counters source) {
+    CounterWords.addAll(memory, base, source.memory, source.base, grid.cells());
   }
 }

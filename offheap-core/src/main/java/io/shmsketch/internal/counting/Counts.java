@@ -1,15 +1,15 @@
-package io.shmsketch.frequency;
+package io.shmsketch.internal.counting;
 
 /** Arithmetic on counts, which are never negative and stop at {@link Long#MAX_VALUE}. */
-final class Counts {
+public final class Counts {
   private Counts() {}
 
-  static long plus(long a, long b) {
+  public static long plus(long a, long b) {
     return clamp(a + b);
   }
 
   /** Reads a sum that has passed the limit, and so turned negative, as the limit. */
-  static long clamp(long sum) {
+  public static long clamp(long sum) {
     return (sum | (sum >> 63)) & Long.MAX_VALUE;
   }
 
@@ -17,13 +17,13 @@ final class Counts {
    * Returns the lower of a count and a counter, which may have passed the limit. Branch-free,
    * because which row is lowest cannot be predicted.
    */
-  static long lower(long count, long counter) {
+  public static long lower(long count, long counter) {
     long difference = counter - count;
     return count + (difference & ((difference & ~counter) >> 63));
   }
 
   /** Returns {@code share * total}, rounded up. */
-  static long share(double share, long total) {
+  public static long share(double share, long total) {
     return (long) Math.ceil(share * (double) total);
   }
 }

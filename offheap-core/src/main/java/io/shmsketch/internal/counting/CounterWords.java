@@ -1,4 +1,4 @@
-package io.shmsketch.frequency;
+package io.shmsketch.internal.counting;
 
 import io.shmsketch.internal.memory.Memory;
 import java.util.stream.LongStream;
@@ -6,17 +6,17 @@ import java.util.stream.LongStream;
 /**
  * Words of memory as counters, which stop at {@link Long#MAX_VALUE}. A negative word reads as that.
  */
-final class CounterWords {
+public final class CounterWords {
   /** 2^32 adds of this weight would have to be in flight at once for a counter to wrap. */
   private static final long MAX_FETCH_ADD = 1L << 31;
 
   private CounterWords() {}
 
-  static long read(Memory memory, long offset) {
+  public static long read(Memory memory, long offset) {
     return Counts.clamp(memory.getPlain(offset));
   }
 
-  static void add(Memory memory, long offset, long weight) {
+  public static void add(Memory memory, long offset, long weight) {
     if (weight > MAX_FETCH_ADD || memory.getPlain(offset) < 0) {
       addSaturating(memory, offset, weight);
     } else {
@@ -24,24 +24,25 @@ final class CounterWords {
     }
   }
 
-  static void addSaturating(Memory memory, long offset, long weight) {
+  public static void addSaturating(Memory memory, long offset, long weight) {
     long seen;
     do {
       seen = memory.getVolatile(offset);
     } while (!memory.compareAndSet(offset, seen, Counts.plus(Counts.clamp(seen), weight)));
   }
 
-  static void addAll(Memory target, Memory source, long from, long cells) {
+  /** Adds the counters at {@code from} in the source to those at {@code to} in the target. */
+  public static void addAll(Memory target, long to, Memory source, long from, long cells) {
     source.requireOpen();
-    for (long offset = from; offset < from + cells * Long.BYTES; offset += Long.BYTES) {
-      long weight = read(source, offset);
+    for (long at = 0; at < cells * Long.BYTES; at += Long.BYTES) {
+      long weight = read(source, from + at);
       if (weight != 0) {
-        add(target, offset, weight);
+        add(target, to + at, weight);
       }
     }
   }
 
-  static long sum(Memory memory, long from, long cells) {
+  public static long sum(Memory memory, long from, long cells) {
     memory.requireOpen();
     long sum = 0;
     for (long cell = 0; cell < cells; cell++) {
@@ -51,7 +52,7 @@ final class CounterWords {
   }
 
   /** Returns the share of the counters that are not zero. */
-  static double fill(Memory memory, long from, long cells) {
+  public static double fill(Memory memory, long from, long cells) {
     long used =
         LongStream.range(0, cells).filter(i -> read(memory, from + i * Long.BYTES) != 0).count();
     return (double) used / (double) cells;

@@ -1,0 +1,143 @@
+package io.shmsketch.internal.kernel.heavyhitters;
+
+import io.shmsketch.internal.counting.CounterWords;
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.counting.HeldKey;
+import io.shmsketch.internal.counting.Ranking;
+import io.shmsketch.internal.kernel.countmin.Counters;
+import io.shmsketch.internal.kernel.countmin.Grid;
+import io.shmsketch.internal.key.KeyHasher;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Ranks the {@link Candidates}, and works out a lower bound for each key that it lists.
+ *
+ * <p>The usual Count-Min error bound holds for a key chosen in advance. It does not hold for the
+ * keys of a report, which are chosen for their high estimates: among millions of rare keys, a few
+ * share all their counters with heavy ones. So the bound here starts from what else can be in one
+ * of the key's counters:
+ *
+ * <ul>
+ *   <li>Other keys that are held. Their hashes say which they are, and their estimates bound them.
+ *   <li>Keys that are not held. Each weighs at most the floor, so a Chernoff bound limits their sum
+ *       in every counter at once, whichever keys are then chosen. This is called the noise.
+ * </ul>
+ *
+ * <p>What remains of the counter is the key's own, and the best row counts. While the floor is zero
+ * every key is held, so there is no noise and the bound is certain.
+ */
+public final class CandidateReport {
+  /** The chance that the noise in any counter is above its bound. */
+  private static final double FAILURE_PROBABILITY = 1.0 / 256;
+
+  private static final int BISECTIONS = 64;
+
+  /** One counter of a listed key, less the estimates of the other held keys that share it. */
+  private static final class Share {
+    final long hash;
+    long remainder;
+
+    Share(long hash, long counter) {
+      this.hash = hash;
+      this.remainder = counter;
+    }
+  }
+
+  private final Candidates candidates;
+  private final Counters counters;
+  private final KeyHasher hasher;
+  private final Map<Long, List<Share>> sharesByOffset = new HashMap<>();
+
+  private CandidateReport(Candidates candidates, KeyHasher hasher) {
+    this.candidates = candidates;
+    this.counters = candidates.counters();
+    this.hasher = hasher;
+  }
+
+  /**
+   * Reports the {@code most} highest keys whose estimate is above a share of the total.
+   *
+   * @param keysLost whether keys may be missing whatever the floors say, as after a machine crash
+   */
+  public static Ranking.Result of(
+      Candidates candidates, KeyHasher hasher, int most, double share, boolean keysLost) {
+    return new CandidateReport(candidates, hasher).rank(most, share, keysLost);
+  }
+
+  /** Under running writers, whatever is subtracted from a counter is read after that counter. */
+  private Ranking.Result rank(int most, double share, boolean keysLost) {
+    long total = counters.total();
+    Ranking ranking = new Ranking(most, (long) (share * (double) total));
+    for (long set = 0; set < candidates.sets(); set++) {
+      for (byte[] key : candidates.keys(set)) {
+        ranking.offer(new HeldKey(key, 0, counters.estimateInOrder(hasher.hashStored(key))));
+      }
+    }
+    List<HeldKey> picked = ranking.picked();
+    if (keysLost) {
+      return ranking.result(picked, total, Long.MAX_VALUE);
+    }
+    List<List<Share>> shares = picked.stream().map(this::readShares).toList();
+    VarHandle.acquireFence();
+    candidates.forEachHash(this::subtractFromOthers);
+    long floor = candidates.highestFloor();
+    long noise = noise(counters.grid(), counters.total(), floor);
+    List<HeldKey> bounded = new ArrayList<>();
+    for (int i = 0; i < picked.size(); i++) {
+      HeldKey held = picked.get(i);
+      long best = shares.get(i).stream().mapToLong(own -> own.remainder).max().orElseThrow();
+      long lower = Math.min(held.upper(), Math.max(0, best - noise));
+      bounded.add(new HeldKey(held.key(), lower, held.upper()));
+    }
+    return ranking.result(bounded, total, floor);
+  }
+
+  private List<Share> readShares(HeldKey held) {
+    long hash = hasher.hashStored(held.key());
+    List<Share> shares = new ArrayList<>();
+    for (int row = 0; row < counters.grid().depth(); row++) {
+      long offset = counters.offset(hash, row);
+      Share share = new Share(hash, CounterWords.read(counters.memory(), offset));
+      sharesByOffset.computeIfAbsent(offset, unused -> new ArrayList<>(1)).add(share);
+      shares.add(share);
+    }
+    return shares;
+  }
+
+  private void subtractFromOthers(long hash) {
+    for (int row = 0; row < counters.grid().depth(); row++) {
+      for (Share share : sharesByOffset.getOrDefault(counters.offset(hash, row), List.of())) {
+        if (share.hash != hash) {
+          share.remainder = Math.max(0, share.remainder - counters.estimateInOrder(hash));
+        }
+      }
+    }
+  }
+
+  /**
+   * Bounds what keys of at most {@code floor} each have put into any one counter. In units of the
+   * floor, a sum with mean m reaches x with probability at most exp(x - m - x ln(x / m)).
+   */
+  private static long noise(Grid grid, long total, long floor) {
+    if (floor == 0 || total == 0) {
+      return 0;
+    }
+    double mean = (double) total / (double) grid.width() / (double) floor;
+    double exponent = Math.log((double) grid.cells() / FAILURE_PROBABILITY);
+    double low = mean;
+    double high = Math.max(Math.E * Math.E * mean, exponent);
+    for (int step = 0; step < BISECTIONS; step++) {
+      double x = (low + high) / 2;
+      if (x * Math.log(x / mean) - x + mean < exponent) {
+        low = x;
+      } else {
+        high = x;
+      }
+    }
+    return Counts.share(high, floor);
+  }
+}

@@ -6,7 +6,10 @@ import java.util.Objects;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.RandomDataInput;
 
-/** Reads Chronicle memory little-endian, with the bounds check that a native store leaves out. */
+/**
+ * Lets a sketch hash a key where it lies in Chronicle's memory. A native store does not check its
+ * bounds, so this class does, or a wrong length could crash the JVM.
+ */
 final class BytesAccess implements KeyAccess<RandomDataInput> {
   private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
 

@@ -10,17 +10,21 @@ import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.BytesStore;
+import net.openhft.chronicle.bytes.MappedBytes;
+import net.openhft.chronicle.bytes.MappedFile;
 import net.openhft.chronicle.bytes.RandomDataInput;
 
 /**
- * Connects sketches to Chronicle Bytes.
+ * Connects sketches to Chronicle Bytes: as the source of a key, as the memory that a sketch lives
+ * in, and as the target of an export.
  *
- * <p>A sketch that lives in a store reserves it, so releasing or closing the store does not take
- * the memory from an open sketch. A mapping stays until a garbage collection after the sketch is
- * closed. A native store that you still hold is yours again at once: as with any Chronicle memory,
- * do not free it while other threads may be in a call.
+ * <p>Releasing or closing a store does not take the memory from an open sketch. A file stays mapped
+ * until a garbage collection after the sketch is closed. A native store that you still hold is
+ * yours again as soon as the sketch is closed: as with any Chronicle memory, do not free it while
+ * other threads may be in a call.
  */
 public final class ChronicleSketches {
   /**
@@ -38,7 +42,7 @@ public final class ChronicleSketches {
    */
   public static <T extends Sketch> T format(
       SketchSpec<T> spec, BytesStore<?, ?> store, long offset) {
-    Memory memory = Region.reserve(store, offset, spec.sizeInBytes());
+    Memory memory = memoryAt(store, offset, spec.sizeInBytes());
     try {
       return ((Spec<T>) spec).format(memory);
     } catch (RuntimeException e) {
@@ -49,19 +53,21 @@ public final class ChronicleSketches {
 
   /**
    * Opens the sketch at an offset, taking its parameters from there. A sketch file holds one at
-   * offset 0.
+   * offset 0. A read-only mapping gives a read-only handle.
    *
    * @throws SketchFormatException if there is no whole sketch
    * @throws SpecMismatchException if it is not a {@code type}
    */
   public static <T extends Sketch> T attach(BytesStore<?, ?> store, long offset, Class<T> type)
       throws SketchFormatException {
-    long available = Region.end(store) - offset;
+    long available =
+        FileRegion.fileOf(store).map(MappedFile::actualSize).orElseGet(store::realCapacity)
+            - offset;
     if (available < Header.BYTES) {
       throw new SketchFormatException("not a sketch: there is no room for one at offset " + offset);
     }
     Header header;
-    Memory start = Region.reserve(store, offset, Header.BYTES);
+    Memory start = memoryAt(store, offset, Header.BYTES);
     try {
       header = Header.parse(start);
     } finally {
@@ -69,13 +75,23 @@ public final class ChronicleSketches {
     }
     header.requireAtLeast(available);
     header.spec().requireFixedSize();
-    Memory memory = Region.reserve(store, offset, header.length());
+    Memory memory = memoryAt(store, offset, header.length());
     try {
       return header.open(memory, type);
     } catch (SketchFormatException | RuntimeException e) {
       memory.close();
       throw e;
     }
+  }
+
+  private static Memory memoryAt(BytesStore<?, ?> store, long offset, long size) {
+    Optional<MappedFile> file = FileRegion.fileOf(store);
+    if (file.isEmpty()) {
+      return NativeRegion.reserve(store, offset, size);
+    }
+    long start = store instanceof MappedBytes ? 0 : store.start();
+    NativeRegion.requireRoom(offset, size, start, store.capacity());
+    return FileRegion.map(file.get(), offset, size);
   }
 
   /** Appends an export of the sketch at the write position. See {@link Sketch#writeTo}. */

@@ -3,6 +3,7 @@ package io.shmsketch.chronicle;
 import static io.shmsketch.chronicle.ChronicleSketches.KEYS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
@@ -13,7 +14,9 @@ import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.Race;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -119,15 +122,83 @@ class ChronicleSketchesTest {
   }
 
   @Test
-  void aSketchMustLieInOneMappedChunk() throws IOException {
+  void aSketchMaySpanChunksButNotPassTheCapacity() throws IOException {
     try (MappedBytes bytes = MappedBytes.mappedBytes(directory.resolve("f").toFile(), 1 << 16, 0)) {
-      assertThatThrownBy(() -> ChronicleSketches.format(SPEC, bytes, (1 << 16) - 64))
-          .hasMessageContaining("contiguous");
-      try (BloomFilter filter = ChronicleSketches.format(SPEC, bytes, 3 << 16);
-          BloomFilter same = ChronicleSketches.attach(bytes, 3 << 16, BloomFilter.class)) {
-        assertThat(filter.add(1) && same.mightContain(1)).isTrue();
+      for (long offset : new long[] {(1 << 16) - 64, 3 << 16}) {
+        try (BloomFilter filter = ChronicleSketches.format(SPEC, bytes, offset);
+            BloomFilter same = ChronicleSketches.attach(bytes, offset, BloomFilter.class)) {
+          assertThat(filter.add(1) && same.mightContain(1)).isTrue();
+          assertThat(bytes.readByte(offset)).isEqualTo((byte) 'S');
+        }
       }
     }
+    try (MappedBytes one =
+        MappedBytes.singleMappedBytes(directory.resolve("g").toFile(), 1 << 16)) {
+      assertThatThrownBy(() -> ChronicleSketches.format(SPEC, one, (1 << 16) - 64))
+          .hasMessageContaining("contiguous");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"single", "chunked", "whole"})
+  void everyViewOfAReadOnlyMappingGivesAReadOnlyHandle(String kind) throws IOException {
+    File file = directory.resolve("f").toFile();
+    try (MappedBytes bytes = MappedBytes.singleMappedBytes(file, 1 << 20);
+        SkipListSet set = ChronicleSketches.format(SkipListSet.spec(10), bytes, 0)) {
+      set.put("a", 1);
+    }
+    try (MappedBytes bytes =
+        switch (kind) {
+          case "single" -> MappedBytes.singleMappedBytes(file, 1 << 20, true);
+          case "chunked" -> MappedBytes.mappedBytes(file, 1 << 20, 0, true);
+          default -> MappedBytes.readOnly(file);
+        }) {
+      assertThat(bytes.readByte(0)).isEqualTo((byte) 'S');
+      Bytes<?> view = bytes.bytesStore().bytesForRead();
+      for (BytesStore<?, ?> home : List.<BytesStore<?, ?>>of(bytes, bytes.bytesStore(), view)) {
+        try (SkipListSet set = ChronicleSketches.attach(home, 0, SkipListSet.class)) {
+          assertThat(set.isReadOnly()).isTrue();
+          assertThatThrownBy(() -> set.put("b", 2))
+              .isInstanceOf(UnsupportedOperationException.class);
+          set.preTouch();
+          set.flush();
+          assertThat(set.score("a")).isEqualTo(1);
+        }
+        assertThatThrownBy(() -> ChronicleSketches.format(SPEC, home, 0))
+            .hasMessageContaining("read-only");
+      }
+      view.releaseLast();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void flushCleansEveryPageEvenOfARenamedFile(boolean throughItsStore) throws IOException {
+    assumeTrue(Files.getFileStore(directory).type().matches("ext4|xfs|btrfs"), "needs a disk");
+    Path file = directory.resolve("f");
+    try (MappedBytes bytes = MappedBytes.singleMappedBytes(file.toFile(), 1 << 20);
+        BloomFilter filter =
+            ChronicleSketches.format(SPEC, throughItsStore ? bytes.bytesStore() : bytes, 0)) {
+      Path renamed = Files.move(file, directory.resolve("renamed")).toRealPath();
+      filter.add(1);
+      assumeTrue(dirtyKibibytes(renamed) > 0, "the kernel has written the pages already");
+      filter.flush();
+      assertThat(dirtyKibibytes(renamed)).isZero();
+    }
+  }
+
+  /** Asks the kernel how much of this process's mappings of a file is not yet on the disk. */
+  private static long dirtyKibibytes(Path file) throws IOException {
+    long dirty = 0;
+    boolean inFile = false;
+    for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
+      if (line.matches("[0-9a-f]+-.*")) {
+        inFile = line.endsWith(" " + file);
+      } else if (inFile && line.contains("_Dirty:")) {
+        dirty += Long.parseLong(line.replaceAll("\\D", ""));
+      }
+    }
+    return dirty;
   }
 
   @Test

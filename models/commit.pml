@@ -1,7 +1,12 @@
-/* The commit protocol of the transaction engine, with one log that writers take from each other.
-   A transaction raises both data words by its writer's number. A word is tag * 16 + content, and
-   any process may stall for ever at any step.
-   -DBROKEN lets a helper apply a log without checking, after its loads, that it is still pending. */
+/* Two writers commit transactions of several words, and either may stop for ever at any step.
+
+   A writer fills a redo log and commits by one compare-and-set of the commit word. The commit is
+   then pending until somebody, its owner or a helper, has applied the log to the data. There is one
+   log here, so the writers take it from each other. Each word carries a tag that only rises, which
+   makes a late compare-and-set fail: a word is tag * 16 + content. A transaction raises both data
+   words by its writer's number, so they must always agree with the sum of the commits.
+
+   BROKEN  lets a helper apply a log without checking, after its loads, that it is still pending. */
 #define content(word) ((word) % 16)
 #define tagged(tag, value) ((tag) * 16 + (value))
 

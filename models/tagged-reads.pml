@@ -1,6 +1,11 @@
-/* A reader of the transaction engine, which checks each word's tag and never writes. Every commit
-   sets both data words to its own sequence, so a view is right if it reads the sequence it began at.
-   -DBROKEN reads a pending commit without its log. */
+/* A reader of the transaction engine sees all of a commit or none, although it never writes.
+
+   Each data word is tagged with the sequence number of the commit that wrote it. The reader starts
+   again if it meets a tag newer than the sequence that it began at. If a commit was pending then,
+   its words may not be in the data yet, so the reader takes them from the commit's log. Here every
+   commit sets both data words to its own sequence, which is therefore what the reader must see.
+
+   BROKEN  reads a pending commit without its log. */
 byte sequence, entry[2], tag[2], value[2];
 bit pending;
 

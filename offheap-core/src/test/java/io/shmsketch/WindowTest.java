@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.internal.window.WindowClock;
 import io.shmsketch.membership.WindowedBloomFilter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.CachedEpochClock;
 import org.agrona.concurrent.EpochClock;
+import org.agrona.concurrent.SystemEpochClock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -23,7 +28,8 @@ class WindowTest {
   private static final int SLICES = 4;
   private static final long SLICE = 250;
   private static final long LAP = SLICE * (SLICES + 1);
-  private static final long START = 1_800_000_000_000L;
+  private static final long DAY = Duration.ofDays(1).toMillis();
+  private static final long START = 1_700_000_000_000L;
 
   private final CachedEpochClock clock = new CachedEpochClock();
 
@@ -85,22 +91,80 @@ class WindowTest {
   @ParameterizedTest
   @EnumSource(Kind.class)
   void noIdleSpellRevivesExpiredData(Kind kind) throws IOException {
-    for (int bits = 0; bits <= 31; bits++) {
+    for (int bits = 0; LAP << bits < START; bits++) {
       Subject restarted =
           subject(
-              Sketch.fromBytes(recordedAt(kind, START).sketch.toByteArray(), Sketch.class), clock);
-      assertThat(holdsAt(restarted, START + 1)).isTrue();
-      assertThat(holdsAt(restarted, START + (LAP << bits))).isFalse();
+              Sketch.fromBytes(recordedAt(kind, LAP).sketch.toByteArray(), Sketch.class), clock);
+      assertThat(holdsAt(restarted, LAP + 1)).isTrue();
+      assertThat(holdsAt(restarted, LAP + (LAP << bits))).isFalse();
     }
-    Subject subject = recordedAt(kind, START);
-    assertThatThrownBy(() -> holdsAt(subject, START + (LAP << 32)))
-        .hasMessageContaining("not milliseconds");
-    assertThat(holdsAt(subject, START)).isTrue();
   }
 
   @ParameterizedTest
   @EnumSource(Kind.class)
-  void aClockThatGoesBackStopsTheWindowAndIsReported(Kind kind) {
+  void aClockAheadOfTheSystemsIsRefusedAndChangesNothing(Kind kind) throws IOException {
+    ByteBuffer buffer = ByteBuffer.allocateDirect((int) kind.spec.sizeInBytes());
+    Subject writer = subject(kind.spec.format(buffer), clock);
+    Subject reader = subject(kind.spec.attach(buffer.asReadOnlyBuffer()), clock);
+    clock.update(START);
+    writer.record.run();
+    byte[] before = writer.sketch.toByteArray();
+    long now = System.currentTimeMillis();
+    for (long wrong : new long[] {now + DAY, now * 1000, now * 1_000_000, Long.MAX_VALUE}) {
+      clock.update(wrong);
+      for (Runnable call :
+          List.<Runnable>of(
+              writer.record,
+              () -> ((KeySink) writer.sketch).addAll(new long[] {2, 3}),
+              writer.holds::getAsBoolean,
+              reader.holds::getAsBoolean,
+              writer.sketch::statistics)) {
+        assertThatThrownBy(call::run)
+            .isInstanceOf(IllegalStateException.class)
+            .hasMessageContainingAll("ahead of the system clock", "not milliseconds");
+      }
+      assertThat(writer.sketch.toByteArray()).isEqualTo(before);
+      assertThat(holdsAt(writer, START)).isTrue();
+      assertThat(holdsAt(reader, START)).isTrue();
+    }
+  }
+
+  /** A step back of the system clock leaves the same bytes as a wrong clock did in release 1. */
+  @Test
+  void aWindowThatWasPushedIntoTheFutureRollsAgain() throws IOException, InterruptedException {
+    long now = System.currentTimeMillis();
+    List<Subject> waiting = new ArrayList<>();
+    for (Kind kind : Kind.values()) {
+      for (long lap : new long[] {(now + DAY) / LAP, (1L << 31) - 1, (1L << 32) - 1000}) {
+        ByteBuffer buffer = ByteBuffer.allocateDirect((int) kind.spec.sizeInBytes());
+        Subject writer = subject(kind.spec.format(buffer), SystemEpochClock.INSTANCE);
+        int epochOffset = buffer.capacity() - WindowClock.BYTES;
+        buffer.order(ByteOrder.LITTLE_ENDIAN).putLong(epochOffset, lap << 8);
+        subject(writer.sketch, () -> START).record.run();
+        assertThat(subject(writer.sketch, () -> START).holds.getAsBoolean()).isTrue();
+        assertThat(writer.sketch.health()).isEqualTo(Health.OK);
+
+        ByteBuffer unrepaired = ByteBuffer.allocateDirect(buffer.capacity());
+        unrepaired.put(0, buffer, 0, epochOffset + Long.BYTES);
+        Subject lone =
+            subject(kind.spec.attach(unrepaired.asReadOnlyBuffer()), SystemEpochClock.INSTANCE);
+        assertThat(lone.sketch.health().advice()).contains("writable handle");
+        waiting.add(lone);
+        waiting.add(
+            subject(kind.spec.attach(buffer.asReadOnlyBuffer()), SystemEpochClock.INSTANCE));
+        waiting.add(writer);
+      }
+    }
+    for (int poll = 0; poll < 600 && !waiting.isEmpty(); poll++) {
+      Thread.sleep(50);
+      waiting.removeIf(subject -> !subject.holds.getAsBoolean());
+    }
+    assertThat(waiting).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Kind.class)
+  void anOwnClockThatGoesBackStopsTheWindowAndIsReported(Kind kind) {
     Subject subject = recordedAt(kind, START);
     assertThat(holdsAt(subject, START + 60_000)).isFalse();
     assertThat(holdsAt(subject, START)).isFalse();

@@ -3,7 +3,9 @@ package io.shmsketch.cardinality;
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
@@ -22,7 +24,7 @@ public final class WindowedHyperLogLog extends DistinctCounter {
     super(attachment, layout.precision());
     this.attachment = attachment;
     this.layout = layout;
-    this.window = new Window(memory, layout.window(), clock);
+    this.window = new Window(memory, Header.BYTES, layout.window(), clock);
   }
 
   /**
@@ -33,14 +35,18 @@ public final class WindowedHyperLogLog extends DistinctCounter {
     return Spec.of(WindowedHyperLogLogLayout.of(window, slices, precision));
   }
 
-  /** Returns a view that reads {@code clock}, not the system's. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
+   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
+   * clock, calls throw {@link IllegalStateException} and change nothing.
+   */
   public WindowedHyperLogLog withClock(EpochClock clock) {
     return new WindowedHyperLogLog(attachment, layout, clock);
   }
 
   @Override
   public Health health() {
-    return window.health();
+    return Windows.health(window);
   }
 
   @Override

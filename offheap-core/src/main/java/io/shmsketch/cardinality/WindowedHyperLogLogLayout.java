@@ -5,6 +5,7 @@ import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.SketchType;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.List;
@@ -21,8 +22,8 @@ record WindowedHyperLogLogLayout(WindowLayout window, int precision)
           options ->
               Spec.of(
                   of(
-                      WindowLayout.window(options),
-                      WindowLayout.slices(options),
+                      Windows.length(options),
+                      Windows.slices(options),
                       options.integer("precision", Registers.DEFAULT_PRECISION))));
 
   static WindowedHyperLogLogLayout of(Duration window, int slices, long precision) {
@@ -38,12 +39,12 @@ record WindowedHyperLogLogLayout(WindowLayout window, int precision)
 
   @Override
   public List<Parameter> parameters() {
-    return window.parameters(List.of(Parameter.asked("precision", precision)));
+    return Windows.parameters(window, List.of(Parameter.asked("precision", precision)));
   }
 
   @Override
   public long bodyBytes() {
-    return window.bodyBytes();
+    return window.bytes();
   }
 
   @Override

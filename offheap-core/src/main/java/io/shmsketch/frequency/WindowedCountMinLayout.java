@@ -5,6 +5,7 @@ import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.util.List;
 import org.agrona.concurrent.SystemEpochClock;
@@ -25,8 +26,8 @@ record WindowedCountMinLayout(WindowLayout window, Grid grid)
               WindowedCountMinSketch.spec(
                   options.real("epsilon"),
                   options.real("delta"),
-                  WindowLayout.window(options),
-                  WindowLayout.slices(options)));
+                  Windows.length(options),
+                  Windows.slices(options)));
 
   @Override
   public SketchType<WindowedCountMinSketch> type() {
@@ -35,12 +36,12 @@ record WindowedCountMinLayout(WindowLayout window, Grid grid)
 
   @Override
   public List<Parameter> parameters() {
-    return window.parameters(CountMinLayout.parametersOf(grid));
+    return Windows.parameters(window, CountMinLayout.parametersOf(grid));
   }
 
   @Override
   public long bodyBytes() {
-    return window.bodyBytes();
+    return window.bytes();
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
@@ -36,7 +37,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
     this.attachment = attachment;
     this.layout = layout;
     this.grid = layout.grid();
-    this.window = new Window(memory, layout.window(), clock);
+    this.window = new Window(memory, Header.BYTES, layout.window(), clock);
   }
 
   /**
@@ -50,7 +51,11 @@ public final class WindowedCountMinSketch extends HashedCounter {
     return Spec.of(new WindowedCountMinLayout(WindowLayout.of(window, slices, grid.cells()), grid));
   }
 
-  /** Returns a view that reads {@code clock}, not the system's. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
+   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
+   * clock, calls throw {@link IllegalStateException} and change nothing.
+   */
   public WindowedCountMinSketch withClock(EpochClock clock) {
     return new WindowedCountMinSketch(attachment, layout, clock);
   }
@@ -74,7 +79,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
 
   @Override
   public Health health() {
-    return window.health();
+    return Windows.health(window);
   }
 
   private LongStream firstRow() {
@@ -88,7 +93,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
       long epoch = window.nowUnordered();
       long rowHash = hash;
       for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
-        window.touch(grid.cell(row, rowHash), epoch);
+        window.prefetch(grid.cell(row, rowHash), epoch);
       }
     }
     addTouched(hash, weight);
@@ -136,7 +141,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
   private void lookAhead(long hash) {
     if (Memory.dwarfsCache(memory.size())) {
       for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
-        window.touch(grid.cell(row, hash));
+        window.prefetch(grid.cell(row, hash));
       }
     }
   }

@@ -3,9 +3,11 @@ package io.shmsketch.membership;
 import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.kernel.bloom.BloomBits;
+import io.shmsketch.internal.kernel.bloom.FullnessGuard;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
@@ -13,17 +15,31 @@ import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 
 /**
- * A cache-blocked Bloom filter. Past its capacity it goes on working with a rising false-positive
- * rate, which {@link #health} reports.
+ * A Bloom filter: a set that takes a few bits per key, and may mistake a new key for one that it
+ * holds. A key's bits lie close together, so most calls read one cache line.
+ *
+ * <p>Past its capacity the false-positive rate rises, which {@link #health} reports. At about twice
+ * the rate asked for the filter is full: every add throws {@link SketchFullException}, and queries
+ * go on. {@link #allowingOverfill} turns that off.
  */
 public final class BloomFilter extends DedupFilter implements Mergeable {
-  private final double fpp;
-  private final BloomBits bits;
+  /** This filter never loses a key, so to its guard time stands still. */
+  private static final long ONLY_EPOCH = 0;
 
-  BloomFilter(Attachment attachment, BloomLayout layout) {
+  private final Attachment attachment;
+  private final BloomLayout layout;
+  private final BloomBits bits;
+  private final FullnessGuard guard;
+
+  BloomFilter(Attachment attachment, BloomLayout layout, boolean guarded) {
     super(attachment);
-    this.fpp = layout.fpp();
+    this.attachment = attachment;
+    this.layout = layout;
     this.bits = new BloomBits(memory, Header.BYTES, layout.shape());
+    this.guard =
+        guarded
+            ? new FullnessGuard(bits, layout.shape(), layout.capacity(), layout.fpp())
+            : FullnessGuard.NONE;
   }
 
   /**
@@ -32,6 +48,15 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
    */
   public static SketchSpec<BloomFilter> spec(long capacity, double fpp) {
     return Spec.of(BloomLayout.sized(capacity, fpp));
+  }
+
+  /**
+   * Returns a view whose adds are never refused, for uses such as a cache that only need no key to
+   * be missed. Its false-positive rate rises without limit. This handle goes on refusing, and
+   * closing either closes both.
+   */
+  public BloomFilter allowingOverfill() {
+    return new BloomFilter(attachment, layout, false);
   }
 
   /** Estimates the number of distinct keys. Reads the whole filter. */
@@ -51,18 +76,25 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
 
   @Override
   public Statistics statistics() {
-    return bits.occupancy(Occupancy.ALL).statistics(fpp);
+    Occupancy occupancy = bits.occupancy(Occupancy.ALL);
+    return FilterHealth.statistics(occupancy, FilterHealth.of(occupancy, layout.fpp()));
   }
 
   @Override
   public Health health() {
-    return bits.occupancy(Occupancy.SAMPLE).health(fpp);
+    return FilterHealth.of(bits.occupancy(Occupancy.SAMPLE), layout.fpp());
   }
 
-  /** Makes this filter the union of both. */
+  /**
+   * Makes this filter the union of both.
+   *
+   * @throws SketchFullException if the union would be full; nothing changes
+   */
   @Override
   public void merge(Sketch other) {
-    bits.union(beforeMerge(other, BloomFilter.class).bits);
+    BloomBits source = beforeMerge(other, BloomFilter.class).bits;
+    guard.beforeMerge(bits.mergedWith(source));
+    bits.union(source);
   }
 
   @Override
@@ -73,7 +105,16 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
 
   @Override
   boolean addHash(long hash) {
-    return bits.add(hash);
+    return guard.watches(hash) ? addWatched(hash) : bits.add(hash);
+  }
+
+  private boolean addWatched(long hash) {
+    guard.beforeAdd(hash, ONLY_EPOCH);
+    boolean added = bits.add(hash);
+    if (added) {
+      guard.afterNewKey(hash, ONLY_EPOCH);
+    }
+    return added;
   }
 
   @Override

@@ -34,6 +34,6 @@ record BloomLayout(long capacity, double fpp, BlockShape shape) implements Block
 
   @Override
   public BloomFilter attach(Attachment attachment) {
-    return new BloomFilter(attachment, this);
+    return new BloomFilter(attachment, this, true);
   }
 }

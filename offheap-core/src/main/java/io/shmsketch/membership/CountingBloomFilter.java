@@ -4,9 +4,12 @@ import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.kernel.bloom.CountingCells;
+import io.shmsketch.internal.kernel.bloom.FullnessGuard;
+import io.shmsketch.internal.kernel.bloom.Nibbles;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
@@ -17,19 +20,35 @@ import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 
 /**
- * A cache-blocked Bloom filter of 4-bit counters. It never refuses a key, and it merges. A counter
- * that reaches 15 stays there, so a key added that often can no longer be removed. An update cut
- * short by a kill leaves some counters too high, never too low.
+ * A Bloom filter that can remove keys, because it has a 4-bit counter in place of each bit. An
+ * update cut short by a kill leaves some counters too high, never too low.
+ *
+ * <p>A counter that reaches 15 has lost count, so it is stuck there. If all of a key's counters are
+ * stuck, the key stays for good: {@code remove} returns false, {@code removeAll} does not count it,
+ * and its {@link #approximateCount(long)} is {@link #STUCK}.
+ *
+ * <p>At about twice the false-positive rate asked for, adds throw {@link SketchFullException} until
+ * keys are removed. {@link #allowingOverfill} turns that off.
  */
 public final class CountingBloomFilter extends RemovableFilter implements Mergeable {
 
-  private final double fpp;
-  private final CountingCells cells;
+  /** The {@link #approximateCount(long)} of a key that can no longer be removed. */
+  public static final int STUCK = Nibbles.MAX;
 
-  CountingBloomFilter(Attachment attachment, CountingBloomLayout layout) {
+  private final Attachment attachment;
+  private final CountingBloomLayout layout;
+  private final CountingCells cells;
+  private final FullnessGuard guard;
+
+  CountingBloomFilter(Attachment attachment, CountingBloomLayout layout, boolean guarded) {
     super(attachment);
-    this.fpp = layout.fpp();
+    this.attachment = attachment;
+    this.layout = layout;
     this.cells = new CountingCells(memory, Header.BYTES, layout.shape());
+    this.guard =
+        guarded
+            ? new FullnessGuard(cells, layout.shape(), layout.capacity(), layout.fpp())
+            : FullnessGuard.NONE;
   }
 
   /**
@@ -40,7 +59,16 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
     return Spec.of(CountingBloomLayout.sized(capacity, fpp));
   }
 
-  /** Returns an upper bound on the copies of a key, where 15 means 15 or more. */
+  /**
+   * Returns a view whose adds are never refused, for uses such as a cache that only need no key to
+   * be missed. Its false-positive rate rises without limit. This handle goes on refusing, and
+   * closing either closes both.
+   */
+  public CountingBloomFilter allowingOverfill() {
+    return new CountingBloomFilter(attachment, layout, false);
+  }
+
+  /** Returns an upper bound on the copies of a key, or {@link #STUCK}, which means 15 or more. */
   public int approximateCount(long key) {
     return countHash(hasher.hash(key));
   }
@@ -87,17 +115,25 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
 
   @Override
   public Statistics statistics() {
-    return cells.occupancy(Occupancy.ALL).statistics(fpp);
+    Occupancy occupancy = cells.occupancy(Occupancy.ALL);
+    return FilterHealth.statistics(occupancy, FilterHealth.of(occupancy, layout.fpp()));
   }
 
   @Override
   public Health health() {
-    return cells.occupancy(Occupancy.SAMPLE).health(fpp);
+    return FilterHealth.of(cells.occupancy(Occupancy.SAMPLE), layout.fpp());
   }
 
+  /**
+   * Adds every copy of every key that {@code other} holds.
+   *
+   * @throws SketchFullException if the result would be full; nothing changes
+   */
   @Override
   public void merge(Sketch other) {
-    cells.merge(beforeMerge(other, CountingBloomFilter.class).cells);
+    CountingCells source = beforeMerge(other, CountingBloomFilter.class).cells;
+    guard.beforeMerge(cells.mergedWith(source));
+    cells.merge(source);
   }
 
   @Override
@@ -122,8 +158,18 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
 
   @Override
   boolean addHash(long hash) {
-    cells.add(hash);
+    if (guard.watches(hash)) {
+      addWatched(hash);
+    } else {
+      cells.add(hash);
+    }
     return true;
+  }
+
+  private void addWatched(long hash) {
+    guard.beforeAdd(hash, FullnessGuard.ANY_MOMENT);
+    cells.add(hash);
+    guard.afterNewKey(hash, FullnessGuard.ANY_MOMENT);
   }
 
   @Override

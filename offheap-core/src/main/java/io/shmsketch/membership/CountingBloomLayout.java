@@ -36,6 +36,6 @@ record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
 
   @Override
   public CountingBloomFilter attach(Attachment attachment) {
-    return new CountingBloomFilter(attachment, this);
+    return new CountingBloomFilter(attachment, this, true);
   }
 }

@@ -1,23 +1,25 @@
 package io.shmsketch.membership;
 
-import static io.shmsketch.internal.kernel.bloom.BlockShape.LOW_BITS;
-
 import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
-import io.shmsketch.internal.kernel.bloom.BlockShape;
+import io.shmsketch.internal.kernel.bloom.FullnessGuard;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
+import io.shmsketch.internal.kernel.bloom.WindowedBloomBits;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Bloom filter of the keys seen lately. A key is found for a whole window after the {@code add}
@@ -27,26 +29,34 @@ import org.agrona.concurrent.EpochClock;
  * <p>{@code add} is true at most once per key per window, in all processes together, and never
  * extends a key's life. So a false positive is not recorded, and goes when the keys that caused it
  * go.
+ *
+ * <p>At about twice the false-positive rate asked for, {@code add} and {@code touch} throw {@link
+ * SketchFullException} until keys expire. {@link #allowingOverfill} turns that off.
  */
 public final class WindowedBloomFilter extends DedupFilter {
-  /*
-   * Each generation is a Bloom filter of the same shape. An add that finds the key in no live
-   * generation races for the current one, by the rule of BloomBits. The winner then reads the epoch
-   * again. If it has moved, a racer may have missed these bits and won a later generation, so it
-   * checks those in between, and must win the new current one too.
-   */
-
   private final Attachment attachment;
   private final WindowedBloomLayout layout;
-  private final BlockShape shape;
+  private final EpochClock clock;
   private final Window window;
+  private final WindowedBloomBits bits;
+  private final FullnessGuard guard;
 
-  WindowedBloomFilter(Attachment attachment, WindowedBloomLayout layout, EpochClock clock) {
+  /** A view passes the guard to use. A new handle passes null, and gets its own. */
+  WindowedBloomFilter(
+      Attachment attachment,
+      WindowedBloomLayout layout,
+      EpochClock clock,
+      @Nullable FullnessGuard guard) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
-    this.shape = layout.shape();
-    this.window = new Window(memory, layout.window(), clock);
+    this.clock = clock;
+    this.window = new Window(memory, Header.BYTES, layout.window(), clock);
+    this.bits = new WindowedBloomBits(window, layout.shape());
+    this.guard =
+        guard != null
+            ? guard
+            : new FullnessGuard(bits, layout.shape(), layout.capacity(), layout.fpp());
   }
 
   /**
@@ -60,9 +70,22 @@ public final class WindowedBloomFilter extends DedupFilter {
     return Spec.of(WindowedBloomLayout.sized(capacity, fpp, window, slices));
   }
 
-  /** Returns a view that reads {@code clock}, not the system's. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
+   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
+   * clock, calls throw {@link IllegalStateException} and change nothing.
+   */
   public WindowedBloomFilter withClock(EpochClock clock) {
-    return new WindowedBloomFilter(attachment, layout, clock);
+    return new WindowedBloomFilter(attachment, layout, clock, guard);
+  }
+
+  /**
+   * Returns a view whose adds are never refused, for uses such as a cache that only need no key to
+   * be missed. Its false-positive rate rises without limit. This handle goes on refusing, and
+   * closing either closes both.
+   */
+  public WindowedBloomFilter allowingOverfill() {
+    return new WindowedBloomFilter(attachment, layout, clock, FullnessGuard.NONE);
   }
 
   /** Adds a key, or extends its life, so that it is found for a whole window from now. */
@@ -112,134 +135,52 @@ public final class WindowedBloomFilter extends DedupFilter {
 
   @Override
   public Statistics statistics() {
-    Occupancy occupancy = occupancy(Occupancy.ALL);
-    return new Statistics(occupancy.keys(), occupancy.fill(), occupancy.rate(), health(occupancy));
+    Occupancy occupancy = bits.occupancy(Occupancy.ALL, 0);
+    return FilterHealth.statistics(occupancy, health(occupancy));
   }
 
   @Override
   public Health health() {
-    return health(occupancy(Occupancy.SAMPLE));
+    return health(bits.occupancy(Occupancy.SAMPLE, layout.fpp()));
   }
 
   private Health health(Occupancy occupancy) {
-    Health time = window.health();
-    Health fill = occupancy.health(layout.fpp());
+    Health time = Windows.health(window);
+    Health fill = FilterHealth.of(occupancy, layout.fpp());
     return fill.status().compareTo(time.status()) > 0 ? fill : time;
-  }
-
-  /** The rate of the generations' union, and the sum of their rates, both bound the true rate. */
-  private Occupancy occupancy(long maxBlocks) {
-    long epoch = window.now();
-    Occupancy union = occupancy(maxBlocks, epoch, 0, window.ring());
-    double sum = 0;
-    for (int slot = 0;
-        slot < window.ring() && (maxBlocks == Occupancy.ALL || union.rate() > layout.fpp());
-        slot++) {
-      sum += occupancy(maxBlocks, epoch, slot, slot + 1).rate();
-    }
-    return new Occupancy(union.keys(), union.fill(), Math.min(sum, union.rate()));
-  }
-
-  private Occupancy occupancy(long maxBlocks, long epoch, int fromSlot, int toSlot) {
-    return Occupancy.measure(
-        shape,
-        LOW_BITS,
-        maxBlocks,
-        word -> {
-          long bits = 0;
-          for (int slot = fromSlot; slot < toSlot; slot++) {
-            bits |= window.content(word, slot, epoch);
-          }
-          return Long.bitCount(bits);
-        });
   }
 
   @Override
   void prefetch(KeyGroups group) {
-    shape.prefetch(memory, Header.BYTES, window.ring(), group, shape.partitions());
+    bits.prefetch(group);
   }
 
   @Override
   boolean containsHash(long hash) {
-    while (true) {
-      long epoch = window.now();
-      boolean found = isInAny(window.allSlots(), hash, epoch);
-      if (found || !window.movedFrom(epoch)) {
-        return found;
-      }
-    }
+    return bits.contains(hash);
   }
 
   @Override
   boolean addHash(long hash) {
-    long epoch = window.now();
-    long rivals = window.allSlots();
-    while (!isInAny(rivals, hash, epoch) && complete(hash, epoch)) {
-      long latest = window.stored();
-      if (latest == epoch) {
-        return true;
-      }
-      rivals = window.slotsBetween(epoch, latest);
-      epoch = latest;
-    }
-    return false;
+    return guard.watches(hash) ? putWatched(hash, false) : bits.add(hash, window.now());
   }
 
   private void touchHash(long hash) {
     beforeUpdate();
-    long epoch;
-    do {
-      epoch = window.now();
-      complete(hash, epoch);
-    } while (window.hasExpired(epoch));
-  }
-
-  /**
-   * Returns whether the generation in any of the slots, given a bit each, has all the key's bits.
-   */
-  private boolean isInAny(long slots, long hash, long epoch) {
-    for (int word = 0; word < wordsPerKey() && slots != 0; word++) {
-      slots = window.holding(slots, cell(hash, word), bits(hash, word), epoch);
+    if (guard.watches(hash)) {
+      putWatched(hash, true);
+    } else {
+      bits.renew(hash, window.now());
     }
-    return slots != 0;
   }
 
-  /** Sets the key's bits in an epoch's generation. Returns whether this call won it. */
-  private boolean complete(long hash, long epoch) {
-    int decider = wordsPerKey() - 1;
-    while (decider >= 0
-        && (bits(hash, decider) & ~window.content(cell(hash, decider), Window.slotOf(epoch), epoch))
-            == 0) {
-      decider--;
+  private boolean putWatched(long hash, boolean renew) {
+    long epoch = window.now();
+    guard.beforeAdd(hash, epoch);
+    boolean changed = renew ? bits.renew(hash, epoch) : bits.add(hash, epoch);
+    if (changed) {
+      guard.afterNewKey(hash, epoch);
     }
-    boolean won = false;
-    for (int word = 0; word <= decider; word++) {
-      won = window.combine(cell(hash, word), epoch, (bits, more) -> bits | more, bits(hash, word));
-    }
-    return won;
-  }
-
-  // A key's words are numbered through all partitions. Only pairs have more than one partition.
-
-  private int wordsPerKey() {
-    return shape.partitions() * shape.words();
-  }
-
-  private int partitionOf(int word) {
-    return shape.words() == BlockShape.PAIR ? word >> 1 : 0;
-  }
-
-  private long cell(long hash, int word) {
-    int partition = partitionOf(word);
-    long block = shape.offset(partition, BlockShape.hashIn(partition, hash), shape.words());
-    return (block >>> 3) + (word & (shape.words() - 1));
-  }
-
-  private long bits(long hash, int word) {
-    return BlockShape.cells(
-        BlockShape.hashIn(partitionOf(word), hash),
-        word & (shape.words() - 1),
-        shape.words(),
-        LOW_BITS);
+    return changed;
   }
 }

@@ -6,6 +6,7 @@ import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.List;
@@ -30,8 +31,8 @@ record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, Block
               WindowedBloomFilter.spec(
                   options.integer("capacity"),
                   options.real("fpp"),
-                  WindowLayout.window(options),
-                  WindowLayout.slices(options)));
+                  Windows.length(options),
+                  Windows.slices(options)));
 
   WindowedBloomLayout {
     BlockSizing.check(capacity, fpp);
@@ -56,12 +57,12 @@ record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, Block
 
   @Override
   public List<Parameter> parameters() {
-    return window.parameters(BlockBody.parameters(capacity, fpp, shape));
+    return Windows.parameters(window, BlockBody.parameters(capacity, fpp, shape));
   }
 
   @Override
   public long bodyBytes() {
-    return window.bodyBytes();
+    return window.bytes();
   }
 
   @Override
@@ -71,6 +72,6 @@ record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, Block
 
   @Override
   public WindowedBloomFilter attach(Attachment attachment) {
-    return new WindowedBloomFilter(attachment, this, SystemEpochClock.INSTANCE);
+    return new WindowedBloomFilter(attachment, this, SystemEpochClock.INSTANCE, null);
   }
 }

@@ -101,7 +101,7 @@ class BloomFilterTest extends FilterContract<BloomFilter> {
     BloomFilter filter = BloomFilter.spec(1000, 0.01).allocateDirect();
     filter.addAll(new long[100_000]);
     assertThat(filter.statistics().count()).isEqualTo(1);
-    filter.addAll(LongStream.range(0, 2000).toArray());
+    filter.allowingOverfill().addAll(LongStream.range(0, 2000).toArray());
     assertThat(filter.health().status()).isEqualTo(Health.Status.FAILING);
     assertThat(filter.health().advice()).contains("larger capacity");
   }

@@ -51,6 +51,23 @@ class CountingBloomFilterTest extends RemovableContract<CountingBloomFilter> {
     assertThat(LongStream.range(0, 5000).allMatch(filter::mightContain)).isTrue();
   }
 
+  @ParameterizedTest
+  @CsvSource({"1e-1", "1e-2", "1e-3", "1e-6"})
+  void removingAKeyWhoseCountersAreStuckIsFalse(double fpp) {
+    CountingBloomFilter filter = CountingBloomFilter.spec(5000, fpp).allocateDirect();
+    IntStream.range(0, 14).forEach(i -> filter.addAll(new long[] {1, 2}));
+    filter.add(1);
+    byte[] before = filter.toByteArray();
+    assertThat(filter.remove(1)).isFalse();
+    assertThat(filter.toByteArray()).isEqualTo(before);
+    assertThat(filter.approximateCount(1)).isEqualTo(CountingBloomFilter.STUCK);
+    for (int copies = 14; copies > 0; copies--) {
+      assertThat(filter.removeAll(new long[] {1, 2})).isOne();
+    }
+    assertThat(filter.mightContain(1)).isTrue();
+    assertThat(filter.mightContain(2)).isFalse();
+  }
+
   @Property(seed = "4", tries = 500)
   void countersSaturateWithoutCarrying(@ForAll long seed) {
     SplittableRandom random = new SplittableRandom(seed);

@@ -36,7 +36,7 @@ class WindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> {
     filter.addAll(LongStream.range(50_000, 100_000).toArray());
     assertThat(measuredRate(filter, 4_000_000)).isBetween(fpp / 3, fpp);
     assertThat(filter.statistics().health()).isEqualTo(filter.health()).isEqualTo(Health.OK);
-    filter.addAll(LongStream.range(100_000, 200_000).toArray());
+    filter.allowingOverfill().addAll(LongStream.range(100_000, 200_000).toArray());
     assertThat(filter.health().status()).isEqualTo(Health.Status.FAILING);
   }
 

@@ -1,113 +1,41 @@
 package io.shmsketch.internal.window;
 
-import io.shmsketch.Health;
-import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.type.Header;
-import java.lang.invoke.VarHandle;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongBinaryOperator;
 import org.agrona.concurrent.EpochClock;
+import org.agrona.concurrent.SystemEpochClock;
 
 /**
- * Time for every sliding-window structure. The epoch is the current slice of time since 1970, as a
- * lap of the ring above an 8-bit slot in it. Any caller advances it from its clock, and never
- * backwards.
+ * An array of 32-bit <em>cells</em> that forget. Each cell has a word for every slot of the ring
+ * (see {@link WindowClock}), and the words of one slot, which hold the updates of one slice of
+ * time, are a <em>generation</em>. A structure writes to the current generation and combines all of
+ * them when it reads.
  *
- * <p>Nobody clears anything. Each word carries its lap above 32 bits of content, and readers take a
- * word of another lap as zero. A writer that meets one checks that its own epoch is still live, and
- * then CASes in its lap with only its own contribution. Laps only rise, so a late CAS fails;
- * checking the epoch and then clearing the word would wipe live data.
+ * <p>Nobody clears an old generation, since a process that stopped while clearing would later wipe
+ * live data. Instead each word carries its lap above its 32 bits of content, and readers take a
+ * word of another lap as zero. A writer that meets such a word checks that its own epoch is still
+ * live, and then CASes in its lap with only its own contribution. Laps only rise, so a late CAS
+ * fails.
  */
-public final class Window {
+public final class Window extends WindowClock {
   public static final long MAX_CONTENT = 0xFFFF_FFFFL;
 
-  private static final int SLOT_BITS = 8;
+  private final long base;
 
-  private final Memory memory;
-  private final EpochClock clock;
-  private final int ring;
-  private final long sliceMillis;
-  private final long epochOffset;
-
-  /** What a read-only handle has seen, so that for it, too, expired data never comes back. */
-  private final AtomicLong latestSeen = new AtomicLong();
-
-  public Window(Memory memory, WindowLayout layout, EpochClock clock) {
-    this.memory = memory;
-    this.clock = Objects.requireNonNull(clock);
-    this.ring = layout.ring();
-    this.sliceMillis = layout.sliceMillis();
-    this.epochOffset = layout.epochOffset();
+  /** Uses the layout's bytes from {@code base}, which is the start of a cache line. */
+  public Window(Memory memory, long base, WindowLayout layout, EpochClock clock) {
+    super(
+        memory,
+        base + layout.clockOffset(),
+        layout.ring(),
+        layout.sliceMillis(),
+        clock,
+        SystemEpochClock.INSTANCE);
+    this.base = base;
   }
 
-  public int ring() {
-    return ring;
-  }
-
-  /** Returns the epoch, after advancing it to the clock. */
-  public long now() {
-    return advanced(stored());
-  }
-
-  /** As {@link #now}, for an update that needs no order between this read and its next. */
-  public long nowUnordered() {
-    return advanced(checked(memory.getPlain(epochOffset)));
-  }
-
-  private long advanced(long epoch) {
-    long time = clock.time();
-    return time < (sliceOf(epoch) + 1) * sliceMillis && !memory.isReadOnly()
-        ? epoch
-        : advance(time);
-  }
-
-  public long stored() {
-    return checked(memory.getVolatile(epochOffset));
-  }
-
-  private long checked(long epoch) {
-    if (slotOf(epoch) >= ring || lapOf(epoch) >= MAX_CONTENT) {
-      throw new SketchDamagedException("an impossible epoch");
-    }
-    return epoch;
-  }
-
-  private long advance(long time) {
-    long slice = Math.max(0, time) / sliceMillis;
-    if (slice / ring >= MAX_CONTENT) {
-      throw new IllegalStateException(
-          "the clock reads " + time + ", which is not milliseconds since 1970");
-    }
-    long wanted = (slice / ring) << SLOT_BITS | slice % ring;
-    if (memory.isReadOnly()) {
-      long epoch = Math.max(wanted, stored());
-      long seen = latestSeen.get();
-      return seen >= epoch ? seen : latestSeen.accumulateAndGet(epoch, Math::max);
-    }
-    long epoch = stored();
-    while (epoch < wanted && !memory.compareAndSet(epochOffset, epoch, wanted)) {
-      epoch = stored();
-    }
-    return Math.max(epoch, wanted);
-  }
-
-  /** Returns whether words read plainly since {@link #now} gave this epoch may have been reused. */
-  public boolean movedFrom(long epoch) {
-    VarHandle.acquireFence();
-    return stored() > epoch;
-  }
-
-  /**
-   * Returns whether a whole ring has passed, so that what was written in an epoch no longer counts.
-   */
-  public boolean hasExpired(long epoch) {
-    return stored() >= epoch + (1 << SLOT_BITS);
-  }
-
-  public static int slotOf(long epoch) {
-    return (int) epoch & ((1 << SLOT_BITS) - 1);
+  public Memory memory() {
+    return memory;
   }
 
   /** Returns, a bit per slot, the generations after one epoch and before another, that are live. */
@@ -149,14 +77,14 @@ public final class Window {
   }
 
   /** Starts the cache misses of a cell's ring. */
-  public void touch(long cell) {
+  public void prefetch(long cell) {
     memory.prefetch(offset(cell, 0));
     memory.prefetch(offset(cell, ring / 2));
     memory.prefetch(offset(cell, ring - 1));
   }
 
   /** Starts the cache miss of a cell in an epoch's generation. */
-  public void touch(long cell, long epoch) {
+  public void prefetch(long cell, long epoch) {
     memory.prefetch(offset(cell, slotOf(epoch)));
   }
 
@@ -188,35 +116,14 @@ public final class Window {
     }
   }
 
-  /**
-   * Reports an epoch that is ahead of the clock, which stops the window until the clock catches up.
-   */
-  public Health health() {
-    long ahead = sliceOf(stored()) * sliceMillis - clock.time();
-    if (ahead <= sliceMillis) {
-      return Health.OK;
-    }
-    return new Health(
-        ahead > ring * sliceMillis ? Health.Status.FAILING : Health.Status.WARNING,
-        "its window is %d ms ahead of the clock, and nothing expires until the clock gets there; correct the clock, or delete the sketch and create it again"
-            .formatted(ahead));
-  }
-
   /** Branch-free, since a word's lap is as unpredictable as its content. */
   private static long contentOf(long word, long lap) {
     long otherLap = (word >>> Integer.SIZE) ^ (lap & MAX_CONTENT);
     return word & MAX_CONTENT & ((otherLap - 1) >> 63);
   }
 
-  private long offset(long cell, int slot) {
-    return Header.BYTES + (cell * ring + slot) * Long.BYTES;
-  }
-
-  private long sliceOf(long epoch) {
-    return lapOf(epoch) * ring + slotOf(epoch);
-  }
-
-  private static long lapOf(long epoch) {
-    return epoch >>> SLOT_BITS;
+  /** Returns where a cell's word for a slot is. */
+  public long offset(long cell, int slot) {
+    return base + (cell * ring + slot) * Long.BYTES;
   }
 }

@@ -1,25 +1,21 @@
 package io.shmsketch.internal.window;
 
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.agrona.BitUtil;
 
 /**
- * The body of a sliding-window structure of {@code cells} 32-bit cells: for each cell a ring of
- * words, one per generation, and last, on a line of its own, the epoch.
+ * Where the words of a {@link Window} are. Each cell has a ring of words, one per generation. The
+ * words of the {@link WindowClock} come last, on a cache line of their own.
  *
- * <p>A cell's generations are adjacent, so a query reads few lines and a rotation touches no cold
- * page. The epoch is last so that a copy made in order never holds a tag from beyond it.
+ * <p>A cell's generations are adjacent, so a query reads few lines and a new slice touches no cold
+ * page. The clock is last so that a copy made in order never holds a word from a lap later than its
+ * epoch.
+ *
+ * @param millis how long an update counts at least
  */
 public record WindowLayout(long millis, int slices, long cells) {
-  public static final int DEFAULT_SLICES = 10;
-
   /**
    * With laps at least this long, 32 bits of them last beyond the year 2100, so tags never wrap.
    */
@@ -33,31 +29,19 @@ public record WindowLayout(long millis, int slices, long cells) {
       throw new IllegalArgumentException(
           "the window must be from 1 second to 10 years, not " + millis + " ms");
     }
-    Checks.inRange("slices", slices, 1, MAX_SLICES);
+    checkSlices(slices);
   }
 
   public static WindowLayout of(long millis, long slices, long cells) {
-    return new WindowLayout(millis, Checks.intInRange("slices", slices, 1, MAX_SLICES), cells);
+    return new WindowLayout(millis, checkSlices(slices), cells);
+  }
+
+  public static int checkSlices(long slices) {
+    return Checks.intInRange("slices", slices, 1, MAX_SLICES);
   }
 
   public static WindowLayout of(Duration window, int slices, long cells) {
     return of(TimeUnit.MILLISECONDS.convert(window), slices, cells);
-  }
-
-  public static Duration window(SketchType.Options options) {
-    return Duration.ofMillis(options.integer("window"));
-  }
-
-  public static int slices(SketchType.Options options) {
-    return Checks.intInRange("slices", options.integer("slices", DEFAULT_SLICES), 1, MAX_SLICES);
-  }
-
-  /** Returns the window's two parameters, followed by the structure's own. */
-  public List<Parameter> parameters(List<Parameter> own) {
-    return Stream.concat(
-            Stream.of(Parameter.asked("window-ms", millis), Parameter.asked("slices", slices)),
-            own.stream())
-        .toList();
   }
 
   public String accuracy(String own) {
@@ -69,15 +53,15 @@ public record WindowLayout(long millis, int slices, long cells) {
     return slices + 1;
   }
 
-  public long bodyBytes() {
-    return epochOffset() + BitUtil.CACHE_LINE_LENGTH - Header.BYTES;
+  public long bytes() {
+    return clockOffset() + WindowClock.BYTES;
   }
 
   long sliceMillis() {
     return (millis + slices - 1) / slices;
   }
 
-  long epochOffset() {
-    return BitUtil.align(Header.BYTES + cells * ring() * Long.BYTES, BitUtil.CACHE_LINE_LENGTH);
+  long clockOffset() {
+    return BitUtil.align(cells * ring() * Long.BYTES, BitUtil.CACHE_LINE_LENGTH);
   }
 }

@@ -27,7 +27,8 @@ import io.shmsketch.internal.memory.Memory;
  *
  * @param onlyPairs see {@link BlockShape#onlyPairs}
  */
-public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs) {
+public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPairs)
+    implements OccupiedCells, FullnessGuard.Gauge {
   public BloomBits(Memory memory, long base, BlockShape shape) {
     this(memory, base, shape, shape.onlyPairs());
   }
@@ -92,10 +93,25 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     memory.putWords(base, source.memory, source.base, shape.bytes());
   }
 
+  /** Measures up to {@code maxBlocks} blocks of each partition. */
   public Occupancy occupancy(long maxBlocks) {
     memory.requireOpen();
-    return Occupancy.measure(
-        shape, BITS, maxBlocks, word -> Long.bitCount(memory.getPlain(base + word * Long.BYTES)));
+    return Occupancy.measure(shape, BITS, this, 0, maxBlocks, rate(0, 0, maxBlocks, 0));
+  }
+
+  @Override
+  public double rate(long epoch, long first, long maxBlocks, double enough) {
+    return Occupancy.rate(shape, BITS, this, epoch, 0, first, maxBlocks);
+  }
+
+  @Override
+  public long occupied(long word, long epoch, long slots) {
+    return BlockShape.occupied(memory.getPlain(base + word * Long.BYTES), BITS);
+  }
+
+  /** Returns a gauge of what a merge with {@code source} would give. */
+  public FullnessGuard.Gauge mergedWith(BloomBits source) {
+    return Occupancy.ofUnion(shape, BITS, this, source);
   }
 
   private boolean addToEach(long keyHash) {

@@ -14,7 +14,8 @@ import io.shmsketch.internal.memory.Memory;
  *
  * @param onlyPairs see {@link BlockShape#onlyPairs}
  */
-public record CountingCells(Memory memory, long base, BlockShape shape, long onlyPairs) {
+public record CountingCells(Memory memory, long base, BlockShape shape, long onlyPairs)
+    implements OccupiedCells, FullnessGuard.Gauge {
   public CountingCells(Memory memory, long base, BlockShape shape) {
     this(memory, base, shape, shape.onlyPairs());
   }
@@ -34,15 +35,12 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
     }
   }
 
+  /** Returns whether any counter went down. None does if the key is absent, or all are stuck. */
   public boolean remove(long hash) {
     if (onlyPairs != 0) {
       return stepPair(onlyBlock(hash), cells(hash, 0, PAIR), cells(hash, 1, PAIR), false);
     }
-    if (!contains(hash)) {
-      return false;
-    }
-    stepEach(hash, false);
-    return true;
+    return contains(hash) && stepEach(hash, false);
   }
 
   /** Returns the least of a key's counters. */
@@ -69,32 +67,48 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
     }
   }
 
+  /** Measures up to {@code maxBlocks} blocks of each partition. */
   public Occupancy occupancy(long maxBlocks) {
     memory.requireOpen();
-    return Occupancy.measure(
-        shape,
-        NIBBLES,
-        maxBlocks,
-        word -> Long.bitCount(Nibbles.nonZero(memory.getPlain(base + word * Long.BYTES))));
+    return Occupancy.measure(shape, NIBBLES, this, 0, maxBlocks, rate(0, 0, maxBlocks, 0));
+  }
+
+  @Override
+  public double rate(long epoch, long first, long maxBlocks, double enough) {
+    return Occupancy.rate(shape, NIBBLES, this, epoch, 0, first, maxBlocks);
+  }
+
+  @Override
+  public long occupied(long word, long epoch, long slots) {
+    return BlockShape.occupied(memory.getPlain(base + word * Long.BYTES), NIBBLES);
+  }
+
+  /** Returns a gauge of what a merge with {@code source} would give. */
+  public FullnessGuard.Gauge mergedWith(CountingCells source) {
+    return Occupancy.ofUnion(shape, NIBBLES, this, source);
   }
 
   private long onlyBlock(long hash) {
     return base + BlockShape.offsetAmong(onlyPairs, hash);
   }
 
-  private void stepEach(long keyHash, boolean up) {
+  private boolean stepEach(long keyHash, boolean up) {
+    boolean changed = false;
     int words = shape.words();
     for (int partition = 0; partition < shape.partitions(); partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
       long block = base + shape.offset(partition, hash, words);
       for (int word = 0; word < words; word += PAIR) {
-        stepPair(block + word * 8L, cells(hash, word, words), cells(hash, word + 1, words), up);
+        changed |=
+            stepPair(block + word * 8L, cells(hash, word, words), cells(hash, word + 1, words), up);
       }
     }
+    return changed;
   }
 
   /**
-   * Steps the counters of two adjacent words. Returns false, and steps none, if one cannot go down.
+   * Steps the counters of two adjacent words. Returns whether any changed. A step down changes none
+   * if one is zero.
    */
   private boolean stepPair(long offset, long firstCells, long secondCells, boolean up) {
     Memory memory = this.memory;
@@ -105,14 +119,17 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
             != 0) {
       return false;
     }
-    stepWord(memory, offset, first, firstCells, up);
-    stepWord(memory, offset + Long.BYTES, second, secondCells, up);
-    return true;
+    long changes = stepWord(memory, offset, first, firstCells, up);
+    return (changes | stepWord(memory, offset + Long.BYTES, second, secondCells, up)) != 0;
   }
 
-  private static void stepWord(Memory memory, long offset, long seen, long cells, boolean up) {
-    while (!memory.compareAndSet(
-        offset, seen, up ? Nibbles.increment(seen, cells) : Nibbles.decrement(seen, cells))) {
+  /** Returns the bits that changed. */
+  private static long stepWord(Memory memory, long offset, long seen, long cells, boolean up) {
+    while (true) {
+      long stepped = up ? Nibbles.increment(seen, cells) : Nibbles.decrement(seen, cells);
+      if (memory.compareAndSet(offset, seen, stepped)) {
+        return seen ^ stepped;
+      }
       seen = memory.getOpaque(offset);
     }
   }

@@ -1,13 +1,10 @@
 package io.shmsketch.internal.kernel.bloom;
 
-import io.shmsketch.Health;
-import io.shmsketch.Statistics;
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.function.LongToIntFunction;
+import java.util.stream.IntStream;
 
 /**
- * What the occupied cells of a blocked filter say about it.
+ * How full a blocked filter is. A filter keeps no count of its keys, because all writers would
+ * contend for it, so these figures are worked out from the cells that are occupied.
  *
  * @param keys the estimated number of distinct keys
  * @param fill the share of cells occupied
@@ -19,56 +16,72 @@ public record Occupancy(long keys, double fill, double rate) {
 
   public static final long ALL = Long.MAX_VALUE;
 
-  /**
-   * Measures up to {@code maxBlocks} blocks of each partition.
-   *
-   * @param occupiedCells counts the occupied cells of a word, given its number
-   */
-  public static Occupancy measure(
-      BlockShape shape, int kind, long maxBlocks, LongToIntFunction occupiedCells) {
+  // By the occupied cells of a word of 64: the chance that two, or three, draws all hit one.
+  private static final double[] TWO_HITS = hitChances(2);
+  private static final double[] THREE_HITS = hitChances(3);
+
+  private static double[] hitChances(int draws) {
+    return IntStream.rangeClosed(0, Long.SIZE)
+        .mapToDouble(count -> Math.pow((double) count / Long.SIZE, draws))
+        .toArray();
+  }
+
+  /** Counts the cells in up to {@code maxBlocks} blocks of each partition. */
+  static Occupancy measure(
+      BlockShape shape, int kind, OccupiedCells source, long epoch, long maxBlocks, double rate) {
     int cells = BlockShape.cellsPerWord(kind);
-    int draws = BlockShape.drawsPerWord(shape.words());
-    double[] hit = new double[cells + 1];
-    Arrays.setAll(hit, count -> Math.pow((double) count / cells, draws));
-    long blocks = Math.min(maxBlocks, shape.blocksPerPartition());
+    long words = Math.min(maxBlocks, shape.blocksPerPartition()) * shape.words();
     long occupied = 0;
-    double rate = 1;
     for (int partition = 0; partition < shape.partitions(); partition++) {
-      long word = partition * shape.blocksPerPartition() * shape.words();
-      double sum = 0;
-      for (long block = 0; block < blocks; block++) {
-        double blockRate = 1;
-        for (int i = 0; i < shape.words(); i++) {
-          int count = occupiedCells.applyAsInt(word++);
-          occupied += count;
-          blockRate *= hit[count];
-        }
-        sum += blockRate;
+      long first = partition * shape.blocksPerPartition() * shape.words();
+      for (long word = first; word < first + words; word++) {
+        occupied += Long.bitCount(source.occupied(word, epoch, -1));
       }
-      rate *= sum / blocks;
     }
-    double total = (double) blocks * shape.partitions() * shape.words() * cells;
+    double total = (double) words * shape.partitions() * cells;
+    int draws = BlockShape.drawsPerWord(shape.words());
     double takenByOneKey = (1 - Math.pow(1 - 1.0 / cells, draws)) / shape.blocksPerPartition();
     double keys =
         Math.log1p(-Math.min((double) occupied, total - 0.5) / total) / Math.log1p(-takenByOneKey);
     return new Occupancy(Math.round(keys), occupied / total, rate);
   }
 
-  public Health health(double fpp) {
-    if (rate <= 1.05 * fpp) {
-      return Health.OK;
+  /**
+   * Returns the false-positive rate of a run of up to {@code maxBlocks} blocks in each partition,
+   * from block {@code first}. Allocates nothing.
+   */
+  static double rate(
+      BlockShape shape,
+      int kind,
+      OccupiedCells source,
+      long epoch,
+      long slots,
+      long first,
+      long maxBlocks) {
+    double[] hit = shape.words() == BlockShape.PAIR ? THREE_HITS : TWO_HITS;
+    int bitsPerCell = Long.SIZE >> Integer.bitCount(kind);
+    long blocks = Math.min(maxBlocks, shape.blocksPerPartition() - first);
+    double rate = 1;
+    for (int partition = 0; partition < shape.partitions() && rate > 0; partition++) {
+      long word = (partition * shape.blocksPerPartition() + first) * shape.words();
+      double sum = 0;
+      for (long block = 0; block < blocks; block++) {
+        double blockRate = 1;
+        for (int i = 0; i < shape.words(); i++) {
+          blockRate *= hit[Long.bitCount(source.occupied(word++, epoch, slots)) * bitsPerCell];
+        }
+        sum += blockRate;
+      }
+      rate *= sum / blocks;
     }
-    return new Health(
-        rate > 2 * fpp ? Health.Status.FAILING : Health.Status.WARNING,
-        String.format(
-            Locale.ROOT,
-            "overfilled: the false-positive rate is %.2g, and %s was asked for; rebuild it with a"
-                + " larger capacity, or use a growing filter",
-            rate,
-            fpp));
+    return rate;
   }
 
-  public Statistics statistics(double fpp) {
-    return new Statistics(keys, fill, rate, health(fpp));
+  /** Returns a gauge of the filter that has the occupied cells of both. */
+  static FullnessGuard.Gauge ofUnion(BlockShape shape, int kind, OccupiedCells a, OccupiedCells b) {
+    OccupiedCells union =
+        (word, epoch, slots) -> a.occupied(word, epoch, slots) | b.occupied(word, epoch, slots);
+    return (epoch, first, maxBlocks, enough) ->
+        rate(shape, kind, union, epoch, 0, first, maxBlocks);
   }
 }

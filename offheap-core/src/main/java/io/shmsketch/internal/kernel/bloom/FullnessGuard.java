@@ -1,0 +1,192 @@
+package io.shmsketch.internal.kernel.bloom;
+
+import io.shmsketch.SketchFullException;
+import io.shmsketch.internal.key.Hashes;
+import java.util.Locale;
+
+/**
+ * Refuses adds to a Bloom filter that has lost its accuracy. Such a filter would otherwise go on
+ * taking keys and call more and more new ones repeats.
+ *
+ * <p>There is no count of keys to consult, so now and then an add takes a <em>look</em>: it works
+ * out the false-positive rate from the cells themselves, which reflect the adds of all processes.
+ * The low bits of a key's hash decide which adds do so, and the others only test those bits.
+ *
+ * <p>A look starts with a few blocks, and goes on to a larger sample only while the rate seems too
+ * high, so within the capacity it is cheap. Stopping early by bad luck only leaves the matter to
+ * the next look. The verdict "full" always rests on {@link Occupancy#SAMPLE} blocks, or on the
+ * whole of a smaller filter, so luck cannot refuse a key.
+ *
+ * <p>A guard belongs to one handle. Its first add always looks, and its looks then thin out
+ * gradually, so that many handles with a few keys each notice as soon as one handle with many.
+ * Threads share the fields without synchronization: a lost write only moves a look.
+ */
+public final class FullnessGuard {
+  /** The epoch of a filter that can lose keys at any moment, so that no verdict lasts. */
+  public static final long ANY_MOMENT = -1;
+
+  /** Measures a filter. */
+  @FunctionalInterface
+  public interface Gauge {
+    /**
+     * Returns the false-positive rate of up to {@code maxBlocks} blocks from {@code first}, at an
+     * epoch if the filter has a window. Allocates nothing.
+     *
+     * @param enough a rate below which an upper bound will do
+     */
+    double rate(long epoch, long first, long maxBlocks, double enough);
+  }
+
+  /** A guard that never refuses. */
+  public static final FullnessGuard NONE = new FullnessGuard();
+
+  // The mean number of adds between two looks is a power of two, kept as its exponent.
+  private static final int MIN_REPEAT_INTERVAL_BITS = 10;
+  private static final int MAX_INTERVAL_BITS = 13;
+  private static final int LOOKS_PER_INTERVAL = 8;
+  private static final int FIRST_BLOCKS = 4;
+  private static final int SCREENING_BLOCKS = 64;
+
+  private final Gauge gauge;
+  private final long blocks;
+  private final long capacity;
+  private final double fpp;
+  private final double limit;
+  private final int newKeyIntervalBits;
+
+  // An add looks if its hash has no bit of a mask. New keys are what fills a small filter between
+  // two looks, so they have a mask of their own, and repeats stay as fast as in a large filter.
+  private long anyKeyMask;
+  private long newKeyMask;
+  private long looks;
+
+  /** Whether the next look must be sure: it is the first, or the last one found the filter full. */
+  private boolean inDoubt = true;
+
+  private long fullInEpoch = ANY_MOMENT;
+
+  public FullnessGuard(Gauge gauge, BlockShape shape, long capacity, double fpp) {
+    this.gauge = gauge;
+    this.blocks = shape.blocksPerPartition();
+    this.capacity = capacity;
+    this.fpp = fpp;
+    this.limit = limit(fpp);
+    // Roughly so many new keys take the rate from the one asked for to the limit.
+    double margin = capacity * (1 - limit) * Math.min(0.25, Math.log(limit / fpp) / -Math.log(fpp));
+    this.newKeyIntervalBits =
+        Math.max(0, Math.min(MAX_INTERVAL_BITS, Math.getExponent(margin / 16)));
+  }
+
+  private FullnessGuard() {
+    this((epoch, first, maxBlocks, enough) -> 0, new BlockShape(BlockShape.PAIR, 1, 1), 1, 0.5);
+    anyKeyMask = -1;
+    newKeyMask = -1;
+  }
+
+  /**
+   * Returns the rate at which a filter is full. That is twice the rate asked for, but at most
+   * halfway from it to 1, so that every filter can reach it.
+   */
+  public static double limit(double fpp) {
+    return Math.min(2 * fpp, (1 + fpp) / 2);
+  }
+
+  /**
+   * Returns whether this key's add must be made between {@link #beforeAdd} and {@link
+   * #afterNewKey}. For most keys this test is all that the guard costs.
+   */
+  public boolean watches(long hash) {
+    return (hash & newKeyMask) == 0;
+  }
+
+  /**
+   * Refuses a watched add if the filter is full.
+   *
+   * @param epoch a value that stays the same for as long as the filter cannot lose keys, or {@link
+   *     #ANY_MOMENT}
+   */
+  public void beforeAdd(long hash, long epoch) {
+    if ((hash & anyKeyMask) == 0 && look(hash, epoch)) {
+      throw refusal("is full: its false-positive rate has reached");
+    }
+  }
+
+  /** Follows a watched add that may have occupied more cells. */
+  public void afterNewKey(long hash, long epoch) {
+    if ((hash & anyKeyMask) != 0) {
+      look(hash, epoch);
+    }
+  }
+
+  /** Refuses a merge whose result, which {@code union} measures, would be full. */
+  public void beforeMerge(Gauge union) {
+    if (this != NONE) {
+      if (isSurelyFull(union, ANY_MOMENT)) {
+        throw refusal("has no room for the merge: its false-positive rate would reach");
+      }
+      lookAtNextAdd();
+    }
+  }
+
+  /** Returns whether the filter is full, and decides when to look again. */
+  private boolean look(long hash, long epoch) {
+    if (this == NONE) {
+      return false;
+    }
+    if (epoch != ANY_MOMENT && epoch == fullInEpoch) {
+      lookAtNextAdd();
+      return true;
+    }
+    if ((inDoubt || seemsFull(hash, epoch)) && isSurelyFull(gauge, epoch)) {
+      fullInEpoch = epoch;
+      lookAtNextAdd();
+      return true;
+    }
+    inDoubt = false;
+    int intervalBits = Math.max(MIN_REPEAT_INTERVAL_BITS, newKeyIntervalBits);
+    intervalBits = (int) Math.min(intervalBits, looks++ / LOOKS_PER_INTERVAL);
+    anyKeyMask = (1L << intervalBits) - 1;
+    newKeyMask = (1L << Math.min(intervalBits, newKeyIntervalBits)) - 1;
+    return false;
+  }
+
+  private void lookAtNextAdd() {
+    inDoubt = true;
+    looks = 0;
+    anyKeyMask = 0;
+    newKeyMask = 0;
+  }
+
+  /** Each look samples other blocks, so that a crowded spot does not slow one key for ever. */
+  private boolean seemsFull(long hash, long epoch) {
+    // In a tiny filter each key matters and blocks differ widely, so a faint sign must be followed.
+    double sign = blocks <= SCREENING_BLOCKS ? limit / 16 : limit;
+    long place = Hashes.derive(hash + looks, 1);
+    for (long run = FIRST_BLOCKS; run < Math.min(blocks, Occupancy.SAMPLE); run *= 4) {
+      if (gauge.rate(epoch, Hashes.reduce(place, blocks - run + 1), run, sign) < sign) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Reads fixed blocks, so that all handles agree. A few suffice if the filter is far from full.
+   */
+  private boolean isSurelyFull(Gauge filter, long epoch) {
+    return filter.rate(epoch, 0, SCREENING_BLOCKS, limit / 16) >= limit / 16
+        && filter.rate(epoch, 0, Occupancy.SAMPLE, limit) >= limit;
+  }
+
+  private SketchFullException refusal(String problem) {
+    return new SketchFullException(
+        String.format(
+            Locale.ROOT,
+            "the filter %s %.3g, and %s was asked for with %d keys; rebuild it with a larger"
+                + " capacity, or use a growing filter",
+            problem,
+            limit,
+            fpp,
+            capacity));
+  }
+}

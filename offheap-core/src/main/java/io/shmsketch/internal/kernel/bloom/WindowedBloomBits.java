@@ -1,0 +1,157 @@
+package io.shmsketch.internal.kernel.bloom;
+
+import static io.shmsketch.internal.kernel.bloom.BlockShape.LOW_BITS;
+
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.window.Window;
+
+/**
+ * The Bloom filter algorithm over a {@link Window}. Each generation of the window is a Bloom filter
+ * of the same shape, and a key is present if any one of them has all its bits.
+ *
+ * <p>An add that finds the key in no generation races for the current one, by the rule of {@link
+ * BloomBits}. The winner then reads the epoch again. If it has moved, a racer may have missed these
+ * bits and won a later generation, so the add checks those in between, and must win the new current
+ * one too.
+ */
+public record WindowedBloomBits(Window window, BlockShape shape)
+    implements OccupiedCells, FullnessGuard.Gauge {
+  public void prefetch(KeyGroups group) {
+    shape.prefetch(window.memory(), window.offset(0, 0), window.ring(), group, shape.partitions());
+  }
+
+  public boolean contains(long hash) {
+    while (true) {
+      long epoch = window.now();
+      boolean found = isInAny(window.allSlots(), hash, epoch);
+      if (found || !window.movedFrom(epoch)) {
+        return found;
+      }
+    }
+  }
+
+  /** Adds a key, given the window's current epoch. Returns whether this call was the first. */
+  public boolean add(long hash, long epoch) {
+    long rivals = window.allSlots();
+    while (!isInAny(rivals, hash, epoch) && complete(hash, epoch)) {
+      long latest = window.stored();
+      if (latest == epoch) {
+        return true;
+      }
+      rivals = window.slotsBetween(epoch, latest);
+      epoch = latest;
+    }
+    return false;
+  }
+
+  /**
+   * Puts a key in the current generation, even if an older one has it. Returns if that changed it.
+   */
+  public boolean renew(long hash, long epoch) {
+    boolean changed = complete(hash, epoch);
+    while (window.hasExpired(epoch)) {
+      epoch = window.now();
+      changed = complete(hash, epoch);
+    }
+    return changed;
+  }
+
+  /** Measures up to {@code maxBlocks} blocks of each partition. */
+  public Occupancy occupancy(long maxBlocks, double enough) {
+    long epoch = window.now();
+    double rate = rate(epoch, 0, maxBlocks, enough);
+    return Occupancy.measure(shape, LOW_BITS, this, epoch, maxBlocks, rate);
+  }
+
+  /**
+   * Returns the least of three upper bounds. Taking the generations as one filter is tight when
+   * they hold the same keys, and adding up their rates is tight when they do not. Setting only the
+   * oldest apart gives a bound that never passes the rate asked for while each window is within
+   * capacity.
+   */
+  @Override
+  public double rate(long epoch, long first, long maxBlocks, double enough) {
+    double together = rateOf(window.allSlots(), epoch, first, maxBlocks);
+    if (together < enough) {
+      return together;
+    }
+    double apart = 0;
+    for (int slot = 0; slot < window.ring(); slot++) {
+      apart += rateOf(1L << slot, epoch, first, maxBlocks);
+    }
+    if (apart < enough) {
+      return apart;
+    }
+    long oldest = 1L << ((Window.slotOf(epoch) + 1) % window.ring());
+    double oldestApart =
+        rateOf(oldest, epoch, first, maxBlocks) + rateOf(~oldest, epoch, first, maxBlocks);
+    return Math.min(together, Math.min(apart, oldestApart));
+  }
+
+  private double rateOf(long slots, long epoch, long first, long maxBlocks) {
+    return Occupancy.rate(shape, LOW_BITS, this, epoch, slots, first, maxBlocks);
+  }
+
+  @Override
+  public long occupied(long word, long epoch, long slots) {
+    long bits = 0;
+    for (long rest = slots & window.allSlots(); rest != 0; rest &= rest - 1) {
+      bits |= window.content(word, Long.numberOfTrailingZeros(rest), epoch);
+    }
+    return bits;
+  }
+
+  /**
+   * Returns whether the generation in any of the slots, given a bit each, has all the key's bits.
+   */
+  private boolean isInAny(long slots, long keyHash, long epoch) {
+    int words = shape.words();
+    for (int partition = 0; partition < shape.partitions() && slots != 0; partition++) {
+      long hash = BlockShape.hashIn(partition, keyHash);
+      long cell = firstCell(partition, hash);
+      for (int word = 0; word < words && slots != 0; word++) {
+        slots =
+            window.holding(
+                slots, cell + word, BlockShape.cells(hash, word, words, LOW_BITS), epoch);
+      }
+    }
+    return slots != 0;
+  }
+
+  /** Sets the key's bits in an epoch's generation. Returns whether this call won it. */
+  private boolean complete(long keyHash, long epoch) {
+    int words = shape.words();
+    int decider = decider(keyHash, epoch);
+    boolean won = false;
+    for (int partition = 0; partition * words <= decider; partition++) {
+      long hash = BlockShape.hashIn(partition, keyHash);
+      long cell = firstCell(partition, hash);
+      for (int word = 0; word < words && partition * words + word <= decider; word++) {
+        long bits = BlockShape.cells(hash, word, words, LOW_BITS);
+        won = window.combine(cell + word, epoch, (old, more) -> old | more, bits);
+      }
+    }
+    return won;
+  }
+
+  /** Returns the last of the key's words that lacks bits, counted through all partitions, or -1. */
+  private int decider(long keyHash, long epoch) {
+    int words = shape.words();
+    for (int partition = shape.partitions() - 1; partition >= 0; partition--) {
+      long hash = BlockShape.hashIn(partition, keyHash);
+      long cell = firstCell(partition, hash);
+      for (int word = words - 1; word >= 0; word--) {
+        long content = window.content(cell + word, Window.slotOf(epoch), epoch);
+        if ((BlockShape.cells(hash, word, words, LOW_BITS) & ~content) != 0) {
+          return partition * words + word;
+        }
+      }
+    }
+    return -1;
+  }
+
+  /** Each word of the shape is a cell of the window. Returns the first of a key's block. */
+  private long firstCell(int partition, long hash) {
+    return shape.offset(partition, hash, shape.words()) >>> 3;
+  }
+}

@@ -1,0 +1,2 @@
+/** Runs cases under JMH. */
+package io.shmsketch.benchmarks.jmh;

@@ -1,0 +1,125 @@
+package io.shmsketch.benchmarks.peers;
+
+import com.google.common.hash.Funnels;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.benchmarks.setup.Keys;
+import io.shmsketch.benchmarks.setup.Scratch;
+import io.shmsketch.benchmarks.setup.Settings;
+import io.shmsketch.benchmarks.timing.Case;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.MembershipFilter;
+import io.shmsketch.membership.RemovableFilter;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
+import org.fastfilter.Filter;
+import org.fastfilter.cuckoo.Cuckoo16;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A filter of any library, as the operations that are timed. Each factory returns an empty one.
+ *
+ * @param remove does nothing if the filter cannot remove
+ * @param bits its size
+ * @param sketch the filter itself if it is this library's, which is then in the file {@link #FILE}
+ */
+public record AnyFilter(
+    LongConsumer add,
+    LongPredicate contains,
+    LongConsumer remove,
+    long bits,
+    @Nullable MembershipFilter sketch) {
+  /** The name, in {@link Scratch}, of this library's filter. */
+  public static final String FILE = "filter";
+
+  private static final int PROBES = 4_000_000;
+
+  AnyFilter(LongConsumer add, LongPredicate contains, long bits) {
+    this(add, contains, key -> {}, bits, null);
+  }
+
+  public static AnyFilter bloom(int capacity) throws IOException {
+    BloomFilter filter = Scratch.mapped(FILE, BloomFilter.spec(capacity, Settings.FPP));
+    return new AnyFilter(
+        filter::add, filter::mightContain, key -> {}, Byte.SIZE * filter.sizeInBytes(), filter);
+  }
+
+  public static AnyFilter removable(SketchSpec<? extends RemovableFilter> spec) throws IOException {
+    RemovableFilter filter = Scratch.mapped(FILE, spec);
+    return new AnyFilter(
+        filter::add,
+        filter::mightContain,
+        filter::remove,
+        Byte.SIZE * filter.sizeInBytes(),
+        filter);
+  }
+
+  /** Calls the constructor, since FastFilter's public factories build only full filters. */
+  public static AnyFilter fastFilter(Class<? extends Filter> type, Object... arguments)
+      throws ReflectiveOperationException {
+    Constructor<?> constructor = type.getDeclaredConstructors()[0];
+    constructor.setAccessible(true);
+    Filter filter = (Filter) constructor.newInstance(arguments);
+    return new AnyFilter(
+        filter::add, filter::mayContain, filter::remove, filter.getBitCount(), null);
+  }
+
+  public static AnyFilter fastFilterCuckoo(int capacity) {
+    Cuckoo16 filter = new Cuckoo16((int) (capacity / 0.95));
+    return new AnyFilter(
+        key -> {
+          try {
+            filter.insert(key);
+          } catch (IllegalStateException full) {
+            // It gives up on a few keys near 95%. That only makes it faster.
+          }
+        },
+        filter::mayContain,
+        filter.getBitCount());
+  }
+
+  public static AnyFilter guava(int capacity) {
+    var filter =
+        com.google.common.hash.BloomFilter.create(Funnels.longFunnel(), capacity, Settings.FPP);
+    return new AnyFilter(filter::put, filter::mightContain, Byte.SIZE * filter.serializedSize());
+  }
+
+  public static AnyFilter spark(int capacity) {
+    var filter = org.apache.spark.util.sketch.BloomFilter.create(capacity, Settings.FPP);
+    return new AnyFilter(filter::putLong, filter::mightContainLong, filter.bitSize());
+  }
+
+  public MembershipFilter ours() {
+    return Objects.requireNonNull(sketch);
+  }
+
+  /** Adds the first {@code count} keys, and returns this filter. */
+  public AnyFilter filled(int count) {
+    long[] keys = new long[Case.KEYS];
+    for (long first = 0; first < count; first += keys.length) {
+      long from = first;
+      Arrays.setAll(keys, i -> Keys.key(from + i));
+      if (sketch != null) {
+        sketch.addAll(keys);
+      } else {
+        Arrays.stream(keys).forEach(add);
+      }
+    }
+    return this;
+  }
+
+  /** Measures the accuracy and space of a filter that holds {@code count} keys. */
+  public String facts(int count) {
+    long positives = LongStream.range(-PROBES, 0).map(Keys::key).filter(contains).count();
+    return String.format(
+        Locale.ROOT,
+        "%.3f%% false positives, %.1f bits per key",
+        100.0 * positives / PROBES,
+        (double) bits / count);
+  }
+}

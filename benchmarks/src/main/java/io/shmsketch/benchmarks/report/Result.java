@@ -1,0 +1,82 @@
+package io.shmsketch.benchmarks.report;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
+
+/**
+ * One measurement. Results are saved a line each, in a file for each Java version, so that a
+ * partial run replaces only its own rows.
+ *
+ * @param value nanoseconds per operation, unless its table says otherwise
+ * @param bytes allocated per operation, or -1 if that was not measured
+ * @param facts a note to print beside it, such as the accuracy
+ */
+public record Result(String name, double value, long bytes, String facts) {
+  private static final String SEPARATOR = " | ";
+
+  public Result(String name, double value, String facts) {
+    this(name, value, -1, facts);
+  }
+
+  /** Returns a result that is a cell of a table of its own. */
+  public static Result inTable(String table, String row, String column, double value) {
+    return new Result(name(table, row, column), value, "");
+  }
+
+  public static String name(String table, String row, String column) {
+    return String.join(SEPARATOR, table, row, column);
+  }
+
+  /** Returns the table, the row and the column, or only the name if it has none. */
+  List<String> place() {
+    return placeOf(name);
+  }
+
+  static List<String> placeOf(String name) {
+    return List.of(name.split(Pattern.quote(SEPARATOR), -1));
+  }
+
+  /** Returns the middle one of several timings, which is the figure that gets reported. */
+  public static double median(DoubleStream values) {
+    double[] sorted = values.sorted().toArray();
+    return sorted[sorted.length / 2];
+  }
+
+  public static Result parse(String line) {
+    String[] fields = line.split("\t", -1);
+    return new Result(
+        fields[0], Double.parseDouble(fields[1]), Long.parseLong(fields[2]), fields[3]);
+  }
+
+  public String line() {
+    return name + "\t" + value + "\t" + bytes + "\t" + facts;
+  }
+
+  public static Path file(Path directory, int javaVersion) {
+    return directory.resolve("java" + javaVersion + ".tsv");
+  }
+
+  static Map<String, Result> load(Path file) throws IOException {
+    Map<String, Result> results = new LinkedHashMap<>();
+    for (String line : Files.exists(file) ? Files.readAllLines(file) : List.<String>of()) {
+      Result result = parse(line);
+      results.put(result.name, result);
+    }
+    return results;
+  }
+
+  /** Adds results to a file, in place of any earlier ones of the same names. */
+  public static void save(Path file, List<Result> fresh) throws IOException {
+    Map<String, Result> results = load(file);
+    fresh.forEach(result -> results.put(result.name, result));
+    Files.createDirectories(Objects.requireNonNull(file.toAbsolutePath().getParent()));
+    Files.write(file, results.values().stream().map(Result::line).toList());
+  }
+}

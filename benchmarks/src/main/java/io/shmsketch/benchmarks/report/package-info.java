@@ -1,0 +1,2 @@
+/** Results and goals, and the tables and chart that are made from them. */
+package io.shmsketch.benchmarks.report;

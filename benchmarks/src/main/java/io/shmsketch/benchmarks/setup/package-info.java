@@ -1,0 +1,2 @@
+/** The keys, sizes and files that benchmarks are set up with. */
+package io.shmsketch.benchmarks.setup;

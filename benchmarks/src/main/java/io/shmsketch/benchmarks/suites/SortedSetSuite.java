@@ -1,0 +1,156 @@
+package io.shmsketch.benchmarks.suites;
+
+import io.shmsketch.benchmarks.setup.Keys;
+import io.shmsketch.benchmarks.setup.Scratch;
+import io.shmsketch.benchmarks.timing.Case;
+import io.shmsketch.benchmarks.timing.Loop;
+import io.shmsketch.benchmarks.timing.Specimen;
+import io.shmsketch.benchmarks.timing.Suite;
+import io.shmsketch.benchmarks.timing.Trial;
+import io.shmsketch.ordered.Cursor;
+import io.shmsketch.ordered.ScoredMember;
+import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.testkit.RedisServer;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.LongStream;
+
+/** A sorted set of a million members, beside the JDK's skip list and a local Redis. */
+final class SortedSetSuite extends Suite {
+  private static final int MEMBERS = 1_000_000;
+  private static final int PIPELINE = 800;
+
+  SortedSetSuite() {
+    Keys members = Keys.among(MEMBERS);
+    time(
+        "Sorted set score",
+        () -> {
+          SkipListSet set = filled();
+          return Loop.summing(members, key -> (long) set.score(key))
+              .withFacts(() -> set.sizeInBytes() / MEMBERS + " bytes per 8-byte member");
+        });
+    time(
+        "Sorted set score: ConcurrentSkipListMap",
+        () -> {
+          Map<Long, Double> map = new ConcurrentSkipListMap<>();
+          members().forEach(key -> map.put(key, score(key)));
+          return Loop.summing(members, key -> map.getOrDefault(key, 0.0).longValue());
+        });
+    time(
+        "Sorted set range start",
+        () -> {
+          Cursor cursor = filled().cursor();
+          return Loop.testing(
+              members, key -> cursor.byScore(score(~key), Double.POSITIVE_INFINITY).next());
+        });
+    time(
+        "Sorted set range start: ConcurrentSkipListMap",
+        () -> {
+          ConcurrentSkipListMap<Double, Long> map = new ConcurrentSkipListMap<>();
+          members().forEach(key -> map.put(score(key), key));
+          return Loop.testing(members, key -> map.ceilingEntry(score(~key)) != null);
+        });
+    time("Sorted set rank", () -> Loop.summing(members, filled()::rank));
+    time(
+        "Sorted set count",
+        () -> {
+          SkipListSet set = filled();
+          return Loop.summing(members, key -> set.count(score(key) / 2, score(key)));
+        });
+    time(
+        "Sorted set update",
+        () -> {
+          SkipListSet set = filled();
+          SplittableRandom random = new SplittableRandom(1);
+          return Loop.testing(members, key -> set.put(key, score(random.nextLong())));
+        });
+    time(
+        "Sorted set batch update",
+        () -> {
+          SkipListSet set = filled();
+          SplittableRandom random = new SplittableRandom(1);
+          double[] scores = new double[Case.KEYS];
+          return Loop.batch(
+              keys -> {
+                members.fill(keys);
+                Arrays.setAll(scores, i -> score(random.nextLong()));
+              },
+              keys -> set.putAll(keys, scores));
+        });
+    time(
+        "Sorted set poll and put",
+        () -> {
+          SkipListSet set = filled();
+          ScoredMember polled = new ScoredMember();
+          return Loop.testing(
+              members,
+              key ->
+                  set.pollFirst(polled)
+                      && set.put(polled.memberAsLong(), polled.score() + score(key)));
+        });
+    time(
+        new Case("Sorted set update: pipelined Redis", PIPELINE, false, SortedSetSuite::pipelined));
+    goalAgainst("ConcurrentSkipListMap", "Sorted set score", 4);
+    goalAgainst("ConcurrentSkipListMap", "Sorted set range start", 1);
+    goalAgainst("pipelined Redis", "Sorted set update", 2);
+    goal("Sorted set batch update", "Sorted set update: pipelined Redis", 2);
+    survey(
+        SkipListSet.spec(Specimen.SMALL, Specimen.MAX_KEY_BYTES),
+        SkipListSet.spec(1 << 20, Long.BYTES),
+        1 << 19);
+  }
+
+  private static LongStream members() {
+    return Keys.first(MEMBERS);
+  }
+
+  private static double score(long random) {
+    return (double) (Keys.key(random) >>> 24);
+  }
+
+  private static SkipListSet filled() throws IOException {
+    SkipListSet set = Scratch.mapped(SkipListSet.spec(MEMBERS, Long.BYTES));
+    set.putAll(members().toArray(), members().mapToDouble(SortedSetSuite::score).toArray());
+    return set;
+  }
+
+  /** The commands are encoded before the clock starts. */
+  private static Trial pipelined() throws IOException {
+    RedisServer redis = Scratch.closeLater(new RedisServer());
+    SplittableRandom random = new SplittableRandom(1);
+    Trial trial =
+        new Trial() {
+          private long sent;
+
+          @Override
+          public void prepare() throws IOException {
+            for (int i = 0; i < PIPELINE; i++, sent++) {
+              long member = Keys.key(sent < MEMBERS ? sent : random.nextInt(MEMBERS));
+              redis.send(
+                  "ZADD",
+                  "set",
+                  (long) score(random.nextLong()),
+                  ByteBuffer.allocate(Long.BYTES).putLong(member).array());
+            }
+          }
+
+          @Override
+          public long run() throws IOException {
+            long added = 0;
+            for (int i = 0; i < PIPELINE; i++) {
+              added += (Long) redis.reply();
+            }
+            return added;
+          }
+        };
+    for (int run = 0; run < MEMBERS / PIPELINE; run++) {
+      trial.prepare();
+      trial.run();
+    }
+    return trial;
+  }
+}

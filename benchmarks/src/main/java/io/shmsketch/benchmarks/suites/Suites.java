@@ -1,0 +1,68 @@
+package io.shmsketch.benchmarks.suites;
+
+import com.google.common.reflect.ClassPath;
+import io.shmsketch.benchmarks.peers.DataSketches;
+import io.shmsketch.benchmarks.report.Goal;
+import io.shmsketch.benchmarks.timing.Case;
+import io.shmsketch.benchmarks.timing.Specimen;
+import io.shmsketch.benchmarks.timing.Suite;
+import io.shmsketch.testkit.RedisServer;
+import java.io.IOException;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Finds every {@link Suite} in this package, so that a new one needs only a file of its own. */
+public final class Suites {
+  private static final List<Suite> ALL = find();
+
+  private Suites() {}
+
+  /** Returns every case, even if its peer cannot run here. */
+  public static List<Case> cases() {
+    return ALL.stream().flatMap(suite -> suite.cases().stream()).toList();
+  }
+
+  /** Returns the cases that can run here, and whose names contain a match. */
+  public static List<Case> matching(String regex) {
+    Predicate<String> wanted = Pattern.compile(regex).asPredicate();
+    return cases().stream()
+        .filter(one -> wanted.test(one.name()))
+        .filter(one -> !one.name().endsWith("DataSketches") || DataSketches.isAvailable())
+        .filter(one -> !one.name().endsWith("Redis") || RedisServer.isInstalled())
+        .toList();
+  }
+
+  public static Case named(String name) {
+    return cases().stream().filter(one -> one.name().equals(name)).findAny().orElseThrow();
+  }
+
+  public static List<Goal> goals() {
+    return ALL.stream().flatMap(suite -> suite.goals().stream()).toList();
+  }
+
+  public static List<Specimen.Pair> specimens() {
+    return ALL.stream().flatMap(suite -> suite.specimens().stream()).toList();
+  }
+
+  private static List<Suite> find() {
+    List<Suite> suites = new ArrayList<>();
+    try {
+      for (ClassPath.ClassInfo found :
+          ClassPath.from(Suites.class.getClassLoader())
+              .getTopLevelClasses(Suites.class.getPackageName())) {
+        Class<?> type = found.load();
+        if (Suite.class.isAssignableFrom(type) && !Modifier.isAbstract(type.getModifiers())) {
+          suites.add(type.asSubclass(Suite.class).getDeclaredConstructor().newInstance());
+        }
+      }
+    } catch (IOException | ReflectiveOperationException e) {
+      throw new IllegalStateException("cannot load the suites", e);
+    }
+    suites.sort(Comparator.comparing(suite -> suite.getClass().getName()));
+    return suites;
+  }
+}

@@ -1,0 +1,156 @@
+package io.shmsketch.benchmarks.survey;
+
+import io.shmsketch.KeyBatch;
+import io.shmsketch.Sketch;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * One method of a structure that takes a key, ready to be timed on a {@link KeyPool}. The survey
+ * finds such methods by reflection, so that none is forgotten, and this class binds the overload
+ * that suits the pool's form of key.
+ */
+final class KeyedCall {
+  private static final Set<String> QUERIES =
+      Set.of("mightContain", "approximateCount", "estimate", "score", "rank");
+
+  private final String name;
+  private final KeyPool keys;
+
+  /** Takes the sketch and an index in the pool, and returns a long. */
+  private final MethodHandle handle;
+
+  private final SplittableRandom random = new SplittableRandom(2);
+
+  private KeyedCall(String name, KeyPool keys, MethodHandle handle) {
+    this.name = name;
+    this.keys = keys;
+    this.handle = handle;
+  }
+
+  /** Returns a structure's keyed methods, each as its overload for text, with removal last. */
+  static List<Method> methodsOf(Class<?> type) {
+    return Arrays.stream(type.getMethods())
+        .filter(
+            method ->
+                method.getParameterCount() > 0
+                    && method.getParameterTypes()[0] == CharSequence.class)
+        .sorted(
+            Comparator.comparing((Method method) -> method.getName().equals("remove"))
+                .thenComparing(KeyedCall::label))
+        .toList();
+  }
+
+  static String label(Method method) {
+    boolean weighted = method.getName().equals("add") && method.getParameterCount() == 2;
+    return method.getName() + (weighted ? ", weighted" : "");
+  }
+
+  /** Returns nothing if the method has no such form. */
+  static Optional<KeyedCall> of(Class<?> type, Method method, KeyPool keys) {
+    String name = method.getName();
+    int count = method.getParameterCount();
+    Stream<Optional<Method>> overloads =
+        keys.form.isBatch()
+            ? Stream.of(
+                find(type, name + "All", keys, count),
+                find(type, name + "Each", keys, 2).filter(m -> count == 1))
+            : Stream.of(find(type, name, keys, count));
+    return overloads
+        .flatMap(Optional::stream)
+        .findFirst()
+        .map(overload -> new KeyedCall(name, keys, bind(overload, keys)));
+  }
+
+  private static Optional<Method> find(Class<?> type, String name, KeyPool keys, int parameters) {
+    return Arrays.stream(type.getMethods())
+        .filter(method -> method.getName().equals(name) && method.getParameterCount() == parameters)
+        .filter(method -> method.getParameterTypes()[0] == keys.form.type)
+        .findAny();
+  }
+
+  private static MethodHandle bind(Method method, KeyPool keys) {
+    MethodHandle handle;
+    try {
+      handle = MethodHandles.lookup().unreflect(method);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(method.toString(), e);
+    }
+    Class<?>[] types = method.getParameterTypes();
+    int[] sources = new int[types.length + 1];
+    for (int i = 0; i < types.length; i++) {
+      MethodHandle argument = argument(types[i], i == 0, keys);
+      handle =
+          MethodHandles.filterArguments(
+              handle, i + 1, argument.asType(MethodType.methodType(types[i], int.class)));
+      sources[i + 1] = 1;
+    }
+    MethodType own =
+        MethodType.methodType(method.getReturnType(), method.getDeclaringClass(), int.class);
+    return MethodHandles.explicitCastArguments(
+        MethodHandles.permuteArguments(handle, own, sources),
+        MethodType.methodType(long.class, Sketch.class, int.class));
+  }
+
+  /** Returns a handle from an index in the pool to an argument. Weights are 1. */
+  private static MethodHandle argument(Class<?> type, boolean isKey, KeyPool keys) {
+    if (type == double.class || (isKey && !keys.form.isBatch())) {
+      Object array =
+          type == double.class ? keys.scores : type == long.class ? keys.longs : keys.objects;
+      return MethodHandles.arrayElementGetter(array.getClass()).bindTo(array);
+    }
+    Map<Class<?>, Object> constants =
+        Map.of(
+            long.class,
+            1L,
+            long[].class,
+            isKey ? keys.longs : LongStream.generate(() -> 1).limit(KeyPool.SIZE).toArray(),
+            double[].class,
+            keys.scores,
+            boolean[].class,
+            new boolean[KeyPool.SIZE],
+            KeyBatch.class,
+            keys.batch);
+    return MethodHandles.dropArguments(
+        MethodHandles.constant(type, constants.get(type)), 0, int.class);
+  }
+
+  /**
+   * Times one round, and returns nanoseconds per key. Half the queries hit, increments and removals
+   * are of held keys, and any other update is of a new key.
+   *
+   * @param round which of the keys that are held, or of as many new ones, to use
+   */
+  double time(Sketch sketch, int held, long round) {
+    long first = round * KeyPool.SIZE % held;
+    if (QUERIES.contains(name)) {
+      keys.load(i -> random.nextLong(2L * held));
+    } else {
+      keys.load(i -> first + i + (name.equals("remove") || name.equals("increment") ? 0 : held));
+    }
+    long began = System.nanoTime();
+    run(handle, sketch, keys.form.isBatch() ? 1 : KeyPool.SIZE, keys.longs);
+    return (double) (System.nanoTime() - began) / KeyPool.SIZE;
+  }
+
+  private static void run(MethodHandle handle, Sketch sketch, int calls, long[] results) {
+    try {
+      for (int i = 0; i < calls; i++) {
+        results[i] = (long) handle.invokeExact(sketch, i);
+      }
+    } catch (Throwable e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

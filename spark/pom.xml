@@ -13,7 +13,8 @@
   <description>Builds sketches from Spark Datasets.</description>
 
   <properties>
-    <test.module.flags>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</test.module.flags>
+    <!-- The heap is that of a default driver. -->
+    <test.module.flags>-Xmx1g --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</test.module.flags>
   </properties>
 
   <dependencies>

@@ -10,17 +10,15 @@ import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.StreamSummary;
-import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.DocExample;
 import java.io.IOException;
-import java.lang.management.BufferPoolMXBean;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.TaskContext;
@@ -30,8 +28,12 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs on a cluster of two executor JVMs on loopback. */
 class SparkSketchesTest {
@@ -57,7 +59,7 @@ class SparkSketchesTest {
   }
 
   private static Dataset<Long> ids() {
-    return spark.range(0, ROWS, 1, 6);
+    return spark.range(0, ROWS, 1, 10);
   }
 
   @Test
@@ -128,31 +130,47 @@ class SparkSketchesTest {
   }
 
   @Test
-  void executorsKeepNoDirectMemory() {
-    SketchSpec<BloomFilter> spec = BloomFilter.spec(2_345_678, 0.01);
-    Partials partials = new Partials((Spec<?>) spec);
-    MapFunction<Long, Long> growth =
-        id -> {
-          BufferPoolMXBean direct =
-              ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
-                  .filter(pool -> pool.getName().equals("direct"))
-                  .findAny()
-                  .orElseThrow();
-          long before = direct.getMemoryUsed();
-          partials.merge(
-              partials.of(Collections.emptyIterator()), partials.of(Collections.emptyIterator()));
-          return ProcessHandle.current().pid() == id
-              ? Long.MAX_VALUE
-              : direct.getMemoryUsed() - before;
-        };
-    long driver = ProcessHandle.current().pid();
+  void executorsKeepNoScratchFiles() {
+    SparkSketches.build(ids(), "id", BloomFilter.spec(2_345_678, 0.01)).close();
+    MapFunction<Long, Boolean> holdsScratchFile =
+        id ->
+            Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .anyMatch(line -> line.matches(".*/shmsketch[0-9]+\\.tmp.*"));
     assertThat(
-            spark
-                .createDataset(Collections.nCopies(4, driver), Encoders.LONG())
-                .repartition(4)
-                .map(growth, Encoders.LONG())
+            ids()
+                .filter("id % 10000 = 0")
+                .map(holdsScratchFile, Encoders.BOOLEAN())
                 .collectAsList())
-        .hasSize(4)
-        .allMatch(bytes -> bytes < spec.sizeInBytes());
+        .containsOnly(false);
+  }
+
+  @Test
+  void aSketchThatTakesSeveralFetchesArrivesWhole() {
+    SketchSpec<BloomFilter> spec = BloomFilter.spec(30_000_000, 0.01).longKeys();
+    BloomFilter alone = spec.allocateDirect();
+    LongStream.range(0, 500).forEach(alone::add);
+    BloomFilter built = SparkSketches.build(spark.range(0, 500, 1, 2), "id", spec);
+    assertThat(Arrays.equals(built.toByteArray(), alone.toByteArray())).isTrue();
+    assertThatThrownBy(
+            () -> SparkSketches.build(ids(), "id", BloomFilter.spec(2_000_000_000, 0.01)))
+        .hasMessageContaining("at most 2 GB");
+  }
+
+  /** The executors have 1 GB, and the driver takes results of 1 GB, as they do by default. */
+  @Tag("large")
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
+  @ParameterizedTest
+  @CsvSource({"302000000, 6", "1990000000, 3"})
+  void largeFiltersBuildWithDefaultSettings(long bytes, int partitions, @TempDir Path directory)
+      throws IOException {
+    long capacity = bytes * 1_000_000 / BloomFilter.spec(1_000_000, 0.01).sizeInBytes();
+    SketchSpec<BloomFilter> spec = BloomFilter.spec(capacity, 0.01);
+    assertThat(spec.sizeInBytes()).isCloseTo(bytes, withinPercentage(1));
+    Path file = directory.resolve("built");
+    SparkSketches.write(spark.range(0, 3_000_000, 1, partitions), "id", spec, file);
+    try (BloomFilter built = SketchFile.at(file).openReadOnly(BloomFilter.class)) {
+      assertThat(LongStream.range(0, 3_000_000).allMatch(built::mightContain)).isTrue();
+      assertThat(LongStream.range(-100_000, 0).noneMatch(built::mightContain)).isTrue();
+    }
   }
 }

@@ -13,7 +13,9 @@ import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.MappedBytes;
 
 /**
- * One process maps a filter with Chronicle, another opens it through a store, and both update it.
+ * Shows that a program built on Chronicle and a program that uses a store can share one filter. One
+ * process maps the file with Chronicle, the other opens it by name, and both add overlapping keys.
+ * Each key is new to only one of them.
  */
 public final class ChronicleAndStore {
   private static final int KEYS = 100_000;
@@ -25,15 +27,16 @@ public final class ChronicleAndStore {
       addThroughChronicle(Path.of(args[0], "orders.sketch"));
       return;
     }
-    try (Session session = new Session()) {
-      BloomFilter orders = session.store.openOrCreate("orders", BloomFilter.spec(KEYS, 1e-9));
-      ChildJvm other = session.start(ChronicleAndStore.class, 0);
+    try (Playground playground = new Playground()) {
+      BloomFilter orders =
+          playground.store.openOrCreate("orders", BloomFilter.spec(KEYS, 1e-9).textKeys());
+      ChildJvm other = playground.start(ChronicleAndStore.class, 0);
       long mine = IntStream.range(0, KEYS * 2 / 3).filter(i -> orders.add("order-" + i)).count();
       List<String> printed =
           other.finish().lines().toList(); // after any of Chronicle's own warnings
       long theirs = Long.parseLong(printed.get(printed.size() - 1));
       try (BloomFilter reopened =
-          SketchFile.at(session.directory.resolve("orders.sketch"))
+          SketchFile.at(playground.directory.resolve("orders.sketch"))
               .openReadOnly(BloomFilter.class)) {
         long present =
             IntStream.range(0, KEYS).filter(i -> reopened.mightContain("order-" + i)).count();

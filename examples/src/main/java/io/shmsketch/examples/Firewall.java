@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A control process blocks and unblocks addresses, and worker processes see each change at once.
+ * Shares a blocklist between a control process and its workers. The list is a cuckoo filter,
+ * because addresses are also unblocked. The workers map the same file, so they see each change at
+ * once, with no message and no reload.
  */
 public final class Firewall {
   private static final SketchSpec<CuckooFilter> BLOCKED = CuckooFilter.spec(100_000);
@@ -29,11 +31,11 @@ public final class Firewall {
       work(Path.of(args[0]));
       return;
     }
-    try (Session session = new Session()) {
-      CuckooFilter blocked = session.store.openOrCreate("blocked", BLOCKED);
+    try (Playground playground = new Playground()) {
+      CuckooFilter blocked = playground.store.openOrCreate("blocked", BLOCKED);
       List<ChildJvm> workers = new ArrayList<>();
       while (workers.size() < WORKERS) {
-        workers.add(session.start(Firewall.class, workers.size()));
+        workers.add(playground.start(Firewall.class, workers.size()));
       }
       IntStream.range(0, 100).forEach(host -> blocked.add(address(host)));
       sendTraffic("after blocking 100", workers);

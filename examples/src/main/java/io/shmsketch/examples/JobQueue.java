@@ -9,7 +9,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** A priority queue that several processes fill and drain. No job is taken twice. */
+/**
+ * Uses a sorted set as a priority queue that several processes fill and drain. Taking the first job
+ * is atomic, so no job is taken twice. A process that is killed takes with it only the jobs that it
+ * had already taken.
+ */
 public final class JobQueue {
   private static final int PROCESSES = 3;
   private static final int JOBS_EACH = 20_000;
@@ -21,9 +25,9 @@ public final class JobQueue {
       work(Path.of(args[0]), Integer.parseInt(args[1]));
       return;
     }
-    try (Session session = new Session()) {
+    try (Playground playground = new Playground()) {
       List<String> taken =
-          session.runAll(JobQueue.class, PROCESSES).stream().flatMap(String::lines).toList();
+          playground.runAll(JobQueue.class, PROCESSES).stream().flatMap(String::lines).toList();
       System.out.printf(
           "%d jobs queued, %d taken, %d distinct%n",
           PROCESSES * JOBS_EACH, taken.size(), new HashSet<>(taken).size());
@@ -33,7 +37,8 @@ public final class JobQueue {
   private static void work(Path directory, int number) throws IOException {
     try (SketchStore store = SketchStore.open(directory)) {
       SkipListSet queue =
-          store.openOrCreate("jobs", SkipListSet.spec(PROCESSES * JOBS_EACH, Long.BYTES));
+          store.openOrCreate(
+              "jobs", SkipListSet.spec(PROCESSES * JOBS_EACH, Long.BYTES).longKeys());
       SplittableRandom priorities = new SplittableRandom(number);
       ScoredMember job = new ScoredMember();
       StringBuilder taken = new StringBuilder();

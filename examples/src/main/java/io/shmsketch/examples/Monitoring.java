@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchStore;
 import java.io.IOException;
@@ -13,7 +14,10 @@ import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.LongStream;
 
-/** Binds every sketch of a store to Micrometer gauges. */
+/**
+ * Publishes the fill, error and health of every sketch in a store as Micrometer gauges. A filter is
+ * then filled until it refuses keys, to show what an alert would see.
+ */
 public final class Monitoring {
   private Monitoring() {}
 
@@ -35,12 +39,17 @@ public final class Monitoring {
   }
 
   public static void main(String[] args) throws IOException {
-    try (Session session = new Session()) {
-      BloomFilter orders = session.store.openOrCreate("orders", BloomFilter.spec(1000, 0.01));
+    try (Playground playground = new Playground()) {
+      BloomFilter orders =
+          playground.store.openOrCreate("orders", BloomFilter.spec(1000, 0.01).longKeys());
       SimpleMeterRegistry registry = new SimpleMeterRegistry();
-      bind(session.store, registry);
+      bind(playground.store, registry);
       for (int keys : new int[] {1000, 3000}) {
-        orders.addAll(LongStream.range(0, keys).toArray());
+        try {
+          orders.addAll(LongStream.range(0, keys).toArray());
+        } catch (SketchFullException full) {
+          System.out.println(full.getMessage());
+        }
         System.out.println(keys + " keys:\n" + registry.getMetersAsString());
       }
     }

@@ -5,6 +5,7 @@ import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,9 +13,10 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Screens order ids straight from Agrona buffers. A suspected duplicate is confirmed against the
- * journal, so a false positive never rejects an order. The gateway is killed, and its successor
- * starts warm.
+ * Rejects orders that are sent twice. A journal on disk knows every order, but is slow to ask, so a
+ * Bloom filter first picks out the ids that are surely new. Only the others are looked up, and a
+ * false positive therefore never rejects an order. The gateway is killed, and its successor finds
+ * the filter as it was left.
  */
 public final class OrderGateway {
   private static final int ORDERS = 10_000;
@@ -28,7 +30,8 @@ public final class OrderGateway {
   private OrderGateway(SketchStore store, Path journal) throws IOException {
     this.seen =
         store.openOrCreate(
-            "orders", WindowedBloomFilter.spec(4L * ORDERS, 0.01, Duration.ofMinutes(10), 5));
+            "orders",
+            WindowedBloomFilter.spec(4L * ORDERS, 0.01, Duration.ofMinutes(10), 5).textKeys());
     this.journal = Files.createDirectories(journal);
   }
 
@@ -43,8 +46,12 @@ public final class OrderGateway {
       }
       seen.touch(message, ID_OFFSET, ID_BYTES); // a false positive is not recorded by add
     }
-    Files.write(entry, new byte[0]);
-    return true;
+    try {
+      Files.createFile(entry);
+      return true;
+    } catch (FileAlreadyExistsException takenByAnotherGateway) {
+      return false;
+    }
   }
 
   public static void main(String[] args) throws IOException {
@@ -52,11 +59,11 @@ public final class OrderGateway {
       serve(Path.of(args[0]), Integer.parseInt(args[1]));
       return;
     }
-    try (Session session = new Session()) {
-      ChildJvm first = session.start(OrderGateway.class, 0);
+    try (Playground playground = new Playground()) {
+      ChildJvm first = playground.start(OrderGateway.class, 0);
       System.out.println("first run:  " + first.readLine());
       first.kill();
-      ChildJvm second = session.start(OrderGateway.class, ORDERS - 1000); // 1000 are resent
+      ChildJvm second = playground.start(OrderGateway.class, ORDERS - 1000); // 1000 are resent
       System.out.println("after kill: " + second.readLine());
     }
   }

@@ -8,7 +8,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Several processes together let each client make at most 100 requests a minute. */
+/**
+ * Lets each client make at most 100 requests a minute, across several processes. They count
+ * requests in one sliding window, whose size does not depend on the number of clients.
+ */
 public final class RateLimiter {
   private static final int LIMIT = 100;
   private static final int PROCESSES = 3;
@@ -18,7 +21,8 @@ public final class RateLimiter {
   private RateLimiter(SketchStore store) throws IOException {
     requests =
         store.openOrCreate(
-            "requests", WindowedCountMinSketch.spec(1e-4, 0.001, Duration.ofMinutes(1), 6));
+            "requests",
+            WindowedCountMinSketch.spec(1e-4, 0.001, Duration.ofMinutes(1), 6).textKeys());
   }
 
   /** The estimate is never low, so the limit is never passed. Refused requests count too. */
@@ -35,9 +39,9 @@ public final class RateLimiter {
       }
       return;
     }
-    try (Session session = new Session()) {
+    try (Playground playground = new Playground()) {
       List<List<String>> counts =
-          session.runAll(RateLimiter.class, PROCESSES).stream()
+          playground.runAll(RateLimiter.class, PROCESSES).stream()
               .map(out -> out.lines().toList())
               .toList();
       System.out.printf(

@@ -15,7 +15,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * Two processes write ten million integers. Five questions are answered, beside the exact answers.
+ * Answers questions about ten million integers without keeping them. Two processes add the integers
+ * to four sketches. Each estimate is then printed beside the exact answer and the size of its
+ * sketch.
  */
 public final class StreamAnalytics {
   private static final int WRITERS = 2;
@@ -28,10 +30,10 @@ public final class StreamAnalytics {
   private final HyperLogLog distinct;
 
   private StreamAnalytics(SketchStore store) throws IOException {
-    seen = store.openOrCreate("seen", BloomFilter.spec(UNIVERSE, 0.01));
-    frequent = store.openOrCreate("frequent", HeavyHitters.spec(0.01, Long.BYTES));
+    seen = store.openOrCreate("seen", BloomFilter.spec(UNIVERSE, 0.01).longKeys());
+    frequent = store.openOrCreate("frequent", HeavyHitters.spec(0.01, Long.BYTES).longKeys());
     ranges = store.openOrCreate("ranges", RangeCounter.spec(20, 0.02));
-    distinct = store.openOrCreate("distinct", HyperLogLog.spec(11));
+    distinct = store.openOrCreate("distinct", HyperLogLog.spec(11).longKeys());
   }
 
   private static long[] valuesOf(int writer) {
@@ -45,9 +47,9 @@ public final class StreamAnalytics {
       }
       return;
     }
-    try (Session session = new Session()) {
-      session.runAll(StreamAnalytics.class, WRITERS);
-      new StreamAnalytics(session.store).report();
+    try (Playground playground = new Playground()) {
+      playground.runAll(StreamAnalytics.class, WRITERS);
+      new StreamAnalytics(playground.store).report();
     }
   }
 

@@ -7,16 +7,17 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Counts a site's unique visitors for each page, and for the whole site without counting anyone
- * twice.
+ * Counts the unique visitors of each page with a HyperLogLog. Adding those counts would count a
+ * visitor of two pages twice, so the figure for the whole site comes from the union of the
+ * sketches.
  */
 public final class UniqueVisitors {
   private UniqueVisitors() {}
 
   public static void main(String[] args) throws IOException {
-    try (Session session = new Session()) {
-      HyperLogLog home = session.store.openOrCreate("home", HyperLogLog.spec(14).textKeys());
-      HyperLogLog shop = session.store.openOrCreate("shop", HyperLogLog.spec(14).textKeys());
+    try (Playground playground = new Playground()) {
+      HyperLogLog home = playground.store.openOrCreate("home", HyperLogLog.spec(14).textKeys());
+      HyperLogLog shop = playground.store.openOrCreate("shop", HyperLogLog.spec(14).textKeys());
       Set<String> exact = new HashSet<>();
       for (long visitor : KeyStream.ZIPF.keys(1_000_000, 5_000_000, 1)) {
         String cookie = "visitor-" + visitor;

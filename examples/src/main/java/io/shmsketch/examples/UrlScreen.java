@@ -6,7 +6,9 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * A filter of malicious URLs in front of an exact but slow lookup, which most requests never reach.
+ * Spares a slow database of malicious URLs most of its lookups. A filter in front of it says which
+ * URLs are surely not listed. It is a counting filter, so that a URL can be taken off the list
+ * again.
  */
 public final class UrlScreen {
   private static final int LISTED = 100_000;
@@ -19,9 +21,9 @@ public final class UrlScreen {
   }
 
   public static void main(String[] args) throws IOException {
-    try (Session session = new Session()) {
+    try (Playground playground = new Playground()) {
       CountingBloomFilter suspects =
-          session.store.openOrCreate("urls", CountingBloomFilter.spec(LISTED, 0.01));
+          playground.store.openOrCreate("urls", CountingBloomFilter.spec(LISTED, 0.01).textKeys());
       Set<String> database = new HashSet<>(); // stands for a remote service
       for (long number = 0; number < LISTED; number++) {
         if (database.add(url(100 * number))) {

@@ -4,18 +4,22 @@ import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What the examples share: a scratch store, and the JVMs that they start on it. */
-final class Session implements AutoCloseable {
+/**
+ * A temporary store for one example, with the JVMs that the example starts on it. An example runs
+ * its own class again as those JVMs, with arguments. Closing ends them and deletes the store.
+ */
+final class Playground implements AutoCloseable {
   final Path directory = Directories.createInMemory();
   final SketchStore store = SketchStore.open(directory);
 
   private final List<ChildJvm> children = new ArrayList<>();
 
-  Session() throws IOException {}
+  Playground() throws IOException {}
 
   /**
    * Starts an example's {@code main}, with this JVM's flags, and the directory and a number as
@@ -23,7 +27,7 @@ final class Session implements AutoCloseable {
    */
   ChildJvm start(Class<?> example, int number) throws IOException {
     List<String> flags =
-        java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
             .filter(flag -> flag.startsWith("--add-") || flag.startsWith("-Dchronicle"))
             .toList();
     ChildJvm child = ChildJvm.start(flags, example, directory, number);

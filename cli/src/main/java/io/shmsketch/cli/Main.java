@@ -1,26 +1,46 @@
 package io.shmsketch.cli;
 
+import io.shmsketch.cli.command.demo.DemoCommand;
+import io.shmsketch.cli.command.inspect.CountCommand;
+import io.shmsketch.cli.command.inspect.InfoCommand;
+import io.shmsketch.cli.command.inspect.RangeCommand;
+import io.shmsketch.cli.command.inspect.TopCommand;
+import io.shmsketch.cli.command.inspect.VerifyCommand;
+import io.shmsketch.cli.command.manage.CreateCommand;
+import io.shmsketch.cli.command.manage.DeleteCommand;
+import io.shmsketch.cli.command.manage.MergeCommand;
+import io.shmsketch.cli.command.manage.RedisExportCommand;
+import io.shmsketch.cli.command.manage.RedisImportCommand;
+import io.shmsketch.cli.command.manage.SnapshotCommand;
+import io.shmsketch.cli.command.stream.AddCommand;
+import io.shmsketch.cli.command.stream.DedupCommand;
+import io.shmsketch.cli.command.stream.FilterCommand;
+import io.shmsketch.cli.command.stream.QueryCommand;
+import io.shmsketch.cli.command.stream.RemoveCommand;
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Output;
+import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.text.FileNames;
 import io.shmsketch.internal.type.Header;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The {@code shmsketch} command. */
+/** Parses the arguments, runs the subcommand that they name, and turns errors into messages. */
 @Command(
     name = "shmsketch",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Main.Version.class,
     description = "Probabilistic data structures in files that several processes share.")
-public final class Main {
-  static final int FAILED = 1;
-  static final int USAGE = 2;
-
+public final class Main implements Supplier<Streams> {
   private static final List<Class<?>> COMMANDS =
       List.of(
           CreateCommand.class,
@@ -41,10 +61,16 @@ public final class Main {
           RedisExportCommand.class,
           DemoCommand.class);
 
-  final Streams streams;
+  private final Streams streams;
 
   private Main(Streams streams) {
     this.streams = streams;
+  }
+
+  /** Returns the streams on which subcommands work. */
+  @Override
+  public Streams get() {
+    return streams;
   }
 
   /** Runs a command, and exits with 0 if it is done, 1 if it failed, or 2 if it was misused. */
@@ -58,15 +84,16 @@ public final class Main {
     StringWriter help = new StringWriter();
     line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Path.class, Main::parsePath)
         .setOut(new PrintWriter(help))
         .setParameterExceptionHandler(
             (e, unused) -> {
-              streams.say(
-                  e.getMessage()
-                      + "\nTry '"
-                      + e.getCommandLine().getCommandSpec().qualifiedName()
-                      + " --help'.");
-              return USAGE;
+              streams.say(String.valueOf(e.getMessage()));
+              streams
+                  .err()
+                  .println(
+                      "Try '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+              return Failure.USAGE;
             })
         .setExecutionExceptionHandler((e, command, unused) -> report(streams, e));
     try {
@@ -77,12 +104,12 @@ public final class Main {
       return report(streams, e);
     } catch (InternalError e) { // how the JVM reports SIGBUS
       streams.say("a mapped file was truncated, or its storage failed: " + e.getMessage());
-      return FAILED;
+      return Failure.FAILED;
     }
   }
 
   /**
-   * Reading a command's annotations is most of the start-up time, so only the named one is read.
+   * Inspection a command's annotations is most of the start-up time, so only the named one is read.
    */
   private static void addCommands(CommandLine line, String name) {
     for (Class<?> command : COMMANDS) {
@@ -100,12 +127,20 @@ public final class Main {
     line.addSubcommand("completion", completion);
   }
 
+  private static Path parsePath(String name) {
+    try {
+      return FileNames.parse(name);
+    } catch (IllegalArgumentException e) {
+      throw new CommandLine.TypeConversionException(e.getMessage());
+    }
+  }
+
   private static int report(Streams streams, Exception e) {
     if (e instanceof Output.ClosedPipe) {
       return 0;
     }
     streams.say(Failure.describe(e));
-    return e instanceof Failure failure ? failure.status : FAILED;
+    return Failure.statusOf(e);
   }
 
   static final class Version implements CommandLine.IVersionProvider {

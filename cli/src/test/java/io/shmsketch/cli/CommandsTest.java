@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.Directories;
@@ -60,12 +61,13 @@ class CommandsTest extends CommandFixture {
     ok("create @f --type " + type);
     ok("add @f", "a\nb\na\n");
     ok("add @f --weighted", "tab\tkey\t7\nb\t1k\n");
-    ok("merge @sum @f @f");
+    ok("snapshot @f @copy");
+    ok("merge @sum @f @copy");
     assertThat(ok("query @sum", "a\nb\ntab\tkey\nc\n"))
-        .isEqualTo("a\t4\nb\t2002\ntab\tkey\t14\nc\t0\n");
+        .isEqualTo("a\t4\nb\t2002\ntab\\tkey\t14\nc\t0\n");
     assertThat(ok("count @f")).isEqualTo("1010\n");
     if (!type.startsWith("count-min")) {
-      assertThat(ok("top @f -n 2")).isEqualTo("b\t1001\ntab\tkey\t7\n");
+      assertThat(ok("top @f -n 2")).isEqualTo("b\t1001\ntab\\tkey\t7\n");
       assertThat(fails(1, "add @f", "a\n" + "x".repeat(65)))
           .contains("line 2", "64 bytes", "1 line was applied");
     }
@@ -101,7 +103,7 @@ class CommandsTest extends CommandFixture {
         .longs(5000)
         .mapToDouble(Double::longBitsToDouble)
         .filter(score -> !Double.isNaN(score))
-        .forEach(score -> assertThat(Numbers.real(Numbers.print(score))).isEqualTo(score));
+        .forEach(score -> assertThat(Numbers.score(Numbers.print(score))).isEqualTo(score));
   }
 
   @Test
@@ -190,14 +192,30 @@ class CommandsTest extends CommandFixture {
     assertThat(Directories.names(directory)).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"bloom", "bloom --window 1h", "counting-bloom"})
+  void aFullFilterStopsAddAtTheExactLine(String type) {
+    ok("create @f --capacity 1000 --fpp 0.01 --type " + type);
+    String message = fails(1, "add @f", numbers(0, 90_000));
+    int applied =
+        Integer.parseInt(message.replaceAll("(?s).*\\((\\d+) lines were applied.*", "$1"));
+    assertThat(message).contains("line " + (applied + 1) + ":", "capacity");
+    assertThat(applied).isGreaterThanOrEqualTo(1000);
+    assertThat(ok("filter -v @f", numbers(0, applied))).isEmpty();
+    assertThat(ok("query @f", applied + "\n")).endsWith("false\n");
+  }
+
   @Test
   void overfillingIsNeverSilent() {
-    ok("create @f --type bloom --capacity 1000 --fpp 0.01");
+    ok("create @f --type bloom --capacity 1000 --fpp 1e-9");
     ok("add @f", numbers(0, 1000).repeat(5));
-    assertThat(fails(1, "dedup @f", numbers(1000, 9000)))
-        .contains("overfilled", "larger capacity", "applied");
-    assertThat(Long.parseLong(ok("count @f").strip())).isLessThan(1700);
-    assertThat(fails(1, "add @f", "x")).contains("overfilled");
+    Result full = run("dedup @f", numbers(1000, 9000).getBytes(UTF_8));
+    int printed = (int) full.out().lines().count();
+    assertThat(full.status()).isEqualTo(1);
+    assertThat(full.out()).isEqualTo(numbers(1000, 1000 + printed));
+    assertThat(full.err()).contains("capacity", "(" + printed + " lines were applied)");
+    assertThat(printed).isLessThan(700);
+    assertThat(fails(1, "add @f", "x")).contains("capacity");
 
     ok("create @c --type cuckoo --capacity 100");
     String message = fails(1, "add @c", numbers(0, 1000));
@@ -211,14 +229,54 @@ class CommandsTest extends CommandFixture {
     assertThat(Directories.names(directory)).isEmpty();
     ok("create @a\"%s<é.sketch --type cuckoo --capacity 1000");
     ok("add @a\"%s<é.sketch", numbers(0, 600));
-    Files.writeString(directory.resolve("bad.sketch"), "junk");
-    assertThat(ok("info @")).contains("a\"%s<é", "cuckoo", "[#####.....]", "unreadable");
+    assertThat(ok("info @")).contains("a\"%s<é", "cuckoo", "[#####.....]");
     assertThat(ok("info @a\"%s<é.sketch")).contains("capacity:      1000", "health:        ok");
     JsonObject json =
         JsonParser.parseString(ok("info @ --json")).getAsJsonArray().get(0).getAsJsonObject();
     assertThat(json.get("name").getAsString()).isEqualTo("a\"%s<é");
     assertThat(json.get("count").getAsLong()).isEqualTo(600);
     assertThat(json.getAsJsonObject("parameters").get("capacity").getAsLong()).isEqualTo(1000);
+  }
+
+  @Test
+  void removeOwnsUpToKeysThatAreStuck() {
+    ok("create @f --type counting-bloom --capacity 100 --fpp 1e-6");
+    ok("add @f", "stuck\n".repeat(20) + "once\n");
+    assertThat(fails(1, "remove @f", "stuck\nabsent\nonce\n")).contains("1 of the keys stayed");
+    assertThat(ok("filter @f", "stuck\nonce\n")).isEqualTo("stuck\n");
+  }
+
+  @Test
+  void oneFileIsNeverMergedTwice() throws IOException {
+    for (String name : List.of("a", "sum")) {
+      ok("create @" + name + " --type count-min --epsilon 0.1 --delta 0.1");
+      ok("add @" + name, "x\n");
+    }
+    Files.createLink(directory.resolve("hard"), directory.resolve("a"));
+    Files.createSymbolicLink(directory.resolve("soft"), directory.resolve("a"));
+    for (String again : List.of("@a", "@./a", "@hard", "@soft")) {
+      assertThat(fails(2, "merge @sum @a " + again, "")).contains("the same file");
+      assertThat(fails(2, "merge @new @a " + again, "")).contains("the same file");
+      assertThat(fails(2, "merge @a @sum " + again, "")).contains("both the target and a source");
+    }
+    assertThat(ok("count @sum") + ok("count @a")).isEqualTo("1\n1\n");
+    assertThat(directory.resolve("new")).doesNotExist();
+  }
+
+  @Test
+  void aWholeScoreIsNeverRounded() {
+    ok("create @f --type sorted-set --capacity 5");
+    String exact = "a\t9007199254740992\nb\t1152921504606846976\n";
+    ok("add @f", exact);
+    assertThat(ok("range @f")).isEqualTo(exact);
+    assertThat(ok("query @f", "a\nb\n")).isEqualTo(exact);
+    for (String score :
+        List.of("9007199254740993", "-9007199254740993.0", "9.007199254740993e15", "1e23")) {
+      assertThat(fails(1, "add @f", "a\t" + score)).contains("line 1", score, "exactly");
+    }
+    assertThat(ok("range @f")).isEqualTo(exact);
+    assertThat(ok("range @f --from 9007199254740993 --to 1152921504606846977"))
+        .isEqualTo("b\t1152921504606846976\n");
   }
 
   @Test

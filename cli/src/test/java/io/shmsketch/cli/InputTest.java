@@ -2,6 +2,7 @@ package io.shmsketch.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.cli.input.LineReader;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -4,7 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.shmsketch.SketchSpec;
+import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Directories;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -95,7 +102,7 @@ class ProcessTest extends CommandFixture {
       assertThat(errors(process))
           .isEqualTo(
               dedup
-                  ? "shmsketch: the output was closed; 3 lines were recorded but not printed"
+                  ? "shmsketch: the output was closed; at least 3 of the recorded lines did not reach its reader, and earlier ones may not have"
                   : "");
       assertThat(process.waitFor()).isEqualTo(dedup ? 1 : 0);
     }
@@ -107,7 +114,7 @@ class ProcessTest extends CommandFixture {
     Files.writeString(directory.resolve("in"), all);
     ok("create @f --type bloom --capacity 400k --fpp 1e-9");
     Process process = start(command("dedup @f @in"));
-    while (process.getInputStream().available() == 0) {
+    while (process.getInputStream().available() == 0 && process.isAlive()) {
       Thread.sleep(20);
     }
     Thread.sleep(500); // until it blocks on the full pipe, with a batch recorded
@@ -142,6 +149,91 @@ class ProcessTest extends CommandFixture {
     assertThat(reports.readLine()).contains("\"count\":0");
     ok("add @f", "a");
     assertThat(reports.lines().limit(5).anyMatch(report -> report.contains("\"count\":1")))
+        .isTrue();
+  }
+
+  private static void send(Process process, String lines) throws IOException {
+    process.getOutputStream().write(lines.getBytes(UTF_8));
+    process.getOutputStream().flush();
+  }
+
+  private static String ask(Process process, String lines) throws IOException {
+    send(process, lines);
+    return process.inputReader(UTF_8).readLine();
+  }
+
+  @Test
+  void runningCommandsFollowTheNameAcrossAReplace() throws Exception {
+    SketchFile file = SketchFile.at(directory.resolve("f"));
+    ok("create @f --type bloom --capacity 100 --fpp 1e-6");
+    Process query = start(command("query @f"));
+    Process filter = start(command("filter @f"));
+    Process dedup = start(command("dedup @f"));
+    BufferedReader reports = start(command("info @f --json --watch")).inputReader(UTF_8);
+    assertThat(ask(dedup, "1\n")).isEqualTo("1");
+    assertThat(ask(query, "1\n")).isEqualTo("1\ttrue");
+    assertThat(ask(filter, "2\n1\n")).isEqualTo("1");
+    assertThat(reports.readLine()).contains("\"text\"");
+
+    file.replace(GrowingBloomFilter.spec(5000, 1e-9).longKeys(), next -> next.add(2));
+    assertThat(ask(query, "1\n")).isEqualTo("1\tfalse");
+    assertThat(ask(filter, "1\n2\n")).isEqualTo("2");
+    assertThat(ask(dedup, "2\n1\n")).isEqualTo("1");
+    assertThat(reports.lines().limit(5).anyMatch(report -> report.contains("\"long\""))).isTrue();
+
+    file.replace(CountMinSketch.spec(0.01, 0.01).textKeys(), next -> next.add("a", 7));
+    assertThat(ask(query, "a\n")).isEqualTo("a\t7");
+    send(filter, "a\n");
+    assertThat(errors(filter)).contains("line 5", "filter needs", "4 lines were read");
+    assertThat(filter.waitFor()).isEqualTo(1);
+
+    file.delete();
+    send(query, "a\n");
+    assertThat(errors(query)).contains("line 4", "no such file");
+    assertThat(query.waitFor()).isEqualTo(1);
+  }
+
+  @Test
+  void aNameThatTheLocaleCannotSpellIsExplainedAndHidesNoOther() throws Exception {
+    ok("create @é.sketch --type hll");
+    ok("create @plain.sketch --type hll");
+    for (String line : List.of("create @ü.sketch --type hll", "info @")) {
+      ProcessBuilder builder = command(line).redirectErrorStream(true);
+      builder.environment().put("LC_ALL", "C");
+      Process process = start(builder);
+      String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
+      assertThat(printed).contains("set LC_ALL=C.UTF-8").doesNotContain("Exception");
+      assertThat(process.waitFor()).isEqualTo(line.startsWith("info") ? 1 : 2);
+      assertThat(printed.matches("(?s).*plain +hll.*")).isEqualTo(line.startsWith("info"));
+    }
+    assertThat(Directories.names(directory)).containsOnly("é.sketch", "plain.sketch");
+  }
+
+  @Test
+  void writersLoseNoLineToReplacesInTheMiddleOfABatch() throws Exception {
+    SketchFile file = SketchFile.at(directory.resolve("f"));
+    SketchSpec<BloomFilter> spec = BloomFilter.spec(600_000, 1e-12).textKeys();
+    String all = numbers(0, 300_000);
+    Files.writeString(directory.resolve("in"), all);
+    Files.writeString(directory.resolve("other"), numbers(-300_000, 0));
+    List<BloomFilter> generations = new ArrayList<>(List.of(file.openOrCreate(spec)));
+    start(command("dedup @f @in").redirectOutput(directory.resolve("out").toFile()));
+    start(command("add @f @other"));
+    while (generations.get(0).estimatedCount() == 0 && started.get(0).isAlive()) {
+      Thread.sleep(5);
+    }
+    while (generations.size() < 40 && started.stream().anyMatch(Process::isAlive)) {
+      file.replace(spec, empty -> {});
+      generations.add(file.openReadOnly(BloomFilter.class));
+    }
+    for (Process process : started) {
+      assertThat(errors(process)).isEmpty();
+      assertThat(process.waitFor()).isZero();
+    }
+    assertThat(Files.readString(directory.resolve("out")).equals(all)).isTrue();
+    BloomFilter union = spec.allocateDirect();
+    generations.forEach(union::merge);
+    assertThat(IntStream.range(-300_000, 300_000).allMatch(i -> union.mightContain("" + i)))
         .isTrue();
   }
 

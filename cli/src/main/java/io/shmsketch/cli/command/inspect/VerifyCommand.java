@@ -1,0 +1,29 @@
+package io.shmsketch.cli.command.inspect;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchFormatException;
+import io.shmsketch.cli.command.FileCommand;
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Progress;
+import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.text.Escapes;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+/** Reads a whole sketch, and fails if it is damaged. */
+@Command(
+    name = "verify",
+    description = "Checks a sketch's header, its checksum if it has one, and its structure.")
+public final class VerifyCommand extends FileCommand {
+  @Override
+  protected void run(Streams streams, Progress progress) throws IOException {
+    try (Sketch sketch = openReadOnly()) {
+      try {
+        sketch.verify();
+      } catch (SketchFormatException e) {
+        throw new Failure(file + ": " + e.getMessage());
+      }
+    }
+    streams.out().text(Escapes.escape(file.toString()) + ": ok").endLine();
+  }
+}

@@ -1,0 +1,72 @@
+package io.shmsketch.cli.command.manage;
+
+import io.shmsketch.SketchSpec;
+import io.shmsketch.cli.command.FileCommand;
+import io.shmsketch.cli.command.KeysOption;
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Progress;
+import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.report.TextReport;
+import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.internal.type.SketchTypes;
+import io.shmsketch.store.FileAccess;
+import io.shmsketch.store.SketchFile;
+import java.io.IOException;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Creates an empty sketch of the type and accuracy that the options ask for. */
+@Command(
+    name = "create",
+    sortOptions = false,
+    description = "Creates a sketch, unless it exists with the same parameters.")
+public final class CreateCommand extends FileCommand {
+  @Option(
+      names = "--type",
+      required = true,
+      paramLabel = "T",
+      completionCandidates = TypeNames.class,
+      description = "One of ${COMPLETION-CANDIDATES}.")
+  private String type = "";
+
+  @Mixin private SizingOptions sizing;
+  @Mixin private KeysOption keys;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "The seed of the hash. Only equal seeds merge.")
+  private @Nullable String seed;
+
+  @Option(names = "--group", description = "Lets the file's group use it too.")
+  private boolean group;
+
+  @Option(names = "--dry-run", description = "Prints the size and accuracy, and creates nothing.")
+  private boolean dryRun;
+
+  static final class TypeNames implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return SketchTypes.names().stream().filter(name -> !name.startsWith("windowed-")).iterator();
+    }
+  }
+
+  @Override
+  protected void run(Streams streams, Progress progress) throws IOException {
+    SketchSpec<?> spec;
+    try {
+      spec = keys.declare(sizing.specOf(type));
+      spec = seed == null ? spec : spec.withSeed(parseOption("seed", seed, Numbers::integer));
+    } catch (IllegalArgumentException e) {
+      throw Failure.usage(Failure.describe(e));
+    }
+    if (dryRun) {
+      streams.out().text(TextReport.of(spec));
+    } else {
+      SketchFile.at(file, group ? FileAccess.GROUP : FileAccess.OWNER).openOrCreate(spec).close();
+    }
+  }
+}

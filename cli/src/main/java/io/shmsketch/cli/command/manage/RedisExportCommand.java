@@ -1,0 +1,23 @@
+package io.shmsketch.cli.command.manage;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cli.command.FileCommand;
+import io.shmsketch.cli.output.Progress;
+import io.shmsketch.cli.output.Streams;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+/** Writes a HyperLogLog in the binary form that Redis keeps. */
+@Command(
+    name = "redis-export",
+    description = "Prints a Redis-compatible hll as a value to SET in Redis.")
+public final class RedisExportCommand extends FileCommand {
+  @Override
+  protected void run(Streams streams, Progress progress) throws IOException {
+    try (Sketch sketch = openReadOnly()) {
+      byte[] value = require(sketch, HyperLogLog.class, "redis-export needs an hll").toRedisValue();
+      streams.out().bytes(value, 0, value.length);
+    }
+  }
+}

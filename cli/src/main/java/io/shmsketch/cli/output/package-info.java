@@ -1,0 +1,2 @@
+/** The standard streams: results, messages, progress and the exit status. */
+package io.shmsketch.cli.output;

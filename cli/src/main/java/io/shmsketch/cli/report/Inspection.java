@@ -1,0 +1,81 @@
+package io.shmsketch.cli.report;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.Statistics;
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.text.FileNames;
+import io.shmsketch.store.SketchFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code info} found in one file.
+ *
+ * @param measurement the state of the sketch, or null if the file could not be read
+ * @param problem why it could not be read; otherwise empty
+ */
+public record Inspection(Path file, @Nullable Measurement measurement, String problem) {
+  /** The state of a sketch at one moment. */
+  public record Measurement(
+      SketchSpec<?> spec, long bytes, Statistics statistics, Optional<Instant> snapshotTime) {}
+
+  public static Inspection of(Path file) throws IOException {
+    try (Sketch sketch = SketchFile.at(file).openReadOnly(Sketch.class)) {
+      return new Inspection(
+          file,
+          new Measurement(
+              sketch.spec(), sketch.sizeInBytes(), sketch.statistics(), sketch.snapshotTime()),
+          "");
+    }
+  }
+
+  /**
+   * Reads every sketch file of a directory, in order of name. One bad file does not hide the
+   * others, and one whose name a store would refuse is listed too.
+   */
+  public static List<Inspection> ofAll(Path directory) throws IOException {
+    List<Inspection> inspections = new ArrayList<>();
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, Inspection::isSketch)) {
+      for (Path file : files) {
+        try {
+          FileNames.requireDecoded(file.toString());
+          inspections.add(of(file));
+        } catch (NoSuchFileException deletedMeanwhile) {
+          // It is no longer one of the directory's sketches.
+        } catch (IOException
+            | UncheckedIOException
+            | IllegalArgumentException
+            | IllegalStateException e) {
+          inspections.add(new Inspection(file, null, Failure.describe(e)));
+        }
+      }
+    }
+    inspections.sort(Comparator.comparing(Inspection::name));
+    return inspections;
+  }
+
+  private static boolean isSketch(Path file) {
+    String name = String.valueOf(file.getFileName());
+    return name.endsWith(".sketch") && !name.startsWith(".") && !Files.isDirectory(file);
+  }
+
+  String name() {
+    return String.valueOf(file.getFileName()).replaceFirst("\\.sketch$", "");
+  }
+
+  static String word(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+}

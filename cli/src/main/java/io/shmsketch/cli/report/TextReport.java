@@ -1,0 +1,111 @@
+package io.shmsketch.cli.report;
+
+import io.shmsketch.Health;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.Statistics;
+import io.shmsketch.cli.text.Escapes;
+import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.type.Spec;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Lays out a spec, or what {@code info} found, as fields or as a table for people. */
+public final class TextReport {
+  private static final int BAR_WIDTH = 10;
+
+  private TextReport() {}
+
+  public static String of(SketchSpec<?> spec) {
+    return describe(spec, spec.sizeInBytes());
+  }
+
+  public static String of(Inspection inspection) {
+    Inspection.Measurement found = Objects.requireNonNull(inspection.measurement());
+    Statistics statistics = found.statistics();
+    return field("file", Escapes.escape(inspection.file().toString()))
+        + describe(found.spec(), found.bytes())
+        + found.snapshotTime().map(time -> field("snapshot time", time)).orElse("")
+        + field("count", statistics.count())
+        + field("fill", bar(statistics.fill()))
+        + field("current error", error(statistics))
+        + field("health", health(statistics.health()));
+  }
+
+  public static String table(List<Inspection> inspections) {
+    int width =
+        inspections.stream()
+            .mapToInt(inspection -> Escapes.escape(inspection.name()).length())
+            .reduce(4, Math::max);
+    String row = "%-" + width + "s  %-18s  %10s  %13s  %-17s  %8s  %s\n";
+    StringBuilder table =
+        new StringBuilder(
+            row.formatted("NAME", "TYPE", "SIZE", "COUNT", "FILL", "ERROR", "HEALTH"));
+    for (Inspection inspection : inspections) {
+      Inspection.Measurement found = inspection.measurement();
+      if (found == null) {
+        table.append(
+            row.formatted(
+                Escapes.escape(inspection.name()),
+                "?",
+                "",
+                "",
+                "",
+                "",
+                "unreadable: " + Escapes.printable(inspection.problem())));
+      } else {
+        Statistics statistics = found.statistics();
+        table.append(
+            row.formatted(
+                Escapes.escape(inspection.name()),
+                found.spec().typeName(),
+                Numbers.bytes(found.bytes()),
+                statistics.count(),
+                bar(statistics.fill()),
+                error(statistics),
+                health(statistics.health())));
+      }
+    }
+    return table.toString();
+  }
+
+  private static String describe(SketchSpec<?> spec, long bytes) {
+    StringBuilder text = new StringBuilder(field("type", spec.typeName()));
+    ((Spec<?>) spec)
+        .layout().parameters().stream()
+            .filter(Parameter::asked)
+            .collect(
+                Collectors.toMap(
+                    Parameter::name, Parameter::value, (a, b) -> a, LinkedHashMap::new))
+            .forEach(
+                (name, value) ->
+                    text.append(
+                        field(name, value instanceof Double real ? Numbers.print(real) : value)));
+    return text
+        + field("keys", Inspection.word(spec.keyType()))
+        + field("size", Numbers.bytes(bytes) + " (" + bytes + " bytes)")
+        + field("accuracy", spec.accuracy());
+  }
+
+  private static String field(String name, Object value) {
+    return "%-15s%s\n".formatted(name + ":", value);
+  }
+
+  private static String bar(double fill) {
+    int full = (int) Math.round(Math.max(0, Math.min(1, fill)) * BAR_WIDTH);
+    return String.format(
+        Locale.ROOT, "[%s%s] %3.0f%%", "#".repeat(full), ".".repeat(BAR_WIDTH - full), 100 * fill);
+  }
+
+  private static String error(Statistics statistics) {
+    return statistics.error() == 0 ? "0" : String.format(Locale.ROOT, "%.2g", statistics.error());
+  }
+
+  private static String health(Health health) {
+    return Inspection.word(health.status())
+        + (health.advice().isEmpty() ? "" : ": " + Escapes.printable(health.advice()));
+  }
+}

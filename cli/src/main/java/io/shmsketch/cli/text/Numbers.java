@@ -1,0 +1,153 @@
+package io.shmsketch.cli.text;
+
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads and prints numbers as people write them, such as {@code 10M} or {@code 1e-9}. Text that is
+ * not such a number gives an {@link IllegalArgumentException} that quotes it.
+ */
+public final class Numbers {
+  private static final String DIGITS = "[0-9]+(?:_[0-9]+)*";
+  private static final String EXPONENT = "[eE][+-]?[0-9]{1,3}";
+  private static final int MAX_CHARS = 400;
+
+  // Other fractions than .0 need an exponent or a suffix, since 1.000 is a thousand to many people.
+  private static final Pattern INTEGER =
+      Pattern.compile("[+-]?" + DIGITS + "(?:\\.00?|(?:\\.[0-9]+)?(?:" + EXPONENT + "|[kKMGT]))?");
+  private static final Pattern REAL =
+      Pattern.compile(
+          "[+-]?(?:" + DIGITS + "(?:\\.[0-9]*)?|\\.[0-9]+)(?:" + EXPONENT + "|[kKMGT])?");
+  private static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(?:inity)?");
+  private static final Pattern DURATION = Pattern.compile("([0-9]{1,9})(ms|s|m|h|d)");
+  private static final Map<String, Long> UNIT_MILLIS =
+      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+
+  private Numbers() {}
+
+  /** Reads 10000000, 10_000_000, 1e7 or 10M. */
+  public static long integer(String text) {
+    try {
+      return decimal(text, INTEGER, "a whole number such as 10000, 1e4 or 10k").longValueExact();
+    } catch (ArithmeticException e) {
+      throw notA("a whole number of 64 bits", text);
+    }
+  }
+
+  /**
+   * Reads digits and a sign only. An id that a spreadsheet turned into 1.2E+15 is no longer the id.
+   */
+  public static long plainInteger(String text) {
+    try {
+      return Long.parseLong(text.strip());
+    } catch (NumberFormatException e) {
+      throw notA("a decimal integer of 64 bits", text);
+    }
+  }
+
+  /** Reads a decimal number or an infinity, and rounds it to the nearest double. */
+  public static double real(String text) {
+    if (INFINITY.matcher(text.strip()).matches()) {
+      return text.contains("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+    }
+    double value = Double.parseDouble(realDecimal(text).toString());
+    if (Double.isInfinite(value)) {
+      throw notA("a number that fits a double", text);
+    }
+    return value;
+  }
+
+  /**
+   * Reads a score. A fraction is rounded, but a whole number may be an id or a time in nanoseconds,
+   * so one that a double cannot hold is refused.
+   */
+  public static double score(String text) {
+    double value = real(text);
+    if (roundingOfWhole(text, value) != 0) {
+      throw notA(
+          "a whole number that a score can hold exactly; above 2^53 a double has gaps", text);
+    }
+    return value;
+  }
+
+  /**
+   * Reads an end of a half-open range of scores. A whole number that a double cannot hold is
+   * rounded up, which leaves every score on the same side of it.
+   */
+  public static double scoreBound(String text) {
+    double value = real(text);
+    return roundingOfWhole(text, value) < 0 ? Math.nextUp(value) : value;
+  }
+
+  /** Returns the sign of {@code value - text} if the text is a whole number, and otherwise 0. */
+  private static int roundingOfWhole(String text, double value) {
+    if (Math.abs(value) < 0x1p53 || Double.isInfinite(value)) {
+      return 0;
+    }
+    BigDecimal written = realDecimal(text).stripTrailingZeros();
+    return written.scale() > 0 ? 0 : new BigDecimal(value).compareTo(written);
+  }
+
+  /** Returns {@code value} if it is from {@code min} to {@code max} inclusive. */
+  public static long inRange(String name, long value, long min, long max) {
+    if (value < min || value > max) {
+      throw new IllegalArgumentException(
+          "%s must be from %s to %s, not %s".formatted(name, min, max, value));
+    }
+    return value;
+  }
+
+  /** Reads 500ms, 60s, 10m, 2h or 1d, as milliseconds. */
+  public static long millis(String text) {
+    Matcher parts = DURATION.matcher(text);
+    if (!parts.matches()) {
+      throw notA("a duration such as 60s, 10m, 2h or 1d", text);
+    }
+    return Objects.requireNonNull(UNIT_MILLIS.get(parts.group(2))) * Long.parseLong(parts.group(1));
+  }
+
+  /** Prints a number so that it reads back exactly, a whole one as its own digits. */
+  public static String print(double value) {
+    if (Double.isInfinite(value)) {
+      return value > 0 ? "inf" : "-inf";
+    }
+    return value == Math.rint(value)
+        ? new BigDecimal(value).toPlainString()
+        : BigDecimal.valueOf(value).stripTrailingZeros().toString().replace('E', 'e');
+  }
+
+  /** Prints a size in binary units, such as 1.5 MiB. */
+  public static String bytes(long count) {
+    int unit = (Long.SIZE - 1 - Long.numberOfLeadingZeros(count | 1)) / 10;
+    return unit == 0
+        ? count + " B"
+        : String.format(
+            Locale.ROOT,
+            "%.1f %ciB",
+            Math.scalb((double) count, -10 * unit),
+            "KMGT".charAt(unit - 1));
+  }
+
+  private static BigDecimal realDecimal(String text) {
+    return decimal(text, REAL, "a number such as 0.01 or 1e-9");
+  }
+
+  private static BigDecimal decimal(String text, Pattern form, String expected) {
+    String number = text.strip();
+    if (number.length() > MAX_CHARS || !form.matcher(number).matches()) {
+      throw notA(expected, text);
+    }
+    int suffix = "KMGT".indexOf(Character.toUpperCase(number.charAt(number.length() - 1))) + 1;
+    String digits = number.substring(0, number.length() - (suffix > 0 ? 1 : 0)).replace("_", "");
+    return new BigDecimal(digits).scaleByPowerOfTen(3 * suffix);
+  }
+
+  private static IllegalArgumentException notA(String expected, String text) {
+    String shown = text.length() > 40 ? text.substring(0, 40) + "..." : text;
+    return new IllegalArgumentException("'" + shown + "' is not " + expected);
+  }
+}

@@ -109,7 +109,7 @@ public final class Main implements Supplier<Streams> {
   }
 
   /**
-   * Inspection a command's annotations is most of the start-up time, so only the named one is read.
+   * Reading a command's annotations is most of the start-up time, so only the named one is read.
    */
   private static void addCommands(CommandLine line, String name) {
     for (Class<?> command : COMMANDS) {

@@ -237,6 +237,22 @@ class ProcessTest extends CommandFixture {
         .isTrue();
   }
 
+  /** Logs as the store does when it moves a file. */
+  static final class Logs {
+    public static void main(String[] args) {
+      System.Logger logger = System.getLogger(SketchFile.class.getName());
+      logger.log(System.Logger.Level.DEBUG, "hidden");
+      logger.log(System.Logger.Level.WARNING, "set {0} aside", "a\033b");
+    }
+  }
+
+  @Test
+  void whatTheLibraryLogsIsShownAsAMessage() throws IOException {
+    try (ChildJvm child = ChildJvm.start(Logs.class)) {
+      assertThat(child.finish()).isEqualTo("shmsketch: set a\\x1bb aside");
+    }
+  }
+
   @Test
   void theDemoPassesItsChecks() {
     assertThat(ok("demo")).contains("killed", "ids lost:         0", "All checks passed.");

@@ -36,7 +36,7 @@ class ReportsTest extends CommandFixture {
     }
     try (SkipListSet set =
         SketchFile.at(directory.resolve("f")).openOrCreate(SkipListSet.spec(1000).textKeys())) {
-      keys.forEach(key -> set.put(key, set.size()));
+      keys.forEach(key -> set.put(key, keys.indexOf(key)));
     }
     Result report = run("range @f", new byte[0]);
     assertThat(report.err()).containsOnlyOnce("--escaped");

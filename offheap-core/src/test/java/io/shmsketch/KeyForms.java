@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -84,6 +85,32 @@ final class KeyForms {
         List.of(paddedArray, 1L, (long) length, OWN_ACCESS));
     List<Call> calls = new ArrayList<>();
     forms.forEach((types, values) -> calls.add(bind(sketch, method, types, values)));
+    return calls;
+  }
+
+  /** Returns a call for each batch method that takes this array or {@link KeyBatch} of keys. */
+  static List<Call> batchCalls(Sketch sketch, Object keys, int size) {
+    List<Call> calls = new ArrayList<>();
+    for (Method method : sketch.getClass().getMethods()) {
+      Class<?>[] types = method.getParameterTypes();
+      if (types.length == 0 || !types[0].isInstance(keys) || types[0] == Object.class) {
+        continue;
+      }
+      Object[] values = new Object[types.length];
+      values[0] = keys;
+      for (int i = 1; i < types.length; i++) { // a range, or an array that goes with the keys
+        values[i] =
+            types[i].isArray()
+                ? Array.newInstance(types[i].componentType(), size)
+                : (Object) (i == 1 ? 0 : size);
+      }
+      try {
+        MethodHandle bound = MethodHandles.publicLookup().unreflect(method).bindTo(sketch);
+        calls.add(new Call(method.toString(), MethodHandles.insertArguments(bound, 0, values)));
+      } catch (IllegalAccessException e) {
+        throw new LinkageError("inaccessible method", e);
+      }
+    }
     return calls;
   }
 

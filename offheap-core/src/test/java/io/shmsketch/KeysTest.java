@@ -9,9 +9,12 @@ import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.ordered.SkipListSet;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
@@ -38,8 +41,9 @@ class KeysTest {
             new UnsafeBuffer(heap));
     for (Object buffer : buffers) {
       assertThat(hasher.hash(buffer, 3, key.length, BufferAccess.INSTANCE)).isEqualTo(expected);
-      assertThat(KeyView.of(buffer, 3, key.length, BufferAccess.INSTANCE, 600).hash(hasher))
-          .isEqualTo(expected);
+      try (KeyView view = hasher.view(buffer, 3, key.length, BufferAccess.INSTANCE)) {
+        assertThat(view.hash()).isEqualTo(expected);
+      }
     }
     KeyAccess<byte[]> own = (bytes, index) -> bytes[(int) index];
     assertThat(hasher.hash(key, 0, key.length, own)).isEqualTo(expected);
@@ -51,13 +55,62 @@ class KeysTest {
     int[] limits = {0x80, 0x80, 0x100, 0x800, 0x10000, 0x110000};
     int limit = limits[random.nextInt(limits.length)];
     StringBuilder text = new StringBuilder();
-    random.ints(random.nextInt(1 << random.nextInt(10)), 0, limit).forEach(text::appendCodePoint);
-    if (random.nextInt(8) == 0) {
-      text.insert(random.nextInt(text.length() + 1), (char) random.nextInt(0xD800, 0xE000));
-    }
+    random
+        .ints(random.nextInt(1 << random.nextInt(10)), 0, limit)
+        .filter(point -> Character.getType(point) != Character.SURROGATE)
+        .forEach(text::appendCodePoint);
     long expected = Hashing.xxh3_64().hashBytesToLong(text.toString().getBytes(UTF_8));
     assertThat(hasher.hash(text)).isEqualTo(expected);
     assertThat(hasher.hash(text.toString())).isEqualTo(expected);
+    KeyBatch batch = new KeyBatch().add("first").add(text).add(text.toString());
+    for (int i = 1; i < batch.size(); i++) {
+      assertThat(
+              hasher.hash(batch.array(), batch.offset(i), batch.length(i), BufferAccess.INSTANCE))
+          .isEqualTo(expected);
+    }
+
+    text.insert(random.nextInt(text.length() + 1), (char) random.nextInt(0xD800, 0xE000));
+    for (CharSequence broken : List.of(text, text.toString())) {
+      assertThatThrownBy(() -> hasher.hash(broken)).hasMessageContaining("lone surrogate");
+      assertThatThrownBy(() -> batch.add(broken)).hasMessageContaining("lone surrogate");
+    }
+    assertThat(batch.size()).isEqualTo(3);
+  }
+
+  @Property(seed = "4", tries = 200)
+  void aViewMatchesItsStoredCopyAndNoOtherKeyOfItsLength(
+      @ForAll @Size(min = 1, max = 300) byte[] key) {
+    Memory memory = Memory.allocate(320);
+    try (KeyView view = hasher.view(key, 0, key.length, BufferAccess.INSTANCE)) {
+      view.copyTo(memory, 8);
+    }
+    for (int changed = -1; changed < key.length; changed++) {
+      byte[] other = Arrays.copyOf(key, key.length + 8);
+      other[changed < 0 ? key.length : changed] ^= 1;
+      try (KeyView view = hasher.view(other, 0, key.length, BufferAccess.INSTANCE)) {
+        assertThat(view.matches(memory, 8)).isEqualTo(changed < 0);
+      }
+    }
+  }
+
+  @Test
+  void anAccessorMayItselfUseASketch() {
+    SkipListSet set = SkipListSet.spec(10).allocateDirect();
+    KeyAccess<String> nosy =
+        (text, index) -> {
+          set.increment("other", 1);
+          return (byte) text.charAt((int) index);
+        };
+    set.put("abc", 0, 3, nosy, 7);
+    assertThat(set.score("abc")).isEqualTo(7);
+  }
+
+  @Test
+  void aClearedBatchForgetsTheFormsOfItsKeys() {
+    KeyBatch batch = new KeyBatch().add(1).add("one");
+    assertThat(KeyType.values()).filteredOn(batch::suits).containsExactly(KeyType.UNDECLARED);
+    batch.clear();
+    assertThat(KeyType.values()).allMatch(batch.add(new byte[8])::suits);
   }
 
   @Property(seed = "3", tries = 100)

@@ -3,6 +3,7 @@ package io.shmsketch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.memory.Backing;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -118,7 +120,80 @@ public abstract class SketchContract<T extends Sketch> {
   }
 
   @Test
+  void aTextSketchRefusesLongsAndTakesAnyBytes() {
+    if (takesAnyKey()) {
+      T sketch = spec().textKeys().allocateDirect();
+      List<KeyForms.Call> refused = batchCalls(sketch, new KeyBatch().add("a").add(1));
+      refused.addAll(KeyForms.batchCalls(sketch, new long[] {1, 2}, 2));
+      List<KeyForms.Call> taken = batchCalls(sketch, new KeyBatch().add("a").add(new byte[8]));
+      singleCalls(sketch, EIGHT_BYTES)
+          .forEach(call -> (call.name().contains("[long") ? refused : taken).add(call));
+      assertRefused(sketch, refused, "declares text keys");
+      taken.forEach(KeyForms.Call::run);
+    }
+  }
+
+  @Test
+  void aLongSketchRefusesTextAndTakesOnlyEightBytes() {
+    T sketch = spec().longKeys().allocateDirect();
+    List<KeyForms.Call> refused = batchCalls(sketch, new KeyBatch().add(1).add(EIGHT_BYTES));
+    refused.addAll(batchCalls(sketch, new KeyBatch().add(1).add(new byte[7])));
+    refused.addAll(singleCalls(sketch, "123"));
+    refused.addAll(singleCalls(sketch, "123456789"));
+    List<KeyForms.Call> taken = batchCalls(sketch, new KeyBatch().add(1).add(new byte[8]));
+    taken.addAll(KeyForms.batchCalls(sketch, new long[] {1, 2}, 2));
+    singleCalls(sketch, EIGHT_BYTES)
+        .forEach(call -> (call.name().contains("CharSequence") ? refused : taken).add(call));
+    assertRefused(sketch, refused, "declares long keys");
+    taken.forEach(KeyForms.Call::run);
+  }
+
+  @Test
+  void aLoneSurrogateIsRefused() {
+    if (takesAnyKey()) {
+      T sketch = spec().allocateDirect();
+      List<KeyForms.Call> calls = singleCalls(sketch, "key\uD83D");
+      calls.removeIf(call -> !call.name().contains("CharSequence"));
+      assertRefused(sketch, calls, "lone surrogate");
+    }
+  }
+
+  private static List<KeyForms.Call> singleCalls(Sketch sketch, String key) {
+    List<KeyForms.Call> calls = new ArrayList<>();
+    KeyForms.keyedMethods(sketch)
+        .forEach(method -> calls.addAll(KeyForms.calls(sketch, method, key, true)));
+    return calls;
+  }
+
+  private static List<KeyForms.Call> batchCalls(Sketch sketch, KeyBatch keys) {
+    List<KeyForms.Call> calls = KeyForms.batchCalls(sketch, keys, keys.size());
+    assertThat(calls).isNotEmpty();
+    return calls;
+  }
+
+  private static void assertRefused(Sketch sketch, List<KeyForms.Call> calls, String message) {
+    byte[] before = sketch.toByteArray();
+    assertThat(calls).isNotEmpty();
+    for (KeyForms.Call call : calls) {
+      assertThatThrownBy(call::result, call.name())
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageContaining(message);
+    }
+    assertThat(sketch.toByteArray()).isEqualTo(before);
+  }
+
+  @Test
+  void noKeyedMethodAllocatesOnANewVirtualThread() {
+    assumeTrue(Allocations.hasVirtualThreads(), "virtual threads need Java 21");
+    assertNoKeyedMethodAllocates(Allocations::onNewVirtualThreads);
+  }
+
+  @Test
   void noKeyedMethodAllocates() {
+    assertNoKeyedMethodAllocates(Allocations::of);
+  }
+
+  private void assertNoKeyedMethodAllocates(ToLongFunction<Runnable> bytesAllocated) {
     T sketch = spec().allocateDirect();
     List<Method> methods = KeyForms.keyedMethods(sketch);
     assertThat(methods).isNotEmpty();
@@ -131,7 +206,7 @@ public abstract class SketchContract<T extends Sketch> {
           calls[i] = KeyForms.calls(sketch, methods.get(i), key, takesAnyKey()).get(form);
         }
         long bytes =
-            Allocations.of(
+            bytesAllocated.applyAsLong(
                 () -> {
                   for (KeyForms.Call call : calls) {
                     call.run();

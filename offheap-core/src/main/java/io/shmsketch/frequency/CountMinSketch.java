@@ -11,7 +11,6 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
-import org.jspecify.annotations.Nullable;
 
 /** The Count-Min sketch of Cormode and Muthukrishnan. Adds are wait-free. */
 public final class CountMinSketch extends HashedCounter implements Mergeable {
@@ -73,14 +72,13 @@ public final class CountMinSketch extends HashedCounter implements Mergeable {
   }
 
   @Override
-  void addBatch(KeyGroups groups, long @Nullable [] weights) {
-    while (groups.next()) {
-      beforeUpdate();
-      counters.prefetch(groups);
-      for (int i = 0; i < groups.size(); i++) {
-        counters.addPrefetched(groups.hashes()[i], weightAt(weights, groups.start() + i));
-      }
-    }
+  void prefetch(KeyGroups group) {
+    counters.prefetch(group);
+  }
+
+  @Override
+  void addPrefetched(long hash, long weight) {
+    counters.addPrefetched(hash, weight);
   }
 
   @Override

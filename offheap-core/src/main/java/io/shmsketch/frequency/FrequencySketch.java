@@ -8,6 +8,7 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
@@ -19,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * retrying one can overcount.
  */
 public abstract class FrequencySketch extends AbstractSketch implements KeySink {
+  @SuppressWarnings("HidingField") // unlike the handle's, it enforces the spec's key type and limit
+  final KeyHasher hasher =
+      spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), maxKeyBytes);
+
   FrequencySketch(Attachment attachment) {
     super(attachment);
   }
@@ -154,22 +159,24 @@ public abstract class FrequencySketch extends AbstractSketch implements KeySink 
 
   @Override
   public final void addAll(long[] keys, int offset, int length) {
-    addBatch(hasher.groups(keys, offset, length), null);
+    updateBatch(hasher.groups(keys, offset, length), null);
   }
 
   @Override
   public final void addAll(KeyBatch keys) {
-    addBatch(hasher.groups(keys), null);
+    updateBatch(hasher.groups(keys), null);
   }
 
   /** Counts {@code keys[i]} {@code weights[i]} times. A negative weight refuses the whole batch. */
   public final void addAll(long[] keys, long[] weights) {
-    addBatch(hasher.groups(keys, 0, keys.length), checked(weights, keys.length));
+    checkWeights(weights, keys.length);
+    updateBatch(hasher.groups(keys, 0, keys.length), weights);
   }
 
   /** As {@link #addAll(long[], long[])}, for keys of any type. */
   public final void addAll(KeyBatch keys, long[] weights) {
-    addBatch(hasher.groups(keys), checked(weights, keys.size()));
+    checkWeights(weights, keys.size());
+    updateBatch(hasher.groups(keys), weights);
   }
 
   /** Sets {@code estimates[i]} to the estimate of {@code keys[i]}. */
@@ -188,19 +195,26 @@ public abstract class FrequencySketch extends AbstractSketch implements KeySink 
   }
 
   private void queryBatch(KeyGroups groups, long[] estimates) {
-    Checks.covers("estimates", estimates.length, groups.end());
-    memory.requireOpen();
-    while (groups.next()) {
-      estimateGroup(groups, estimates);
+    try (groups) {
+      Checks.covers("estimates", estimates.length, groups.end());
+      memory.requireOpen();
+      while (groups.next()) {
+        estimateGroup(groups, estimates);
+      }
     }
   }
 
-  private static long[] checked(long[] weights, int keys) {
+  private void updateBatch(KeyGroups groups, long @Nullable [] weights) {
+    try (groups) {
+      addBatch(groups, weights);
+    }
+  }
+
+  private static void checkWeights(long[] weights, int keys) {
     Checks.covers("weights", weights.length, keys);
     for (int i = 0; i < keys; i++) {
       Checks.weight(weights[i]);
     }
-    return weights;
   }
 
   static long weightAt(long @Nullable [] weights, int index) {

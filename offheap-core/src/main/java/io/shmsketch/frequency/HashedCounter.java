@@ -3,11 +3,16 @@ package io.shmsketch.frequency;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** A frequency sketch that keeps no keys: the Count-Min family. */
+/**
+ * A frequency sketch that keeps only counters, as the Count-Min family does. It can estimate the
+ * count of any key, but cannot list keys.
+ */
 public abstract class HashedCounter extends FrequencySketch {
   HashedCounter(Attachment attachment) {
     super(attachment);
@@ -103,7 +108,26 @@ public abstract class HashedCounter extends FrequencySketch {
     return estimateInOrder(hash);
   }
 
+  @Override
+  void addBatch(KeyGroups groups, long @Nullable [] weights) {
+    while (groups.next()) {
+      beforeUpdate();
+      prefetch(groups);
+      for (int i = 0; i < groups.size(); i++) {
+        addPrefetched(groups.hashes()[i], weightAt(weights, groups.start() + i));
+      }
+    }
+  }
+
   abstract void addHash(long hash, long weight);
+
+  /** Starts the group's cache misses, so that they overlap. */
+  void prefetch(KeyGroups group) {}
+
+  /** As {@link #addHash}, for a key of a group that has been through {@link #prefetch}. */
+  void addPrefetched(long hash, long weight) {
+    addHash(hash, weight);
+  }
 
   abstract long estimateHash(long hash);
 

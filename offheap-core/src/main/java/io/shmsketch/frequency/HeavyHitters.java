@@ -7,6 +7,7 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.counting.Ranking;
+import io.shmsketch.internal.counting.Tally;
 import io.shmsketch.internal.kernel.countmin.Counters;
 import io.shmsketch.internal.kernel.heavyhitters.CandidateReport;
 import io.shmsketch.internal.kernel.heavyhitters.Candidates;
@@ -54,12 +55,11 @@ public final class HeavyHitters extends TopKeysSketch {
   @Override
   public void add(long key, long weight) { // spares most adds the key's bytes
     Checks.weight(weight);
-    Checks.keyLength(Long.BYTES, maxKeyBytes);
-    beforeUpdate();
     long hash = hasher.hash(key);
-    counters.prefetch(hash);
+    beforeUpdate();
+    counters.prefetchIfLarge(hash);
     if (!candidates.count(hash, weight)) {
-      candidates.offer(hash, KeyView.of(key, maxKeyBytes));
+      offer(key);
     }
   }
 
@@ -106,10 +106,10 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   void addKey(KeyView key, long weight) {
-    long hash = key.hash(hasher);
-    counters.prefetch(hash);
+    long hash = key.hash();
+    counters.prefetchIfLarge(hash);
     if (!candidates.count(hash, weight)) {
-      candidates.offer(hash, key);
+      candidates.offer(key);
     }
   }
 
@@ -121,7 +121,7 @@ public final class HeavyHitters extends TopKeysSketch {
         candidates.prefetch(tally.group(i));
       }
       if (!candidates.count(tally.hash(i), tally.weight(i))) {
-        candidates.offer(tally.hash(i), keys.key(tally.index(i), maxKeyBytes));
+        candidates.offer(tally.key(keys, i));
       }
     }
   }
@@ -129,7 +129,7 @@ public final class HeavyHitters extends TopKeysSketch {
   @Override
   long estimateKey(KeyView key) {
     memory.refresh();
-    return counters.estimate(key.hash(hasher));
+    return counters.estimate(key.hash());
   }
 
   @Override
@@ -141,6 +141,12 @@ public final class HeavyHitters extends TopKeysSketch {
   Ranking.Result rank(int most, boolean heavyOnly) {
     double share = heavyOnly ? layout.threshold() : 0;
     return CandidateReport.of(candidates, hasher, most, share, hasCrashed());
+  }
+
+  private void offer(long key) {
+    try (KeyView view = hasher.view(key)) {
+      candidates.offer(view);
+    }
   }
 
   private boolean hasCrashed() {

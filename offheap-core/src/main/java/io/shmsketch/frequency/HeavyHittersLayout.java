@@ -13,8 +13,8 @@ import java.util.List;
 import org.agrona.BitUtil;
 
 /**
- * The body is: a line whose first word is non-zero after a machine crash; a Count-Min; and the sets
- * of {@link Candidates}.
+ * The body has three parts: a cache line whose first word is non-zero once the sketch has been
+ * through a machine crash, a Count-Min, and the sets of {@link Candidates}.
  */
 record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long sets)
     implements Layout<HeavyHitters> {

@@ -6,17 +6,13 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.counting.CounterWords;
 import io.shmsketch.internal.counting.Counts;
-import io.shmsketch.internal.kernel.countmin.Counters;
+import io.shmsketch.internal.kernel.range.RangeCounts;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
-import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
-import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,27 +23,13 @@ import org.jspecify.annotations.Nullable;
  * lengths, and values outside the spec's range are refused.
  */
 public final class RangeCounter extends FrequencySketch implements Mergeable {
-  /*
-   * A value's position is its distance above the least value. Each level counts positions with more
-   * low bits dropped, so a range is a few nodes of each level, as in a segment tree. The coarsest
-   * level is always exact, which makes the total and the full range exact too.
-   */
-
   private final RangeCounterLayout layout;
-  private final long minValue;
-  private final int step;
-  private final int hashedLevels;
-  private final Counters[] levels; // an exact level uses only the base
+  private final RangeCounts counts;
 
   RangeCounter(Attachment attachment, RangeCounterLayout layout) {
     super(attachment);
     this.layout = layout;
-    this.minValue = layout.minValue();
-    this.step = layout.step();
-    this.levels = new Counters[layout.levels()];
-    Arrays.setAll(levels, level -> new Counters(memory, layout.offset(level), layout.grid()));
-    this.hashedLevels =
-        (int) IntStream.range(0, levels.length).filter(l -> !layout.isExact(l)).count();
+    this.counts = new RangeCounts(memory, Header.BYTES, layout.shape(), hasher);
   }
 
   /**
@@ -68,12 +50,12 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
 
   /** Returns the least value that fits. */
   public long minValue() {
-    return minValue;
+    return counts.minValue();
   }
 
   /** Returns the greatest value that fits. */
   public long maxValue() {
-    return ~minValue;
+    return counts.maxValue();
   }
 
   @Override
@@ -81,31 +63,17 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     Checks.weight(weight);
     requireFits(value);
     beforeUpdate();
-    long position = value - minValue;
-    if (Memory.dwarfsCache(memory.size())) {
-      for (int level = 0; level < hashedLevels; level++) {
-        levels[level].prefetch(hasher.hash(position >>> (level * step)));
-      }
-    }
-    // The total first, so that it caps any count.
-    for (int level = levels.length - 1; level >= 0; level--) {
-      long node = position >>> (level * step);
-      if (level < hashedLevels) {
-        levels[level].addPrefetched(hasher.hash(node), weight);
-      } else {
-        CounterWords.add(memory, levels[level].base() + node * Long.BYTES, weight);
-      }
-    }
+    counts.add(value, weight);
   }
 
   @Override
   public void add(CharSequence key, long weight) {
-    throw notANumber();
+    add(valueOf(hasher.view(key)), weight);
   }
 
   @Override
   public <S> void add(S key, long offset, long length, KeyAccess<S> access, long weight) {
-    add(KeyView.of(key, offset, length, access, maxKeyBytes).asLong(), weight);
+    add(valueOf(hasher.view(key, offset, length, access)), weight);
   }
 
   @Override
@@ -115,12 +83,12 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
 
   @Override
   public long estimate(CharSequence key) {
-    throw notANumber();
+    return estimate(valueOf(hasher.view(key)));
   }
 
   @Override
   public <S> long estimate(S key, long offset, long length, KeyAccess<S> access) {
-    return estimate(KeyView.of(key, offset, length, access, maxKeyBytes).asLong());
+    return estimate(valueOf(hasher.view(key, offset, length, access)));
   }
 
   /** Estimates the weight of the values from {@code from} up to but not including {@code to}. */
@@ -133,12 +101,7 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
 
   /** Estimates the weight of the values from {@code first} to {@code last}, both included. */
   public long countInclusive(long first, long last) {
-    memory.requireOpen();
-    if (first > last || first > maxValue() || last < minValue) {
-      return 0;
-    }
-    long sum = sum(Math.max(first, minValue) - minValue, Math.min(last, maxValue()) - minValue);
-    return first == last ? sum : Math.min(sum, total());
+    return counts.countInclusive(first, last);
   }
 
   /** Estimates the weight of the values below {@code value}. */
@@ -160,41 +123,27 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     if (total == 0) {
       throw new IllegalStateException("nothing has been counted, so there are no quantiles");
     }
-    long wanted = Math.max(1, Math.min(total, Counts.share(q, total)));
-    long low = minValue;
-    long high = maxValue();
-    while (low < high) {
-      long middle = low + ((high - low) >>> 1);
-      if (sum(0, middle - minValue) >= wanted) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low;
+    return counts.valueAtRank(Math.max(1, Math.min(total, Counts.share(q, total))));
   }
 
   @Override
   public long total() {
-    int top = levels.length - 1;
-    return CounterWords.sum(memory, levels[top].base(), layout.cells(top));
+    return counts.total();
   }
 
   @Override
   public long errorBound() {
-    return hashedLevels == 0 ? 0 : Counts.share(layout.epsilon(), total());
+    return layout.shape().isExact(0) ? 0 : Counts.share(layout.epsilon(), total());
   }
 
   @Override
   public Statistics statistics() {
-    return statistics(CounterWords.fill(memory, Header.BYTES, layout.cells(0)));
+    return statistics(counts.fill());
   }
 
   @Override
   public void merge(Sketch other) {
-    Memory source = beforeMerge(other, RangeCounter.class).memory;
-    CounterWords.addAll(
-        memory, Header.BYTES, source, Header.BYTES, layout.bodyBytes() / Long.BYTES);
+    counts.merge(beforeMerge(other, RangeCounter.class).counts);
   }
 
   @Override
@@ -202,10 +151,8 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     for (int i = groups.start(); i < groups.end(); i++) {
       requireFits(groups.longKey(i));
     }
-    while (groups.next()) {
-      for (int i = groups.start(); i < groups.start() + groups.size(); i++) {
-        add(groups.longKey(i), weightAt(weights, i));
-      }
+    for (int i = groups.start(); i < groups.end(); i++) {
+      add(groups.longKey(i), weightAt(weights, i));
     }
   }
 
@@ -216,38 +163,13 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     }
   }
 
-  /** Sums the positions from {@code low} to {@code high}, which are unsigned and both included. */
-  private long sum(long low, long high) {
-    long siblings = (1L << step) - 1;
-    long sum = 0;
-    for (int level = 0; ; level++, low >>>= step, high >>>= step) {
-      boolean top = level == levels.length - 1;
-      while (top || (low & siblings) != 0) {
-        sum = Counts.plus(sum, node(level, low));
-        if (low++ == high) {
-          return sum;
-        }
-      }
-      while ((high & siblings) != siblings) {
-        sum = Counts.plus(sum, node(level, high));
-        if (high-- == low) {
-          return sum;
-        }
-      }
-    }
-  }
-
-  private long node(int level, long node) {
-    return level < hashedLevels
-        ? levels[level].estimate(hasher.hash(node))
-        : CounterWords.read(memory, levels[level].base() + node * Long.BYTES);
-  }
-
   private void requireFits(long value) {
-    Checks.inRange("a value", value, minValue, maxValue());
+    Checks.inRange("a value", value, minValue(), maxValue());
   }
 
-  private static IllegalArgumentException notANumber() {
-    return new IllegalArgumentException("a range counter counts longs, not text");
+  private static long valueOf(KeyView key) {
+    try (key) {
+      return key.asLong();
+    }
   }
 }

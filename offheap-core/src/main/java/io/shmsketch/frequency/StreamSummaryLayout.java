@@ -1,12 +1,15 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.kernel.summary.SpaceSaving;
 import io.shmsketch.internal.skiplist.NodeLayout;
-import io.shmsketch.internal.skiplist.SkipListBody;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.SkipListBody;
 import io.shmsketch.internal.type.Spec;
 
-/** A skip list, used as {@link SpaceSaving} says. */
+/**
+ * The body is a skip list ordered by count, with the extra words and fields of {@link SpaceSaving}.
+ */
 record StreamSummaryLayout(NodeLayout nodes) implements SkipListBody<StreamSummary> {
   static final SketchType<StreamSummary> TYPE =
       new SketchType<>(

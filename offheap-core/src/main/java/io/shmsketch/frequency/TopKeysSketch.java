@@ -5,7 +5,7 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.HeldKey;
 import io.shmsketch.internal.counting.Ranking;
-import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.counting.Tally;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
@@ -24,32 +24,32 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
 
   @Override
   public void add(long key, long weight) {
-    addOne(KeyView.of(key, maxKeyBytes), weight);
+    addOne(hasher.view(key), weight);
   }
 
   @Override
   public final void add(CharSequence key, long weight) {
-    addOne(KeyView.of(key, maxKeyBytes), weight);
+    addOne(hasher.view(key), weight);
   }
 
   @Override
   public final <S> void add(S key, long offset, long length, KeyAccess<S> access, long weight) {
-    addOne(KeyView.of(key, offset, length, access, maxKeyBytes), weight);
+    addOne(hasher.view(key, offset, length, access), weight);
   }
 
   @Override
   public final long estimate(long key) {
-    return estimateKey(KeyView.of(key, maxKeyBytes));
+    return estimateOne(hasher.view(key));
   }
 
   @Override
   public final long estimate(CharSequence key) {
-    return estimateKey(KeyView.of(key, maxKeyBytes));
+    return estimateOne(hasher.view(key));
   }
 
   @Override
   public final <S> long estimate(S key, long offset, long length, KeyAccess<S> access) {
-    return estimateKey(KeyView.of(key, offset, length, access, maxKeyBytes));
+    return estimateOne(hasher.view(key, offset, length, access));
   }
 
   /**
@@ -85,31 +85,36 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
   }
 
   private void addOne(KeyView key, long weight) {
-    Checks.weight(weight);
-    beforeUpdate();
-    addKey(key, weight);
+    try (key) {
+      Checks.weight(weight);
+      beforeUpdate();
+      addKey(key, weight);
+    }
+  }
+
+  private long estimateOne(KeyView key) {
+    try (key) {
+      return estimateKey(key);
+    }
   }
 
   /** Sums the weights first, since the streams that have heavy keys repeat them. */
   @Override
   final void addBatch(KeyGroups groups, long @Nullable [] weights) {
-    groups.requireKeysWithin(maxKeyBytes);
-    Tally tally = Tally.start(groups.end() - groups.start());
-    while (groups.next()) {
-      for (int i = 0; i < groups.size(); i++) {
-        int index = groups.start() + i;
-        tally.add(groups, index, groups.hashes()[i], weightAt(weights, index));
-      }
-      boolean last = groups.start() + groups.size() == groups.end();
-      if (last || tally.size() > Tally.MAX_KEYS - HashGroup.MAX_SIZE) {
-        addTally(tally, groups);
-        tally.clear();
+    try (Tally tally = Tally.borrow()) {
+      tally.start(groups.end() - groups.start());
+      while (groups.next()) {
+        for (int i = 0; i < groups.size(); i++) {
+          int index = groups.start() + i;
+          tally.add(groups, index, groups.hashes()[i], weightAt(weights, index));
+        }
+        boolean last = groups.start() + groups.size() == groups.end();
+        if (last || tally.size() > Tally.MAX_KEYS - HashGroup.MAX_SIZE) {
+          addTally(tally, groups);
+          tally.clear();
+        }
       }
     }
-  }
-
-  final KeyView view(byte[] key) {
-    return KeyView.of(key, 0, key.length, BufferAccess.INSTANCE, maxKeyBytes);
   }
 
   abstract void addKey(KeyView key, long weight);

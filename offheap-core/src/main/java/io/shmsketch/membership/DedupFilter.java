@@ -2,6 +2,7 @@ package io.shmsketch.membership;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
@@ -18,6 +19,8 @@ public abstract class DedupFilter extends MembershipFilter {
    * Adds a key. Returns true if it was surely new, and false if it is a repeat or a false positive.
    * Of all callers in all processes, at most one gets true for a key. If that caller is killed
    * before it returns, nobody does.
+   *
+   * @throws SketchFullException if the filter is full; nothing changes
    */
   public final boolean add(long key) {
     return addOne(hasher.hash(key));
@@ -72,11 +75,13 @@ public abstract class DedupFilter extends MembershipFilter {
 
   /** As {@link #addEach(long[], boolean[])}, for the same range of both arrays. */
   public final void addEach(long[] keys, int offset, int length, boolean[] answers) {
-    addBatch(hasher.groups(keys, offset, length), Objects.requireNonNull(answers));
+    Objects.requireNonNull(answers, "answers");
+    addBatch(hasher.groups(keys, offset, length), answers);
   }
 
   /** As {@link #addEach(long[], boolean[])}, for keys of any type. */
   public final void addEach(KeyBatch keys, boolean[] answers) {
-    addBatch(hasher.groups(keys), Objects.requireNonNull(answers));
+    Objects.requireNonNull(answers, "answers");
+    addBatch(hasher.groups(keys), answers);
   }
 }

@@ -8,6 +8,7 @@ import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
@@ -15,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A set that may report a key it does not hold, but never misses one that it does. */
 public abstract class MembershipFilter extends AbstractSketch implements KeySink {
+  @SuppressWarnings("HidingField") // unlike the handle's, it enforces the spec's key type and limit
+  final KeyHasher hasher =
+      spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), maxKeyBytes);
+
   MembershipFilter(Attachment attachment) {
     super(attachment);
   }
@@ -90,32 +95,48 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
   }
 
   private void queryBatch(KeyGroups groups, boolean[] answers) {
-    Checks.covers("answers", answers.length, groups.end());
-    memory.requireOpen();
-    while (groups.next()) {
-      containsGroup(groups, answers);
+    try (groups) {
+      Checks.covers("answers", answers.length, groups.end());
+      memory.requireOpen();
+      while (groups.next()) {
+        containsGroup(groups, answers);
+      }
     }
   }
 
   final void addBatch(KeyGroups groups, boolean @Nullable [] answers) {
-    if (answers != null) {
-      Checks.covers("answers", answers.length, groups.end());
-    }
-    while (groups.next()) {
-      beforeUpdate();
-      prefetch(groups);
-      long[] hashes = groups.hashes();
-      int i = 0;
-      try {
-        for (; i < groups.size(); i++) {
-          boolean added = addPrefetched(hashes[i]);
-          if (answers != null) {
-            answers[groups.start() + i] = added;
-          }
-        }
-      } catch (UpdateRefusedException e) {
-        throw e.after(groups.done() + i);
+    try (groups) {
+      if (answers != null) {
+        Checks.covers("answers", answers.length, groups.end());
       }
+      while (nextToUpdate(groups)) {
+        addGroup(groups, answers);
+      }
+    }
+  }
+
+  /** Moves to the next group of a batch of updates and prefetches it, if there is one. */
+  final boolean nextToUpdate(KeyGroups groups) {
+    if (!groups.next()) {
+      return false;
+    }
+    beforeUpdate();
+    prefetch(groups);
+    return true;
+  }
+
+  private void addGroup(KeyGroups group, boolean @Nullable [] answers) {
+    long[] hashes = group.hashes();
+    int i = 0;
+    try {
+      for (; i < group.size(); i++) {
+        boolean added = addPrefetched(hashes[i]);
+        if (answers != null) {
+          answers[group.start() + i] = added;
+        }
+      }
+    } catch (UpdateRefusedException e) {
+      throw e.after(group.done() + i);
     }
   }
 

@@ -25,7 +25,7 @@ public abstract class RemovableFilter extends MembershipFilter {
   /**
    * Adds one copy of a key.
    *
-   * @throws UpdateRefusedException if a cuckoo filter has no room for it; nothing is lost
+   * @throws UpdateRefusedException if the filter has no room for it; nothing is lost
    */
   public final void add(long key) {
     addOne(hasher.hash(key));
@@ -71,7 +71,10 @@ public abstract class RemovableFilter extends MembershipFilter {
     addOne(hasher.hash(key, offset, length, access));
   }
 
-  /** Removes one copy of a key. Returns false, having changed nothing, if it is surely absent. */
+  /**
+   * Removes one copy of a key. Returns false, having changed nothing, if the key is surely absent,
+   * or if it is stuck in a {@link CountingBloomFilter}.
+   */
   public final boolean remove(long key) {
     return removeOne(hasher.hash(key));
   }
@@ -116,7 +119,7 @@ public abstract class RemovableFilter extends MembershipFilter {
     return removeOne(hasher.hash(key, offset, length, access));
   }
 
-  /** Removes each key in order, and returns how many were present. Not atomic. */
+  /** Removes each key in order, and returns how many were removed. Not atomic. */
   public final int removeAll(long[] keys) {
     return removeAll(keys, 0, keys.length);
   }
@@ -137,15 +140,15 @@ public abstract class RemovableFilter extends MembershipFilter {
   }
 
   private int removeBatch(KeyGroups groups) {
-    int removed = 0;
-    while (groups.next()) {
-      beforeUpdate();
-      prefetch(groups);
-      for (int i = 0; i < groups.size(); i++) {
-        removed += removeHash(groups.hashes()[i]) ? 1 : 0;
+    try (groups) {
+      int removed = 0;
+      while (nextToUpdate(groups)) {
+        for (int i = 0; i < groups.size(); i++) {
+          removed += removeHash(groups.hashes()[i]) ? 1 : 0;
+        }
       }
+      return removed;
     }
-    return removed;
   }
 
   abstract boolean removeHash(long hash);

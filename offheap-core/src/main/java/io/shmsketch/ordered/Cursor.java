@@ -2,6 +2,7 @@ package io.shmsketch.ordered;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
@@ -24,6 +25,7 @@ public final class Cursor {
 
   private final SkipList list;
   private final ScoredMember[] page = new ScoredMember[MAX_PAGE];
+  private final KeyView resumeFrom = new KeyView();
   private ScoredMember current = new ScoredMember();
   private int pageLimit;
   private int pageSize;
@@ -122,7 +124,7 @@ public final class Cursor {
   private int readPage(Transaction tx) {
     int count = 0;
     for (int node = started ? resume(tx) : start(tx); node != 0; node = step(tx)) {
-      long score = page[count].fill(list, tx, node).encodedScore();
+      long score = page[count].buffer.fill(list, tx, node).score();
       requireProgress(count == 0 ? current : page[count - 1], page[count], started || count > 0);
       if (score < from || score >= to || ++count == Math.min(pageLimit, remaining)) {
         break;
@@ -143,12 +145,12 @@ public final class Cursor {
   }
 
   private int resume(Transaction tx) {
-    KeyView last = current.view();
-    list.finger().seek(tx, current.encodedScore(), last);
+    KeyView last = resumeFrom.setStored(current.array(), current.length(), list.hasher());
+    list.finger().seek(tx, current.buffer.score(), last);
     int node = step(tx);
     boolean isLast =
         node != 0
-            && list.score(tx, node) == current.encodedScore()
+            && list.score(tx, node) == current.buffer.score()
             && list.members().compare(tx, node, last) == 0;
     return isLast ? step(tx) : node;
   }
@@ -159,7 +161,7 @@ public final class Cursor {
 
   /** Damaged links could otherwise lead round in a circle for ever. */
   private void requireProgress(ScoredMember before, ScoredMember after, boolean hasBefore) {
-    int order = Long.compare(before.encodedScore(), after.encodedScore());
+    int order = Long.compare(before.buffer.score(), after.buffer.score());
     if (order == 0) {
       order =
           Arrays.compareUnsigned(

@@ -1,12 +1,13 @@
 package io.shmsketch.ordered;
 
+import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.skiplist.NodeLayout;
-import io.shmsketch.internal.skiplist.SkipListBody;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.SkipListBody;
 import io.shmsketch.internal.type.Spec;
 
-/** A skip list of members, with scores in the form of {@link Scores}. */
+/** The body is a skip list of the members, with their scores in the form of {@link Scores}. */
 record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
 
   static final SketchType<SkipListSet> TYPE =

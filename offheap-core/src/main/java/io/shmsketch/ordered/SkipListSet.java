@@ -8,19 +8,20 @@ import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.sortedset.Scores;
+import io.shmsketch.internal.kernel.sortedset.SetOperations;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.skiplist.NodeLayout;
-import io.shmsketch.internal.skiplist.NodeScan;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.skiplist.SkipListCheck;
-import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.agrona.DirectBuffer;
 
 /**
@@ -35,14 +36,16 @@ import org.agrona.DirectBuffer;
  * restores it.
  */
 public final class SkipListSet extends AbstractSketch {
+  @SuppressWarnings("HidingField") // unlike the handle's, it enforces the spec's key type and limit
+  private final KeyHasher hasher =
+      spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), maxKeyBytes);
+
   private final SkipList list;
-  private final Engine engine;
   private final SetOperations operations;
 
   SkipListSet(Attachment attachment, NodeLayout layout) {
     super(attachment);
-    this.list = new SkipList(memory, layout, hasher);
-    this.engine = list.engine();
+    this.list = new SkipList(memory, Header.BYTES, layout, hasher);
     this.operations = new SetOperations(list);
   }
 
@@ -58,12 +61,12 @@ public final class SkipListSet extends AbstractSketch {
 
   /** Sets a member's score. Returns whether the member is new. */
   public boolean put(long key, double score) {
-    return put(KeyView.of(key, maxKeyBytes), score, true);
+    return put(hasher.view(key), score, true);
   }
 
   /** As {@link #put(long, double)}, for text. */
   public boolean put(CharSequence key, double score) {
-    return put(KeyView.of(key, maxKeyBytes), score, true);
+    return put(hasher.view(key), score, true);
   }
 
   /** As {@link #put(long, double)}, for an array. */
@@ -98,17 +101,17 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #put(long, double)}, for a range of any other buffer. */
   public <S> boolean put(S key, long offset, long length, KeyAccess<S> access, double score) {
-    return put(KeyView.of(key, offset, length, access, maxKeyBytes), score, true);
+    return put(hasher.view(key, offset, length, access), score, true);
   }
 
   /** Adds a member unless it is present. Returns whether it was added. */
   public boolean putIfAbsent(long key, double score) {
-    return put(KeyView.of(key, maxKeyBytes), score, false);
+    return put(hasher.view(key), score, false);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for text. */
   public boolean putIfAbsent(CharSequence key, double score) {
-    return put(KeyView.of(key, maxKeyBytes), score, false);
+    return put(hasher.view(key), score, false);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for an array. */
@@ -144,17 +147,17 @@ public final class SkipListSet extends AbstractSketch {
   /** As {@link #putIfAbsent(long, double)}, for a range of any other buffer. */
   public <S> boolean putIfAbsent(
       S key, long offset, long length, KeyAccess<S> access, double score) {
-    return put(KeyView.of(key, offset, length, access, maxKeyBytes), score, false);
+    return put(hasher.view(key, offset, length, access), score, false);
   }
 
   /** Adds to a member's score, which is 0 if it is new, and returns the result. */
   public double increment(long key, double delta) {
-    return increment(KeyView.of(key, maxKeyBytes), delta);
+    return increment(hasher.view(key), delta);
   }
 
   /** As {@link #increment(long, double)}, for text. */
   public double increment(CharSequence key, double delta) {
-    return increment(KeyView.of(key, maxKeyBytes), delta);
+    return increment(hasher.view(key), delta);
   }
 
   /** As {@link #increment(long, double)}, for an array. */
@@ -189,17 +192,17 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #increment(long, double)}, for a range of any other buffer. */
   public <S> double increment(S key, long offset, long length, KeyAccess<S> access, double delta) {
-    return increment(KeyView.of(key, offset, length, access, maxKeyBytes), delta);
+    return increment(hasher.view(key, offset, length, access), delta);
   }
 
   /** Removes a member. Returns whether it was present. */
   public boolean remove(long key) {
-    return remove(KeyView.of(key, maxKeyBytes));
+    return remove(hasher.view(key));
   }
 
   /** As {@link #remove(long)}, for text. */
   public boolean remove(CharSequence key) {
-    return remove(KeyView.of(key, maxKeyBytes));
+    return remove(hasher.view(key));
   }
 
   /** As {@link #remove(long)}, for an array. */
@@ -234,17 +237,17 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #remove(long)}, for a range of any other buffer. */
   public <S> boolean remove(S key, long offset, long length, KeyAccess<S> access) {
-    return remove(KeyView.of(key, offset, length, access, maxKeyBytes));
+    return remove(hasher.view(key, offset, length, access));
   }
 
   /** Returns a member's score, or NaN if it is absent. */
   public double score(long key) {
-    return score(KeyView.of(key, maxKeyBytes));
+    return score(hasher.view(key));
   }
 
   /** As {@link #score(long)}, for text. */
   public double score(CharSequence key) {
-    return score(KeyView.of(key, maxKeyBytes));
+    return score(hasher.view(key));
   }
 
   /** As {@link #score(long)}, for an array. */
@@ -279,17 +282,17 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #score(long)}, for a range of any other buffer. */
   public <S> double score(S key, long offset, long length, KeyAccess<S> access) {
-    return score(KeyView.of(key, offset, length, access, maxKeyBytes));
+    return score(hasher.view(key, offset, length, access));
   }
 
   /** Returns how many members come before one, or -1 if it is absent. */
   public long rank(long key) {
-    return rank(KeyView.of(key, maxKeyBytes));
+    return rank(hasher.view(key));
   }
 
   /** As {@link #rank(long)}, for text. */
   public long rank(CharSequence key) {
-    return rank(KeyView.of(key, maxKeyBytes));
+    return rank(hasher.view(key));
   }
 
   /** As {@link #rank(long)}, for an array. */
@@ -324,12 +327,12 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #rank(long)}, for a range of any other buffer. */
   public <S> long rank(S key, long offset, long length, KeyAccess<S> access) {
-    return rank(KeyView.of(key, offset, length, access, maxKeyBytes));
+    return rank(hasher.view(key, offset, length, access));
   }
 
   /** Returns the number of members. */
   public long size() {
-    return engine.read(SkipList.SIZE_OF, list, 0, 0);
+    return operations.size();
   }
 
   /**
@@ -337,17 +340,17 @@ public final class SkipListSet extends AbstractSketch {
    * positive infinity excludes nothing.
    */
   public long count(double from, double to) {
-    return engine.read(SetOperations.COUNT, list, Scores.encode(from), Scores.encodeEnd(to));
+    return operations.count(Scores.encode(from), Scores.encodeEnd(to));
   }
 
   /** Copies the lowest member into {@code into}, or returns false if the set is empty. */
   public boolean first(ScoredMember into) {
-    return engine.read(operations.end, into, 0, 0) != 0;
+    return operations.peek(into.buffer, false);
   }
 
   /** As {@link #first}, for the highest member. */
   public boolean last(ScoredMember into) {
-    return engine.read(operations.end, into, 1, 0) != 0;
+    return operations.peek(into.buffer, true);
   }
 
   /**
@@ -355,12 +358,14 @@ public final class SkipListSet extends AbstractSketch {
    * killed before this returns, the member may be gone with it.
    */
   public boolean pollFirst(ScoredMember into) {
-    return update(operations.end, into, 0, 1) != 0;
+    beforeUpdate();
+    return operations.poll(into.buffer, false);
   }
 
   /** As {@link #pollFirst}, for the highest member. */
   public boolean pollLast(ScoredMember into) {
-    return update(operations.end, into, 1, 1) != 0;
+    beforeUpdate();
+    return operations.poll(into.buffer, true);
   }
 
   /** Returns a new cursor for ranges by score and by rank. Keep it and reuse it. */
@@ -410,18 +415,7 @@ public final class SkipListSet extends AbstractSketch {
 
   @Override
   protected void copyBodyTo(Memory target) {
-    SkipList copy = new SkipList(target, list.layout(), hasher);
-    SetOperations onCopy = new SetOperations(copy);
-    NodeScan.run(
-        list,
-        (tx, node) -> new ScoredMember().fill(list, tx, node),
-        members ->
-            copy.batch(
-                0,
-                members.size(),
-                () -> {},
-                (tx, i) ->
-                    onCopy.put(tx, members.get(i).view(), members.get(i).encodedScore(), true)));
+    operations.copyTo(new SetOperations(new SkipList(target, Header.BYTES, list.layout(), hasher)));
   }
 
   @Override
@@ -430,54 +424,50 @@ public final class SkipListSet extends AbstractSketch {
   }
 
   private boolean put(KeyView member, double score, boolean replace) {
-    return update(operations.put, member, Scores.encode(score), replace ? 1 : 0) != 0;
+    try (member) {
+      long encoded = Scores.encode(score);
+      beforeUpdate();
+      return operations.put(member, encoded, replace);
+    }
   }
 
   private double increment(KeyView member, double delta) {
-    return Scores.decode(update(operations.increment, member, Scores.encode(delta), 0));
+    try (member) {
+      long encoded = Scores.encode(delta);
+      beforeUpdate();
+      return Scores.decode(operations.increment(member, encoded));
+    }
   }
 
   private boolean remove(KeyView member) {
-    return update(operations.remove, member, 0, 0) != 0;
+    try (member) {
+      beforeUpdate();
+      return operations.remove(member);
+    }
   }
 
   private long rank(KeyView member) {
-    return engine.read(operations.rank, member, 0, 0);
+    try (member) {
+      return operations.rank(member);
+    }
   }
 
   private double score(KeyView member) {
-    long score = engine.read(operations.score, member, 0, 0);
-    return score == SetOperations.ABSENT ? Double.NaN : Scores.decode(score);
-  }
-
-  private <C> long update(Engine.Operation<C> operation, C context, long a, long b) {
-    beforeUpdate();
-    return engine.update(operation, context, a, b);
+    try (member) {
+      return operations.score(member);
+    }
   }
 
   private int putBatch(KeyGroups members, double[] scores) {
-    Checks.covers("scores", scores.length, members.end());
-    Arrays.stream(scores, 0, members.end()).forEach(Scores::encode);
-    return batch(
-        members,
-        (tx, i) -> operations.put(tx, members.key(i, maxKeyBytes), Scores.encode(scores[i]), true));
+    try (members) {
+      Checks.covers("scores", scores.length, members.end());
+      return operations.putAll(members, scores, this::beforeUpdate);
+    }
   }
 
   private int removeBatch(KeyGroups members) {
-    return batch(members, (tx, i) -> operations.remove(tx, members.key(i, maxKeyBytes)));
-  }
-
-  private int batch(KeyGroups members, Engine.Step step) {
-    members.requireKeysWithin(maxKeyBytes);
-    Engine.Step prefetching =
-        (tx, i) -> {
-          if (i == members.start() + members.size() && members.next()) {
-            list.members().prefetch(memory, members);
-          }
-          return step.run(tx, i);
-        };
-    long count = list.batch(0, members.end(), this::beforeUpdate, prefetching);
-    members.next(); // lets go of the keys
-    return (int) count;
+    try (members) {
+      return operations.removeAll(members, this::beforeUpdate);
+    }
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.heavyhitters.KeySlots;
-import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.testkit.Race;
@@ -28,9 +28,9 @@ class HeavyHittersTest extends TopKeysContract<HeavyHitters> {
         thread -> {
           byte[] mine = new byte[64];
           Arrays.fill(mine, (byte) thread);
+          KeyView view = new KeyView().setStored(mine, 64, HashFunction.XXH3_64.hasher(0));
           for (int i = 0; i < 300_000; i++) {
-            slots.write(
-                0, slots.control(0), thread, KeyView.of(mine, 0, 64, BufferAccess.INSTANCE, 64));
+            slots.write(0, slots.control(0), thread, view);
             long control = slots.control(0);
             byte[] key = slots.read(0);
             if (key != null) {

@@ -8,6 +8,7 @@ import io.shmsketch.testkit.KeyStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -31,6 +32,26 @@ class StreamSummaryTest extends TopKeysContract<StreamSummary> {
     StreamSummary summary = spec().allocateDirect();
     summary.addAll(LongStream.range(0, 50_000).toArray());
     assertThat(summary.top(2000).entries()).hasSize(1000);
+  }
+
+  /** With keys this long, a merge holds under 4,000 of them at a time. */
+  @Test
+  void aMergeInSeveralPortionsKeepsItsTotalAndBounds() {
+    long[] keys = KeyStream.ZIPF.keys(40_000, 1_000_000, 3);
+    Map<Long, Long> exact = KeyStream.counts(keys);
+    StreamSummary source = StreamSummary.spec(5000, 1024).allocateDirect();
+    StreamSummary target = StreamSummary.spec(5000, 1024).allocateDirect();
+    source.addAll(keys);
+    assertThat(source.errorBound()).isPositive();
+    target.merge(source);
+    target.merge(source);
+    source.merge(source);
+    for (StreamSummary doubled : List.of(target, source)) {
+      long bound = doubled.errorBound();
+      assertThat(doubled.total()).isEqualTo(2L * keys.length);
+      assertThat(bound).isLessThanOrEqualTo(doubled.total() / 5000);
+      exact.forEach((key, n) -> assertThat(doubled.estimate(key)).isBetween(2 * n, 2 * n + bound));
+    }
   }
 
   @Property(seed = "5", tries = 150)

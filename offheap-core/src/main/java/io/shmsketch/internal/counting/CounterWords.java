@@ -4,7 +4,9 @@ import io.shmsketch.internal.memory.Memory;
 import java.util.stream.LongStream;
 
 /**
- * Words of memory as counters, which stop at {@link Long#MAX_VALUE}. A negative word reads as that.
+ * Treats words of memory as counters that stop at {@link Long#MAX_VALUE}. A fetch-add is much
+ * faster than a CAS loop but cannot stop at a limit, so a counter may pass it and turn negative. A
+ * negative word reads as the limit, and the next add puts it back there.
  */
 public final class CounterWords {
   /** 2^32 adds of this weight would have to be in flight at once for a counter to wrap. */

@@ -2,7 +2,6 @@ package io.shmsketch.internal.key;
 
 import com.dynatrace.hash4j.hashing.ByteAccess;
 import io.shmsketch.KeyAccess;
-import io.shmsketch.internal.check.Checks;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
@@ -19,14 +18,12 @@ public final class BufferAccess implements KeyAccess<Object> {
 
   private BufferAccess() {}
 
-  /** Checks a key's length, and its range if the buffer is of a known type. Returns the length. */
-  public static int checkKey(
-      Object source, long offset, long length, KeyAccess<?> access, int limit) {
+  /** Checks a key's range, if the buffer is of a known type. Any other accessor checks its own. */
+  static void checkRange(Object source, long offset, long length, KeyAccess<?> access) {
     Objects.requireNonNull(source, "key");
     if (Objects.requireNonNull(access, "access") == INSTANCE) {
       Objects.checkFromIndexSize(offset, length, end(source));
     }
-    return Checks.keyLength(length, limit);
   }
 
   private static int end(Object source) {

@@ -1,6 +1,11 @@
 package io.shmsketch.internal.key;
 
-/** The hashes that a header can name. */
+import io.shmsketch.KeyType;
+import io.shmsketch.Sketch;
+
+/**
+ * The hash functions that a sketch can use. A file records the id of its own, so ids never change.
+ */
 public enum HashFunction {
   XXH3_64(1, 0),
   /** MurmurHash64A with the seed that Redis uses for its HyperLogLog. */
@@ -28,7 +33,15 @@ public enum HashFunction {
     }
   }
 
+  /** Returns a hasher that takes every form of key. */
   public KeyHasher hasher(long seed) {
-    return this == XXH3_64 ? Xxh3Hasher.create(seed) : MurmurHasher.create(seed);
+    return hasher(seed, KeyType.UNDECLARED, Sketch.MAX_KEY_BYTES);
+  }
+
+  /** Returns a hasher that refuses keys of another type, and longer ones. */
+  public KeyHasher hasher(long seed, KeyType type, int maxKeyBytes) {
+    return this == XXH3_64
+        ? Xxh3Hasher.create(seed, type, maxKeyBytes)
+        : MurmurHasher.create(seed, type, maxKeyBytes);
   }
 }

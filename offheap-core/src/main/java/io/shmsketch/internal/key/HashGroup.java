@@ -1,10 +1,13 @@
 package io.shmsketch.internal.key;
 
+import io.shmsketch.internal.scratch.Scratch;
+
 /**
- * The hashes of a few keys. A structure works through them in passes (load everything, then test or
- * update), so that their cache misses overlap.
+ * The hashes of a few keys of a batch. A structure works through them in passes: it first loads
+ * every word that they need, and then tests or updates those words. Their cache misses therefore
+ * overlap, which is why a batch is faster than single calls.
  */
-public class HashGroup {
+public class HashGroup extends Scratch {
   public static final int MAX_SIZE = 64;
 
   final long[] hashes = new long[MAX_SIZE];

@@ -1,33 +1,34 @@
 package io.shmsketch.internal.key;
 
 import io.shmsketch.KeyBatch;
-import io.shmsketch.Sketch;
-import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.scratch.ScratchPool;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cursor that hashes a batch a group at a time. Each thread has one cursor, so batches do not
- * nest.
+ * A cursor that hashes a batch of keys a {@linkplain HashGroup group} at a time. It is borrowed
+ * from a {@link KeyHasher}, which has already checked every key, and must be closed.
  */
 public final class KeyGroups extends HashGroup {
+  private static final ScratchPool<KeyGroups> POOL = new ScratchPool<>(KeyGroups::new);
 
-  private static final ThreadLocal<KeyGroups> LOCAL = ThreadLocal.withInitial(KeyGroups::new);
+  private final KeyView view = new KeyView();
 
-  private @Nullable KeyHasher hasher;
+  @SuppressWarnings("NullAway.Init") // set by borrow, before any use
+  private KeyHasher hasher;
+
   private long @Nullable [] longs;
   private @Nullable KeyBatch batch;
   private int first;
   private int start;
-
   private int end;
 
   private KeyGroups() {}
 
-  static KeyGroups open(
+  static KeyGroups borrow(
       KeyHasher hasher, long @Nullable [] longs, @Nullable KeyBatch batch, int from, int to) {
-    KeyGroups groups = LOCAL.get();
+    KeyGroups groups = POOL.borrow();
     groups.hasher = hasher;
     groups.longs = longs;
     groups.batch = batch;
@@ -42,33 +43,40 @@ public final class KeyGroups extends HashGroup {
   public boolean next() {
     start += size;
     size = Math.min(MAX_SIZE, end - start);
-    KeyHasher hasher = this.hasher;
-    if (size == 0 || hasher == null) {
-      longs = null; // do not keep the caller's keys alive
-      batch = null;
-      return false;
-    }
     if (longs != null) {
       hasher.hashEach(longs, start, size, hashes);
-    } else if (batch != null) {
+    } else {
       for (int i = 0; i < size; i++) {
-        hashes[i] =
-            hasher.hashArray(batch.array(), batch.offset(start + i), batch.length(start + i));
+        hashes[i] = hashInBatch(start + i);
       }
     }
-    return true;
+    return size > 0;
   }
 
-  /** Returns the key at an index of the caller's arrays. Valid until the last group is done. */
-  public KeyView key(int index, int limit) {
-    return longs != null
-        ? KeyView.of(longs[index], limit)
-        : KeyView.of(Objects.requireNonNull(batch), index, limit);
+  /**
+   * Returns the key at an index of the caller's arrays. It is valid until the next is asked for.
+   */
+  public KeyView key(int index) {
+    return key(index, longs != null ? hasher.hash(longs[index]) : hashInBatch(index));
   }
 
-  /** As {@link #key}, for a key that must be a {@code long}. */
+  /** As {@link #key(int)}, for a caller that has kept the key's hash. */
+  public KeyView key(int index, long hash) {
+    if (longs != null) {
+      return view.set(longs[index], hash);
+    }
+    KeyBatch keys = Objects.requireNonNull(batch);
+    return view.set(keys.array(), keys.offset(index), keys.length(index), hash);
+  }
+
+  /** As {@link #key(int)}, for a key that must be a {@code long}. */
   public long longKey(int index) {
-    return longs != null ? longs[index] : key(index, Sketch.MAX_KEY_BYTES).asLong();
+    return longs != null ? longs[index] : key(index).asLong();
+  }
+
+  private long hashInBatch(int index) {
+    KeyBatch keys = Objects.requireNonNull(batch);
+    return hasher.hashArray(keys.array(), keys.offset(index), keys.length(index));
   }
 
   /** Returns whether the keys at two indices of the caller's arrays are equal. */
@@ -81,13 +89,6 @@ public final class KeyGroups extends HashGroup {
     int atA = keys.offset(a);
     int atB = keys.offset(b);
     return Arrays.equals(bytes, atA, atA + keys.length(a), bytes, atB, atB + keys.length(b));
-  }
-
-  /** Checks every key's length, so that a batch with a bad one changes nothing. */
-  public void requireKeysWithin(int limit) {
-    for (int i = first; i < end; i++) {
-      Checks.keyLength(batch == null ? Long.BYTES : batch.length(i), limit);
-    }
   }
 
   /** Returns the index, in the caller's arrays, of the group's first key. */
@@ -103,5 +104,12 @@ public final class KeyGroups extends HashGroup {
   /** Returns how many keys came before this group. */
   public int done() {
     return start - first;
+  }
+
+  @Override
+  public void close() {
+    longs = null; // so that the pool does not keep the caller's keys alive
+    batch = null;
+    super.close();
   }
 }

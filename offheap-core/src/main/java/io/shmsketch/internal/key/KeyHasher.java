@@ -2,15 +2,42 @@ package io.shmsketch.internal.key;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
+import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.text.TextEncoder;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 
-/** Turns each form of a key into the same 64 bits, without allocating. */
+/**
+ * The way in for every key of one sketch. It refuses a key whose form or length the sketch does not
+ * take, and turns each other form into the same 64-bit hash, without allocating.
+ *
+ * <p>A key arrives as a {@code long}, as text, or as a range of a buffer with its {@link
+ * KeyAccess}. A structure that needs only the hash calls {@code hash}. One that keeps keys calls
+ * {@code view}, which gives the bytes too. A batch calls {@code groups}. Views and groups are
+ * borrowed, and the caller closes them.
+ */
 public abstract class KeyHasher {
+  private final KeyType type;
+  private final int maxKeyBytes;
 
-  KeyHasher() {}
+  // The lengths accepted. They are both 8 for long keys, so that one check covers type and limit.
+  private final int minLength;
+  private final int maxLength;
 
+  /** Whether a {@code long} is of the declared type and within the limit. */
+  final boolean takesLongs;
+
+  KeyHasher(KeyType type, int maxKeyBytes) {
+    this.type = type;
+    this.maxKeyBytes = maxKeyBytes;
+    this.minLength = type == KeyType.LONG ? Long.BYTES : 0;
+    this.maxLength = type == KeyType.LONG ? Math.min(Long.BYTES, maxKeyBytes) : maxKeyBytes;
+    this.takesLongs = type != KeyType.TEXT && maxKeyBytes >= Long.BYTES;
+  }
+
+  /** Hashes a key, after {@link #requireLongs}. */
   public abstract long hash(long key);
 
   abstract long hashArray(byte[] bytes, int offset, int length);
@@ -18,12 +45,16 @@ public abstract class KeyHasher {
   abstract <S> long hashInPlace(S source, long offset, int length, KeyAccess<S> access);
 
   public final long hash(CharSequence key) {
-    return KeyView.of(key, Sketch.MAX_KEY_BYTES).hash(this);
+    try (KeyView view = KeyView.borrow()) {
+      int length = encode(key, view);
+      return hashArray(view.array(), 0, length);
+    }
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // hasArray and arrayOffset are both consulted
   public final <S> long hash(S source, long offset, long length, KeyAccess<S> access) {
-    int bytes = BufferAccess.checkKey(source, offset, length, access, Sketch.MAX_KEY_BYTES);
+    BufferAccess.checkRange(source, offset, length, access);
+    int bytes = checkLength(length);
     if (access == BufferAccess.INSTANCE) {
       if (source instanceof byte[] array) {
         return hashArray(array, (int) offset, bytes);
@@ -40,21 +71,91 @@ public abstract class KeyHasher {
     return hashArray(key, 0, key.length);
   }
 
-  /** Returns this thread's cursor, set to hash a range of {@code keys}. */
-  public final KeyGroups groups(long[] keys, int offset, int length) {
-    Objects.checkFromIndexSize(offset, length, keys.length);
-    return KeyGroups.open(this, keys, null, offset, offset + length);
+  /** Borrows a view of a key's bytes and hash. */
+  public final KeyView view(long key) {
+    long hash = hash(key);
+    return KeyView.borrow().set(key, hash);
   }
 
-  /** Returns this thread's cursor, set to hash {@code keys}. */
+  /** As {@link #view(long)}, for text. */
+  public final KeyView view(CharSequence key) {
+    KeyView view = KeyView.borrow();
+    try {
+      return view.filled(encode(key, view), this);
+    } catch (Throwable e) {
+      view.close();
+      throw e;
+    }
+  }
+
+  /** As {@link #view(long)}, for a range of any buffer. */
+  public final <S> KeyView view(S source, long offset, long length, KeyAccess<S> access) {
+    BufferAccess.checkRange(source, offset, length, access);
+    int bytes = checkLength(length);
+    KeyView view = KeyView.borrow();
+    try {
+      access.copyToByteArray(source, offset, view.reserve(bytes), 0, bytes);
+      return view.filled(bytes, this);
+    } catch (Throwable e) {
+      view.close();
+      throw e;
+    }
+  }
+
+  /** Borrows a cursor over a range of {@code keys}, or refuses them all. */
+  public final KeyGroups groups(long[] keys, int offset, int length) {
+    Objects.checkFromIndexSize(offset, length, keys.length);
+    if (length > 0) {
+      requireLongs();
+    }
+    return KeyGroups.borrow(this, keys, null, offset, offset + length);
+  }
+
+  /** Borrows a cursor over {@code keys}. One bad key refuses them all. */
   public final KeyGroups groups(KeyBatch keys) {
-    return KeyGroups.open(this, null, keys, 0, keys.size());
+    if (!keys.suits(type)) {
+      throw wrongForm(type == KeyType.TEXT ? "longs" : "text or bytes of a length other than 8");
+    }
+    if (maxKeyBytes < Sketch.MAX_KEY_BYTES) { // the batch has checked that limit itself
+      for (int i = 0; i < keys.size(); i++) {
+        checkLength(keys.length(i));
+      }
+    }
+    return KeyGroups.borrow(this, null, keys, 0, keys.size());
   }
 
   /** Hashes {@code count} keys from {@code from} into the start of {@code hashes}. */
-  void hashEach(long[] keys, int from, int count, long[] hashes) {
+  final void hashEach(long[] keys, int from, int count, long[] hashes) {
     for (int i = 0; i < count; i++) {
       hashes[i] = hash(keys[from + i]);
     }
+  }
+
+  final void requireLongs() {
+    if (!takesLongs) {
+      Checks.keyLength(Long.BYTES, maxKeyBytes);
+      throw wrongForm("longs");
+    }
+  }
+
+  private int encode(CharSequence key, KeyView into) {
+    if (type == KeyType.LONG && !TextEncoder.holdsBytes(key)) {
+      throw wrongForm("text");
+    }
+    return checkLength(into.encode(key, Checks.keyLength(key.length(), maxKeyBytes)));
+  }
+
+  private int checkLength(long length) {
+    if (length < minLength || length > maxLength) {
+      Checks.keyLength(length, maxKeyBytes);
+      throw new IllegalArgumentException(
+          "the sketch declares long keys, and a key of " + length + " bytes is not a long");
+    }
+    return (int) length;
+  }
+
+  private IllegalArgumentException wrongForm(String form) {
+    String declared = type == KeyType.TEXT ? "text" : "long";
+    return new IllegalArgumentException("the sketch declares " + declared + " keys, not " + form);
   }
 }

@@ -1,21 +1,26 @@
 package io.shmsketch.internal.key;
 
-import io.shmsketch.KeyAccess;
-import io.shmsketch.KeyBatch;
-import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.scratch.Scratch;
+import io.shmsketch.internal.scratch.ScratchPool;
+import io.shmsketch.internal.text.TextEncoder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import org.agrona.BitUtil;
 
 /**
- * The bytes of one key, whatever form it came in. Each thread has one view, valid until that thread
- * next passes a key to any sketch. Its array grows to the longest key seen and is then reused.
+ * The bytes and the hash of one key, whatever form it came in, for a structure that keeps keys.
+ *
+ * <p>The bytes are a private copy. So a kernel has one form to handle, it can read whole words up
+ * to the end, and a caller that changes its buffer meanwhile cannot make the bytes disagree with
+ * the hash. The array grows to the longest key seen, and is then reused.
+ *
+ * <p>A view that a {@link KeyHasher} lends must be closed. One made with the constructor belongs to
+ * its maker, and need not be.
  */
-public final class KeyView {
-  private static final ThreadLocal<KeyView> LOCAL = ThreadLocal.withInitial(KeyView::new);
-  private static final ThreadLocal<KeyView> SECONDARY = ThreadLocal.withInitial(KeyView::new);
+public final class KeyView extends Scratch {
+  private static final ScratchPool<KeyView> POOL = new ScratchPool<>(KeyView::new);
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -23,50 +28,21 @@ public final class KeyView {
 
   private byte[] bytes = new byte[256];
   private int length;
+  private long hash;
 
-  private KeyView() {}
+  /** Creates a view for keys that are read back from a sketch. */
+  public KeyView() {}
 
-  public static KeyView of(long key, int limit) {
-    KeyView view = LOCAL.get();
-    view.length = Checks.keyLength(Long.BYTES, limit);
-    WORDS.set(view.bytes, 0, key);
-    return view;
-  }
-
-  public static KeyView of(CharSequence key, int limit) {
-    KeyView view = LOCAL.get();
-    int chars = Checks.keyLength(key.length(), limit);
-    byte[] room = view.reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR);
-    view.length = Checks.keyLength(view.encoder.encode(key, chars, room), limit);
-    return view;
-  }
-
-  public static <S> KeyView of(S source, long offset, long length, KeyAccess<S> access, int limit) {
-    KeyView view = LOCAL.get();
-    view.length = BufferAccess.checkKey(source, offset, length, access, limit);
-    access.copyToByteArray(source, offset, view.reserve(view.length), 0, view.length);
-    return view;
-  }
-
-  public static KeyView of(KeyBatch keys, int index, int limit) {
-    return of(keys.array(), keys.offset(index), keys.length(index), BufferAccess.INSTANCE, limit);
-  }
-
-  /** Returns this thread's second view, for a stored key, with room in its {@link #array}. */
-  public static KeyView secondary(int room) {
-    KeyView view = SECONDARY.get();
-    view.reserve(room);
-    return view;
-  }
-
-  /** Declares how much of the {@link #array} has been filled. */
-  public KeyView resize(int filled) {
-    length = filled;
-    return this;
+  static KeyView borrow() {
+    return POOL.borrow();
   }
 
   public int length() {
     return length;
+  }
+
+  public long hash() {
+    return hash;
   }
 
   /** Returns the array whose first {@link #length} bytes are the key. */
@@ -81,6 +57,26 @@ public final class KeyView {
     return left >= Long.BYTES ? word : word & ~(-1L << (left * Byte.SIZE));
   }
 
+  /** Writes the key as words padded with zeros, into memory that nobody else can see yet. */
+  public void copyTo(Memory memory, long offset) {
+    for (int at = 0; at < length; at += Long.BYTES) {
+      memory.putPlain(offset + at, wordAt(at));
+    }
+  }
+
+  /**
+   * Returns whether {@link #copyTo} of this key would write the words that are at an offset. The
+   * padding hides trailing zero bytes, so the caller compares the lengths first. Reads plainly.
+   */
+  public boolean matches(Memory memory, long offset) {
+    for (int at = 0; at < length; at += Long.BYTES) {
+      if (memory.getPlain(offset + at) != wordAt(at)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   public long asLong() {
     return asLong(bytes, length);
   }
@@ -93,15 +89,44 @@ public final class KeyView {
     return (long) WORDS.get(key, 0);
   }
 
-  public long hash(KeyHasher hasher) {
-    return hasher.hashArray(bytes, 0, length);
+  /** Becomes the first {@code length} bytes of an array. A stored key is not checked again. */
+  public KeyView setStored(byte[] key, int length, KeyHasher hasher) {
+    return set(key, 0, length, hasher.hashArray(key, 0, length));
   }
 
-  /** Makes room for a key and for a whole word read at its end. */
-  private byte[] reserve(int size) {
-    if (bytes.length < size + Long.BYTES) {
-      bytes = Arrays.copyOf(bytes, BitUtil.findNextPositivePowerOfTwo(size + Long.BYTES));
+  /**
+   * Returns an array with room for a key. Write the key at its start, then call {@link #filled}.
+   */
+  public byte[] reserve(int size) {
+    if (bytes.length < size + Long.BYTES) { // a whole word may be read at the key's end
+      bytes = new byte[BitUtil.findNextPositivePowerOfTwo(size + Long.BYTES)];
     }
     return bytes;
+  }
+
+  /** Becomes the key that has been written into the reserved array. */
+  public KeyView filled(int length, KeyHasher hasher) {
+    return withLengthAndHash(length, hasher.hashArray(bytes, 0, length));
+  }
+
+  KeyView set(long key, long hash) {
+    WORDS.set(bytes, 0, key);
+    return withLengthAndHash(Long.BYTES, hash);
+  }
+
+  KeyView set(byte[] source, int offset, int length, long hash) {
+    System.arraycopy(source, offset, reserve(length), 0, length);
+    return withLengthAndHash(length, hash);
+  }
+
+  /** Writes text into the array, and returns its length in bytes. */
+  int encode(CharSequence text, int chars) {
+    return encoder.encode(text, chars, reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR), 0);
+  }
+
+  private KeyView withLengthAndHash(int length, long hash) {
+    this.length = length;
+    this.hash = hash;
+    return this;
   }
 }

@@ -1,6 +1,7 @@
 package io.shmsketch.internal.key;
 
 import io.shmsketch.KeyAccess;
+import io.shmsketch.KeyType;
 
 /**
  * Austin Appleby's MurmurHash64A, which hash4j lacks, with the bits of the result reversed. Redis
@@ -12,17 +13,19 @@ final class MurmurHasher extends KeyHasher {
 
   private final long seed;
 
-  private MurmurHasher(long seed) {
+  private MurmurHasher(long seed, KeyType type, int maxKeyBytes) {
+    super(type, maxKeyBytes);
     this.seed = seed;
   }
 
   // Returning the supertype keeps this class unloaded, and hashing monomorphic, until it is used.
-  static KeyHasher create(long seed) {
-    return new MurmurHasher(seed);
+  static KeyHasher create(long seed, KeyType type, int maxKeyBytes) {
+    return new MurmurHasher(seed, type, maxKeyBytes);
   }
 
   @Override
   public long hash(long key) {
+    requireLongs();
     return finish(absorb(start(Long.BYTES), key));
   }
 

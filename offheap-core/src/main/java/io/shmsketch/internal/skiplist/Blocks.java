@@ -4,15 +4,17 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.txn.Transaction;
 
 /**
- * The blocks that hold a {@link SkipList}'s levels, and their two pools: one for level 0, and one
- * for the levels above.
+ * The blocks that hold a {@link SkipList}'s levels. Level 0 has an entry for each member, and each
+ * level above has an entry for each block below it. Blocks come from two pools, since those of
+ * level 0 are smaller.
  *
- * <p>A block is a 64-bit order, then slots for 15 entries. An entry stays in its slot, and the
- * order lists the slots: the number in use in its low 4 bits, then 4 bits for each, the free ones
- * last. So adding or removing an entry moves no other, which matters where each word costs three
- * atomics.
+ * <p>A block is a 64-bit value called its order, and then slots for 15 entries. The order's low 4
+ * bits count the entries. Each further 4 bits name a slot, in the sequence of the entries, with the
+ * free slots last. Adding or removing an entry therefore changes the order and moves no other
+ * entry, which matters because a commit spends three atomics on each word.
  *
- * <p>A block is named by its address, except in a link, which holds its number in the pool.
+ * <p>Methods name a block by its address. An entry that leads to a block holds its number in the
+ * pool.
  */
 final class Blocks {
   static final int MAX_ENTRIES = 15;

@@ -6,9 +6,12 @@ import io.shmsketch.internal.txn.Transaction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place between two members of a {@link SkipList}, and the path that leads there from the top:
- * for each level, a block and an index in it. A transaction has one, kept in its scratch space. Any
- * change to the list leaves it nowhere, until the next seek.
+ * A place between two members of a {@link SkipList}, which searches go to and updates work at. It
+ * is the whole path from the top, as a block and an index for each level, because blocks have no
+ * links to their parents or neighbours.
+ *
+ * <p>The path is kept in the transaction's scratch space, so all threads share this object. Any
+ * change to the list makes the path invalid until the next seek.
  */
 public final class Finger {
   private static final int INDICES = 16;

@@ -4,8 +4,10 @@ import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Transaction;
 
 /**
- * Adds and removes the entries of a {@link SkipList}, and keeps its blocks at least half full.
- * Above level 0, every entry but a block's first has the key of the least member under it.
+ * Adds and removes the entries of a {@link SkipList}, as a B+-tree does: it splits a full block,
+ * and refills one that is under half full from its neighbour. Above level 0, every entry but a
+ * block's first has the key of the least member under it. Each also has a span, which is the number
+ * of members under it, so that a rank takes one descent.
  */
 record Levels(Blocks blocks, Finger finger) {
 

@@ -9,15 +9,20 @@ import static io.shmsketch.internal.skiplist.NodeLayout.STAMP;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
-import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.txn.EngineLayout;
+import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
 
-/** The records of a skip list: member bytes, the hash from member to node, and the free list. */
+/**
+ * The members of a {@link SkipList}, apart from their order. Each has a node, which is the number
+ * of the record that holds its bytes and its score. A chained hash table leads from a member to its
+ * node, and the unused nodes form a free list. Node 0 means none.
+ */
 public final class Members {
   private static final int LENGTH_MASK = (1 << LENGTH_BITS) - 1;
 
+  private final KeyHasher hasher;
   private final int capacity;
   private final int maxKeyBytes;
   private final int buckets;
@@ -26,7 +31,8 @@ public final class Members {
   private final int recordWords;
   private final int memberOffset;
 
-  Members(NodeLayout layout) {
+  Members(NodeLayout layout, KeyHasher hasher) {
+    this.hasher = hasher;
     this.capacity = layout.capacity();
     this.maxKeyBytes = layout.maxKeyBytes();
     this.buckets = layout.bucketsAddress();
@@ -37,7 +43,8 @@ public final class Members {
   }
 
   /** Returns the node of a member, or 0. */
-  public int find(Transaction tx, KeyView member, long hash) {
+  int find(Transaction tx, KeyView member) {
+    long hash = member.hash();
     int stamp = stamp(member, hash);
     int node = tx.get(bucket(hash));
     for (int hops = 0; node != 0; node = tx.get(record(node) + CHAIN)) {
@@ -53,16 +60,16 @@ public final class Members {
    * Loads a group's buckets and their first records, outside any transaction, to overlap the
    * misses.
    */
-  public void prefetch(Memory memory, HashGroup group) {
+  void prefetch(Engine engine, HashGroup group) {
     long[] words = group.scratch();
     for (int i = 0; i < group.size(); i++) {
-      words[i] = EngineLayout.data(bucket(group.hashes()[i]));
+      words[i] = bucket(group.hashes()[i]);
     }
-    memory.gather(words, 0, group.size());
+    engine.gather(words, group.size());
     for (int i = 0; i < group.size(); i++) {
-      words[i] = EngineLayout.data(record(Math.max(1, Math.min((int) words[i], capacity))));
+      words[i] = record(Math.max(1, Math.min((int) words[i], capacity)));
     }
-    memory.gather(words, 0, group.size());
+    engine.gather(words, group.size());
   }
 
   /** Returns the address of a node's score. */
@@ -75,7 +82,7 @@ public final class Members {
     return record(node) + NodeLayout.EXTRA;
   }
 
-  /** Copies a node's member into an array of the longest length, and returns its length. */
+  /** Copies a node's member into an array that has room, and returns its length. */
   public int read(Transaction tx, int node, byte[] target) {
     int length = length(tx, node);
     int word = 0;
@@ -86,10 +93,17 @@ public final class Members {
     return length;
   }
 
-  /** Returns the member of a node, in this thread's second key view. */
+  /** Returns the member of a node in a new array. */
+  public byte[] copy(Transaction tx, int node) {
+    byte[] member = new byte[length(tx, node)];
+    read(tx, node, member);
+    return member;
+  }
+
+  /** Returns the member of a node, which is valid until the transaction next asks for one. */
   KeyView view(Transaction tx, int node) {
-    KeyView view = KeyView.secondary(maxKeyBytes);
-    return view.resize(read(tx, node, view.array()));
+    KeyView view = tx.storedKey();
+    return view.filled(read(tx, node, view.reserve(maxKeyBytes)), hasher);
   }
 
   boolean isLive(Transaction tx, int node) {
@@ -97,7 +111,8 @@ public final class Members {
   }
 
   /** Takes a free node for a member. The caller has checked that there is one. */
-  int create(Transaction tx, KeyView member, long hash) {
+  int create(Transaction tx, KeyView member) {
+    long hash = member.hash();
     int node = tx.get(FREE_LIST);
     if (node != 0) {
       tx.set(FREE_LIST, tx.get(record(node) + CHAIN));

@@ -1,6 +1,7 @@
 package io.shmsketch.internal.skiplist;
 
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.txn.EngineLayout;
 
 /**
  * Where a {@link SkipList} keeps things, as addresses of data words. In order: the fields; the
@@ -98,6 +99,11 @@ public record NodeLayout(int capacity, int maxKeyBytes, int extraWords) {
 
   int words() {
     return recordsAddress() + capacity * recordWords();
+  }
+
+  /** Returns the size of the list, with its engine. */
+  public long bytes() {
+    return EngineLayout.bytes(words());
   }
 
   /** Returns the most words that removing one member and adding another can change. */

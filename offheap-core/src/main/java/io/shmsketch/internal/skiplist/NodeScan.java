@@ -1,18 +1,18 @@
 package io.shmsketch.internal.skiplist;
 
-import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Visits the nodes of a skip list in storage order, a few to a transaction, so that it finishes
- * under any load. Members keep their nodes, so it meets every member that stays throughout, however
- * its score moves; a scan in score order would not. A member that leaves and returns may be met
- * twice.
+ * Visits every member of a skip list while writers go on. One long transaction would be restarted
+ * for ever, so this reads a few nodes at a time, in the order of their numbers.
+ *
+ * <p>A member keeps its node for life, so the scan meets every member that stays throughout,
+ * however its score moves. A scan in score order would not. A member that leaves and returns may be
+ * met twice.
  */
 public final class NodeScan {
   private static final int NODES_PER_READ = 16;
@@ -50,10 +50,5 @@ public final class NodeScan {
       sink.accept(results);
       from = end;
     }
-  }
-
-  public static byte[] member(SkipList list, Transaction tx, int node) {
-    KeyView member = list.members().view(tx, node);
-    return Arrays.copyOf(member.array(), member.length());
   }
 }

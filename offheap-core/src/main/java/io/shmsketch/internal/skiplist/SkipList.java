@@ -1,22 +1,25 @@
 package io.shmsketch.internal.skiplist;
 
 import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.txn.Engine;
+import io.shmsketch.internal.txn.EngineLayout;
 import io.shmsketch.internal.txn.Transaction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Members in the order of a signed {@code long} score and then of their bytes, with a hash from
- * member to node. A member keeps its node for life. The code is sequential, and all access is
- * through a {@link Transaction} of {@link #engine}. A body of zeros is empty.
+ * Members in the order of a signed {@code long} score and then of their bytes, with a hash table
+ * from each member to its node, which is the number of its record. The code is sequential, because
+ * all access is through a {@link Transaction} of the {@link #engine}. Zeroed memory is an empty
+ * list.
  *
- * <p>It is the deterministic skip list of Munro, Papadakis and Sedgewick, in its array form: the
- * entries of a level between two taller ones share a block, which makes it a counted B+-tree too. A
- * search reads one block of each level, and a million members need six. With random heights and a
- * link per entry it would read four entries of each, and need ten.
+ * <p>It is the deterministic skip list of Munro, Papadakis and Sedgewick, in its array form. The
+ * entries of a level that lie between two taller ones share a block, which also makes it a counted
+ * B+-tree. A search reads one block of each level, and a million members need six levels. With
+ * random heights and a link per entry, it would read about four entries on each of ten levels.
  */
 public final class SkipList {
   public static final Engine.Operation<SkipList> SIZE_OF = (tx, list, a, b) -> list.size(tx);
@@ -29,11 +32,11 @@ public final class SkipList {
   private final Finger finger;
   private final Levels levels;
 
-  public SkipList(Memory memory, NodeLayout layout, KeyHasher hasher) {
+  public SkipList(Memory memory, long base, NodeLayout layout, KeyHasher hasher) {
     this.layout = layout;
     this.hasher = hasher;
-    this.engine = new Engine(memory, layout.words());
-    this.members = new Members(layout);
+    this.engine = new Engine(memory, new EngineLayout(base, layout.words()));
+    this.members = new Members(layout, hasher);
     this.blocks = new Blocks(layout);
     this.finger = new Finger(layout, blocks, members);
     this.levels = new Levels(blocks, finger);
@@ -41,6 +44,15 @@ public final class SkipList {
 
   public NodeLayout layout() {
     return layout;
+  }
+
+  public KeyHasher hasher() {
+    return hasher;
+  }
+
+  /** Loads what finding a group's members will read first, so that the cache misses overlap. */
+  public void prefetch(HashGroup group) {
+    members.prefetch(engine, group);
   }
 
   public Engine engine() {
@@ -70,7 +82,7 @@ public final class SkipList {
 
   /** Returns the node of a member, or 0. */
   public int find(Transaction tx, KeyView member) {
-    return members.find(tx, member, member.hash(hasher));
+    return members.find(tx, member);
   }
 
   public long score(Transaction tx, int node) {
@@ -103,17 +115,17 @@ public final class SkipList {
 
   /** Adds a member that is absent to a list that has room, and returns its node. */
   public int insert(Transaction tx, KeyView member, long score) {
-    int node = members.create(tx, member, member.hash(hasher));
+    int node = members.create(tx, member);
     tx.setLong(members.score(node), score);
     levels.link(tx, node, score, member);
     return node;
   }
 
-  /** Removes the member after the finger. The caller's own key view is left alone. */
+  /** Removes the member after the finger. */
   public void deleteNext(Transaction tx) {
     int node = Finger.node(tx);
     levels.unlink(tx);
-    members.free(tx, node, members.view(tx, node).hash(hasher));
+    members.free(tx, node, members.view(tx, node).hash());
   }
 
   public void rescore(Transaction tx, int node, KeyView member, long score) {

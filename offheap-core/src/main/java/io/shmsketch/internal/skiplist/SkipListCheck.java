@@ -5,7 +5,10 @@ import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
 
-/** Checks a skip list's order, spans, hash and free lists. */
+/**
+ * Looks for damage in a {@link SkipList}: members out of order or missing from the hash table,
+ * wrong spans, and leaked nodes or blocks. It needs the same little heap at any size.
+ */
 public final class SkipListCheck {
   private final SkipList list;
   private final Members members;

@@ -6,15 +6,20 @@ import io.shmsketch.internal.memory.Memory;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Runs sequential code on shared memory as lock-free, linearizable transactions.
+ * Runs sequential code on shared memory as lock-free, linearizable transactions. The code reads and
+ * writes through a {@link Transaction}, and {@link RedoLogs} makes its writes take effect at once.
  *
- * <p>A classic lock-free structure needs memory reclamation, which a stopped process stalls and a
- * killed one leaks. Here allocation is part of the transaction, so neither can happen. The price is
- * that writers do not scale: one commit wins at a time. Readers never write, and restart only if a
- * word that they need has changed.
+ * <p>A classic lock-free structure must know when a removed node can be reused. A stopped process
+ * would hold that up, and a killed one would leak nodes. Here taking and freeing a node are part of
+ * the transaction, so neither can happen. The price is that writers do not scale, since one commit
+ * wins at a time. Readers never write, and restart only if a word that they need has changed.
  */
 public final class Engine {
-  /** Code that may be restarted at any read, and so has no other effects that matter. */
+  /**
+   * Code that may be restarted at any read, and so has no other effects that matter. Its context
+   * and two arguments come from the caller, so that a lambda need capture nothing and allocates
+   * nothing.
+   */
   public interface Operation<C> {
     long run(Transaction transaction, C context, long a, long b);
   }
@@ -31,13 +36,21 @@ public final class Engine {
   private static final int MAX_BACKOFF_SHIFT = 10;
 
   private final Memory memory;
-  private final int words;
+  private final EngineLayout layout;
   private final RedoLogs logs;
 
-  public Engine(Memory memory, int words) {
+  public Engine(Memory memory, EngineLayout layout) {
     this.memory = memory;
-    this.words = words;
-    this.logs = new RedoLogs(memory, words);
+    this.layout = layout;
+    this.logs = new RedoLogs(memory, layout);
+  }
+
+  /** Replaces data addresses by the words there, outside any transaction, to overlap the misses. */
+  public void gather(long[] addresses, int count) {
+    for (int i = 0; i < count; i++) {
+      addresses[i] = layout.data((int) addresses[i]);
+    }
+    memory.gather(addresses, 0, count);
   }
 
   /** Runs an operation that writes nothing. Needs no write access. */
@@ -47,11 +60,10 @@ public final class Engine {
 
   /** As {@link #read}, for an operation so long that writers could starve it. */
   public <C> long tryRead(long attempts, Operation<C> operation, C context, long a, long b) {
-    Transaction transaction = Transaction.local();
-    try {
+    try (Transaction transaction = Transaction.borrow()) {
       for (long attempt = 0; attempt < attempts; attempt++) {
         long commit = logs.awaitBriefly();
-        transaction.begin(memory, words, EngineLayout.sequenceOf(commit));
+        transaction.begin(memory, layout, EngineLayout.sequenceOf(commit));
         try {
           if (!EngineLayout.isPending(commit) || logs.overlay(commit, transaction)) {
             long result = operation.run(transaction, context, a, b);
@@ -68,8 +80,6 @@ public final class Engine {
         }
       }
       return GAVE_UP;
-    } finally {
-      transaction.end();
     }
   }
 
@@ -80,12 +90,11 @@ public final class Engine {
 
   /** As {@link #update}, for an operation so long that other writers could starve it. */
   public <C> long tryUpdate(long attempts, Operation<C> operation, C context, long a, long b) {
-    Transaction transaction = Transaction.local();
     long ticket = logs.claim();
-    try {
+    try (Transaction transaction = Transaction.borrow()) {
       for (long attempt = 0; attempt < attempts; attempt++) {
-        long commit = logs.settle();
-        transaction.begin(memory, words, EngineLayout.sequenceOf(commit));
+        long commit = logs.finishPending();
+        transaction.begin(memory, layout, EngineLayout.sequenceOf(commit));
         try {
           long result = operation.run(transaction, context, a, b);
           if (logs.commit(ticket, commit, transaction)) {
@@ -105,7 +114,6 @@ public final class Engine {
       }
       return GAVE_UP;
     } finally {
-      transaction.end();
       logs.release(ticket);
     }
   }

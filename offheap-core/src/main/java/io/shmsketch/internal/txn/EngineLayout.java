@@ -1,47 +1,55 @@
 package io.shmsketch.internal.txn;
 
-import io.shmsketch.internal.type.Header;
 import org.agrona.BitUtil;
 
 /**
- * The engine's part of a body: the commit word on a line of its own, the logs, and the data.
+ * Where an {@link Engine} keeps things, from a base offset: the commit word on cache lines of its
+ * own, the logs, and the data words.
  *
- * <p>The commit word is a sequence (61 bits), a log (2) and a pending flag (1). A log is a control
- * word, which is a generation (63 bits) and a busy flag (1); a count; and an address and a value
- * for each entry. Words of a log carry its generation above 32 bits of content, and data words
- * likewise carry the sequence that wrote them.
+ * <p>The commit word is a sequence number (61 bits), which counts commits, the log of the last
+ * commit (2), and a pending flag (1), which is set until that log has been applied. A log is a
+ * control word, a count, and an address and a value for each entry. The control word is a
+ * generation (63 bits), which rises with each new owner, and a busy flag (1).
+ *
+ * <p>Every other word holds 32 bits of content under a 32-bit tag. In a log the tag is the
+ * generation that wrote the word, and in the data it is the sequence number. A writer that was
+ * stopped therefore cannot mistake a newer word for the one that it read.
+ *
+ * @param words the number of data words
  */
-public final class EngineLayout {
+public record EngineLayout(long base, int words) {
   /** The most words that one commit changes. */
   public static final int MAX_WRITES = 1535;
 
   static final int LOGS = 4;
 
-  static final long COMMIT_OFFSET = Header.BYTES;
-  static final long LOGS_OFFSET = COMMIT_OFFSET + 2 * BitUtil.CACHE_LINE_LENGTH;
+  static final int LOGS_OFFSET = 2 * BitUtil.CACHE_LINE_LENGTH;
   static final int LOG_COUNT = Long.BYTES;
   static final int LOG_ENTRIES = LOG_COUNT + Long.BYTES;
   static final int ENTRY_BYTES = 2 * Long.BYTES;
   static final int LOG_BYTES = LOG_ENTRIES + MAX_WRITES * ENTRY_BYTES;
-  static final long DATA_OFFSET = LOGS_OFFSET + LOGS * LOG_BYTES;
+  static final int DATA_OFFSET = LOGS_OFFSET + LOGS * LOG_BYTES;
 
-  private EngineLayout() {}
-
-  public static long bodyBytes(long dataWords) {
-    return DATA_OFFSET + dataWords * Long.BYTES - Header.BYTES;
+  /** Returns the size of an engine with so many data words. */
+  public static long bytes(long dataWords) {
+    return DATA_OFFSET + dataWords * Long.BYTES;
   }
 
-  static long log(int log) {
-    return LOGS_OFFSET + (long) log * LOG_BYTES;
+  long commit() {
+    return base;
   }
 
-  static long entry(int log, int entry) {
+  long log(int log) {
+    return base + LOGS_OFFSET + (long) log * LOG_BYTES;
+  }
+
+  long entry(int log, int entry) {
     return log(log) + LOG_ENTRIES + (long) entry * ENTRY_BYTES;
   }
 
   /** Returns the offset of a data word. */
-  public static long data(int address) {
-    return DATA_OFFSET + (long) address * Long.BYTES;
+  public long data(int address) {
+    return base + DATA_OFFSET + (long) address * Long.BYTES;
   }
 
   static long commitWord(long sequence, int log, boolean pending) {

@@ -1,11 +1,15 @@
 package io.shmsketch.internal.txn;
 
+import io.shmsketch.internal.scratch.Scratch;
+import io.shmsketch.internal.scratch.ScratchPool;
+
 /**
- * A thread's private copy of one log, with the words that its writes are to replace. Loading all of
- * those first lets one check of the protocol cover them all.
+ * A private copy of one redo log, with the shared words that its writes are to replace. A writer
+ * must load a word, check that it is still entitled to write, and only then CAS the word. Loading
+ * all the words first lets one check cover them all.
  */
-final class LogImage {
-  private static final ThreadLocal<LogImage> LOCAL = ThreadLocal.withInitial(LogImage::new);
+final class LogImage extends Scratch {
+  private static final ScratchPool<LogImage> POOL = new ScratchPool<>(LogImage::new);
 
   /** The log's content: the count, then an address and a value for each entry. */
   final int[] contents = new int[1 + 2 * EngineLayout.MAX_WRITES];
@@ -18,9 +22,9 @@ final class LogImage {
 
   private LogImage() {}
 
-  /** Returns this thread's image, emptied. */
-  static LogImage start() {
-    LogImage image = LOCAL.get();
+  /** Borrows an empty image. */
+  static LogImage borrow() {
+    LogImage image = POOL.borrow();
     image.contents[0] = 0;
     return image;
   }

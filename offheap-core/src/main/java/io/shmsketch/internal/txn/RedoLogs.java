@@ -1,16 +1,17 @@
 package io.shmsketch.internal.txn;
 
-import static io.shmsketch.internal.txn.EngineLayout.COMMIT_OFFSET;
 import static io.shmsketch.internal.txn.EngineLayout.LOGS;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The commit protocol: a redo log that anyone can apply, in a buffer that anyone can take.
+ * The commit protocol. A writer may be killed or stopped halfway through changing many words, so it
+ * first lists the changes in a redo log, which any other process can apply for it. There are only
+ * four logs, so any writer may also take one from an owner that seems stuck. {@link EngineLayout}
+ * describes the words.
  *
  * <ol>
  *   <li>Claim a log by raising its generation, and help any pending commit. If the log was busy,
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *       pending. After a kill, the next writer does this.
  * </ol>
  */
-record RedoLogs(Memory memory, int words) {
+record RedoLogs(Memory memory, EngineLayout layout) {
   private static final long BUSY = 1;
   private static final long GENERATION = 2;
   private static final int PATIENCE_SPINS = 200;
@@ -34,34 +35,35 @@ record RedoLogs(Memory memory, int words) {
     for (int attempt = 0; ; attempt++) {
       boolean insist = attempt >= LOGS; // all were busy
       int log = insist ? ThreadLocalRandom.current().nextInt(LOGS) : attempt;
-      long control = memory.getVolatile(EngineLayout.log(log));
+      long control = memory.getVolatile(layout.log(log));
       boolean busy = (control & BUSY) != 0;
       long mine = (control + GENERATION) | BUSY;
-      if ((insist || !busy) && memory.compareAndSet(EngineLayout.log(log), control, mine)) {
+      if ((insist || !busy) && memory.compareAndSet(layout.log(log), control, mine)) {
         if (busy) {
-          fence();
+          failPreviousOwner();
         }
         return ticket(mine, log);
       }
     }
   }
 
-  private void fence() {
+  /** Makes an empty commit, so that the CAS of step 3 fails for whoever had the log before. */
+  private void failPreviousOwner() {
     long commit;
     do {
-      commit = settle();
+      commit = finishPending();
     } while (!memory.compareAndSet(
-        COMMIT_OFFSET,
+        layout.commit(),
         commit,
         EngineLayout.commitWord(EngineLayout.sequenceOf(commit) + 1, 0, false)));
   }
 
   boolean owns(long ticket) {
-    return ticket(memory.getVolatile(EngineLayout.log(logOf(ticket))), logOf(ticket)) == ticket;
+    return ticket(memory.getVolatile(layout.log(logOf(ticket))), logOf(ticket)) == ticket;
   }
 
   void release(long ticket) {
-    long offset = EngineLayout.log(logOf(ticket));
+    long offset = layout.log(logOf(ticket));
     long control = memory.getVolatile(offset);
     if (ticket(control, logOf(ticket)) == ticket) {
       memory.compareAndSet(offset, control, control & ~BUSY);
@@ -70,31 +72,37 @@ record RedoLogs(Memory memory, int words) {
 
   /** Returns the commit word, after giving a pending commit's owner a moment to apply it. */
   long awaitBriefly() {
-    long commit = memory.getVolatile(COMMIT_OFFSET);
+    long commit = memory.getVolatile(layout.commit());
     for (int spin = 0; EngineLayout.isPending(commit) && spin < PATIENCE_SPINS; spin++) {
       Thread.onSpinWait();
-      commit = memory.getVolatile(COMMIT_OFFSET);
+      commit = memory.getVolatile(layout.commit());
     }
     return commit;
   }
 
   /** Returns a commit word that is not pending, helping as needed. */
-  long settle() {
+  long finishPending() {
     while (true) {
       long commit = awaitBriefly();
       if (!EngineLayout.isPending(commit)) {
         return commit;
       }
-      LogImage image = read(commit);
-      if (image != null) {
-        apply(commit, image);
+      try (LogImage image = LogImage.borrow()) {
+        if (read(commit, image)) {
+          apply(commit, image);
+        }
       }
     }
   }
 
   /** Steps 2 to 4, for a transaction that began at {@code commit}. Returns false to restart. */
   boolean commit(long ticket, long commit, Transaction transaction) {
-    LogImage image = LogImage.start();
+    try (LogImage image = LogImage.borrow()) {
+      return commit(ticket, commit, transaction, image);
+    }
+  }
+
+  private boolean commit(long ticket, long commit, Transaction transaction, LogImage image) {
     for (int i = 0; i < transaction.size(); i++) {
       long target = transaction.committed(transaction.address(i));
       if (transaction.value(i) != (int) target) {
@@ -106,7 +114,7 @@ record RedoLogs(Memory memory, int words) {
     }
     long pending =
         EngineLayout.commitWord(EngineLayout.sequenceOf(commit) + 1, logOf(ticket), true);
-    if (!write(ticket, image) || !memory.compareAndSet(COMMIT_OFFSET, commit, pending)) {
+    if (!write(ticket, image) || !memory.compareAndSet(layout.commit(), commit, pending)) {
       return false;
     }
     apply(pending, image);
@@ -115,7 +123,7 @@ record RedoLogs(Memory memory, int words) {
 
   private boolean write(long ticket, LogImage image) {
     Memory memory = this.memory;
-    long start = EngineLayout.log(logOf(ticket)) + EngineLayout.LOG_COUNT;
+    long start = layout.log(logOf(ticket)) + EngineLayout.LOG_COUNT;
     long generation = ticket / LOGS / GENERATION;
     int[] contents = image.contents;
     long[] seen = image.logWords;
@@ -137,39 +145,42 @@ record RedoLogs(Memory memory, int words) {
   }
 
   private void apply(long pending, LogImage image) {
-    Memory memory = this.memory;
+    Memory memory = this.memory; // in locals, since fields are read again after every atomic
+    long data = layout.data(0);
     long sequence = EngineLayout.sequenceOf(pending);
     for (int i = 0, count = image.count(); i < count; i++) {
       // If this fails, somebody else has written the same value.
       memory.compareAndSet(
-          EngineLayout.data(image.address(i)),
+          data + (long) image.address(i) * Long.BYTES,
           image.targets[i],
           EngineLayout.tagged(sequence, image.value(i)));
     }
-    memory.compareAndSet(COMMIT_OFFSET, pending, pending - 1);
+    memory.compareAndSet(layout.commit(), pending, pending - 1);
   }
 
   /** Copies a pending log into a reader's own writes. Returns false if it changed meanwhile. */
   boolean overlay(long pending, Transaction transaction) {
-    LogImage image = read(pending);
-    for (int i = 0; image != null && i < image.count(); i++) {
-      transaction.set(image.address(i), image.value(i));
+    try (LogImage image = LogImage.borrow()) {
+      if (!read(pending, image)) {
+        return false;
+      }
+      for (int i = 0; i < image.count(); i++) {
+        transaction.set(image.address(i), image.value(i));
+      }
+      return true;
     }
-    return image != null;
   }
 
-  /** Returns a pending commit's log, or null if it is pending no more. */
-  private @Nullable LogImage read(long pending) {
-    LogImage image = LogImage.start();
+  /** Copies a pending commit's log into an empty image. Returns false if it is pending no more. */
+  private boolean read(long pending, LogImage image) {
     int log = EngineLayout.logOf(pending);
-    int count =
-        bounded(EngineLayout.log(log) + EngineLayout.LOG_COUNT, EngineLayout.MAX_WRITES + 1);
+    int count = bounded(layout.log(log) + EngineLayout.LOG_COUNT, EngineLayout.MAX_WRITES + 1);
     for (int i = 0; i < count; i++) {
-      int address = bounded(EngineLayout.entry(log, i), words);
-      int value = (int) memory.getVolatile(EngineLayout.entry(log, i) + Long.BYTES);
-      image.add(address, value, memory.getVolatile(EngineLayout.data(address)));
+      int address = bounded(layout.entry(log, i), layout.words());
+      int value = (int) memory.getVolatile(layout.entry(log, i) + Long.BYTES);
+      image.add(address, value, memory.getVolatile(layout.data(address)));
     }
-    return memory.getVolatile(COMMIT_OFFSET) == pending ? image : null;
+    return memory.getVolatile(layout.commit()) == pending;
   }
 
   /** A log that is being reused holds stale entries, but never impossible ones. */

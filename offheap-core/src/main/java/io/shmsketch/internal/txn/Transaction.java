@@ -1,18 +1,22 @@
 package io.shmsketch.internal.txn;
 
 import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.scratch.Scratch;
+import io.shmsketch.internal.scratch.ScratchPool;
 import java.lang.invoke.VarHandle;
 
 /**
- * A consistent view of an {@link Engine}'s data, as an array of ints, with buffered writes. Each
- * thread has one, so transactions do not nest.
+ * A consistent view of an {@link Engine}'s data as an array of ints. Its writes stay private until
+ * the engine commits them.
  *
- * <p>A read never returns a value from after the view's sequence: it restarts the transaction
- * instead. So code on top is sequential, and anything impossible that it meets is damage.
+ * <p>The view is of the commit at which it began. A read that meets a word from a later commit
+ * restarts the transaction, and never returns that word. So the code on top can be written as if it
+ * were alone, and anything impossible that it meets is damage.
  */
-public final class Transaction {
-  private static final ThreadLocal<Transaction> LOCAL = ThreadLocal.withInitial(Transaction::new);
+public final class Transaction extends Scratch {
+  private static final ScratchPool<Transaction> POOL = new ScratchPool<>(Transaction::new);
   private static final int INDEX_BITS = 12;
 
   private final int[] addresses = new int[EngineLayout.MAX_WRITES];
@@ -20,33 +24,40 @@ public final class Transaction {
   private final short[] slots = new short[EngineLayout.MAX_WRITES];
   private final short[] index = new short[1 << INDEX_BITS]; // entry + 1 by address, probed linearly
   private final int[] scratch = new int[32];
+  private final KeyView storedKey = new KeyView();
 
   private int size;
 
   @SuppressWarnings("NullAway.Init") // set by begin, before any use
   private Memory memory;
 
+  private long commitOffset;
+  private long dataOffset;
   private int words;
   private long sequence;
 
   private Transaction() {}
 
-  static Transaction local() {
-    return LOCAL.get();
+  static Transaction borrow() {
+    return POOL.borrow();
   }
 
-  void begin(Memory memory, int words, long sequence) {
+  void begin(Memory memory, EngineLayout layout, long sequence) {
     while (size > 0) {
       index[slots[--size]] = 0;
     }
     this.memory = memory;
-    this.words = words;
+    this.commitOffset = layout.commit();
+    this.dataOffset = layout.data(0);
+    this.words = layout.words();
     this.sequence = sequence;
   }
 
-  @SuppressWarnings("NullAway") // so that a thread does not keep a sketch's memory alive
-  void end() {
+  @Override
+  @SuppressWarnings("NullAway") // so that the pool does not keep a sketch's memory alive
+  public void close() {
     memory = null;
+    super.close();
   }
 
   public int get(int address) {
@@ -91,6 +102,11 @@ public final class Transaction {
     return scratch;
   }
 
+  /** Returns working space for one key that the operation reads from the data. */
+  public KeyView storedKey() {
+    return storedKey;
+  }
+
   int size() {
     return size;
   }
@@ -105,18 +121,19 @@ public final class Transaction {
 
   /** Returns a whole data word, without this transaction's writes. */
   long committed(int address) {
-    long word = memory.getPlain(EngineLayout.data(checked(address)));
+    long word = memory.getPlain(dataOffset + (long) checked(address) * Long.BYTES);
     int ahead = (int) (word >>> Integer.SIZE) - (int) sequence;
     if (ahead > 0) {
-      requireAncient(ahead);
+      restartUnlessTagWrapped(ahead);
     }
     return word;
   }
 
   /**
-   * A tag ahead of the view is a conflict, unless no commit has reached it: then it has wrapped.
+   * A tag ahead of the view means a newer commit. If no commit has reached that tag yet, the word
+   * is instead so old that the 32 bits have wrapped round, and it is safe to use.
    */
-  private void requireAncient(int ahead) {
+  private void restartUnlessTagWrapped(int ahead) {
     if (ahead <= commitsSinceBegin()) {
       throw Conflict.INSTANCE;
     }
@@ -129,7 +146,7 @@ public final class Transaction {
 
   private long commitsSinceBegin() {
     VarHandle.acquireFence();
-    return EngineLayout.sequenceOf(memory.getVolatile(EngineLayout.COMMIT_OFFSET)) - sequence;
+    return EngineLayout.sequenceOf(memory.getVolatile(commitOffset)) - sequence;
   }
 
   private int checked(int address) {

@@ -10,7 +10,7 @@ import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.EngineLayout;
-import io.shmsketch.internal.type.Header;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -48,16 +48,16 @@ class SkipListTest {
     }
   }
 
+  private final KeyView view = new KeyView();
   private final NodeLayout layout = new NodeLayout(CAPACITY, 8, 0);
-  private final Memory memory =
-      Memory.allocate(Header.BYTES + EngineLayout.bodyBytes(layout.words()));
-  private final SkipList list = new SkipList(memory, layout, HashFunction.XXH3_64.hasher(0));
+  private final Memory memory = Memory.allocate(layout.bytes());
+  private final SkipList list = new SkipList(memory, 0, layout, HashFunction.XXH3_64.hasher(0));
 
   /**
    * Runs of 40 members share a score, so ties span blocks. Their bytes sort as their numbers do.
    */
-  private static KeyView key(long member) {
-    return KeyView.of(Long.reverseBytes(member), 8);
+  private KeyView key(long member) {
+    return view.setStored(ByteBuffer.allocate(8).putLong(member).array(), 8, list.hasher());
   }
 
   private void insert(int member) {

@@ -3,58 +3,81 @@ package io.shmsketch.internal.kernel.countmin;
 import io.shmsketch.internal.counting.CounterWords;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
 import java.util.Arrays;
 
 /**
- * The Count-Min algorithm, on 64-bit counters that start at {@code base}.
+ * The Count-Min algorithm, on 64-bit counters that start at {@code base}. A key is added to one
+ * counter in each row. Other keys can only raise those counters, so the least of them is an upper
+ * bound on the key's count.
  *
- * <p>An add is one fetch-add per row, so it is wait-free. Conservative update is left out, since it
- * undercounts under races; so is packing a key's counters into one cache line, which breaks the
- * bound; and so is a running total, which every writer would contend for.
+ * <p>An add is one fetch-add per row, so it is wait-free. Three common refinements are left out on
+ * purpose. Conservative update undercounts when writers race. Packing a key's counters into one
+ * cache line makes the rows dependent, which breaks the error bound. A running total would be a
+ * word that every writer contends for.
  */
 public record Counters(Memory memory, long base, Grid grid) {
+  // What a walk does at each counter.
+  private static final int PREFETCH = 0;
+  private static final int ADD = 1;
+  private static final int READ = 2;
+  private static final int READ_IN_ORDER = 3;
 
   public void add(long hash, long weight) {
-    prefetch(hash);
+    prefetchIfLarge(hash);
     addPrefetched(hash, weight);
   }
 
-  /**
-   * Loads a key's counters if the grid is far larger than the cache. The misses then overlap, where
-   * atomics would take them one by one.
-   */
-  public void prefetch(long hash) {
+  /** Prefetches a key's counters if the grid is so much larger than the cache that it pays. */
+  public void prefetchIfLarge(long hash) {
     if (Memory.dwarfsCache(grid.cells() * Long.BYTES)) {
-      for (int row = 0; row < grid.depth(); row++) {
-        memory.prefetch(offset(hash, row));
-      }
+      prefetch(hash);
     }
+  }
+
+  /** Loads a key's counters, so that the misses overlap. Atomics would take them one by one. */
+  public void prefetch(long hash) {
+    walk(PREFETCH, hash, 0);
   }
 
   /** As {@link #add}, for a key whose counters have been prefetched. */
   public void addPrefetched(long hash, long weight) {
-    for (int row = 0; row < grid.depth(); row++) {
-      CounterWords.add(memory, offset(hash, row), weight);
-    }
+    walk(ADD, hash, weight);
   }
 
   /** Reads plainly, so the caller refreshes first. */
   public long estimate(long hash) {
-    return least(hash, false);
+    return walk(READ, hash, 0);
   }
 
   /** Reads after this thread's earlier atomics, so that of two racers at least one sees both. */
   public long estimateInOrder(long hash) {
-    return least(hash, true);
+    return walk(READ_IN_ORDER, hash, 0);
   }
 
-  private long least(long hash, boolean inOrder) {
+  /**
+   * Visits a key's counter in each row, and returns the least that it read. Each caller's action is
+   * a constant, so the compiler keeps only that branch. Stepping from row to row is measurably
+   * faster than asking for each {@link #offset}.
+   */
+  private long walk(int action, long hash, long weight) {
+    Memory memory = this.memory; // in locals, since fields are read again after every atomic
+    long width = grid.width();
+    long end = base + grid.cells() * Long.BYTES;
     long least = Long.MAX_VALUE;
-    for (int row = 0; row < grid.depth(); row++) {
-      long offset = offset(hash, row);
-      least = Counts.lower(least, inOrder ? memory.getVolatile(offset) : memory.getPlain(offset));
+    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
+      long offset = row + Hashes.reduce(hash, width) * Long.BYTES;
+      if (action == ADD) {
+        CounterWords.add(memory, offset, weight);
+      } else if (action == PREFETCH) {
+        memory.prefetch(offset);
+      } else {
+        least =
+            Counts.lower(
+                least, action == READ ? memory.getPlain(offset) : memory.getVolatile(offset));
+      }
     }
     return least;
   }

@@ -97,8 +97,9 @@ public record Grid(long width, int depth) {
     long[] hashes = group.hashes();
     long[] offsets = group.scratch();
     int size = group.size();
+    long multiplier = MULTIPLIERS[row];
     for (int i = 0; i < size; i++) {
-      offsets[i] = base + cellOf(hashes[i], row) * stride;
+      offsets[i] = base + cell(row, hashes[i] * multiplier) * stride;
     }
     memory.gather(offsets, 0, size);
     return offsets;

@@ -3,7 +3,6 @@ package io.shmsketch.internal.kernel.heavyhitters;
 import io.shmsketch.internal.counting.CounterWords;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.kernel.countmin.Counters;
-import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyHasher;
@@ -19,21 +18,28 @@ import java.util.stream.LongStream;
 import org.agrona.BitUtil;
 
 /**
- * The keys that may be heavy, in sets of 16 {@link KeySlots slots}. Each set has a floor that only
- * rises, and the invariant is: every key whose acknowledged count is above its set's floor is in
- * the set. After counting a key, its writer offers it with an estimate read afresh:
+ * The keys that may be heavy. A Count-Min holds every count but no key, so these slots keep the
+ * bytes of the keys with the highest estimates, for reports.
+ *
+ * <p>A key's hash picks one set of 16 {@link KeySlots slots}. Each set has a floor, which is a
+ * count that only rises. The invariant is that every key whose acknowledged count is above its
+ * set's floor is in the set. An evictor first marks its victim as doomed, so that a racing add of
+ * the victim can notice and rescue it. After counting a key, its writer offers it to the set, with
+ * an estimate read afresh:
  *
  * <ol>
- *   <li>At or under the floor, or live in a slot: done. Doomed: make it live again.
- *   <li>Take a free slot, or one whose writer seems to have died. A kill leaves it for the next.
- *   <li>Otherwise doom the lowest key, and only then read its estimate again: a later add of that
- *       key will see the mark and rescue it. If it is no lower, raise the floor to the offer and
- *       stop.
+ *   <li>If the estimate is at or under the floor, or the key is live in a slot, there is nothing to
+ *       do. If the key is doomed, make it live again.
+ *   <li>Take a free slot, or one whose writer seems to have died. A kill here leaves the slot for
+ *       the next writer to take.
+ *   <li>If there is none, doom the lowest key, and only then read its estimate again. An earlier
+ *       add of that key is in the estimate, and a later one sees the mark. If the victim is no
+ *       lower than the offer, raise the floor to the offer and stop.
  *   <li>Raise the floor to the victim's estimate, then free its slot, and start again.
  * </ol>
  *
- * <p>A set starts with a line that holds the floor and sixteen 16-bit hints, one per slot. A hint
- * is only a shortcut: a wrong one costs a scan of the set.
+ * <p>A set starts with a cache line that holds the floor and a hint for each slot, which is 16 bits
+ * of its key's hash. A hint is only a shortcut: a wrong one costs a scan of the set.
  */
 public record Candidates(Memory memory, long base, long sets, Counters counters, KeySlots slots) {
   public static final int SLOTS_PER_SET = 16;
@@ -82,8 +88,9 @@ public record Candidates(Memory memory, long base, long sets, Counters counters,
     memory.gather(offsets, 0, group.size());
   }
 
-  /** Restores the invariant for a key that is not settled. */
-  public void offer(long hash, KeyView key) {
+  /** Restores the invariant for a key whose {@link #count} returned false. */
+  public void offer(KeyView key) {
+    long hash = key.hash();
     long estimate = counters.estimateInOrder(hash);
     long set = setOf(hash);
     if (estimate <= floorAt(set)) {
@@ -231,13 +238,13 @@ public record Candidates(Memory memory, long base, long sets, Counters counters,
   public void merge(Candidates source, KeyHasher hasher) {
     counters.merge(source.counters);
     VarHandle.fullFence();
+    KeyView view = new KeyView();
     for (long set = 0; set < sets; set++) {
       List<byte[]> keys = source.keys(set);
       // A key that is absent from both sets has at most the sum of their floors.
       CounterWords.addSaturating(memory, setAt(set), source.floor(set));
       for (byte[] key : keys) {
-        KeyView view = KeyView.of(key, 0, key.length, BufferAccess.INSTANCE, key.length);
-        offer(view.hash(hasher), view);
+        offer(view.setStored(key, key.length, hasher));
       }
     }
   }

@@ -6,13 +6,17 @@ import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Slots that hold a key which any writer may take over at any time, yet no reader sees torn.
+ * Slots that each hold one key of many words. A writer may die while it fills a slot, so any other
+ * writer may take the slot over at any time. Even so, no reader sees a mixture of two keys.
  *
- * <p>A slot is a control word, then cells for the hash's low half, its high half, the key's length,
- * and the key, four bytes each. The control word is a generation (32 bits), a rescue count (30) and
- * a state (2). Every cell carries the generation that wrote it above its 32 bits of data. A writer
- * loads a cell, checks that the slot is still its own, and then CASes, so one that was stopped
- * cannot overwrite its successor. With plain stores under a sequence lock, it could.
+ * <p>A slot is a control word and then cells, which are words with four bytes of data each: the
+ * hash's low half, its high half, the key's length, and the key. The control word is a generation
+ * (32 bits), which rises whenever the slot changes hands, a count of rescues from eviction (30),
+ * and a state (2). Every cell carries the generation that wrote it above its data.
+ *
+ * <p>A writer loads a cell, checks that the slot is still its own, and then CASes the cell. So a
+ * writer that was stopped and wakes late cannot overwrite its successor's key. With plain stores
+ * under a sequence lock, it could.
  */
 public record KeySlots(Memory memory, int maxKeyBytes) {
   static final int FREE = 0;

@@ -1,11 +1,14 @@
-package io.shmsketch.ordered;
+package io.shmsketch.internal.kernel.sortedset;
 
-/** Maps doubles to longs that sort the same way, and back. */
-final class Scores {
+/**
+ * A skip list orders by {@code long}, and a sorted set has {@code double} scores. This maps each
+ * score to a {@code long} that sorts the same way, and back.
+ */
+public final class Scores {
   private Scores() {}
 
   /** Negative zero becomes zero, since the two are equal. */
-  static long encode(double score) {
+  public static long encode(double score) {
     if (Double.isNaN(score)) {
       throw new IllegalArgumentException("a score must not be NaN");
     }
@@ -13,11 +16,11 @@ final class Scores {
   }
 
   /** Encodes the exclusive end of a range. Positive infinity excludes nothing. */
-  static long encodeEnd(double score) {
+  public static long encodeEnd(double score) {
     return encode(score) + (score == Double.POSITIVE_INFINITY ? 1 : 0);
   }
 
-  static double decode(long score) {
+  public static double decode(long score) {
     return Double.longBitsToDouble(flip(score));
   }
 

@@ -1,25 +1,27 @@
-package io.shmsketch.frequency;
+package io.shmsketch.internal.kernel.summary;
 
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.NodeLayout;
-import io.shmsketch.internal.skiplist.NodeScan;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Transaction;
 
 /**
  * The Space-Saving algorithm of Metwally, Agrawal and El Abbadi, as transaction bodies on a skip
- * list ordered by count.
+ * list ordered by count. There is a fixed number of places, and a new key takes the place of the
+ * one with the least count.
  *
- * <p>Where the paper bounds absent keys by the least count, this keeps an explicit floor, which
- * lets a batch drop many rare keys in one step. A shift, added to the floor and to every count,
- * lets a merge raise them all in one step. Each key also has the weight that is certainly its own.
- * The invariant is: the sum over all places of max(count, floor), with the shift, is at most the
- * total. So the floor is at most total / capacity.
+ * <p>The paper bounds the keys that are not held by the least count. This keeps that bound in a
+ * field, the floor, which lets a batch drop many rare keys in one step. A second field, the shift,
+ * is added to the floor and to every count when they are read, which lets a merge raise them all in
+ * one step. Each key also records the weight that is certainly its own.
+ *
+ * <p>The invariant is that the sum over all places of max(count, floor) + shift is at most the
+ * total. So no key that is not held has more than total / capacity.
  */
-record SpaceSaving(SkipList list) {
+public record SpaceSaving(SkipList list) {
   /** A record's extra words are the certain weight. */
-  static final int EXTRA_WORDS = 2;
+  public static final int EXTRA_WORDS = 2;
 
   private static final int TOTAL = NodeLayout.FIRST_FREE_FIELD;
   private static final int FLOOR = TOTAL + 2;
@@ -33,7 +35,7 @@ record SpaceSaving(SkipList list) {
   record Totals(long total, long floor, long shift) {}
 
   /** Adds weight to a key, of which {@code certain} is surely its own. */
-  void add(Transaction tx, KeyView key, long weight, long certain) {
+  public void add(Transaction tx, KeyView key, long weight, long certain) {
     if (weight == 0) {
       return;
     }
@@ -44,7 +46,7 @@ record SpaceSaving(SkipList list) {
       increase(tx, list.members().extra(node), certain);
       return;
     }
-    if (list.size(tx) >= list.layout().capacity()) {
+    if (list.size(tx) >= capacity()) {
       int least = list.seekEnd(tx, false);
       tx.setLong(FLOOR, Math.max(tx.getLong(FLOOR), list.score(tx, least)));
       list.deleteNext(tx);
@@ -67,26 +69,30 @@ record SpaceSaving(SkipList list) {
     increase(tx, SHIFT, shift);
   }
 
-  long estimate(Transaction tx, KeyView key) {
+  public long estimate(Transaction tx, KeyView key) {
     int node = list.find(tx, key);
     return node == 0 ? floor(tx) : Counts.plus(list.score(tx, node), tx.getLong(SHIFT));
   }
 
-  int freePlaces() {
-    return list.layout().capacity() - (int) list.engine().read(SkipList.SIZE_OF, list, 0, 0);
+  int capacity() {
+    return list.layout().capacity();
   }
 
-  long total(Transaction tx) {
+  public int freePlaces() {
+    return capacity() - (int) list.engine().read(SkipList.SIZE_OF, list, 0, 0);
+  }
+
+  public long total(Transaction tx) {
     return tx.getLong(TOTAL);
   }
 
-  long floor(Transaction tx) {
+  public long floor(Transaction tx) {
     return Counts.plus(tx.getLong(FLOOR), tx.getLong(SHIFT));
   }
 
   Held read(Transaction tx, int node) {
     return new Held(
-        NodeScan.member(list, tx, node),
+        list.members().copy(tx, node),
         list.score(tx, node),
         tx.getLong(list.members().extra(node)));
   }
@@ -95,13 +101,39 @@ record SpaceSaving(SkipList list) {
     return new Totals(total(tx), tx.getLong(FLOOR), tx.getLong(SHIFT));
   }
 
+  /** Reads the totals in a transaction of their own. */
+  Totals totals() {
+    Totals[] totals = new Totals[1];
+    list.engine()
+        .read(
+            (tx, result, a, b) -> {
+              result[0] = totals(tx);
+              return 0;
+            },
+            totals,
+            0,
+            0);
+    return totals[0];
+  }
+
   void setTotals(Transaction tx, Totals totals) {
     tx.setLong(TOTAL, totals.total());
     tx.setLong(FLOOR, totals.floor());
     tx.setLong(SHIFT, totals.shift());
   }
 
-  void insert(Transaction tx, KeyView key, long count, long certain) {
+  /** Gives a key these counts, whether or not it is held. There must be room. */
+  void put(Transaction tx, KeyView key, long count, long certain) {
+    int node = list.find(tx, key);
+    if (node == 0) {
+      insert(tx, key, count, certain);
+    } else {
+      list.rescore(tx, node, key, count);
+      tx.setLong(list.members().extra(node), certain);
+    }
+  }
+
+  private void insert(Transaction tx, KeyView key, long count, long certain) {
     tx.setLong(list.members().extra(list.insert(tx, key, count)), certain);
   }
 

@@ -1,10 +1,8 @@
-package io.shmsketch.internal.skiplist;
+package io.shmsketch.internal.type;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.format.CrashEffect;
-import io.shmsketch.internal.txn.EngineLayout;
-import io.shmsketch.internal.type.Layout;
-import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.skiplist.NodeLayout;
 import java.util.List;
 
 /** The layout of a structure whose body is a transaction engine, and whose data is a skip list. */
@@ -20,7 +18,7 @@ public interface SkipListBody<T extends Sketch> extends Layout<T> {
 
   @Override
   default long bodyBytes() {
-    return EngineLayout.bodyBytes(nodes().words());
+    return nodes().bytes();
   }
 
   @Override

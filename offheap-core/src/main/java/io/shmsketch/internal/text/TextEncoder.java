@@ -1,20 +1,22 @@
-package io.shmsketch.internal.key;
+package io.shmsketch.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetEncoder;
-import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns text into the bytes of {@code String.getBytes(UTF_8)}, without allocating. Not thread-safe.
+ * Turns text into UTF-8 without allocating. Not thread-safe.
+ *
+ * <p>A lone surrogate has no UTF-8 form, and is refused. {@code String.getBytes} would put a
+ * question mark in its place, and so make different keys equal.
  */
-final class TextEncoder {
-  static final int MAX_BYTES_PER_CHAR = 3;
+public final class TextEncoder {
+  public static final int MAX_BYTES_PER_CHAR = 3;
 
   /** Up to this length, copying ASCII takes less time than starting the encoder. */
   private static final int SHORT = 32;
@@ -30,43 +32,47 @@ final class TextEncoder {
         }
       };
 
-  private final CharsetEncoder encoder =
-      UTF_8.newEncoder().onMalformedInput(CodingErrorAction.REPLACE);
+  private final CharsetEncoder encoder = UTF_8.newEncoder();
   private CharBuffer in = CharBuffer.allocate(128);
   private ByteBuffer out = ByteBuffer.allocate(0);
 
-  /**
-   * Encodes into the start of an array that has room for the worst case, and returns the length.
-   */
-  int encode(CharSequence text, int length, byte[] target) {
-    return length <= SHORT && text instanceof String string && copyAscii(string, target)
-        ? length
-        : encodeAny(text, length, target);
+  /** Returns whether a sequence is raw bytes, and not text. */
+  public static boolean holdsBytes(CharSequence sequence) {
+    return !(sequence instanceof String) && HOLDS_BYTES.get(sequence.getClass());
   }
 
-  private static boolean copyAscii(String text, byte[] target) {
+  /**
+   * Encodes {@code length} chars into an array that has room for the worst case from {@code start},
+   * and returns the number of bytes.
+   */
+  public int encode(CharSequence text, int length, byte[] target, int start) {
+    return length <= SHORT && text instanceof String string && copyAscii(string, target, start)
+        ? length
+        : encodeAny(text, length, target, start);
+  }
+
+  private static boolean copyAscii(String text, byte[] target, int start) {
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
       if (c >= 0x80) {
         return false;
       }
-      target[i] = (byte) c;
+      target[start + i] = (byte) c;
     }
     return true;
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // it wraps a whole array
-  private int encodeAny(CharSequence text, int length, byte[] target) {
-
+  private int encodeAny(CharSequence text, int length, byte[] target, int start) {
     if (in.capacity() < length) {
       in = CharBuffer.allocate(BitUtil.findNextPositivePowerOfTwo(length));
     }
     char[] chars = in.array();
     if (text instanceof String string) {
       string.getChars(0, length, chars, 0);
-    } else if (HOLDS_BYTES.get(text.getClass())) {
+    } else if (holdsBytes(text)) {
       for (int i = 0; i < length; i++) {
-        target[i] = (byte) text.charAt(i);
+        target[start + i] = (byte) text.charAt(i);
       }
       return length;
     } else {
@@ -78,8 +84,14 @@ final class TextEncoder {
     if (out.array() != target) {
       out = ByteBuffer.wrap(target);
     }
-    encoder.reset().encode(in.clear().limit(length), out.clear(), true);
-    return out.position();
+    if (encoder
+        .reset()
+        .encode(in.clear().limit(length), out.clear().position(start), true)
+        .isError()) {
+      throw new IllegalArgumentException(
+          "the key has a lone surrogate at index " + in.position() + ", so it is not valid text");
+    }
+    return out.position() - start;
   }
 
   private static boolean isChronicleBytes(@Nullable Class<?> type) {

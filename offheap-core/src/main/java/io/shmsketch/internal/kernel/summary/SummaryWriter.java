@@ -1,20 +1,24 @@
-package io.shmsketch.frequency;
+package io.shmsketch.internal.kernel.summary;
 
+import io.shmsketch.internal.counting.Tally;
 import io.shmsketch.internal.key.KeyGroups;
-import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
 
-/** Moves a batch's {@link Tally} into a summary, in few commits. */
-record SummaryWriter(SpaceSaving summary, Runnable beforeUpdate) {
+/**
+ * Moves the {@link Tally} of a batch into a summary, in few commits. When a batch has more distinct
+ * keys than the summary has places, most of the rare ones would only evict each other. Those are
+ * never inserted: one step adds their weight to the total and raises the floor to cover them.
+ */
+public record SummaryWriter(SpaceSaving summary, Runnable beforeUpdate) {
 
-  void add(Tally tally, KeyGroups keys) {
+  public void add(Tally tally, KeyGroups keys) {
     // No key is dropped while there is room.
-    for (int free; tally.size() > capacity() && (free = summary.freePlaces()) > 0; ) {
+    for (int free; tally.size() > summary.capacity() && (free = summary.freePlaces()) > 0; ) {
       addLast(free, tally, keys);
     }
     beforeUpdate.run();
-    if (tally.size() > capacity()) {
+    if (tally.size() > summary.capacity()) {
       long dropped =
           summary
               .list()
@@ -31,7 +35,7 @@ record SummaryWriter(SpaceSaving summary, Runnable beforeUpdate) {
   private void addLast(int count, Tally tally, KeyGroups keys) {
     Engine.Step step =
         (tx, i) -> {
-          summary.add(tx, key(tally, keys, i), tally.weight(i), tally.weight(i));
+          summary.add(tx, tally.key(keys, i), tally.weight(i), tally.weight(i));
           return 0;
         };
     summary.list().batch(tally.size() - count, tally.size(), beforeUpdate, step);
@@ -44,27 +48,18 @@ record SummaryWriter(SpaceSaving summary, Runnable beforeUpdate) {
    */
   private long dropRareKeys(Transaction tx, Tally tally, KeyGroups keys) {
     for (int i = 0; i < tally.size(); i++) {
-      tally.setAbsent(
-          i, summary.list().members().find(tx, key(tally, keys, i), tally.hash(i)) == 0);
+      tally.setAbsent(i, summary.list().find(tx, tally.key(keys, i)) == 0);
     }
     // Descend to the largest limit whose keys pay for it. Each step keeps fewer keys, so it ends.
     long limit = Long.MAX_VALUE;
     long weight = tally.absentWeight(limit);
-    for (int step = 0; weight / capacity() < limit; step++) {
-      limit = Math.min(weight / capacity(), step < 8 ? limit : limit / 2);
+    for (int step = 0; weight / summary.capacity() < limit; step++) {
+      limit = Math.min(weight / summary.capacity(), step < 8 ? limit : limit / 2);
       weight = tally.absentWeight(limit);
     }
     if (limit > 0) {
       summary.drop(tx, weight, limit);
     }
     return limit;
-  }
-
-  private KeyView key(Tally tally, KeyGroups keys, int entry) {
-    return keys.key(tally.index(entry), summary.list().layout().maxKeyBytes());
-  }
-
-  private int capacity() {
-    return summary.list().layout().capacity();
   }
 }

@@ -5,6 +5,8 @@ import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.kernel.hll.RankHistogram;
+import io.shmsketch.internal.kernel.hll.Registers;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.key.KeyGroups;

@@ -2,11 +2,12 @@ package io.shmsketch.cardinality;
 
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
-import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
-import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.kernel.hll.RankHistogram;
+import io.shmsketch.internal.kernel.hll.RegisterArray;
+import io.shmsketch.internal.kernel.hll.Registers;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
@@ -14,12 +15,15 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * A HyperLogLog of 2^precision one-byte registers, with a standard error of 1.04 /
- * sqrt(2^precision). Registers only rise, so a stale or killed writer does no harm.
+ * Counts distinct keys in a fixed space, without storing them. It takes 2^precision bytes, and its
+ * estimate has a standard error of 1.04 / sqrt(2^precision).
  */
 public final class HyperLogLog extends DistinctCounter implements Mergeable {
+  private final RegisterArray registers;
+
   HyperLogLog(Attachment attachment, int precision) {
     super(attachment, precision);
+    this.registers = new RegisterArray(memory, Header.BYTES, precision);
   }
 
   /** Returns a spec with a precision from 4 to 18. At 14 it takes 16 KiB, and errs by 0.8%. */
@@ -42,10 +46,10 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
       first.spec.requireMerges(other.spec);
     }
     RankHistogram histogram = RankHistogram.start(first.precision);
-    for (long offset = Header.BYTES; offset < first.memory.size(); offset += Long.BYTES) {
-      long word = first.memory.getOpaque(offset);
+    for (int at = 0; at < first.registers.bytes(); at += Long.BYTES) {
+      long word = first.registers.word(at);
       for (HyperLogLog other : others) {
-        word = Registers.max(word, other.memory.getOpaque(offset));
+        word = Registers.max(word, other.registers.word(at));
       }
       histogram.add(word, Long.BYTES);
     }
@@ -54,10 +58,7 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
 
   @Override
   public void merge(Sketch other) {
-    Memory source = beforeMerge(other, HyperLogLog.class).memory;
-    for (long offset = Header.BYTES; offset < memory.size(); offset += Long.BYTES) {
-      raise(offset, source.getOpaque(offset));
-    }
+    registers.merge(beforeMerge(other, HyperLogLog.class).registers);
   }
 
   /**
@@ -68,19 +69,17 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
    */
   public void mergeRedisValue(byte[] value) throws SketchFormatException {
     requireRedisCompatible();
-    ByteBuffer registers = ByteBuffer.wrap(RedisValue.decode(value)).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer ranks = ByteBuffer.wrap(RedisValue.decode(value)).order(ByteOrder.LITTLE_ENDIAN);
     beforeUpdate();
-    for (int at = 0; at < registers.capacity(); at += Long.BYTES) {
-      raise(Header.BYTES + (long) at, registers.getLong(at));
+    for (int at = 0; at < ranks.capacity(); at += Long.BYTES) {
+      registers.raise(at, ranks.getLong(at));
     }
   }
 
   /** Returns a value to {@code SET} in Redis. This sketch must have the {@link #redisSpec}. */
   public byte[] toRedisValue() {
     requireRedisCompatible();
-    byte[] registers = new byte[1 << precision];
-    memory.getBytes(Header.BYTES, registers, 0, registers.length);
-    return RedisValue.encode(registers);
+    return RedisValue.encode(registers.toByteArray());
   }
 
   private void requireRedisCompatible() {
@@ -92,11 +91,7 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
 
   @Override
   void addHash(long hash) {
-    int index = Registers.index(hash, precision);
-    int rank = Registers.rank(hash, precision);
-    if (memory.getBytePlain(Header.BYTES + index) < rank) {
-      raise(Header.BYTES + (index & -Long.BYTES), Registers.only(index % Long.BYTES, rank));
-    }
+    RegisterArray.add(memory, Header.BYTES, precision, hash);
   }
 
   @Override
@@ -106,32 +101,14 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
     }
   }
 
-  private void raise(long offset, long ranks) {
-    while (true) {
-      long seen = memory.getOpaque(offset);
-      long raised = Registers.max(seen, ranks);
-      if (raised == seen || memory.compareAndSet(offset, seen, raised)) {
-        return;
-      }
-    }
-  }
-
   @Override
   RankHistogram histogram() {
     memory.requireOpen();
-    RankHistogram histogram = RankHistogram.start(precision);
-    for (long offset = Header.BYTES; offset < memory.size(); offset += Long.BYTES) {
-      histogram.add(memory.getPlain(offset), Long.BYTES);
-    }
-    return histogram;
+    return registers.countInto(RankHistogram.start(precision));
   }
 
   @Override
   protected void verifyBody() {
-    for (long offset = Header.BYTES; offset < memory.size(); offset++) {
-      if (Byte.toUnsignedInt(memory.getBytePlain(offset)) > Registers.maxRank(precision)) {
-        throw new SketchDamagedException("an impossible register at byte " + offset);
-      }
-    }
+    registers.verify();
   }
 }

@@ -1,5 +1,6 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.internal.kernel.hll.Registers;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
@@ -8,7 +9,12 @@ import io.shmsketch.internal.type.SketchType;
 import io.shmsketch.internal.type.Spec;
 import java.util.List;
 
-/** The body is the registers in order, a byte each. */
+/**
+ * The size of a HyperLogLog, whose body is its registers in order, a byte each.
+ *
+ * @param redis whether keys are hashed as Redis hashes them, so that values can be exchanged with
+ *     it
+ */
 record HyperLogLogLayout(int precision, boolean redis) implements Layout<HyperLogLog> {
   static final SketchType<HyperLogLog> TYPE =
       new SketchType<>(

@@ -3,11 +3,13 @@ package io.shmsketch.cardinality;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.shmsketch.SketchFormatException;
+import io.shmsketch.internal.kernel.hll.Registers;
 import java.util.Arrays;
 
 /**
- * The string in which Redis keeps a HyperLogLog. Registers come and go in this library's order, in
- * which the bits of an index are the reverse of Redis's.
+ * Reads and writes the string in which Redis keeps a HyperLogLog. Redis picks a register by the low
+ * bits of a hash and this library by the high bits, so the bits of each register's index are
+ * reversed on the way in and out.
  */
 final class RedisValue {
   static final int PRECISION = 14;

@@ -2,6 +2,8 @@ package io.shmsketch.cardinality;
 
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.kernel.hll.RankHistogram;
+import io.shmsketch.internal.kernel.hll.WindowedRegisters;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
@@ -19,12 +21,14 @@ public final class WindowedHyperLogLog extends DistinctCounter {
   private final Attachment attachment;
   private final WindowedHyperLogLogLayout layout;
   private final Window window;
+  private final WindowedRegisters registers;
 
   WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout, EpochClock clock) {
     super(attachment, layout.precision());
     this.attachment = attachment;
     this.layout = layout;
     this.window = new Window(memory, Header.BYTES, layout.window(), clock);
+    this.registers = new WindowedRegisters(window, precision);
   }
 
   /**
@@ -51,55 +55,20 @@ public final class WindowedHyperLogLog extends DistinctCounter {
 
   @Override
   void addHash(long hash) {
-    addAt(window.nowUnordered(), hash);
+    registers.add(hash, window.nowUnordered());
   }
 
   @Override
   void addGroup(long[] hashes, int size) {
     long epoch = window.now();
     for (int i = 0; i < size; i++) {
-      addAt(epoch, hashes[i]);
-    }
-  }
-
-  private void addAt(long epoch, long hash) {
-    int index = Registers.index(hash, precision);
-    int rank = Registers.rank(hash, precision);
-    int lane = index & (Integer.BYTES - 1);
-    int cell = index >>> 2;
-    if (Registers.get(window.content(cell, Window.slotOf(epoch), epoch), lane) < rank) {
-      window.combine(cell, epoch, WindowedHyperLogLog::max, Registers.only(lane, rank));
-      if (window.hasExpired(epoch)) {
-        addHash(hash);
-      }
+      registers.add(hashes[i], epoch);
     }
   }
 
   @Override
   RankHistogram histogram() {
     long epoch = window.now();
-    RankHistogram histogram = RankHistogram.start(precision);
-    for (long cell = 0; cell < layout.window().cells(); cell++) {
-      long registers = union(cell, epoch);
-      // Only this cell again, so that it ends however short a slice is.
-      while (window.movedFrom(epoch)) {
-        epoch = window.stored();
-        registers = union(cell, epoch);
-      }
-      histogram.add(registers, Integer.BYTES);
-    }
-    return histogram;
-  }
-
-  private static long max(long a, long b) {
-    return Registers.max(a, b) & Window.MAX_CONTENT;
-  }
-
-  private long union(long cell, long epoch) {
-    long registers = 0;
-    for (int slot = 0; slot < window.ring(); slot++) {
-      registers = Registers.max(registers, window.content(cell, slot, epoch));
-    }
-    return registers;
+    return registers.countInto(RankHistogram.start(precision), epoch);
   }
 }

@@ -1,5 +1,7 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.internal.kernel.hll.Registers;
+import io.shmsketch.internal.kernel.hll.WindowedRegisters;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
@@ -11,7 +13,9 @@ import java.time.Duration;
 import java.util.List;
 import org.agrona.concurrent.SystemEpochClock;
 
-/** The body is a window whose cells hold four registers each. */
+/**
+ * The size of a windowed HyperLogLog, whose body is one window with four registers in each cell.
+ */
 record WindowedHyperLogLogLayout(WindowLayout window, int precision)
     implements Layout<WindowedHyperLogLog> {
   static final SketchType<WindowedHyperLogLog> TYPE =
@@ -29,7 +33,7 @@ record WindowedHyperLogLogLayout(WindowLayout window, int precision)
   static WindowedHyperLogLogLayout of(Duration window, int slices, long precision) {
     int checked = Registers.checkPrecision(precision);
     return new WindowedHyperLogLogLayout(
-        WindowLayout.of(window, slices, (1L << checked) / Integer.BYTES), checked);
+        WindowLayout.of(window, slices, WindowedRegisters.cells(checked)), checked);
   }
 
   @Override

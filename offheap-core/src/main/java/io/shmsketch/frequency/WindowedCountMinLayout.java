@@ -10,7 +10,9 @@ import io.shmsketch.internal.window.WindowLayout;
 import java.util.List;
 import org.agrona.concurrent.SystemEpochClock;
 
-/** The body is a window whose cells are the grid's counters. */
+/**
+ * The size of a windowed Count-Min sketch, whose body is one window with a cell for each counter.
+ */
 record WindowedCountMinLayout(WindowLayout window, Grid grid)
     implements Layout<WindowedCountMinSketch> {
   static final SketchType<WindowedCountMinSketch> TYPE =

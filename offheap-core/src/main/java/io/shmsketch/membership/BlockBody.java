@@ -7,7 +7,10 @@ import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import java.util.List;
 
-/** The layout of a filter whose body is a shape's blocks, in order. */
+/**
+ * What the layouts of the plain and the counting Bloom filter share. The body is the blocks, in
+ * order.
+ */
 interface BlockBody<T extends Sketch> extends Layout<T> {
   long capacity();
 

@@ -5,8 +5,9 @@ import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.SketchType;
 
-/** Blocks with one bit per cell. */
+/** The size of a Bloom filter, whose body is blocks with one bit for each cell. */
 record BloomLayout(long capacity, double fpp, BlockShape shape) implements BlockBody<BloomFilter> {
+  /** A faster shape may take this many times the cells of a classic Bloom filter. */
   private static final double OVERHEAD = 1.24;
 
   static final SketchType<BloomFilter> TYPE =

@@ -138,7 +138,7 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
 
   @Override
   void prefetch(KeyGroups group) {
-    cells.shape().prefetch(memory, Header.BYTES, 1, group, cells.shape().partitions());
+    cells.prefetch(group);
   }
 
   @Override

@@ -5,7 +5,7 @@ import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.SketchType;
 
-/** Blocks with four bits per cell. */
+/** The size of a counting Bloom filter, whose body is blocks with four bits for each cell. */
 record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
     implements BlockBody<CountingBloomFilter> {
   /** A word has only 16 cells, so keeping a key in two or four words costs more space. */

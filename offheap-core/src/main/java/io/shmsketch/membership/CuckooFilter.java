@@ -5,20 +5,22 @@ import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.internal.kernel.cuckoo.CuckooTable;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Lanes;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 
 /**
- * The cuckoo filter of Fan, Andersen, Kaminsky and Mitzenmacher: about 17 bits per key for a
- * false-positive rate of 0.012%. An add that finds no room throws {@link SketchFullException}, in
- * bounded time and with nothing lost; a ninth copy of one key throws {@link
- * TooManyCopiesException}.
+ * A filter that can remove keys, and takes about 17 bits per key for a false-positive rate of
+ * 0.012%. It is the cuckoo filter of Fan, Andersen, Kaminsky and Mitzenmacher. An add that finds no
+ * room throws {@link SketchFullException}, in bounded time and with nothing lost. A ninth copy of
+ * one key throws {@link TooManyCopiesException}.
  *
- * <p>A machine crash can tear a cuckoo filter. Opening one that may be torn fails, unless a
- * snapshot restores it.
+ * <p>Adds move other keys about, so a machine crash that saves only some pages can lose them.
+ * Opening a filter to which that may have happened fails, unless a snapshot restores it.
  */
 public final class CuckooFilter extends RemovableFilter {
   private static final long HEALTH_SAMPLE = 1 << 16;
@@ -29,7 +31,8 @@ public final class CuckooFilter extends RemovableFilter {
   CuckooFilter(Attachment attachment, CuckooLayout layout) {
     super(attachment);
     this.layout = layout;
-    this.table = new CuckooTable(memory, layout);
+    this.table =
+        new CuckooTable(memory, Header.BYTES, layout.segments(), layout.bucketsPerSegment());
   }
 
   /** Returns the spec of a filter that holds {@code capacity} distinct keys. */
@@ -39,15 +42,16 @@ public final class CuckooFilter extends RemovableFilter {
 
   @Override
   public Statistics statistics() {
-    long keys = fingerprintsIn(layout.buckets());
+    long keys = table.fingerprintsIn(layout.buckets());
     double fill = (double) keys / (double) (layout.buckets() * Lanes.COUNT);
-    return new Statistics(keys, fill, CuckooLayout.rate(fill), health((double) keys));
+    return new Statistics(keys, fill, CuckooTable.rate(fill), health((double) keys));
   }
 
   @Override
   public Health health() {
     long sample = Math.min(HEALTH_SAMPLE, layout.buckets());
-    return health((double) fingerprintsIn(sample) * (double) layout.buckets() / (double) sample);
+    return health(
+        (double) table.fingerprintsIn(sample) * (double) layout.buckets() / (double) sample);
   }
 
   private Health health(double keys) {
@@ -58,46 +62,31 @@ public final class CuckooFilter extends RemovableFilter {
             "past its capacity, so adds may be refused; remove keys, or rebuild it with a larger capacity");
   }
 
-  private long fingerprintsIn(long buckets) {
-    memory.requireOpen();
-    long free = 0;
-    for (long bucket = 0; bucket < buckets; bucket++) {
-      free +=
-          Long.bitCount(
-              Lanes.equalTo(memory.getPlain(CuckooLayout.BUCKETS_OFFSET + bucket * Long.BYTES), 0));
-    }
-    return buckets * Lanes.COUNT - free;
-  }
-
   @Override
   protected void copyBodyTo(Memory target) {
-    new CuckooCopy(table, new CuckooTable(target, layout)).run();
+    table.copyTo(target, Header.BYTES);
   }
 
   @Override
   boolean containsHash(long hash) {
-    return table.contains(table.segment(hash), table.bucket(hash), CuckooTable.fingerprint(hash));
+    return table.contains(hash);
   }
 
   @Override
   boolean removeHash(long hash) {
-    return table.remove(table.segment(hash), table.bucket(hash), CuckooTable.fingerprint(hash));
+    return table.remove(hash);
   }
 
   @Override
   boolean addHash(long hash) {
-    if (!table.add(
-        table.segment(hash),
-        table.bucket(hash),
-        CuckooTable.fingerprint(hash),
-        CuckooTable.SEARCH_DEPTH)) {
+    if (!table.add(hash)) {
       throw refusal(hash);
     }
     return true;
   }
 
   private UpdateRefusedException refusal(long hash) {
-    return table.holdsOnly(table.segment(hash), table.bucket(hash), CuckooTable.fingerprint(hash))
+    return table.isFullOf(hash)
         ? new TooManyCopiesException()
         : new SketchFullException(
             "the cuckoo filter is full (capacity %d); remove keys, or rebuild it with a larger capacity"
@@ -106,9 +95,7 @@ public final class CuckooFilter extends RemovableFilter {
 
   @Override
   void prefetch(KeyGroups group) {
-    if (!Memory.fitsCache(memory.size())) {
-      table.prefetch(group);
-    }
+    table.prefetch(group);
   }
 
   @Override

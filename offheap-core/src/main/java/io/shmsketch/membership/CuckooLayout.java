@@ -3,26 +3,17 @@ package io.shmsketch.membership;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.CrashEffect;
 import io.shmsketch.internal.kernel.bloom.BlockSizing;
+import io.shmsketch.internal.kernel.cuckoo.CuckooTable;
 import io.shmsketch.internal.memory.Lanes;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.SketchType;
 import java.util.List;
 
-/**
- * The body is the move counters, then the buckets: one word of four 16-bit fingerprints each, with
- * 0 for a free slot. The buckets form equal segments, and both of a key's buckets are in one. That
- * lets a snapshot copy a segment quickly enough to finish between moves.
- */
+/** The size of a cuckoo filter, whose body is one {@link CuckooTable}. */
 record CuckooLayout(long capacity, long segments, int bucketsPerSegment)
     implements Layout<CuckooFilter> {
-  static final int MOVE_COUNTERS = 512;
-  static final long COUNTERS_OFFSET = Header.BYTES;
-  static final long BUCKETS_OFFSET = COUNTERS_OFFSET + MOVE_COUNTERS * Long.BYTES;
-  static final int FINGERPRINTS = 0xFFFF;
-
   /** Adds start to fail near 97%. */
   private static final double LOAD = 0.95;
 
@@ -59,10 +50,6 @@ record CuckooLayout(long capacity, long segments, int bucketsPerSegment)
     return segments * bucketsPerSegment;
   }
 
-  static double rate(double fill) {
-    return -Math.expm1(2 * Lanes.COUNT * fill * Math.log1p(-1.0 / FINGERPRINTS));
-  }
-
   @Override
   public SketchType<CuckooFilter> type() {
     return TYPE;
@@ -78,7 +65,7 @@ record CuckooLayout(long capacity, long segments, int bucketsPerSegment)
 
   @Override
   public long bodyBytes() {
-    return BUCKETS_OFFSET + buckets() * Long.BYTES - Header.BYTES;
+    return CuckooTable.bytes(buckets());
   }
 
   @Override

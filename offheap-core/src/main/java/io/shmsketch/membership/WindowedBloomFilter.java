@@ -90,12 +90,12 @@ public final class WindowedBloomFilter extends DedupFilter {
 
   /** Adds a key, or extends its life, so that it is found for a whole window from now. */
   public void touch(long key) {
-    touchHash(hasher.hash(key));
+    renewHash(hasher.hash(key));
   }
 
   /** As {@link #touch(long)}, for text. */
   public void touch(CharSequence key) {
-    touchHash(hasher.hash(key));
+    renewHash(hasher.hash(key));
   }
 
   /** As {@link #touch(long)}, for an array. */
@@ -130,7 +130,7 @@ public final class WindowedBloomFilter extends DedupFilter {
 
   /** As {@link #touch(long)}, for a range of any other buffer. */
   public <S> void touch(S key, long offset, long length, KeyAccess<S> access) {
-    touchHash(hasher.hash(key, offset, length, access));
+    renewHash(hasher.hash(key, offset, length, access));
   }
 
   @Override
@@ -165,7 +165,7 @@ public final class WindowedBloomFilter extends DedupFilter {
     return guard.watches(hash) ? putWatched(hash, false) : bits.add(hash, window.now());
   }
 
-  private void touchHash(long hash) {
+  private void renewHash(long hash) {
     beforeUpdate();
     if (guard.watches(hash)) {
       putWatched(hash, true);

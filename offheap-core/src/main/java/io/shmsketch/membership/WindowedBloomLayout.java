@@ -12,9 +12,13 @@ import java.time.Duration;
 import java.util.List;
 import org.agrona.concurrent.SystemEpochClock;
 
-/** The body is a window whose cells are the shape's words, of 32 bits each. */
+/**
+ * The size of a windowed Bloom filter. Its body is one window, which has a 32-bit cell for each
+ * word of the shape.
+ */
 record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, BlockShape shape)
     implements Layout<WindowedBloomFilter> {
+  /** A faster shape may take this many times the cells of a classic Bloom filter. */
   private static final double OVERHEAD = 1.65;
 
   static final SketchType<WindowedBloomFilter> TYPE =

@@ -76,16 +76,13 @@ public final class Window extends WindowClock {
     return holding;
   }
 
-  /** Starts the cache misses of a cell's ring. */
-  public void prefetch(long cell) {
-    memory.prefetch(offset(cell, 0));
-    memory.prefetch(offset(cell, ring / 2));
-    memory.prefetch(offset(cell, ring - 1));
-  }
-
-  /** Starts the cache miss of a cell in an epoch's generation. */
-  public void prefetch(long cell, long epoch) {
-    memory.prefetch(offset(cell, slotOf(epoch)));
+  /** Starts the cache misses of a cell's words in a range of slots. */
+  public void prefetch(long cell, int firstSlot, int lastSlot) {
+    memory.prefetch(offset(cell, firstSlot));
+    if (lastSlot != firstSlot) {
+      memory.prefetch(offset(cell, (firstSlot + lastSlot + 1) >>> 1));
+      memory.prefetch(offset(cell, lastSlot));
+    }
   }
 
   /** Slots after an epoch's own are from the lap before. */

@@ -6,12 +6,16 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
 
 /**
- * Where a key falls in a blocked filter. The filter has one or more partitions of equal size. In
- * each, a key picks one block, and six or eight cells in it: three in each of two words, or two in
- * each of four. Cells are drawn independently, so two may coincide.
+ * Where a key falls in a blocked Bloom filter. A classic Bloom filter scatters a key over the whole
+ * array, at the cost of a cache miss for each bit. A blocked one keeps them within a <em>block</em>
+ * of two words (a <em>pair</em>) or four (a <em>quad</em>), which never spans cache lines.
  *
- * <p>A block never spans cache lines, so a key costs one miss per partition and one atomic per
- * word.
+ * <p>A word is made of <em>cells</em>: bits in a plain filter, and counters in a counting one. A
+ * key picks one block, and then three cells in each word of a pair or two in each word of a quad.
+ * Each pick is a <em>draw</em> of six bits from its hash, and two draws may coincide.
+ *
+ * <p>One block cannot give a very low rate in little space. A filter can therefore have several
+ * equal <em>partitions</em>, and a key has a block in each.
  */
 public record BlockShape(int words, int partitions, long blocksPerPartition) {
   public static final int PAIR = 2;
@@ -24,7 +28,10 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
   /** The lowest bit of each of the eight draws at the top of a word. */
   private static final long EACH_DRAW = 0x0410_4104_1041_0000L;
 
-  /** The kinds of word, each as the mask that turns six random bits into the position of a cell. */
+  /**
+   * The kinds of word, each as the mask that turns a draw into the position of a cell: 64 bits, 16
+   * counters of four bits, or the 32 low bits that a window leaves for content.
+   */
   public static final int BITS = 0b111111;
 
   public static final int NIBBLES = 0b111100;
@@ -140,6 +147,13 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
   /** Returns the lowest bit of each cell of a word that is not zero. */
   public static long occupied(long word, int kind) {
     return kind == NIBBLES ? Nibbles.nonZero(word) : word;
+  }
+
+  /** Returns whether all of a key's cells are occupied, given the shape's {@link #onlyPairs}. */
+  boolean holds(Memory memory, long base, long onlyPairs, long hash, int kind) {
+    return onlyPairs != 0
+        ? missing(memory, base + offsetAmong(onlyPairs, hash), hash, PAIR, kind) == 0
+        : missingInAny(memory, base, hash, kind) == 0;
   }
 
   /**

@@ -8,22 +8,23 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
 
 /**
- * The Bloom filter algorithm, on blocks that start at {@code base}.
+ * The Bloom filter algorithm, on the blocks of a {@link BlockShape} that start at {@code base}.
  *
  * <p>Bits are only ever set, so a stale or killed writer does no harm, and a key already present
- * costs no atomic. To give true at most once, an add
+ * costs no atomic. When several callers add the same new key, at most one may be told that it is
+ * new. A key spans several words, so "I changed a bit" could be true for more than one. Instead an
+ * add
  *
  * <ol>
- *   <li>reads the key's words, and takes the last that lacks bits as the decider;
+ *   <li>reads the key's words, and takes the last that lacks bits as the <em>decider</em>;
  *   <li>completes the words before it. A kill here leaves only stray bits;
- *   <li>completes the decider, and returns whether that changed it.
+ *   <li>completes the decider, and wins if that changed it.
  * </ol>
  *
- * Of two winners, the one with the earlier decider saw the later one complete. By then its owner
- * had completed the earlier word too, so there was nothing left to win. "Any bit changed" would
- * give several winners.
+ * <p>Suppose that two adds won. The one with the earlier decider saw the later word complete. By
+ * then that word's winner had completed the earlier word too, so there was nothing left to win.
  *
- * <p>Reads are plain, so callers refresh first.
+ * <p>Reads are plain, so callers call {@link Memory#refresh} first.
  *
  * @param onlyPairs see {@link BlockShape#onlyPairs}
  */
@@ -34,12 +35,7 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
   }
 
   public boolean contains(long hash) {
-    if (onlyPairs != 0) {
-      return BlockShape.missing(
-              memory, base + BlockShape.offsetAmong(onlyPairs, hash), hash, PAIR, BITS)
-          == 0;
-    }
-    return shape.missingInAny(memory, base, hash, BITS) == 0;
+    return shape.holds(memory, base, onlyPairs, hash, BITS);
   }
 
   public boolean add(long hash) {

@@ -3,14 +3,17 @@ package io.shmsketch.internal.kernel.bloom;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.NIBBLES;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.PAIR;
 
+import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
 
 /**
- * The counting Bloom filter algorithm, on the blocks of a body.
+ * The counting Bloom filter algorithm, on the blocks of a {@link BlockShape} that start at {@code
+ * base}. Each cell is one of a word's {@link Nibbles}. An add steps a key's counters up, and a
+ * remove steps them down.
  *
- * <p>Each word changes by one CAS, since a fetch-add would carry into the next counter. Two draws
- * that pick the same counter count once, for add and remove alike. Reads are plain, so callers
- * refresh first.
+ * <p>Each word changes by one CAS, since a fetch-add would carry from a full counter into the next.
+ * If a key picks the same counter twice it counts once, for add and remove alike. Reads are plain,
+ * so callers call {@link Memory#refresh} first.
  *
  * @param onlyPairs see {@link BlockShape#onlyPairs}
  */
@@ -21,10 +24,7 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
   }
 
   public boolean contains(long hash) {
-    if (onlyPairs != 0) {
-      return BlockShape.missing(memory, onlyBlock(hash), hash, PAIR, NIBBLES) == 0;
-    }
-    return shape.missingInAny(memory, base, hash, NIBBLES) == 0;
+    return shape.holds(memory, base, onlyPairs, hash, NIBBLES);
   }
 
   public void add(long hash) {
@@ -41,6 +41,10 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
       return stepPair(onlyBlock(hash), cells(hash, 0, PAIR), cells(hash, 1, PAIR), false);
     }
     return contains(hash) && stepEach(hash, false);
+  }
+
+  public void prefetch(KeyGroups group) {
+    shape.prefetch(memory, base, 1, group, shape.partitions());
   }
 
   /** Returns the least of a key's counters. */

@@ -1,6 +1,9 @@
 package io.shmsketch.internal.kernel.bloom;
 
-/** A word as sixteen saturating 4-bit counters. A set of counters is the lowest bit of each. */
+/**
+ * Arithmetic on a word as sixteen 4-bit counters, all at once. A counter stops at 15. A set of
+ * counters is given as a word that has the lowest bit of each.
+ */
 public final class Nibbles {
   public static final int MAX = 15;
 

@@ -1,12 +1,13 @@
-package io.shmsketch.cardinality;
+package io.shmsketch.internal.kernel.hll;
 
 import java.util.Arrays;
 
 /**
- * How many registers hold each rank, and the estimate that follows: the improved estimator of Otmar
- * Ertl (arXiv:1702.01284), which is one formula over the whole range, with no switch-over.
+ * Turns registers into an estimate, by first counting how many of them hold each rank. It uses the
+ * improved estimator of Otmar Ertl (arXiv:1702.01284), which is one formula for small and large
+ * counts alike.
  */
-final class RankHistogram {
+public final class RankHistogram {
   private static final ThreadLocal<RankHistogram> LOCAL =
       ThreadLocal.withInitial(RankHistogram::new);
   private static final double ALPHA = 0.5 / Math.log(2);
@@ -17,25 +18,25 @@ final class RankHistogram {
   private RankHistogram() {}
 
   /** Returns this thread's histogram, emptied. */
-  static RankHistogram start(int precision) {
+  public static RankHistogram start(int precision) {
     RankHistogram histogram = LOCAL.get();
     Arrays.fill(histogram.counts, 0);
     histogram.precision = precision;
     return histogram;
   }
 
-  void add(long word, int lanes) {
+  public void add(long word, int lanes) {
     for (int lane = 0; lane < lanes; lane++) {
       counts[Registers.get(word, lane) & (Long.SIZE - 1)]++;
     }
   }
 
-  double fill() {
+  public double fill() {
     return 1 - (double) counts[0] / (1 << precision);
   }
 
   /** The estimator as published, which is what Redis computes. */
-  double asymptoticEstimate() {
+  public double asymptoticEstimate() {
     double registers = 1 << precision;
     int maxRank = Registers.maxRank(precision);
     double sum = registers * tau(1 - counts[maxRank] / registers);
@@ -49,7 +50,7 @@ final class RankHistogram {
    * Also removes the bias of having only m registers: 1/(2m) when nearly all are empty, and (3 ln 2
    * - 1)/m when none is. That is 7% at precision 4.
    */
-  double estimate() {
+  public double estimate() {
     return asymptoticEstimate() / (1 + (0.5 + 0.579 * fill() * fill()) / (1 << precision));
   }
 

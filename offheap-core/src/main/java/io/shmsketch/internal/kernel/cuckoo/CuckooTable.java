@@ -1,4 +1,4 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.cuckoo;
 
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyGroups;
@@ -7,55 +7,110 @@ import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 
 /**
- * The cuckoo algorithm. A fingerprint lives in one of two buckets of a segment: call the one with
- * the smaller index low and the other high. To move it,
+ * The cuckoo filter algorithm. A key is stored as a 16-bit <em>fingerprint</em>, in one of two
+ * <em>buckets</em>. A bucket is a word of four slots, with 0 for a free one. The buckets form equal
+ * <em>segments</em>, and both of a key's buckets are in one, so that {@link CuckooCopy} can work on
+ * a segment at a time. Here a segment is named by the offset of its first bucket, and a bucket by
+ * its index in the segment.
+ *
+ * <p>When both buckets are full, an add makes room by moving other fingerprints to their other
+ * buckets, and a lookup must not miss one on its way. Of a fingerprint's two buckets, call the one
+ * with the smaller index low and the other high. The table starts with an array of <em>move
+ * counters</em>, of which each fingerprint picks one. A move takes these steps:
  *
  * <ol>
  *   <li>CAS a copy into the other bucket. A kill from here on leaves one surplus copy, which must
- *       stay: nobody can tell it from a second key's;
- *   <li>if it is going from high to low, increment its move counter;
+ *       stay, since nobody can tell it from a second key's.
+ *   <li>If it is going from high to low, increment its move counter.
  *   <li>CAS one copy out of the source. If a remove got there first, remove the new copy in its
  *       place.
  * </ol>
  *
- * <p>A lookup reads the counter, then low, then high. Only a move from high to low can pass it
- * unseen, and that changes the counter, so a miss counts only if the counter is the same
- * afterwards. Reading the key's own bucket first would miss keys even without moves. Each read is
- * ordered before the next. A retry means that somebody else made progress.
+ * <p>A lookup reads the counter, then low, then high, each ordered before the next. Only a move
+ * from high to low can pass it unseen, and that changes the counter, so a miss counts only if the
+ * counter is the same afterwards. A retry means that somebody else made progress.
  *
- * <p>A segment is named by the offset of its first bucket, and a bucket by its index in the
- * segment.
+ * @param buckets the number of buckets in each segment
  */
-record CuckooTable(Memory memory, long segments, int buckets) {
+public record CuckooTable(Memory memory, long base, long segments, int buckets) {
+  static final int MOVE_COUNTERS = 512;
   static final int SEARCH_DEPTH = 5;
 
+  private static final int COUNTER_BYTES = MOVE_COUNTERS * Long.BYTES;
+  private static final int FINGERPRINTS = 0xFFFF;
   private static final int MAX_ROUNDS = 256;
   private static final long FREE = 0;
 
-  CuckooTable(Memory memory, CuckooLayout layout) {
-    this(memory, layout.segments(), layout.bucketsPerSegment());
+  /** Returns the size of a table with so many buckets in all. */
+  public static long bytes(long totalBuckets) {
+    return COUNTER_BYTES + totalBuckets * Long.BYTES;
+  }
+
+  /** Returns the false-positive rate when a share of the slots is in use. */
+  public static double rate(double fill) {
+    return -Math.expm1(2 * Lanes.COUNT * fill * Math.log1p(-1.0 / FINGERPRINTS));
+  }
+
+  public boolean contains(long hash) {
+    return contains(segment(hash), bucket(hash), fingerprint(hash));
+  }
+
+  /** Returns false, having lost nothing, if there is no room. */
+  public boolean add(long hash) {
+    return add(segment(hash), bucket(hash), fingerprint(hash), SEARCH_DEPTH);
+  }
+
+  public boolean remove(long hash) {
+    return remove(segment(hash), bucket(hash), fingerprint(hash));
+  }
+
+  /** Returns whether copies of this key fill both of its buckets. */
+  public boolean isFullOf(long hash) {
+    long segment = segment(hash);
+    int bucket = bucket(hash);
+    int fingerprint = fingerprint(hash);
+    long first = Lanes.equalTo(memory.getVolatile(offset(segment, bucket)), fingerprint);
+    long second =
+        Lanes.equalTo(memory.getVolatile(offset(segment, other(bucket, fingerprint))), fingerprint);
+    return Long.bitCount(first & second) == Lanes.COUNT;
+  }
+
+  /** Counts the fingerprints in the table's first buckets. */
+  public long fingerprintsIn(long firstBuckets) {
+    memory.requireOpen();
+    long free = 0;
+    for (long bucket = 0; bucket < firstBuckets; bucket++) {
+      free +=
+          Long.bitCount(Lanes.equalTo(memory.getPlain(segmentAt(0) + bucket * Long.BYTES), FREE));
+    }
+    return firstBuckets * Lanes.COUNT - free;
+  }
+
+  /** Fills zeroed memory that nobody else can see yet with a copy, while writers go on. */
+  public void copyTo(Memory target, long targetBase) {
+    new CuckooCopy(this, new CuckooTable(target, targetBase, segments, buckets)).run();
   }
 
   /** From the low 24 bits, which do not choose the bucket. Never 0. */
-  static int fingerprint(long hash) {
-    return (int) (((hash & 0xFF_FFFF) * CuckooLayout.FINGERPRINTS) >>> 24) + 1;
+  private static int fingerprint(long hash) {
+    return (int) (((hash & 0xFF_FFFF) * FINGERPRINTS) >>> 24) + 1;
   }
 
   long segmentAt(long number) {
-    return CuckooLayout.BUCKETS_OFFSET + number * buckets * Long.BYTES;
+    return base + COUNTER_BYTES + number * buckets * Long.BYTES;
   }
 
-  long segment(long hash) {
+  private long segment(long hash) {
     return segmentAt(Hashes.reduce(hash, segments));
   }
 
   /** The product's low word is what is left of the hash once it has chosen a segment. */
-  int bucket(long hash) {
+  private int bucket(long hash) {
     return (int) ((((hash * segments) >>> Integer.SIZE) * buckets) >>> Integer.SIZE);
   }
 
   /** The two indices sum to an odd number modulo an even one, so they differ. */
-  int other(int bucket, int fingerprint) {
+  private int other(int bucket, int fingerprint) {
     int sum =
         (int) ((Integer.toUnsignedLong(fingerprint * 0x9E3779B1) * buckets) >>> Integer.SIZE) | 1;
     int other = sum - bucket;
@@ -67,18 +122,18 @@ record CuckooTable(Memory memory, long segments, int buckets) {
   }
 
   static int counterOf(int fingerprint) {
-    return fingerprint & (CuckooLayout.MOVE_COUNTERS - 1);
+    return fingerprint & (MOVE_COUNTERS - 1);
   }
 
   long moves(int counter) {
     return memory.getVolatile(counterAt(counter));
   }
 
-  private static long counterAt(int counter) {
-    return offset(CuckooLayout.COUNTERS_OFFSET, counter);
+  private long counterAt(int counter) {
+    return offset(base, counter);
   }
 
-  boolean contains(long segment, int bucket, int fingerprint) {
+  private boolean contains(long segment, int bucket, int fingerprint) {
     int other = other(bucket, fingerprint);
     long low = offset(segment, Math.min(bucket, other));
     long high = offset(segment, Math.max(bucket, other));
@@ -99,7 +154,7 @@ record CuckooTable(Memory memory, long segments, int buckets) {
   /**
    * Makes each of a lookup's four reads for the whole group, so that the group shares the fences.
    */
-  void containsGroup(KeyGroups group, boolean[] answers) {
+  public void containsGroup(KeyGroups group, boolean[] answers) {
     long[] words = locate(group);
     long[] hashes = group.hashes();
     int size = group.size();
@@ -119,8 +174,10 @@ record CuckooTable(Memory memory, long segments, int buckets) {
     }
   }
 
-  void prefetch(KeyGroups group) {
-    memory.gather(locate(group), group.size(), 3 * group.size());
+  public void prefetch(KeyGroups group) {
+    if (!Memory.fitsCache(bytes(segments * buckets))) {
+      memory.gather(locate(group), group.size(), 3 * group.size());
+    }
   }
 
   /**
@@ -144,7 +201,7 @@ record CuckooTable(Memory memory, long segments, int buckets) {
     return words;
   }
 
-  boolean remove(long segment, int bucket, int fingerprint) {
+  private boolean remove(long segment, int bucket, int fingerprint) {
     int other = other(bucket, fingerprint);
     long low = offset(segment, Math.min(bucket, other));
     long high = offset(segment, Math.max(bucket, other));
@@ -180,13 +237,6 @@ record CuckooTable(Memory memory, long segments, int buckets) {
         return false;
       }
     }
-  }
-
-  boolean holdsOnly(long segment, int bucket, int fingerprint) {
-    long first = Lanes.equalTo(memory.getVolatile(offset(segment, bucket)), fingerprint);
-    long second =
-        Lanes.equalTo(memory.getVolatile(offset(segment, other(bucket, fingerprint))), fingerprint);
-    return Long.bitCount(first & second) == Lanes.COUNT;
   }
 
   private boolean makeRoomInEither(long segment, int bucket, int other, int maxDepth) {

@@ -1,4 +1,4 @@
-package io.shmsketch.membership;
+package io.shmsketch.internal.kernel.cuckoo;
 
 import io.shmsketch.SketchFullException;
 import io.shmsketch.internal.memory.Lanes;
@@ -6,12 +6,14 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * Copies a cuckoo table while it is written, missing no fingerprint that stays throughout.
+ * Copies a {@link CuckooTable} while others write to it. A plain copy could miss a fingerprint that
+ * moves from a bucket not yet read to one already read.
  *
- * <p>Reading a segment in ascending order is a lookup of every fingerprint at once: low before
- * high. So it is right for those whose move counter did not change meanwhile. Each pass keeps
- * these, and the next pass is for the rest. They come from different moments and may contend for a
- * slot, so they enter the copy by an ordinary add.
+ * <p>Reading a segment in ascending order amounts to a lookup of every fingerprint at once, since
+ * it reads each low bucket before its high one. So the reading is right for the fingerprints whose
+ * move counter did not change meanwhile. Each pass keeps these, and the next pass is for the rest.
+ * Those come from a later moment and may contend for a slot, so they enter the copy by an ordinary
+ * add.
  */
 final class CuckooCopy {
   /** Deeper than a writer searches, so that what fitted the original fits the copy. */
@@ -22,7 +24,7 @@ final class CuckooCopy {
   private final CuckooTable source;
   private final CuckooTable target;
   private final long[] words;
-  private final long[] moves = new long[CuckooLayout.MOVE_COUNTERS];
+  private final long[] moves = new long[CuckooTable.MOVE_COUNTERS];
 
   CuckooCopy(CuckooTable source, CuckooTable target) {
     this.source = source;
@@ -32,7 +34,9 @@ final class CuckooCopy {
 
   void run() {
     for (long segment = 0; segment < source.segments(); segment++) {
-      for (int attempt = 1; !copySegment(source.segmentAt(segment)); attempt++) {
+      for (int attempt = 1;
+          !copySegment(source.segmentAt(segment), target.segmentAt(segment));
+          attempt++) {
         if (attempt == MAX_ATTEMPTS) {
           throw new SketchFullException(
               "the cuckoo filter is too full to copy while it is written");
@@ -41,16 +45,16 @@ final class CuckooCopy {
     }
   }
 
-  private boolean copySegment(long segment) {
+  private boolean copySegment(long from, long to) {
     BitSet pending = new BitSet();
     pending.set(0, moves.length);
     for (boolean first = true; !pending.isEmpty(); first = false) {
-      BitSet steady = read(segment, pending);
+      BitSet steady = read(from, pending);
       for (int bucket = 0; bucket < words.length; bucket++) {
         long kept = keep(words[bucket], steady);
         if (first) {
-          target.memory().putPlain(CuckooTable.offset(segment, bucket), kept);
-        } else if (kept != 0 && !addEach(segment, bucket, kept)) {
+          target.memory().putPlain(CuckooTable.offset(to, bucket), kept);
+        } else if (kept != 0 && !addEach(to, bucket, kept)) {
           return false;
         }
       }

@@ -1,0 +1,76 @@
+package io.shmsketch.internal.kernel.hll;
+
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.memory.Memory;
+
+/**
+ * The HyperLogLog algorithm, on 2^precision {@link Registers} that start at {@code base}. A
+ * register only rises, by a CAS of the word that holds it, so a stale or killed writer does no
+ * harm.
+ */
+public record RegisterArray(Memory memory, long base, int precision) {
+  public int bytes() {
+    return 1 << precision;
+  }
+
+  /**
+   * Counts a key. The first read is plain, so callers refresh first. This is static because reading
+   * a record's fields would add a tenth to so short a call.
+   */
+  public static void add(Memory memory, long base, int precision, long hash) {
+    int index = Registers.index(hash, precision);
+    int rank = Registers.rank(hash, precision);
+    if (memory.getBytePlain(base + index) < rank) {
+      raise(memory, base + (index & -Long.BYTES), Registers.only(index % Long.BYTES, rank));
+    }
+  }
+
+  /** Returns the eight registers from {@code first}, which is a multiple of 8. */
+  public long word(int first) {
+    return memory.getOpaque(base + first);
+  }
+
+  /** Raises each of the eight registers from {@code first} to at least its rank in a word. */
+  public void raise(int first, long ranks) {
+    raise(memory, base + first, ranks);
+  }
+
+  private static void raise(Memory memory, long offset, long ranks) {
+    while (true) {
+      long seen = memory.getOpaque(offset);
+      long raised = Registers.max(seen, ranks);
+      if (raised == seen || memory.compareAndSet(offset, seen, raised)) {
+        return;
+      }
+    }
+  }
+
+  public void merge(RegisterArray source) {
+    for (int first = 0; first < bytes(); first += Long.BYTES) {
+      raise(first, source.word(first));
+    }
+  }
+
+  /** Adds every register to a histogram, and returns it. */
+  public RankHistogram countInto(RankHistogram histogram) {
+    for (long offset = base, end = base + bytes(); offset < end; offset += Long.BYTES) {
+      histogram.add(memory.getPlain(offset), Long.BYTES);
+    }
+    return histogram;
+  }
+
+  public byte[] toByteArray() {
+    byte[] registers = new byte[bytes()];
+    memory.getBytes(base, registers, 0, registers.length);
+    return registers;
+  }
+
+  /** Throws {@link SketchDamagedException} if a register holds a rank that no hash has. */
+  public void verify() {
+    for (long offset = base; offset < base + bytes(); offset++) {
+      if (Byte.toUnsignedInt(memory.getBytePlain(offset)) > Registers.maxRank(precision)) {
+        throw new SketchDamagedException("an impossible register at byte " + offset);
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.shmsketch.internal.kernel.hll;
+
+import io.shmsketch.internal.window.Window;
+
+/**
+ * The HyperLogLog algorithm over a {@link Window}, whose cells hold four {@link Registers} each. An
+ * add raises a register of the current generation, and a register's value is its greatest in any
+ * generation.
+ */
+public record WindowedRegisters(Window window, int precision) {
+  private static final int PER_CELL = Integer.BYTES;
+
+  /** Returns the number of cells that the window needs. */
+  public static long cells(int precision) {
+    return (1L << precision) / PER_CELL;
+  }
+
+  /** Counts a key, given the window's current epoch. */
+  public void add(long hash, long epoch) {
+    int index = Registers.index(hash, precision);
+    int rank = Registers.rank(hash, precision);
+    int lane = index & (PER_CELL - 1);
+    int cell = index >>> 2;
+    if (Registers.get(window.content(cell, Window.slotOf(epoch), epoch), lane) < rank) {
+      window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
+      if (window.hasExpired(epoch)) {
+        add(hash, window.now());
+      }
+    }
+  }
+
+  /** Adds every register to a histogram, given the window's current epoch, and returns it. */
+  public RankHistogram countInto(RankHistogram histogram, long epoch) {
+    for (long cell = 0; cell < cells(precision); cell++) {
+      long registers = union(cell, epoch);
+      // Only this cell is read again, so that the count ends however short a slice is.
+      while (window.movedFrom(epoch)) {
+        epoch = window.stored();
+        registers = union(cell, epoch);
+      }
+      histogram.add(registers, PER_CELL);
+    }
+    return histogram;
+  }
+
+  private static long max(long a, long b) {
+    return Registers.max(a, b) & Window.MAX_CONTENT;
+  }
+
+  private long union(long cell, long epoch) {
+    long registers = 0;
+    for (int slot = 0; slot < window.ring(); slot++) {
+      registers = Registers.max(registers, window.content(cell, slot, epoch));
+    }
+    return registers;
+  }
+}

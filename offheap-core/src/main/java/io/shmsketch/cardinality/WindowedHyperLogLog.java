@@ -21,14 +21,12 @@ public final class WindowedHyperLogLog extends DistinctCounter {
   private final Attachment attachment;
   private final WindowedHyperLogLogLayout layout;
   private final Window window;
-  private final WindowedRegisters registers;
 
   WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout, EpochClock clock) {
     super(attachment, layout.precision());
     this.attachment = attachment;
     this.layout = layout;
     this.window = new Window(memory, Header.BYTES, layout.window(), clock);
-    this.registers = new WindowedRegisters(window, precision);
   }
 
   /**
@@ -55,20 +53,20 @@ public final class WindowedHyperLogLog extends DistinctCounter {
 
   @Override
   void addHash(long hash) {
-    registers.add(hash, window.nowUnordered());
+    WindowedRegisters.add(window, precision, hash, window.nowUnordered());
   }
 
   @Override
   void addGroup(long[] hashes, int size) {
     long epoch = window.now();
     for (int i = 0; i < size; i++) {
-      registers.add(hashes[i], epoch);
+      WindowedRegisters.add(window, precision, hashes[i], epoch);
     }
   }
 
   @Override
   RankHistogram histogram() {
     long epoch = window.now();
-    return registers.countInto(RankHistogram.start(precision), epoch);
+    return WindowedRegisters.countInto(window, precision, RankHistogram.start(precision), epoch);
   }
 }

@@ -29,6 +29,7 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
   private final Attachment attachment;
   private final BloomLayout layout;
   private final BloomBits bits;
+  private final long onlyPairs;
   private final FullnessGuard guard;
 
   BloomFilter(Attachment attachment, BloomLayout layout, boolean guarded) {
@@ -36,9 +37,11 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
     this.attachment = attachment;
     this.layout = layout;
     this.bits = new BloomBits(memory, Header.BYTES, layout.shape());
+    this.onlyPairs = bits.onlyPairs();
     this.guard =
         guarded
-            ? new FullnessGuard(bits, layout.shape(), layout.capacity(), layout.fpp())
+            ? new FullnessGuard(
+                bits, bits::contains, layout.shape(), layout.capacity(), layout.fpp())
             : FullnessGuard.NONE;
   }
 
@@ -105,16 +108,10 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
 
   @Override
   boolean addHash(long hash) {
-    return guard.watches(hash) ? addWatched(hash) : bits.add(hash);
-  }
-
-  private boolean addWatched(long hash) {
     guard.beforeAdd(hash, ONLY_EPOCH);
-    boolean added = bits.add(hash);
-    if (added) {
-      guard.afterNewKey(hash, ONLY_EPOCH);
-    }
-    return added;
+    return onlyPairs != 0
+        ? BloomBits.addAmongPairs(memory, Header.BYTES, onlyPairs, hash)
+        : bits.add(hash);
   }
 
   @Override

@@ -38,6 +38,7 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   private final Attachment attachment;
   private final CountingBloomLayout layout;
   private final CountingCells cells;
+  private final long onlyPairs;
   private final FullnessGuard guard;
 
   CountingBloomFilter(Attachment attachment, CountingBloomLayout layout, boolean guarded) {
@@ -45,9 +46,11 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
     this.attachment = attachment;
     this.layout = layout;
     this.cells = new CountingCells(memory, Header.BYTES, layout.shape());
+    this.onlyPairs = cells.onlyPairs();
     this.guard =
         guarded
-            ? new FullnessGuard(cells, layout.shape(), layout.capacity(), layout.fpp())
+            ? new FullnessGuard(
+                cells, cells::contains, layout.shape(), layout.capacity(), layout.fpp())
             : FullnessGuard.NONE;
   }
 
@@ -158,18 +161,13 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
 
   @Override
   boolean addHash(long hash) {
-    if (guard.watches(hash)) {
-      addWatched(hash);
+    guard.beforeAdd(hash, FullnessGuard.ANY_MOMENT);
+    if (onlyPairs != 0) {
+      CountingCells.addAmongPairs(memory, Header.BYTES, onlyPairs, hash);
     } else {
       cells.add(hash);
     }
     return true;
-  }
-
-  private void addWatched(long hash) {
-    guard.beforeAdd(hash, FullnessGuard.ANY_MOMENT);
-    cells.add(hash);
-    guard.afterNewKey(hash, FullnessGuard.ANY_MOMENT);
   }
 
   @Override

@@ -56,7 +56,8 @@ public final class WindowedBloomFilter extends DedupFilter {
     this.guard =
         guard != null
             ? guard
-            : new FullnessGuard(bits, layout.shape(), layout.capacity(), layout.fpp());
+            : new FullnessGuard(
+                bits, bits::containsAsStored, layout.shape(), layout.capacity(), layout.fpp());
   }
 
   /**
@@ -162,25 +163,15 @@ public final class WindowedBloomFilter extends DedupFilter {
 
   @Override
   boolean addHash(long hash) {
-    return guard.watches(hash) ? putWatched(hash, false) : bits.add(hash, window.now());
+    long epoch = window.now();
+    guard.beforeAdd(hash, epoch);
+    return bits.add(hash, epoch);
   }
 
   private void renewHash(long hash) {
     beforeUpdate();
-    if (guard.watches(hash)) {
-      putWatched(hash, true);
-    } else {
-      bits.renew(hash, window.now());
-    }
-  }
-
-  private boolean putWatched(long hash, boolean renew) {
     long epoch = window.now();
     guard.beforeAdd(hash, epoch);
-    boolean changed = renew ? bits.renew(hash, epoch) : bits.add(hash, epoch);
-    if (changed) {
-      guard.afterNewKey(hash, epoch);
-    }
-    return changed;
+    bits.renew(hash, epoch);
   }
 }

@@ -40,9 +40,17 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
 
   public boolean add(long hash) {
     if (onlyPairs != 0) {
-      return addToPair(base + BlockShape.offsetAmong(onlyPairs, hash), hash);
+      return addAmongPairs(memory, base, onlyPairs, hash);
     }
     return shape.words() == QUAD ? addToQuad(hash) : addToEach(hash);
+  }
+
+  /**
+   * As {@link #add}, for the fastest shape. It is static so that a handle, which has just used its
+   * memory, need not fetch and check that again through a record.
+   */
+  public static boolean addAmongPairs(Memory memory, long base, long pairs, long hash) {
+    return addToPair(memory, base + BlockShape.offsetAmong(pairs, hash), hash);
   }
 
   /** The fastest shape has a loop of its own, which stays tight in a program that has several. */
@@ -121,14 +129,17 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     boolean won = false;
     for (int partition = 0; partition <= decider; partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
-      won = addToPair(base + shape.offset(partition, hash, PAIR), hash);
+      won = addToPair(memory, base + shape.offset(partition, hash, PAIR), hash);
     }
     return won;
   }
 
-  private boolean addToPair(long block, long hash) {
+  private static boolean addToPair(Memory memory, long block, long hash) {
     return complete(
-        block, BlockShape.cells(hash, 0, PAIR, BITS), BlockShape.cells(hash, 1, PAIR, BITS));
+        memory,
+        block,
+        BlockShape.cells(hash, 0, PAIR, BITS),
+        BlockShape.cells(hash, 1, PAIR, BITS));
   }
 
   private boolean addToQuad(long hash) {
@@ -140,13 +151,15 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
         ((third & ~memory.getPlain(upper)) | (fourth & ~memory.getPlain(upper + Long.BYTES))) != 0;
     boolean won =
         complete(
-            block, BlockShape.cells(hash, 0, QUAD, BITS), BlockShape.cells(hash, 1, QUAD, BITS));
-    return upperDecides ? complete(upper, third, fourth) : won;
+            memory,
+            block,
+            BlockShape.cells(hash, 0, QUAD, BITS),
+            BlockShape.cells(hash, 1, QUAD, BITS));
+    return upperDecides ? complete(memory, upper, third, fourth) : won;
   }
 
   /** Runs the three steps on two adjacent words. */
-  private boolean complete(long offset, long firstBits, long secondBits) {
-    Memory memory = this.memory;
+  private static boolean complete(Memory memory, long offset, long firstBits, long secondBits) {
     long first = memory.getPlain(offset);
     long second = memory.getPlain(offset + Long.BYTES);
     boolean won = setBits(memory, offset, first, firstBits);

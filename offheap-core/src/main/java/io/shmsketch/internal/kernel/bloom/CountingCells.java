@@ -29,16 +29,21 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
 
   public void add(long hash) {
     if (onlyPairs != 0) {
-      stepPair(onlyBlock(hash), cells(hash, 0, PAIR), cells(hash, 1, PAIR), true);
+      addAmongPairs(memory, base, onlyPairs, hash);
     } else {
       stepEach(hash, true);
     }
   }
 
+  /** As {@link #add}, for the fastest shape. See {@link BloomBits#addAmongPairs}. */
+  public static void addAmongPairs(Memory memory, long base, long pairs, long hash) {
+    stepAmongPairs(memory, base, pairs, hash, true);
+  }
+
   /** Returns whether any counter went down. None does if the key is absent, or all are stuck. */
   public boolean remove(long hash) {
     if (onlyPairs != 0) {
-      return stepPair(onlyBlock(hash), cells(hash, 0, PAIR), cells(hash, 1, PAIR), false);
+      return stepAmongPairs(memory, base, onlyPairs, hash, false);
     }
     return contains(hash) && stepEach(hash, false);
   }
@@ -92,8 +97,10 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
     return Occupancy.ofUnion(shape, NIBBLES, this, source);
   }
 
-  private long onlyBlock(long hash) {
-    return base + BlockShape.offsetAmong(onlyPairs, hash);
+  private static boolean stepAmongPairs(
+      Memory memory, long base, long pairs, long hash, boolean up) {
+    long block = base + BlockShape.offsetAmong(pairs, hash);
+    return stepPair(memory, block, cells(hash, 0, PAIR), cells(hash, 1, PAIR), up);
   }
 
   private boolean stepEach(long keyHash, boolean up) {
@@ -104,7 +111,12 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
       long block = base + shape.offset(partition, hash, words);
       for (int word = 0; word < words; word += PAIR) {
         changed |=
-            stepPair(block + word * 8L, cells(hash, word, words), cells(hash, word + 1, words), up);
+            stepPair(
+                memory,
+                block + word * 8L,
+                cells(hash, word, words),
+                cells(hash, word + 1, words),
+                up);
       }
     }
     return changed;
@@ -114,8 +126,8 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
    * Steps the counters of two adjacent words. Returns whether any changed. A step down changes none
    * if one is zero.
    */
-  private boolean stepPair(long offset, long firstCells, long secondCells, boolean up) {
-    Memory memory = this.memory;
+  private static boolean stepPair(
+      Memory memory, long offset, long firstCells, long secondCells, boolean up) {
     long first = memory.getPlain(offset); // both loads first: a load waits for a CAS before it
     long second = memory.getPlain(offset + Long.BYTES);
     if (!up

@@ -3,6 +3,7 @@ package io.shmsketch.internal.kernel.bloom;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.internal.key.Hashes;
 import java.util.Locale;
+import java.util.function.LongPredicate;
 
 /**
  * Refuses adds to a Bloom filter that has lost its accuracy. Such a filter would otherwise go on
@@ -48,6 +49,7 @@ public final class FullnessGuard {
   private static final int SCREENING_BLOCKS = 64;
 
   private final Gauge gauge;
+  private final LongPredicate holds;
   private final long blocks;
   private final long capacity;
   private final double fpp;
@@ -65,8 +67,11 @@ public final class FullnessGuard {
 
   private long fullInEpoch = ANY_MOMENT;
 
-  public FullnessGuard(Gauge gauge, BlockShape shape, long capacity, double fpp) {
+  /** Guards the filter that {@code gauge} measures, and whose query is {@code holds}. */
+  public FullnessGuard(
+      Gauge gauge, LongPredicate holds, BlockShape shape, long capacity, double fpp) {
     this.gauge = gauge;
+    this.holds = holds;
     this.blocks = shape.blocksPerPartition();
     this.capacity = capacity;
     this.fpp = fpp;
@@ -78,7 +83,12 @@ public final class FullnessGuard {
   }
 
   private FullnessGuard() {
-    this((epoch, first, maxBlocks, enough) -> 0, new BlockShape(BlockShape.PAIR, 1, 1), 1, 0.5);
+    this(
+        (epoch, first, maxBlocks, enough) -> 0,
+        hash -> false,
+        new BlockShape(BlockShape.PAIR, 1, 1),
+        1,
+        0.5);
     anyKeyMask = -1;
     newKeyMask = -1;
   }
@@ -92,29 +102,14 @@ public final class FullnessGuard {
   }
 
   /**
-   * Returns whether this key's add must be made between {@link #beforeAdd} and {@link
-   * #afterNewKey}. For most keys this test is all that the guard costs.
-   */
-  public boolean watches(long hash) {
-    return (hash & newKeyMask) == 0;
-  }
-
-  /**
-   * Refuses a watched add if the filter is full.
+   * Refuses an add if the filter is full. For most keys this only tests a few bits of the hash.
    *
    * @param epoch a value that stays the same for as long as the filter cannot lose keys, or {@link
    *     #ANY_MOMENT}
    */
   public void beforeAdd(long hash, long epoch) {
-    if ((hash & anyKeyMask) == 0 && look(hash, epoch)) {
-      throw refusal("is full: its false-positive rate has reached");
-    }
-  }
-
-  /** Follows a watched add that may have occupied more cells. */
-  public void afterNewKey(long hash, long epoch) {
-    if ((hash & anyKeyMask) != 0) {
-      look(hash, epoch);
+    if ((hash & newKeyMask) == 0) {
+      requireRoom(hash, epoch);
     }
   }
 
@@ -128,26 +123,22 @@ public final class FullnessGuard {
     }
   }
 
-  /** Returns whether the filter is full, and decides when to look again. */
-  private boolean look(long hash, long epoch) {
-    if (this == NONE) {
-      return false;
+  /** Takes a look if one is due, and decides when to take the next. */
+  private void requireRoom(long hash, long epoch) {
+    if (this == NONE || ((hash & anyKeyMask) != 0 && holds.test(hash))) {
+      return;
     }
-    if (epoch != ANY_MOMENT && epoch == fullInEpoch) {
-      lookAtNextAdd();
-      return true;
-    }
-    if ((inDoubt || seemsFull(hash, epoch)) && isSurelyFull(gauge, epoch)) {
+    if ((epoch != ANY_MOMENT && epoch == fullInEpoch)
+        || ((inDoubt || seemsFull(hash, epoch)) && isSurelyFull(gauge, epoch))) {
       fullInEpoch = epoch;
       lookAtNextAdd();
-      return true;
+      throw refusal("is full: its false-positive rate has reached");
     }
     inDoubt = false;
     int intervalBits = Math.max(MIN_REPEAT_INTERVAL_BITS, newKeyIntervalBits);
     intervalBits = (int) Math.min(intervalBits, looks++ / LOOKS_PER_INTERVAL);
     anyKeyMask = (1L << intervalBits) - 1;
     newKeyMask = (1L << Math.min(intervalBits, newKeyIntervalBits)) - 1;
-    return false;
   }
 
   private void lookAtNextAdd() {

@@ -44,16 +44,18 @@ public record WindowedBloomBits(Window window, BlockShape shape)
     return false;
   }
 
-  /**
-   * Puts a key in the current generation, even if an older one has it. Returns if that changed it.
-   */
-  public boolean renew(long hash, long epoch) {
-    boolean changed = complete(hash, epoch);
+  /** Puts a key in the current generation, even if an older one has it. */
+  public void renew(long hash, long epoch) {
+    complete(hash, epoch);
     while (window.hasExpired(epoch)) {
       epoch = window.now();
-      changed = complete(hash, epoch);
+      complete(hash, epoch);
     }
-    return changed;
+  }
+
+  /** As {@link #contains}, at the shared epoch. It reads no clock, so every view may use it. */
+  public boolean containsAsStored(long hash) {
+    return isInAny(window.allSlots(), hash, window.stored());
   }
 
   /** Measures up to {@code maxBlocks} blocks of each partition. */

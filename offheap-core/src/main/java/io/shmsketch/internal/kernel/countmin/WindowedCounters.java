@@ -34,6 +34,8 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   private void add(long hash, long weight, long epoch) {
     long capped = Math.min(weight, Window.MAX_CONTENT);
+    Window window = this.window; // fields would be read again after each atomic
+    Grid grid = this.grid;
     while (true) {
       long rowHash = hash;
       for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
@@ -55,12 +57,14 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   /** Estimates without prefetching. Its volatile read of the epoch orders it after earlier adds. */
   public long estimatePrefetched(long hash) {
+    Window window = this.window;
+    Grid grid = this.grid;
     while (true) {
       long epoch = window.now();
       long least = Long.MAX_VALUE;
       long rowHash = hash;
       for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
-        least = Counts.lower(least, count(grid.cell(row, rowHash), epoch));
+        least = Counts.lower(least, count(window, grid.cell(row, rowHash), epoch));
       }
       if (!window.movedFrom(epoch)) {
         return least;
@@ -71,7 +75,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
   /** Returns the counters of the first row, whose sum is the total of the window. */
   public LongStream firstRow() {
     long epoch = window.now();
-    return LongStream.range(0, grid.width()).map(cell -> count(cell, epoch));
+    return LongStream.range(0, grid.width()).map(cell -> count(window, cell, epoch));
   }
 
   public void prefetchForAdds(HashGroup group) {
@@ -99,7 +103,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     return Counts.lower(count + weight, Window.MAX_CONTENT);
   }
 
-  private long count(long cell, long epoch) {
+  private static long count(Window window, long cell, long epoch) {
     long sum = 0;
     long carries = 0;
     for (int slot = 0; slot < window.ring(); slot++) {

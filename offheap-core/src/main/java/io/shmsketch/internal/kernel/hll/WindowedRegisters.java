@@ -7,8 +7,10 @@ import io.shmsketch.internal.window.Window;
  * add raises a register of the current generation, and a register's value is its greatest in any
  * generation.
  */
-public record WindowedRegisters(Window window, int precision) {
+public final class WindowedRegisters {
   private static final int PER_CELL = Integer.BYTES;
+
+  private WindowedRegisters() {}
 
   /** Returns the number of cells that the window needs. */
   public static long cells(int precision) {
@@ -16,7 +18,7 @@ public record WindowedRegisters(Window window, int precision) {
   }
 
   /** Counts a key, given the window's current epoch. */
-  public void add(long hash, long epoch) {
+  public static void add(Window window, int precision, long hash, long epoch) {
     int index = Registers.index(hash, precision);
     int rank = Registers.rank(hash, precision);
     int lane = index & (PER_CELL - 1);
@@ -24,19 +26,20 @@ public record WindowedRegisters(Window window, int precision) {
     if (Registers.get(window.content(cell, Window.slotOf(epoch), epoch), lane) < rank) {
       window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
       if (window.hasExpired(epoch)) {
-        add(hash, window.now());
+        add(window, precision, hash, window.now());
       }
     }
   }
 
   /** Adds every register to a histogram, given the window's current epoch, and returns it. */
-  public RankHistogram countInto(RankHistogram histogram, long epoch) {
+  public static RankHistogram countInto(
+      Window window, int precision, RankHistogram histogram, long epoch) {
     for (long cell = 0; cell < cells(precision); cell++) {
-      long registers = union(cell, epoch);
+      long registers = union(window, cell, epoch);
       // Only this cell is read again, so that the count ends however short a slice is.
       while (window.movedFrom(epoch)) {
         epoch = window.stored();
-        registers = union(cell, epoch);
+        registers = union(window, cell, epoch);
       }
       histogram.add(registers, PER_CELL);
     }
@@ -47,7 +50,7 @@ public record WindowedRegisters(Window window, int precision) {
     return Registers.max(a, b) & Window.MAX_CONTENT;
   }
 
-  private long union(long cell, long epoch) {
+  private static long union(Window window, long cell, long epoch) {
     long registers = 0;
     for (int slot = 0; slot < window.ring(); slot++) {
       registers = Registers.max(registers, window.content(cell, slot, epoch));

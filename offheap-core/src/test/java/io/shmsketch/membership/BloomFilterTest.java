@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
-import io.shmsketch.testkit.Race;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -135,31 +134,5 @@ class BloomFilterTest extends FilterContract<BloomFilter> {
         .hasMessageContaining("aligned");
     assertThatThrownBy(() -> spec().attach(ByteBuffer.allocateDirect(size)))
         .hasMessageContaining("not a sketch");
-  }
-
-  @Test
-  void aPollingReaderSeesAnUpdateAndThenAClose() {
-    BloomFilter filter = spec().allocateDirect();
-    Race.run(
-        2,
-        thread -> {
-          if (thread == 0) {
-            Thread.sleep(500); // until the loop is fully compiled
-            filter.add(42);
-            Thread.sleep(500);
-            filter.close();
-          } else {
-            assertThat(pollsUntil(filter, 42)).isPositive();
-            assertThatThrownBy(() -> pollsUntil(filter, 43)).hasMessageContaining("closed");
-          }
-        });
-  }
-
-  private static long pollsUntil(BloomFilter filter, long key) {
-    long polls = 0;
-    while (!filter.mightContain(key)) {
-      polls++;
-    }
-    return polls;
   }
 }

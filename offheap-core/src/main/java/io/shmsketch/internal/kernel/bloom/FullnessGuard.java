@@ -43,8 +43,12 @@ public final class FullnessGuard {
 
   // The mean number of adds between two looks is a power of two, kept as its exponent.
   private static final int MIN_REPEAT_INTERVAL_BITS = 10;
-  private static final int MAX_INTERVAL_BITS = 13;
-  private static final int LOOKS_PER_INTERVAL = 8;
+  private static final int MAX_INTERVAL_BITS = 11;
+  private static final int LOOKS_PER_DOUBLING = 4;
+
+  /** While the filter looks far from full, the interval may double this many times more. */
+  private static final int FAR_BITS = 2;
+
   private static final int FIRST_BLOCKS = 4;
   private static final int SCREENING_BLOCKS = 64;
 
@@ -54,6 +58,10 @@ public final class FullnessGuard {
   private final long capacity;
   private final double fpp;
   private final double limit;
+
+  /** The rate of a small sample from which a look goes on to a larger one. */
+  private final double suspicious;
+
   private final int newKeyIntervalBits;
 
   // An add looks if its hash has no bit of a mask. New keys are what fills a small filter between
@@ -61,6 +69,9 @@ public final class FullnessGuard {
   private long anyKeyMask;
   private long newKeyMask;
   private long looks;
+
+  /** Rises with each look, and lengthens the interval for new keys. A crowded sample caps it. */
+  private int calm;
 
   /** Whether the next look must be sure: it is the first, or the last one found the filter full. */
   private boolean inDoubt = true;
@@ -76,6 +87,8 @@ public final class FullnessGuard {
     this.capacity = capacity;
     this.fpp = fpp;
     this.limit = limit(fpp);
+    // In a tiny filter each key matters and blocks differ widely, so a faint sign must be followed.
+    this.suspicious = blocks <= SCREENING_BLOCKS ? limit / 16 : limit;
     // Roughly so many new keys take the rate from the one asked for to the limit.
     double margin = capacity * (1 - limit) * Math.min(0.25, Math.log(limit / fpp) / -Math.log(fpp));
     this.newKeyIntervalBits =
@@ -128,37 +141,47 @@ public final class FullnessGuard {
     if (this == NONE || ((hash & anyKeyMask) != 0 && holds.test(hash))) {
       return;
     }
+    double glimpse = sample(hash, epoch, FIRST_BLOCKS);
     if ((epoch != ANY_MOMENT && epoch == fullInEpoch)
-        || ((inDoubt || seemsFull(hash, epoch)) && isSurelyFull(gauge, epoch))) {
+        || ((inDoubt || seemsFull(glimpse, hash, epoch)) && isSurelyFull(gauge, epoch))) {
       fullInEpoch = epoch;
       lookAtNextAdd();
       throw refusal("is full: its false-positive rate has reached");
     }
     inDoubt = false;
-    int intervalBits = Math.max(MIN_REPEAT_INTERVAL_BITS, newKeyIntervalBits);
-    intervalBits = (int) Math.min(intervalBits, looks++ / LOOKS_PER_INTERVAL);
-    anyKeyMask = (1L << intervalBits) - 1;
-    newKeyMask = (1L << Math.min(intervalBits, newKeyIntervalBits)) - 1;
+    looks++;
+    int nearFull = newKeyIntervalBits * LOOKS_PER_DOUBLING;
+    calm =
+        glimpse < suspicious / 2
+            ? Math.min(calm + 1, nearFull + FAR_BITS * LOOKS_PER_DOUBLING)
+            : Math.min(calm + 1, nearFull);
+    int newKeyBits = calm / LOOKS_PER_DOUBLING;
+    long anyKeyBits = Math.min(looks / LOOKS_PER_DOUBLING, MIN_REPEAT_INTERVAL_BITS);
+    anyKeyMask = (1L << Math.max(anyKeyBits, newKeyBits)) - 1;
+    newKeyMask = (1L << newKeyBits) - 1;
   }
 
   private void lookAtNextAdd() {
     inDoubt = true;
     looks = 0;
+    calm = 0;
     anyKeyMask = 0;
     newKeyMask = 0;
   }
 
-  /** Each look samples other blocks, so that a crowded spot does not slow one key for ever. */
-  private boolean seemsFull(long hash, long epoch) {
-    // In a tiny filter each key matters and blocks differ widely, so a faint sign must be followed.
-    double sign = blocks <= SCREENING_BLOCKS ? limit / 16 : limit;
-    long place = Hashes.derive(hash + looks, 1);
-    for (long run = FIRST_BLOCKS; run < Math.min(blocks, Occupancy.SAMPLE); run *= 4) {
-      if (gauge.rate(epoch, Hashes.reduce(place, blocks - run + 1), run, sign) < sign) {
-        return false;
-      }
+  private boolean seemsFull(double glimpse, long hash, long epoch) {
+    double rate = glimpse;
+    long most = Math.min(blocks, Occupancy.SAMPLE);
+    for (long run = 4 * FIRST_BLOCKS; run < most && rate >= suspicious; run *= 4) {
+      rate = sample(hash, epoch, run);
     }
-    return true;
+    return rate >= suspicious;
+  }
+
+  /** Each look samples other blocks, so that a crowded spot does not slow one key for ever. */
+  private double sample(long hash, long epoch, long run) {
+    long first = Hashes.reduce(Hashes.derive(hash + looks, 1), Math.max(1, blocks - run + 1));
+    return gauge.rate(epoch, first, run, suspicious / 2);
   }
 
   /**

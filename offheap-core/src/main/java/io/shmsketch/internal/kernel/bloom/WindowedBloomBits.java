@@ -1,9 +1,12 @@
 package io.shmsketch.internal.kernel.bloom;
 
 import static io.shmsketch.internal.kernel.bloom.BlockShape.LOW_BITS;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.PAIR;
+import static io.shmsketch.internal.kernel.bloom.BlockShape.QUAD;
 
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.window.Window;
+import java.util.function.LongBinaryOperator;
 
 /**
  * The Bloom filter algorithm over a {@link Window}. Each generation of the window is a Bloom filter
@@ -16,6 +19,8 @@ import io.shmsketch.internal.window.Window;
  */
 public record WindowedBloomBits(Window window, BlockShape shape)
     implements OccupiedCells, FullnessGuard.Gauge {
+  private static final LongBinaryOperator OR = (bits, more) -> bits | more;
+
   public void prefetch(KeyGroups group) {
     shape.prefetch(window.memory(), window.offset(0, 0), window.ring(), group, shape.partitions());
   }
@@ -122,34 +127,52 @@ public record WindowedBloomBits(Window window, BlockShape shape)
 
   /** Sets the key's bits in an epoch's generation. Returns whether this call won it. */
   private boolean complete(long keyHash, long epoch) {
-    int words = shape.words();
-    int decider = decider(keyHash, epoch);
+    if (shape.words() == QUAD) {
+      long cell = firstCell(0, keyHash);
+      long third = BlockShape.cells(keyHash, 2, QUAD, LOW_BITS);
+      long fourth = BlockShape.cells(keyHash, 3, QUAD, LOW_BITS);
+      boolean upperDecides = lacks(cell + 2, third, epoch) || lacks(cell + 3, fourth, epoch);
+      boolean won =
+          complete(
+              cell,
+              BlockShape.cells(keyHash, 0, QUAD, LOW_BITS),
+              BlockShape.cells(keyHash, 1, QUAD, LOW_BITS),
+              epoch);
+      return upperDecides ? complete(cell + 2, third, fourth, epoch) : won;
+    }
+    int decider = shape.partitions() - 1;
+    while (decider > 0 && !lacksIn(decider, keyHash, epoch)) {
+      decider--;
+    }
     boolean won = false;
-    for (int partition = 0; partition * words <= decider; partition++) {
+    for (int partition = 0; partition <= decider; partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
-      long cell = firstCell(partition, hash);
-      for (int word = 0; word < words && partition * words + word <= decider; word++) {
-        long bits = BlockShape.cells(hash, word, words, LOW_BITS);
-        won = window.combine(cell + word, epoch, (old, more) -> old | more, bits);
-      }
+      won =
+          complete(
+              firstCell(partition, hash),
+              BlockShape.cells(hash, 0, PAIR, LOW_BITS),
+              BlockShape.cells(hash, 1, PAIR, LOW_BITS),
+              epoch);
     }
     return won;
   }
 
-  /** Returns the last of the key's words that lacks bits, counted through all partitions, or -1. */
-  private int decider(long keyHash, long epoch) {
-    int words = shape.words();
-    for (int partition = shape.partitions() - 1; partition >= 0; partition--) {
-      long hash = BlockShape.hashIn(partition, keyHash);
-      long cell = firstCell(partition, hash);
-      for (int word = words - 1; word >= 0; word--) {
-        long content = window.content(cell + word, Window.slotOf(epoch), epoch);
-        if ((BlockShape.cells(hash, word, words, LOW_BITS) & ~content) != 0) {
-          return partition * words + word;
-        }
-      }
-    }
-    return -1;
+  /** Runs the three steps of {@link BloomBits} on two adjacent cells. */
+  private boolean complete(long cell, long firstBits, long secondBits, long epoch) {
+    boolean secondDecides = lacks(cell + 1, secondBits, epoch);
+    boolean won = window.combine(cell, epoch, OR, firstBits);
+    return secondDecides ? window.combine(cell + 1, epoch, OR, secondBits) : won;
+  }
+
+  private boolean lacksIn(int partition, long keyHash, long epoch) {
+    long hash = BlockShape.hashIn(partition, keyHash);
+    long cell = firstCell(partition, hash);
+    return lacks(cell, BlockShape.cells(hash, 0, PAIR, LOW_BITS), epoch)
+        || lacks(cell + 1, BlockShape.cells(hash, 1, PAIR, LOW_BITS), epoch);
+  }
+
+  private boolean lacks(long cell, long bits, long epoch) {
+    return (bits & ~window.content(cell, Window.slotOf(epoch), epoch)) != 0;
   }
 
   /** Each word of the shape is a cell of the window. Returns the first of a key's block. */

@@ -18,6 +18,7 @@ import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.CachedEpochClock;
 import org.agrona.concurrent.EpochClock;
 import org.agrona.concurrent.SystemEpochClock;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -112,14 +113,14 @@ class WindowTest {
     long now = System.currentTimeMillis();
     for (long wrong : new long[] {now + DAY, now * 1000, now * 1_000_000, Long.MAX_VALUE}) {
       clock.update(wrong);
-      for (Runnable call :
-          List.<Runnable>of(
-              writer.record,
+      for (ThrowingCallable call :
+          List.<ThrowingCallable>of(
+              writer.record::run,
               () -> ((KeySink) writer.sketch).addAll(new long[] {2, 3}),
-              writer.holds::getAsBoolean,
-              reader.holds::getAsBoolean,
+              () -> holdsAt(writer, wrong),
+              () -> holdsAt(reader, wrong),
               writer.sketch::statistics)) {
-        assertThatThrownBy(call::run)
+        assertThatThrownBy(call)
             .isInstanceOf(IllegalStateException.class)
             .hasMessageContainingAll("ahead of the system clock", "not milliseconds");
       }

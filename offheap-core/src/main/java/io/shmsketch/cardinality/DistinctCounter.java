@@ -85,7 +85,10 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
 
   /** Estimates the number of distinct keys. Reads every register. */
   public final long estimate() {
-    return estimate(histogram());
+    try (RankHistogram histogram = RankHistogram.borrow(precision)) {
+      countInto(histogram);
+      return estimate(histogram);
+    }
   }
 
   /** Returns the standard deviation of an estimate, as a share of the true count. */
@@ -110,8 +113,10 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
 
   @Override
   public final Statistics statistics() {
-    RankHistogram histogram = histogram();
-    return new Statistics(estimate(histogram), histogram.fill(), standardError(), health());
+    try (RankHistogram histogram = RankHistogram.borrow(precision)) {
+      countInto(histogram);
+      return new Statistics(estimate(histogram), histogram.fill(), standardError(), health());
+    }
   }
 
   private double margin(double deviations) {
@@ -147,5 +152,6 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
 
   abstract void addGroup(long[] hashes, int size);
 
-  abstract RankHistogram histogram();
+  /** Adds every register to a histogram. */
+  abstract void countInto(RankHistogram histogram);
 }

@@ -45,15 +45,16 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
     for (HyperLogLog other : others) {
       first.spec.requireMerges(other.spec);
     }
-    RankHistogram histogram = RankHistogram.start(first.precision);
-    for (int at = 0; at < first.registers.bytes(); at += Long.BYTES) {
-      long word = first.registers.word(at);
-      for (HyperLogLog other : others) {
-        word = Registers.max(word, other.registers.word(at));
+    try (RankHistogram histogram = RankHistogram.borrow(first.precision)) {
+      for (int at = 0; at < first.registers.bytes(); at += Long.BYTES) {
+        long word = first.registers.word(at);
+        for (HyperLogLog other : others) {
+          word = Registers.max(word, other.registers.word(at));
+        }
+        histogram.add(word, Long.BYTES);
       }
-      histogram.add(word, Long.BYTES);
+      return first.estimate(histogram);
     }
-    return first.estimate(histogram);
   }
 
   @Override
@@ -102,9 +103,9 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
   }
 
   @Override
-  RankHistogram histogram() {
+  void countInto(RankHistogram histogram) {
     memory.requireOpen();
-    return registers.countInto(RankHistogram.start(precision));
+    registers.countInto(histogram);
   }
 
   @Override

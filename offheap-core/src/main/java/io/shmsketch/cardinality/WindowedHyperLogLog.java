@@ -65,8 +65,7 @@ public final class WindowedHyperLogLog extends DistinctCounter {
   }
 
   @Override
-  RankHistogram histogram() {
-    long epoch = window.now();
-    return WindowedRegisters.countInto(window, precision, RankHistogram.start(precision), epoch);
+  void countInto(RankHistogram histogram) {
+    WindowedRegisters.countInto(window, precision, histogram, window.now());
   }
 }

@@ -15,7 +15,6 @@ import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A Count-Min sketch of recent adds. An add counts for a whole window, and is gone one slice later.
@@ -98,14 +97,13 @@ public final class WindowedCountMinSketch extends HashedCounter {
   }
 
   @Override
-  void addBatch(KeyGroups groups, long @Nullable [] weights) {
-    while (groups.next()) {
-      beforeUpdate();
-      counters.prefetchForAdds(groups);
-      for (int i = 0; i < groups.size(); i++) {
-        counters.addPrefetched(groups.hashes()[i], weightAt(weights, groups.start() + i));
-      }
-    }
+  void prefetch(KeyGroups group) {
+    counters.prefetchForAdds(group);
+  }
+
+  @Override
+  void addPrefetched(long hash, long weight) {
+    counters.addPrefetched(hash, weight);
   }
 
   @Override

@@ -39,7 +39,7 @@ class WindowClockTest {
 
   @Test
   void timeGoesOnAfterEachStepBack() {
-    WindowClock other = on(buffer, system::time, system);
+    WindowClock other = on(buffer, () -> system.time() + 1, system);
     long expected = 0;
     for (long step : new long[] {DAY, 2 * SLICE, 1234}) {
       system.advance(-step);
@@ -48,9 +48,9 @@ class WindowClockTest {
             .isEqualTo(slice(other))
             .isEqualTo(slice(reader))
             .isEqualTo(expected);
-        system.advance(SLICE - 1);
+        system.advance(SLICE - 2);
         assertThat(slice(other)).isEqualTo(expected);
-        system.advance(1);
+        system.advance(2);
         assertThat(slice(other)).isEqualTo(++expected);
       }
     }

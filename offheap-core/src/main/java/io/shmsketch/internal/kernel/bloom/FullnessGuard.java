@@ -19,8 +19,8 @@ import java.util.function.LongPredicate;
  * whole of a smaller filter, so luck cannot refuse a key.
  *
  * <p>A guard belongs to one handle. Its first add always looks, and its looks then thin out
- * gradually, so that many handles with a few keys each notice as soon as one handle with many.
- * Threads share the fields without synchronization: a lost write only moves a look.
+ * gradually, so that a handle that adds only a few keys notices too. Threads share the fields
+ * without synchronization: a lost write only moves a look.
  */
 public final class FullnessGuard {
   /** The epoch of a filter that can lose keys at any moment, so that no verdict lasts. */
@@ -46,9 +46,6 @@ public final class FullnessGuard {
   private static final int MAX_INTERVAL_BITS = 11;
   private static final int LOOKS_PER_DOUBLING = 4;
 
-  /** While the filter looks far from full, the interval may double this many times more. */
-  private static final int FAR_BITS = 2;
-
   private static final int FIRST_BLOCKS = 4;
   private static final int SCREENING_BLOCKS = 64;
 
@@ -64,13 +61,16 @@ public final class FullnessGuard {
 
   private final int newKeyIntervalBits;
 
+  /** While the filter seems roomy, the interval may double this many times more. */
+  private final int roomyBits;
+
   // An add looks if its hash has no bit of a mask. New keys are what fills a small filter between
   // two looks, so they have a mask of their own, and repeats stay as fast as in a large filter.
   private long anyKeyMask;
   private long newKeyMask;
   private long looks;
 
-  /** Rises with each look, and lengthens the interval for new keys. A crowded sample caps it. */
+  /** Sets the interval for new keys. It rises with each look that finds room. */
   private int calm;
 
   /** Whether the next look must be sure: it is the first, or the last one found the filter full. */
@@ -93,6 +93,8 @@ public final class FullnessGuard {
     double margin = capacity * (1 - limit) * Math.min(0.25, Math.log(limit / fpp) / -Math.log(fpp));
     this.newKeyIntervalBits =
         Math.max(0, Math.min(MAX_INTERVAL_BITS, Math.getExponent(margin / 16)));
+    // A small sample of several partitions tends to read too low to be relied on.
+    this.roomyBits = shape.partitions() == 1 ? 2 : 0;
   }
 
   private FullnessGuard() {
@@ -148,13 +150,19 @@ public final class FullnessGuard {
       lookAtNextAdd();
       throw refusal("is full: its false-positive rate has reached");
     }
+    scheduleNextLook(glimpse < suspicious / 2);
+  }
+
+  private void scheduleNextLook(boolean seemedRoomy) {
     inDoubt = false;
     looks++;
-    int nearFull = newKeyIntervalBits * LOOKS_PER_DOUBLING;
+    // A crowded sample undoes the extra doublings, and then shortens the interval up to fourfold.
+    int usual = newKeyIntervalBits * LOOKS_PER_DOUBLING;
+    int shortest = Math.max(0, usual - 2 * LOOKS_PER_DOUBLING);
     calm =
-        glimpse < suspicious / 2
-            ? Math.min(calm + 1, nearFull + FAR_BITS * LOOKS_PER_DOUBLING)
-            : Math.min(calm + 1, nearFull);
+        seemedRoomy
+            ? Math.min(calm + 1, usual + roomyBits * LOOKS_PER_DOUBLING)
+            : calm < shortest ? calm + 1 : Math.max(shortest, Math.min(calm, usual) - 1);
     int newKeyBits = calm / LOOKS_PER_DOUBLING;
     long anyKeyBits = Math.min(looks / LOOKS_PER_DOUBLING, MIN_REPEAT_INTERVAL_BITS);
     anyKeyMask = (1L << Math.max(anyKeyBits, newKeyBits)) - 1;

@@ -6,7 +6,6 @@ import static io.shmsketch.internal.kernel.bloom.BlockShape.QUAD;
 
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.window.Window;
-import java.util.function.LongBinaryOperator;
 
 /**
  * The Bloom filter algorithm over a {@link Window}. Each generation of the window is a Bloom filter
@@ -19,8 +18,6 @@ import java.util.function.LongBinaryOperator;
  */
 public record WindowedBloomBits(Window window, BlockShape shape)
     implements OccupiedCells, FullnessGuard.Gauge {
-  private static final LongBinaryOperator OR = (bits, more) -> bits | more;
-
   public void prefetch(KeyGroups group) {
     shape.prefetch(window.memory(), window.offset(0, 0), window.ring(), group, shape.partitions());
   }
@@ -160,8 +157,12 @@ public record WindowedBloomBits(Window window, BlockShape shape)
   /** Runs the three steps of {@link BloomBits} on two adjacent cells. */
   private boolean complete(long cell, long firstBits, long secondBits, long epoch) {
     boolean secondDecides = lacks(cell + 1, secondBits, epoch);
-    boolean won = window.combine(cell, epoch, OR, firstBits);
-    return secondDecides ? window.combine(cell + 1, epoch, OR, secondBits) : won;
+    boolean won = window.combine(cell, epoch, WindowedBloomBits::or, firstBits);
+    return secondDecides ? window.combine(cell + 1, epoch, WindowedBloomBits::or, secondBits) : won;
+  }
+
+  private static long or(long bits, long more) {
+    return bits | more;
   }
 
   private boolean lacksIn(int partition, long keyHash, long epoch) {

@@ -1,5 +1,7 @@
 package io.shmsketch.internal.kernel.hll;
 
+import io.shmsketch.internal.scratch.Scratch;
+import io.shmsketch.internal.scratch.ScratchPool;
 import java.util.Arrays;
 
 /**
@@ -7,9 +9,8 @@ import java.util.Arrays;
  * improved estimator of Otmar Ertl (arXiv:1702.01284), which is one formula for small and large
  * counts alike.
  */
-public final class RankHistogram {
-  private static final ThreadLocal<RankHistogram> LOCAL =
-      ThreadLocal.withInitial(RankHistogram::new);
+public final class RankHistogram extends Scratch {
+  private static final ScratchPool<RankHistogram> POOL = new ScratchPool<>(RankHistogram::new);
   private static final double ALPHA = 0.5 / Math.log(2);
 
   private final int[] counts = new int[Long.SIZE];
@@ -17,9 +18,9 @@ public final class RankHistogram {
 
   private RankHistogram() {}
 
-  /** Returns this thread's histogram, emptied. */
-  public static RankHistogram start(int precision) {
-    RankHistogram histogram = LOCAL.get();
+  /** Borrows an empty histogram, which the caller must close. */
+  public static RankHistogram borrow(int precision) {
+    RankHistogram histogram = POOL.borrow();
     Arrays.fill(histogram.counts, 0);
     histogram.precision = precision;
     return histogram;

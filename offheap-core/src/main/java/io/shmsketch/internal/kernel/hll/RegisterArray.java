@@ -51,12 +51,11 @@ public record RegisterArray(Memory memory, long base, int precision) {
     }
   }
 
-  /** Adds every register to a histogram, and returns it. */
-  public RankHistogram countInto(RankHistogram histogram) {
+  /** Adds every register to a histogram. */
+  public void countInto(RankHistogram histogram) {
     for (long offset = base, end = base + bytes(); offset < end; offset += Long.BYTES) {
       histogram.add(memory.getPlain(offset), Long.BYTES);
     }
-    return histogram;
   }
 
   public byte[] toByteArray() {

@@ -31,9 +31,8 @@ public final class WindowedRegisters {
     }
   }
 
-  /** Adds every register to a histogram, given the window's current epoch, and returns it. */
-  public static RankHistogram countInto(
-      Window window, int precision, RankHistogram histogram, long epoch) {
+  /** Adds every register to a histogram, given the window's current epoch. */
+  public static void countInto(Window window, int precision, RankHistogram histogram, long epoch) {
     for (long cell = 0; cell < cells(precision); cell++) {
       long registers = union(window, cell, epoch);
       // Only this cell is read again, so that the count ends however short a slice is.
@@ -43,7 +42,6 @@ public final class WindowedRegisters {
       }
       histogram.add(registers, PER_CELL);
     }
-    return histogram;
   }
 
   private static long max(long a, long b) {

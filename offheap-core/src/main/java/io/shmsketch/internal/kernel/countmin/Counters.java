@@ -19,11 +19,6 @@ import java.util.Arrays;
  * word that every writer contends for.
  */
 public record Counters(Memory memory, long base, Grid grid) {
-  // What a walk does at each counter.
-  private static final int PREFETCH = 0;
-  private static final int ADD = 1;
-  private static final int READ = 2;
-  private static final int READ_IN_ORDER = 3;
 
   public void add(long hash, long weight) {
     prefetchIfLarge(hash);
@@ -39,45 +34,48 @@ public record Counters(Memory memory, long base, Grid grid) {
 
   /** Loads a key's counters, so that the misses overlap. Atomics would take them one by one. */
   public void prefetch(long hash) {
-    walk(PREFETCH, hash, 0);
+    update(hash, 0, true);
   }
 
   /** As {@link #add}, for a key whose counters have been prefetched. */
   public void addPrefetched(long hash, long weight) {
-    walk(ADD, hash, weight);
+    update(hash, weight, false);
   }
 
   /** Reads plainly, so the caller refreshes first. */
   public long estimate(long hash) {
-    return walk(READ, hash, 0);
+    return least(hash, false);
   }
 
   /** Reads after this thread's earlier atomics, so that of two racers at least one sees both. */
   public long estimateInOrder(long hash) {
-    return walk(READ_IN_ORDER, hash, 0);
+    return least(hash, true);
   }
 
-  /**
-   * Visits a key's counter in each row, and returns the least that it read. Each caller's action is
-   * a constant, so the compiler keeps only that branch. Stepping from row to row is measurably
-   * faster than asking for each {@link #offset}.
-   */
-  private long walk(int action, long hash, long weight) {
+  // These two step from row to row, which is faster than asking for each offset. As one method they
+  // would be too large for the compiler to inline, and an estimate would take 4 to 13% longer.
+
+  private void update(long hash, long weight, boolean prefetchOnly) {
     Memory memory = this.memory; // in locals, since fields are read again after every atomic
+    long width = grid.width();
+    long end = base + grid.cells() * Long.BYTES;
+    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
+      long offset = row + Hashes.reduce(hash, width) * Long.BYTES;
+      if (prefetchOnly) {
+        memory.prefetch(offset);
+      } else {
+        CounterWords.add(memory, offset, weight);
+      }
+    }
+  }
+
+  private long least(long hash, boolean inOrder) {
     long width = grid.width();
     long end = base + grid.cells() * Long.BYTES;
     long least = Long.MAX_VALUE;
     for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
       long offset = row + Hashes.reduce(hash, width) * Long.BYTES;
-      if (action == ADD) {
-        CounterWords.add(memory, offset, weight);
-      } else if (action == PREFETCH) {
-        memory.prefetch(offset);
-      } else {
-        least =
-            Counts.lower(
-                least, action == READ ? memory.getPlain(offset) : memory.getVolatile(offset));
-      }
+      least = Counts.lower(least, inOrder ? memory.getVolatile(offset) : memory.getPlain(offset));
     }
     return least;
   }

@@ -109,34 +109,22 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
       if (answers != null) {
         Checks.covers("answers", answers.length, groups.end());
       }
-      while (nextToUpdate(groups)) {
-        addGroup(groups, answers);
-      }
-    }
-  }
-
-  /** Moves to the next group of a batch of updates and prefetches it, if there is one. */
-  final boolean nextToUpdate(KeyGroups groups) {
-    if (!groups.next()) {
-      return false;
-    }
-    beforeUpdate();
-    prefetch(groups);
-    return true;
-  }
-
-  private void addGroup(KeyGroups group, boolean @Nullable [] answers) {
-    long[] hashes = group.hashes();
-    int i = 0;
-    try {
-      for (; i < group.size(); i++) {
-        boolean added = addPrefetched(hashes[i]);
-        if (answers != null) {
-          answers[group.start() + i] = added;
+      while (groups.next()) {
+        beforeUpdate();
+        prefetch(groups);
+        long[] hashes = groups.hashes();
+        int i = 0;
+        try {
+          for (; i < groups.size(); i++) {
+            boolean added = addPrefetched(hashes[i]);
+            if (answers != null) {
+              answers[groups.start() + i] = added;
+            }
+          }
+        } catch (UpdateRefusedException e) {
+          throw e.after(groups.done() + i);
         }
       }
-    } catch (UpdateRefusedException e) {
-      throw e.after(group.done() + i);
     }
   }
 

@@ -142,7 +142,9 @@ public abstract class RemovableFilter extends MembershipFilter {
   private int removeBatch(KeyGroups groups) {
     try (groups) {
       int removed = 0;
-      while (nextToUpdate(groups)) {
+      while (groups.next()) {
+        beforeUpdate();
+        prefetch(groups);
         for (int i = 0; i < groups.size(); i++) {
           removed += removeHash(groups.hashes()[i]) ? 1 : 0;
         }

@@ -19,21 +19,19 @@ import org.jspecify.annotations.Nullable;
  * carrier during a call, so the list grows to about the number of carriers. A caller that finds
  * every object taken makes another, and never waits. A nested call on a platform thread also uses
  * the list.
+ *
+ * <p>This is a record because the compiler folds the fields of a constant record into the code.
  */
-public final class ScratchPool<T extends Scratch> {
+public record ScratchPool<T extends Scratch>(
+    Supplier<T> factory, ThreadLocal<T> own, AtomicReference<Scratch[]> shared) {
   /** Keys whose accessors block could otherwise leave an object behind for each waiting thread. */
   private static final int MAX_SHARED = Math.max(256, Runtime.getRuntime().availableProcessors());
 
   /** Null on Java 17, which has no virtual threads. */
   private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
 
-  private final Supplier<T> factory;
-  private final ThreadLocal<T> own;
-  private final AtomicReference<Scratch[]> shared = new AtomicReference<>(new Scratch[0]);
-
   public ScratchPool(Supplier<T> factory) {
-    this.factory = factory;
-    this.own = ThreadLocal.withInitial(factory);
+    this(factory, ThreadLocal.withInitial(factory), new AtomicReference<>(new Scratch[0]));
   }
 
   /** Returns an object that nobody else uses until the caller closes it. */

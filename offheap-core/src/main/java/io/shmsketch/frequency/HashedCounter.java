@@ -109,7 +109,7 @@ public abstract class HashedCounter extends FrequencySketch {
   }
 
   @Override
-  void addBatch(KeyGroups groups, long @Nullable [] weights) {
+  final void addBatch(KeyGroups groups, long @Nullable [] weights) {
     while (groups.next()) {
       beforeUpdate();
       prefetch(groups);
@@ -122,12 +122,10 @@ public abstract class HashedCounter extends FrequencySketch {
   abstract void addHash(long hash, long weight);
 
   /** Starts the group's cache misses, so that they overlap. */
-  void prefetch(KeyGroups group) {}
+  abstract void prefetch(KeyGroups group);
 
   /** As {@link #addHash}, for a key of a group that has been through {@link #prefetch}. */
-  void addPrefetched(long hash, long weight) {
-    addHash(hash, weight);
-  }
+  abstract void addPrefetched(long hash, long weight);
 
   abstract long estimateHash(long hash);
 

@@ -46,7 +46,10 @@ final class FilterWorkloads {
     @Override
     void step(T filter, long key) {
       if (key % every == 0) {
-        if (filter instanceof DedupFilter dedup) {
+        if (filter instanceof WindowedBloomFilter windowed) {
+          // Its many slices keep this filter's capacity below what a fast machine adds in a run.
+          windowed.allowingOverfill().add(key);
+        } else if (filter instanceof DedupFilter dedup) {
           dedup.add(key);
         } else {
           ((RemovableFilter) filter).add(key);

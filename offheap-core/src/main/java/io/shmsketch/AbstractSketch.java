@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.type.Attachment;
@@ -28,7 +29,7 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final long sizeInBytes() {
-    return specOfCopy().sizeInBytes();
+    return lengthOfCopy();
   }
 
   @Override
@@ -46,7 +47,9 @@ public abstract class AbstractSketch extends Handle implements Sketch {
   @Override
   public final boolean isLive() {
     try {
-      return !memory.isClosed() && memory.getOpaque(StatusWords.CLAIM) == 0;
+      return !memory.isClosed()
+          && memory.getOpaque(StatusWords.CLAIM) == 0
+          && !memory.backing().isRemoved();
     } catch (IllegalStateException closedMeanwhile) {
       return false;
     }
@@ -69,10 +72,9 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final void verify() throws SketchFormatException {
-    Header.parse(memory).requireExactly(memory.size());
-    StatusWords.check(memory);
-    Seal.admit(memory, spec.layout().crashEffect());
+    Header.parse(memory);
     try {
+      Seal.verifyCopy(memory);
       verifyBody();
     } catch (SketchDamagedException e) {
       throw new SketchFormatException(String.valueOf(e.getMessage()));
@@ -80,26 +82,31 @@ public abstract class AbstractSketch extends Handle implements Sketch {
   }
 
   @Override
-  public void preTouch() {
+  public final void preTouch() {
+    Growth.wholeSketch(memory); // This maps what other processes have added.
     memory.preTouch();
   }
 
   @Override
-  public void flush() throws IOException {
+  public final void flush() throws IOException {
     if (!readOnly) {
+      Growth.wholeSketch(memory);
       Seal.stamp(memory, spec.layout().crashEffect());
     }
     memory.force();
   }
 
   @Override
-  public void close() {
+  public final void close() {
+    if (!memory.backing().countClose()) {
+      return;
+    }
     try {
       if (!readOnly && isLive()) {
         Seal.stamp(memory, spec.layout().crashEffect());
       }
     } catch (IllegalStateException e) {
-      if (!memory.isClosed()) { // otherwise another thread closed it first
+      if (!memory.isClosed()) { // Otherwise another thread closed it first.
         throw e;
       }
     } finally {

@@ -15,12 +15,15 @@ import java.util.Optional;
  * little-endian bytes and a {@code CharSequence} its UTF-8 bytes, so all key types agree. The empty
  * key is a key; null throws. No call moves a buffer's position.
  *
- * <p>An update throws {@link SketchRetiredException} once the sketch has been replaced or deleted,
- * and {@link UnsupportedOperationException} on a read-only handle.
+ * <p>An update throws {@link SketchRetiredException} once the sketch has been replaced or deleted
+ * or its file has been removed, and {@link UnsupportedOperationException} on a read-only handle.
  */
 public interface Sketch extends AutoCloseable {
   /** The length of the longest key: 1 MiB. */
   int MAX_KEY_BYTES = 1 << 20;
+
+  /** The newest version of the file format that this release reads and writes. */
+  int FORMAT_VERSION = 2;
 
   /**
    * Imports an export, or the content of a sketch file, into new direct memory.
@@ -40,7 +43,7 @@ public interface Sketch extends AutoCloseable {
   /** Returns the parameters that this sketch was created with. */
   SketchSpec<?> spec();
 
-  /** Returns the size now. Only a growing filter's differs from its spec's. */
+  /** Returns the size now. Only that of a sketch that grows differs from its spec's. */
   long sizeInBytes();
 
   /** Returns when the snapshot began that this sketch is, or was restored from. */
@@ -52,7 +55,7 @@ public interface Sketch extends AutoCloseable {
   /** Returns whether the sketch still gives the accuracy asked for. Cheap at any size. */
   Health health();
 
-  /** Returns false once this handle is closed, or its sketch has been replaced or deleted. */
+  /** Returns false once this handle is closed, or its sketch is replaced, deleted or removed. */
   boolean isLive();
 
   /** Returns whether this handle refuses updates. */
@@ -82,9 +85,9 @@ public interface Sketch extends AutoCloseable {
   void flush() throws IOException;
 
   /**
-   * Closes this handle. Threads still using it get an {@link IllegalStateException}. A file is
-   * unmapped at once on Java 22 and later; before that, and for direct memory, the garbage
-   * collector releases it.
+   * Closes this handle. Threads still using it get an {@link IllegalStateException}. A store gives
+   * one handle to all who open a name, and that stays open until each of those opens has had its
+   * close, or the store is closed.
    */
   @Override
   void close();

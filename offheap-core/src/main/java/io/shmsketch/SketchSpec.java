@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import io.shmsketch.internal.type.Header;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.agrona.concurrent.AtomicBuffer;
@@ -14,11 +15,36 @@ public interface SketchSpec<T extends Sketch> {
   /** The size of the largest sketch: 1 TiB. */
   long MAX_SIZE_IN_BYTES = 1L << 40;
 
+  /**
+   * Reads what {@link #toByteArray} returned.
+   *
+   * @throws SketchFormatException if the bytes are anything else
+   */
+  static SketchSpec<?> fromBytes(byte[] bytes) throws SketchFormatException {
+    return Header.parse(ByteBuffer.wrap(bytes)).spec().upgraded();
+  }
+
   /** Returns the name of the structure, such as {@code bloom}. */
   String typeName();
 
   /** Returns the parameters by name: those asked for, then those derived from them. */
   Map<String, Number> parameters();
+
+  /** Returns those of the {@link #parameters} that were asked for. */
+  Map<String, Number> askedParameters();
+
+  /** Returns the length in bytes of the longest key that a sketch of this spec accepts. */
+  int maxKeyBytes();
+
+  /**
+   * Checks that a sketch of {@code source} has what it takes to be merged into one of this spec.
+   *
+   * @throws SpecMismatchException if a field differs
+   */
+  void requireMerges(SketchSpec<?> source);
+
+  /** Returns this spec as a few bytes, to send to another process. */
+  byte[] toByteArray();
 
   /** Returns what a sketch of this spec promises, as a phrase for people. */
   String accuracy();

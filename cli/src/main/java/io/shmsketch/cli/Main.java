@@ -1,5 +1,6 @@
 package io.shmsketch.cli;
 
+import io.shmsketch.Sketch;
 import io.shmsketch.cli.command.demo.DemoCommand;
 import io.shmsketch.cli.command.inspect.CountCommand;
 import io.shmsketch.cli.command.inspect.InfoCommand;
@@ -21,7 +22,6 @@ import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.text.FileNames;
-import io.shmsketch.internal.type.Header;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -149,7 +149,7 @@ public final class Main implements Supplier<Streams> {
       String version =
           Objects.requireNonNullElse(
               Main.class.getPackage().getImplementationVersion(), "unreleased");
-      return new String[] {"shmsketch " + version + " (file format " + Header.FORMAT_VERSION + ")"};
+      return new String[] {"shmsketch " + version + " (file format " + Sketch.FORMAT_VERSION + ")"};
     }
   }
 }

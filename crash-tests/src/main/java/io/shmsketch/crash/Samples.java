@@ -1,5 +1,6 @@
 package io.shmsketch.crash;
 
+import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -19,6 +20,8 @@ import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -77,26 +80,33 @@ public final class Samples {
   /** Adds the keys from {@code from} up to {@code to}, as one batch. */
   public static void add(Sketch sketch, long from, long to) {
     long[] keys = LongStream.range(from, to).toArray();
+    KeyBatch batch = new KeyBatch();
+    Arrays.stream(keys).forEach(key -> batch.add(bytesOf(key)));
     if (sketch instanceof KeySink sink) {
-      sink.addAll(keys);
+      sink.addAll(batch);
     } else {
       ((SkipListSet) sketch)
-          .putAll(keys, Arrays.stream(keys).mapToDouble(key -> (double) (key % 97)).toArray());
+          .putAll(batch, Arrays.stream(keys).mapToDouble(key -> (double) (key % 97)).toArray());
     }
   }
 
+  /** Returns a long as its bytes, which a sketch of either declared key type takes. */
+  private static byte[] bytesOf(long key) {
+    return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(key).array();
+  }
+
   /** Returns whether the sketch reflects the keys below {@code count}. */
-  static boolean holds(Sketch sketch, long count) {
+  public static boolean holds(Sketch sketch, long count) {
     LongStream keys = LongStream.range(0, count);
     if (sketch instanceof MembershipFilter filter) {
-      return keys.allMatch(filter::mightContain);
+      return keys.allMatch(key -> filter.mightContain(bytesOf(key)));
     }
     if (sketch instanceof FrequencySketch counts) {
-      return counts.total() >= count && keys.allMatch(key -> counts.estimate(key) > 0);
+      return counts.total() >= count && keys.allMatch(key -> counts.estimate(bytesOf(key)) > 0);
     }
     if (sketch instanceof DistinctCounter distinct) {
       return distinct.upperBound(4) >= count;
     }
-    return keys.allMatch(key -> ((SkipListSet) sketch).score(key) == (double) (key % 97));
+    return keys.allMatch(key -> ((SkipListSet) sketch).score(bytesOf(key)) == (double) (key % 97));
   }
 }

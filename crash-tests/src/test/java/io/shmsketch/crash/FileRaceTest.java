@@ -199,7 +199,8 @@ class FileRaceTest {
     private static void closeUnderThreads(Path directory) throws IOException {
       for (int round = 0; round < 25; round++) {
         SketchStore store = SketchStore.open(directory);
-        BloomFilter filter = store.openOrCreate("b", BloomFilter.spec(1_000_000, 0.01));
+        BloomFilter filter =
+            store.openOrCreate("b", BloomFilter.spec(1_000_000, 0.01)).allowingOverfill();
         SkipListSet set = store.openOrCreate("s", SkipListSet.spec(100));
         Race.run(
             4,

@@ -11,12 +11,14 @@ import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.membership.CuckooFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -68,6 +70,8 @@ class MachineCrashTest {
       }
     }
     SplittableRandom random = new SplittableRandom(1);
+    // A growing file's new length is made durable before anything refers to it.
+    moments.replaceAll(moment -> Arrays.copyOf(moment, moments.get(3).length));
     byte[] mixed = moments.get(0).clone();
     for (int page = 0; page < mixed.length; page += PAGE) {
       System.arraycopy(
@@ -100,6 +104,7 @@ class MachineCrashTest {
   @MethodSource("io.shmsketch.crash.Samples#specs")
   void withASnapshotEveryStructureComesBack(SketchSpec<?> spec) throws IOException {
     crash(spec, true);
+    byte[] crashed = Files.readAllBytes(live());
     Race.run(
         3,
         thread -> {
@@ -111,6 +116,17 @@ class MachineCrashTest {
             assertThat(sketch.isLive()).isTrue();
           }
         });
+    List<String> setAside =
+        Directories.names(live().getParent()).stream()
+            .filter(name -> name.startsWith("x.sketch.torn-"))
+            .toList();
+    assertThat(setAside).hasSize(TEARS.contains(spec.typeName()) ? 1 : 0);
+    for (String name : setAside) {
+      byte[] kept = Files.readAllBytes(live().resolveSibling(name));
+      assertThat(
+              Arrays.mismatch(kept, BOOT_OFFSET, kept.length, crashed, BOOT_OFFSET, crashed.length))
+          .isEqualTo(-1);
+    }
   }
 
   @ParameterizedTest

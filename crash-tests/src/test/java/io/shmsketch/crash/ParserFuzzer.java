@@ -5,18 +5,15 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.format.HeaderBytes;
+import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.membership.GrowingBloomFilter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.zip.CRC32C;
 
 /** The Jazzer target: any bytes import as a working sketch, or fail with a typed error. */
 public final class ParserFuzzer {
-  private static final int CHECKSUM_OFFSET = 120;
-  private static final int SEAL_OFFSET = 136;
+
   private static final HyperLogLog REDIS = HyperLogLog.redisSpec().allocateDirect();
 
   private ParserFuzzer() {}
@@ -32,13 +29,11 @@ public final class ParserFuzzer {
 
   /** Lets mutations reach the code behind the checksums. */
   private static byte[] withChecksumsMended(byte[] input) {
-    ByteBuffer bytes = ByteBuffer.wrap(input.clone()).order(ByteOrder.LITTLE_ENDIAN);
-    if (input.length >= Header.BYTES) {
-      CRC32C crc = new CRC32C();
-      crc.update(input, 0, CHECKSUM_OFFSET);
-      bytes.putLong(CHECKSUM_OFFSET, crc.getValue()).putLong(SEAL_OFFSET, 0);
-    }
-    return bytes.array();
+    HeaderBytes header = new HeaderBytes(input).withChecksum();
+    header.fields().putLong(StatusWords.SEAL, 0);
+    byte[] mended = input.clone();
+    System.arraycopy(header.toByteArray(), 0, mended, 0, Math.min(input.length, HeaderBytes.BYTES));
+    return mended;
   }
 
   private static void importAndUse(byte[] bytes) throws IOException {

@@ -5,20 +5,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.AgentRunner;
@@ -134,6 +139,131 @@ class SnapshotTest {
     }
     assertThat(Files.readAllBytes(directory.resolve("saved/x.sketch"))).isEqualTo(saved);
     assertThat(directory.resolve("saved/y.sketch")).exists();
+  }
+
+  @Test
+  void aSketchThatWasCreatedEmptyAfterARebootIsRefusedWithItsRemedy() throws IOException {
+    checkpointWith("a");
+    reboot();
+    try (SketchStore unaware = SketchStore.open(directory.resolve("live"))) {
+      unaware.openOrCreate("x", SPEC);
+    }
+    try (SketchStore store = open()) {
+      assertThatThrownBy(() -> store.openOrCreate("x", SPEC))
+          .hasMessageContaining("move this file away to get the saved sketch back");
+      Files.move(directory.resolve("live/x.sketch"), directory.resolve("empty.sketch"));
+      assertThat(store.openOrCreate("x", SPEC).mightContain("a")).isTrue();
+    }
+  }
+
+  @Test
+  void aLateSnapshotStaysVoidThroughFurtherDeletes() throws IOException {
+    checkpointWith("a");
+    Path snapshot = directory.resolve("saved/x.sketch");
+    byte[] late = Files.readAllBytes(snapshot);
+    try (SketchStore store = open()) {
+      store.delete("x");
+      store.openOrCreate("x", SPEC);
+      store.delete("x");
+      Files.write(snapshot, late);
+      assertThat(store.list()).isEmpty();
+      assertThat(store.openOrCreate("x", SPEC).mightContain("a")).isFalse();
+    }
+  }
+
+  @Test
+  void aSketchThatReleaseOneDeletedStaysDeleted() throws IOException {
+    checkpointWith("a");
+    byte[] header = Files.readAllBytes(directory.resolve("live/x.sketch"));
+    long id = Header.parse(ByteBuffer.wrap(header)).identity().creationId();
+    Path marker = directory.resolve("saved/.x.sketch.deleted");
+    Files.write(marker, ByteBuffer.allocate(Long.BYTES).putLong(id).array());
+    reboot();
+    try (SketchStore store = open()) {
+      assertThat(store.list()).isEmpty();
+    }
+  }
+
+  @Test
+  void aBackupThatIsPutInPlaceAfterADeleteIsSavedAndRestored() throws IOException {
+    checkpointWith("a");
+    Path backup = Files.copy(directory.resolve("live/x.sketch"), directory.resolve("backup"));
+    SketchFile.at(directory.resolve("live/x.sketch")).delete();
+    Files.move(backup, directory.resolve("live/x.sketch"));
+    checkpointWith("b");
+    reboot();
+    try (SketchStore store = open()) {
+      assertThat(List.of("a", "b")).allMatch(store.open("x", BloomFilter.class)::mightContain);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.shmsketch.crash.Samples#specs")
+  void aSnapshotThatHasBeenOpenedForWritingIsNotOverwritten(SketchSpec<?> spec) throws IOException {
+    try (SketchStore store = SketchStore.open(directory)) {
+      store.openOrCreate("a", spec);
+      store.snapshot("a", directory.resolve("b.sketch"));
+      SketchFile.at(directory.resolve("b.sketch")).openReadOnly(Sketch.class).close();
+      store.snapshot("a", directory.resolve("b.sketch"));
+      try (Sketch b = store.open("b", Sketch.class)) {
+        Samples.add(b, 0, 10);
+      }
+      assertThatThrownBy(() -> store.snapshot("a", directory.resolve("b.sketch")))
+          .isInstanceOf(FileAlreadyExistsException.class)
+          .hasMessageContaining("opened for writing");
+      assertThat(Samples.holds(store.open("b", Sketch.class), 10)).isTrue();
+    }
+  }
+
+  @Test
+  void aRestoredSketchIsNotOverwrittenByItsOldBackup() throws IOException {
+    checkpointWith("a");
+    reboot();
+    try (SketchStore store = open();
+        Sketch backup =
+            SketchFile.at(directory.resolve("saved/x.sketch")).openReadOnly(Sketch.class)) {
+      BloomFilter restored = store.open("x", BloomFilter.class);
+      assertThatThrownBy(
+              () -> SketchFile.at(directory.resolve("live/x.sketch")).writeSnapshotOf(backup))
+          .isInstanceOf(FileAlreadyExistsException.class);
+      assertThat(restored.add("b")).isTrue();
+    }
+  }
+
+  @Test
+  void anUpdateThatRacesASnapshotOfItsFileIsNeverLost() throws IOException {
+    BloomFilter source = SPEC.allocateDirect();
+    Path inMemory = Directories.createInMemory();
+    SplittableRandom random = new SplittableRandom(1);
+    try {
+      for (int round = 0; round < 300; round++) {
+        SketchFile file = SketchFile.at(inMemory.resolve(round + ".sketch"));
+        file.writeSnapshotOf(source);
+        AtomicBoolean acknowledged = new AtomicBoolean();
+        int pause = random.nextInt(1_000_000);
+        Race.run(
+            2,
+            thread -> {
+              try {
+                if (thread == 0) {
+                  file.writeSnapshotOf(source);
+                } else {
+                  LockSupport.parkNanos(pause);
+                  try (BloomFilter writer = file.open(BloomFilter.class)) {
+                    acknowledged.set(writer.add("mine"));
+                  }
+                }
+              } catch (FileAlreadyExistsException | SketchRetiredException lostTheRace) {
+                // One of the two may be refused.
+              }
+            });
+        try (BloomFilter after = file.openReadOnly(BloomFilter.class)) {
+          assertThat(after.mightContain("mine")).isEqualTo(acknowledged.get());
+        }
+      }
+    } finally {
+      Directories.delete(inMemory);
+    }
   }
 
   @Test

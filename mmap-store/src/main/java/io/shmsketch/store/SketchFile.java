@@ -2,16 +2,26 @@ package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
-import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.format.FileIdentity;
-import io.shmsketch.internal.format.TornSketchException;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.store.internal.handles.OpenHandles;
+import io.shmsketch.store.internal.handles.Opened;
+import io.shmsketch.store.internal.mapping.Claims;
+import io.shmsketch.store.internal.mapping.Descriptor;
+import io.shmsketch.store.internal.mapping.MapMode;
+import io.shmsketch.store.internal.naming.Draft;
+import io.shmsketch.store.internal.naming.LayerFiles;
+import io.shmsketch.store.internal.naming.NamedFile;
+import io.shmsketch.store.internal.naming.Naming;
+import io.shmsketch.store.internal.naming.Permissions;
+import io.shmsketch.store.internal.naming.Turn;
+import io.shmsketch.store.internal.snapshot.SavedSketch;
+import io.shmsketch.store.internal.snapshot.SnapshotWriter;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -54,21 +64,7 @@ public final class SketchFile {
    */
   public <T extends Sketch> T openOrCreate(SketchSpec<T> spec) throws IOException {
     Spec<T> wanted = (Spec<T>) spec;
-    Path file = target();
-    while (true) {
-      try {
-        return openOrRestore(file, wanted.layout().type().handleClass(), wanted);
-      } catch (NoSuchFileException absent) {
-        if (!file.toString().equals(absent.getFile())) {
-          throw absent;
-        }
-      }
-      try (Draft draft = Draft.create(file, spec.sizeInBytes(), Mapping.Use.CONFINED_WRITE)) {
-        access.grant(draft.path(), file);
-        draft.build(wanted, new FileIdentity(draft.token(), draft.token(), 0), empty -> {});
-        Names.publish(file, draft, racer -> false);
-      }
-    }
+    return open(wanted.layout().type().handleClass(), wanted, true).sketch();
   }
 
   /**
@@ -80,16 +76,24 @@ public final class SketchFile {
    * @throws SketchFormatException if the file is foreign or damaged
    */
   public <T extends Sketch> T open(Class<T> type) throws IOException {
-    return openOrRestore(target(), type, null);
+    return open(type, null, true).sketch();
   }
 
   /** As {@link #open}, needing only read permission. The handle sees live writers. */
   public <T extends Sketch> T openReadOnly(Class<T> type) throws IOException {
-    return openReadOnly(type, null);
+    return open(type, null, false).sketch();
   }
 
-  <T extends Sketch> T openReadOnly(Class<T> type, @Nullable Spec<?> wanted) throws IOException {
-    return attach(target(), Mapping.Use.READ, type, wanted);
+  /**
+   * As {@link #open}, and goes on to each sketch that replaces it. The caller closes the result.
+   */
+  public <T extends Sketch> Follower<T> follow(Class<T> type) throws IOException {
+    return follow(type, true);
+  }
+
+  /** As {@link #follow}, needing only read permission. */
+  public <T extends Sketch> Follower<T> followReadOnly(Class<T> type) throws IOException {
+    return follow(type, false);
   }
 
   /**
@@ -97,11 +101,8 @@ public final class SketchFile {
    * The two need not have the same spec.
    */
   public void replace(Sketch source) throws IOException {
-    Spec<?> spec = SketchCopies.specOfCopy(source);
     replace(
-        spec,
-        Mapping.Use.CONFINED_WRITE,
-        (draft, origin) -> draft.copy(source, new Header(spec, origin), true));
+        (draft, identity) -> draft.copy(source, SketchCopies.beginCopy(source, identity), true));
   }
 
   /**
@@ -110,28 +111,7 @@ public final class SketchFile {
    */
   public <T extends Sketch> void replace(SketchSpec<T> spec, Consumer<? super T> builder)
       throws IOException {
-    Spec<T> wanted = (Spec<T>) spec;
-    replace(wanted, Mapping.Use.WRITE, (draft, origin) -> draft.build(wanted, origin, builder));
-  }
-
-  private interface Content {
-    void writeTo(Draft draft, FileIdentity origin) throws IOException;
-  }
-
-  private void replace(Spec<?> spec, Mapping.Use use, Content content) throws IOException {
-    Path file = target();
-    Optional<Long> creationId = Snapshots.creationId(file);
-    Optional<Snapshots> snapshots = Snapshots.of(file);
-    if (creationId.isEmpty() && snapshots.isPresent()) {
-      creationId = snapshots.get().restorableId();
-    }
-    try (Draft draft = Draft.create(file, spec.sizeInBytes(), use)) {
-      access.grant(draft.path(), file);
-      content.writeTo(draft, new FileIdentity(creationId.orElse(draft.token()), draft.token(), 0));
-      Names.publish(file, draft, old -> true);
-    } finally {
-      Sweeper.sweep(file); // the layers of a draft that failed
-    }
+    replace((draft, identity) -> draft.build((Spec<T>) spec, identity, builder));
   }
 
   /**
@@ -139,70 +119,125 @@ public final class SketchFile {
    * writers. The snapshot holds every update acknowledged before this call; for a structure that
    * deletes, every key present throughout it.
    *
-   * @throws FileAlreadyExistsException if the file is not an earlier snapshot of the same sketch
+   * @throws FileAlreadyExistsException if the file is not an earlier snapshot of the same sketch,
+   *     or has been opened for writing
    */
   public void writeSnapshotOf(Sketch source) throws IOException {
-    Path file = target();
-    Snapshots.write(source, file, access, file, -1);
+    SnapshotWriter.write(source, target(), access.fileMode);
   }
 
   /**
-   * Retires and deletes the sketch, with its layers and any automatic snapshot, if there is one.
+   * Retires and deletes the sketch and its automatic snapshot, and returns whether there was one.
+   * The file may be damaged or empty, but one that never was a sketch is refused.
    */
   public boolean delete() throws IOException {
     Path file = target();
-    Optional<Snapshots> snapshots = Snapshots.of(file);
-    return snapshots.isPresent() ? snapshots.get().delete() : Names.delete(file, any -> true);
+    Optional<SavedSketch> saved = SavedSketch.of(file);
+    Optional<Header> old = headerOf(file);
+    boolean deleted = saved.isPresent() ? saved.get().delete() : Naming.delete(file, any -> true);
+    LayerFiles.removeAllOf(file, old);
+    return deleted;
+  }
+
+  /**
+   * Opens the sketch. For a writer, one that is missing or torn is restored if its store has a
+   * snapshot of it, and one that is still missing is created if a spec is given.
+   */
+  <T extends Sketch> Opened<T> open(Class<T> type, @Nullable Spec<T> wanted, boolean writable)
+      throws IOException {
+    Path file = target();
+    if (!writable) {
+      return Opened.open(file, MapMode.READ, type, wanted);
+    }
+    while (true) {
+      Optional<SavedSketch> saved = SavedSketch.of(file);
+      Opened<T> opened;
+      try {
+        opened = Opened.open(file, MapMode.WRITE, type, wanted);
+      } catch (IOException e) {
+        boolean missing = e instanceof NoSuchFileException;
+        if ((missing || Opened.isTorn(e)) && saved.isPresent() && saved.get().restore()) {
+          continue;
+        }
+        if (!missing || wanted == null) {
+          throw e;
+        }
+        create(file, wanted);
+        continue;
+      }
+      if (saved.isPresent()) {
+        saved.get().requireSameSketch(opened);
+      }
+      return opened;
+    }
+  }
+
+  private void create(Path file, Spec<?> spec) throws IOException {
+    try (Turn turn = Turn.take(file)) {
+      if (Naming.peek(file).isEmpty()) {
+        try (Draft draft = newDraft(file)) {
+          draft.format(spec, new FileIdentity(draft.token(), draft.token(), 0));
+          Naming.publish(draft, Objects::isNull);
+        }
+      }
+    }
+  }
+
+  private interface Content {
+    void writeTo(Draft draft, FileIdentity identity) throws IOException;
+  }
+
+  private void replace(Content content) throws IOException {
+    Path file = target();
+    Optional<Header> old = headerOf(file);
+    try (Draft draft = newDraft(file)) {
+      FileIdentity identity = successorIdentity(file, draft);
+      content.writeTo(draft, identity);
+      // The name may have passed to another sketch while the content was being made.
+      while (!publishAs(identity, file, draft)) {
+        identity = successorIdentity(file, draft);
+        draft.relabel(identity);
+      }
+    }
+    LayerFiles.removeAllOf(file, old);
+  }
+
+  private static boolean publishAs(FileIdentity identity, Path file, Draft draft)
+      throws IOException {
+    return Naming.publish(draft, current -> successorIdentity(file, draft).equals(identity));
+  }
+
+  /** A replacement goes on as the same sketch, so that its snapshots may overwrite the old ones. */
+  private static FileIdentity successorIdentity(Path file, Draft draft) throws IOException {
+    Optional<SavedSketch> saved = SavedSketch.of(file);
+    Optional<Long> id = saved.isPresent() ? saved.get().savedId() : Optional.empty();
+    if (id.isEmpty()) {
+      id = headerOf(file).map(header -> header.identity().creationId());
+    }
+    return new FileIdentity(id.orElse(draft.token()), draft.token(), 0);
+  }
+
+  private Draft newDraft(Path file) throws IOException {
+    Permissions fresh = Permissions.fresh(access.fileMode, Descriptor.directoryOf(file));
+    return Draft.create(file, Permissions.of(file).orElse(fresh), Claims::newReplacement);
+  }
+
+  private <T extends Sketch> Follower<T> follow(Class<T> type, boolean writable)
+      throws IOException {
+    OpenHandles handles = new OpenHandles();
+    return new Follower<>(
+        path,
+        () -> handles.open(path, type, null, () -> open(type, null, writable)),
+        handles::close);
+  }
+
+  private static Optional<Header> headerOf(Path file) throws IOException {
+    return Naming.peek(file).flatMap(NamedFile::readableHeader);
   }
 
   /** Follows a symbolic link, so that every way to the file agrees on its directory. */
   private Path target() throws IOException {
     return Files.isSymbolicLink(path) ? path.toRealPath() : path;
-  }
-
-  private <T extends Sketch> T openOrRestore(Path file, Class<T> type, @Nullable Spec<?> wanted)
-      throws IOException {
-    try {
-      return attach(file, Mapping.Use.WRITE, type, wanted);
-    } catch (IOException e) {
-      boolean lost =
-          e instanceof NoSuchFileException || e.getCause() instanceof TornSketchException;
-      Optional<Snapshots> snapshots = lost ? Snapshots.of(file) : Optional.empty();
-      if (snapshots.isEmpty() || !snapshots.get().restore(access)) {
-        throw e;
-      }
-      return attach(file, Mapping.Use.WRITE, type, wanted);
-    }
-  }
-
-  static <T extends Sketch> T attach(
-      Path file, Mapping.Use use, Class<T> type, @Nullable Spec<?> wanted) throws IOException {
-    while (true) {
-      MappedFile mapped = Names.open(file, use);
-      boolean attached = false;
-      try {
-        if (wanted != null) {
-          wanted.requireOpens(mapped.header().spec());
-        }
-        T sketch = mapped.header().open(mapped.memory(), type);
-        attached = true;
-        return sketch;
-      } catch (SketchRetiredException layersWentMeanwhile) {
-        if (Names.header(file).equals(Optional.of(mapped.header()))) {
-          throw new SketchFormatException(file + ": it was retired, and its layers are gone");
-        }
-      } catch (SketchFormatException e) {
-        throw MappedFile.named(file, e);
-      } catch (SpecMismatchException e) {
-        throw new SpecMismatchException(file + ": " + e.getMessage());
-      } catch (UncheckedIOException e) {
-        throw e.getCause();
-      } finally {
-        if (!attached) {
-          mapped.close();
-        }
-      }
-    }
   }
 
   @Override

@@ -2,11 +2,18 @@ package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.store.internal.handles.OpenHandles;
+import io.shmsketch.store.internal.handles.Opened;
+import io.shmsketch.store.internal.mapping.NameWatch;
+import io.shmsketch.store.internal.naming.FileNames;
+import io.shmsketch.store.internal.naming.Naming;
+import io.shmsketch.store.internal.naming.Permissions;
+import io.shmsketch.store.internal.naming.Sweeper;
+import io.shmsketch.store.internal.snapshot.Checkpoint;
+import io.shmsketch.store.internal.snapshot.SavedSketch;
+import io.shmsketch.store.internal.snapshot.SnapshotDirectory;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NotDirectoryException;
@@ -14,11 +21,12 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +34,10 @@ import org.jspecify.annotations.Nullable;
  * A directory of sketches that any number of processes share. The sketch {@code NAME} is the file
  * {@code NAME.sketch}. Thread-safe.
  *
- * <p>The store owns its handles. Opening a name again returns the same handle, and closing the
- * store closes them all. A handle whose sketch was replaced or deleted refuses updates, and is
- * closed a minute after this store notices. Before Java 22 its file then stays mapped, and keeps
- * its space, until the next garbage collection.
+ * <p>Opening a name again returns the same handle. It stays open until each of those opens has had
+ * its close, or the store is closed. A handle whose sketch was replaced or deleted answers queries
+ * and refuses updates, and is closed a minute later. If a file is removed by hand, its handle
+ * refuses updates within two seconds.
  */
 public final class SketchStore implements AutoCloseable {
   private final Path directory;
@@ -37,7 +45,12 @@ public final class SketchStore implements AutoCloseable {
   private final boolean readOnly;
   private final OpenHandles handles = new OpenHandles();
 
-  private SketchStore(Path directory, FileAccess access, boolean readOnly) {
+  /** Where the caller asked for snapshots, which holds even if the directory's link is removed. */
+  private final @Nullable Path snapshots;
+
+  private SketchStore(
+      Path directory, FileAccess access, boolean readOnly, @Nullable Path snapshots) {
+    this.snapshots = snapshots;
     this.directory = directory;
     this.access = access;
     this.readOnly = readOnly;
@@ -50,9 +63,7 @@ public final class SketchStore implements AutoCloseable {
 
   /** Opens a store, creating the directory if need be. New files get the given access. */
   public static SketchStore open(Path directory, FileAccess access) throws IOException {
-    access.createDirectory(directory);
-    Sweeper.sweepDirectory(directory);
-    return new SketchStore(directory, access, false);
+    return openWritable(directory, access, null);
   }
 
   /** Opens a store that needs only read permission, changes no byte, and sees live writers. */
@@ -60,7 +71,7 @@ public final class SketchStore implements AutoCloseable {
     if (!Files.readAttributes(directory, BasicFileAttributes.class).isDirectory()) {
       throw new NotDirectoryException(directory.toString());
     }
-    return new SketchStore(directory, FileAccess.OWNER, true);
+    return new SketchStore(directory, FileAccess.OWNER, true, null);
   }
 
   /**
@@ -75,41 +86,46 @@ public final class SketchStore implements AutoCloseable {
   /** As {@link #openWithSnapshots(Path, Path)}. New files get the given access. */
   public static SketchStore openWithSnapshots(Path directory, Path snapshots, FileAccess access)
       throws IOException {
-    access.createDirectory(snapshots);
-    SketchStore store = open(directory, access);
-    Snapshots.link(directory, snapshots);
+    Permissions.createDirectory(snapshots, access.directoryMode, null);
+    return openWritable(directory, access, snapshots.toRealPath());
+  }
+
+  private static SketchStore openWritable(
+      Path directory, FileAccess access, @Nullable Path snapshots) throws IOException {
+    SketchStore store = new SketchStore(directory, access, false, snapshots);
+    store.prepareDirectory();
+    Sweeper.sweep(directory);
     return store;
   }
 
   /** See {@link SketchFile#openOrCreate}. A read-only store only opens. */
   public <T extends Sketch> T openOrCreate(String name, SketchSpec<T> spec) throws IOException {
     Spec<T> wanted = (Spec<T>) spec;
-    return handle(name, wanted.layout().type().handleClass(), wanted);
+    return handle(name, wanted.layout().type().handleClass(), wanted).sketch();
   }
 
   /** See {@link SketchFile#open}. */
   public <T extends Sketch> T open(String name, Class<T> type) throws IOException {
-    return handle(name, type, null);
+    return handle(name, type, null).sketch();
   }
 
-  /**
-   * Returns a supplier of the sketch that follows replacement. Call it for each operation: it costs
-   * a few loads and no garbage until the sketch is replaced. While the sketch is deleted it throws
-   * {@link UncheckedIOException}.
-   */
-  public <T extends Sketch> Supplier<T> follow(String name, Class<T> type) throws IOException {
-    return new Follower<>(this, name, type);
+  /** As {@link #open}, and goes on to each sketch that replaces it. */
+  public <T extends Sketch> Follower<T> follow(String name, Class<T> type) throws IOException {
+    return new Follower<>(
+        FileNames.sketch(directory, name), () -> handle(name, type, null), () -> {});
   }
 
   /** Returns the names of the sketches in order, including those that opening would restore. */
   public List<String> list() throws IOException {
     handles.requireOpen();
-    Set<String> names = namesIn(directory);
-    Optional<Path> snapshots = readOnly ? Optional.empty() : Snapshots.directoryOf(directory);
-    if (snapshots.isPresent()) {
-      for (String name : namesIn(snapshots.get())) {
+    Optional<Path> saved = readOnly ? Optional.empty() : snapshotDirectory();
+    Set<String> names = new TreeSet<>(sketchesIn(directory).keySet());
+    if (saved.isPresent()) {
+      for (String name : sketchesIn(saved.get()).keySet()) {
         if (!names.contains(name)
-            && snapshotsOf(name, snapshots.get()).restorableId().isPresent()) {
+            && SavedSketch.in(saved.get(), FileNames.sketch(directory, name))
+                .savedId()
+                .isPresent()) {
           names.add(name);
         }
       }
@@ -120,70 +136,50 @@ public final class SketchStore implements AutoCloseable {
   /** See {@link SketchFile#replace(Sketch)}. */
   public void replace(String name, Sketch source) throws IOException {
     writable(name).replace(source);
-    handles.releaseRetired();
+    forgetRemoved(name);
   }
 
   /** See {@link SketchFile#replace(SketchSpec, Consumer)}. */
   public <T extends Sketch> void replace(
       String name, SketchSpec<T> spec, Consumer<? super T> builder) throws IOException {
     writable(name).replace(spec, builder);
-    handles.releaseRetired();
+    forgetRemoved(name);
   }
 
   /** See {@link SketchFile#delete}. */
   public boolean delete(String name) throws IOException {
     boolean deleted = writable(name).delete();
-    handles.releaseRetired();
+    forgetRemoved(name);
     return deleted;
   }
 
   /** Writes a snapshot to {@code target}. See {@link SketchFile#writeSnapshotOf}. */
   public void snapshot(String name, Path target) throws IOException {
-    SketchFile.at(target, access).writeSnapshotOf(open(name, Sketch.class));
+    try (Sketch source = open(name, Sketch.class)) {
+      SketchFile.at(target, access).writeSnapshotOf(source);
+    }
   }
 
   /** Calls {@link Sketch#flush} on every sketch that this store has open. */
   public void flush() throws IOException {
-    for (Sketch sketch : handles.all()) {
-      if (sketch.isLive()) {
-        sketch.flush();
-      }
+    for (Sketch sketch : liveHandles()) {
+      sketch.flush();
     }
   }
 
   /** Calls {@link Sketch#preTouch} on every sketch that this store has open. */
   public void preTouch() {
-    handles.all().stream().filter(Sketch::isLive).forEach(Sketch::preTouch);
+    liveHandles().forEach(Sketch::preTouch);
   }
 
   /**
    * Makes every sketch in the directory durable: by a snapshot if the store has a snapshot
-   * directory, and otherwise by a flush. It tries them all before it reports a failure.
+   * directory, and otherwise by a flush. It tries them all before it reports a failure. It also
+   * fails if a sketch that this store has open was not saved, because its file has been removed.
    */
   public void checkpoint() throws IOException {
     requireWritable();
-    handles.releaseRetired();
-    Optional<Path> snapshots = Snapshots.directoryOf(directory);
-    IOException failure = null;
-    for (String name : namesIn(directory)) {
-      try {
-        Sketch sketch = open(name, Sketch.class);
-        if (snapshots.isPresent()) {
-          snapshotsOf(name, snapshots.get()).save(sketch, access);
-        } else {
-          sketch.flush();
-        }
-      } catch (IOException | UncheckedIOException | IllegalStateException e) {
-        if (failure == null) {
-          failure = new IOException("cannot checkpoint " + name + ": " + e.getMessage(), e);
-        } else {
-          failure.addSuppressed(e);
-        }
-      }
-    }
-    if (failure != null) {
-      throw failure;
-    }
+    Checkpoint.run(() -> sketchesIn(directory).values(), snapshotDirectory(), handles);
   }
 
   /**
@@ -200,49 +196,49 @@ public final class SketchStore implements AutoCloseable {
     handles.close();
   }
 
-  private <T extends Sketch> T handle(String name, Class<T> type, @Nullable Spec<T> wanted)
+  private <T extends Sketch> Opened<T> handle(String name, Class<T> type, @Nullable Spec<T> wanted)
       throws IOException {
     Path path = FileNames.sketch(directory, name);
-    while (true) {
-      Sketch known = handles.get(name);
-      if (known != null && known.isLive() && hasName(known, path)) {
-        Spec<?> existing = (Spec<?>) known.spec();
-        if (wanted != null) {
-          wanted.requireOpens(existing);
-        }
-        existing.requireHandle(type);
-        return type.cast(known);
-      }
-      T opened = openFile(SketchFile.at(path, access), type, wanted);
-      if (handles.swap(name, known, opened)) {
-        return opened;
-      }
-      opened.close();
-    }
+    return handles.open(path, type, wanted, () -> file(name).open(type, wanted, !readOnly));
   }
 
-  private <T extends Sketch> T openFile(SketchFile file, Class<T> type, @Nullable Spec<T> wanted)
-      throws IOException {
-    if (readOnly) {
-      return file.openReadOnly(type, wanted);
-    }
-    return wanted == null ? file.open(type) : file.openOrCreate(wanted);
-  }
-
-  /** False if somebody removed or renamed the file by hand, which retires nothing. */
-  private static boolean hasName(Sketch handle, Path path) throws IOException {
-    return Names.header(path)
-        .map(Header::identity)
-        .equals(Optional.of(SketchCopies.identityOf(handle)));
-  }
-
-  private Snapshots snapshotsOf(String name, Path snapshots) {
-    return new Snapshots(FileNames.sketch(directory, name), FileNames.sketch(snapshots, name));
-  }
-
-  private SketchFile writable(String name) {
+  private SketchFile writable(String name) throws IOException {
     requireWritable();
-    return SketchFile.at(FileNames.sketch(directory, name), access);
+    return file(name);
+  }
+
+  private SketchFile file(String name) throws IOException {
+    Path path = FileNames.sketch(directory, name);
+    if (!readOnly) {
+      prepareDirectory();
+    }
+    return SketchFile.at(path, access);
+  }
+
+  /** Makes the directory and its link, also after a clean-up of /dev/shm has removed them. */
+  private void prepareDirectory() throws IOException {
+    Permissions.createDirectory(directory, access.directoryMode, snapshots);
+    if (snapshots != null) {
+      SnapshotDirectory.link(directory, snapshots);
+    }
+  }
+
+  private Optional<Path> snapshotDirectory() throws IOException {
+    prepareDirectory();
+    return SnapshotDirectory.of(directory);
+  }
+
+  private List<Sketch> liveHandles() {
+    return handles.all().keySet().stream()
+        .<Sketch>map(Opened::sketch)
+        .filter(Sketch::isLive)
+        .toList();
+  }
+
+  private void forgetRemoved(String name) {
+    Path path = FileNames.sketch(directory, name);
+    NameWatch.check(path);
+    handles.forgetRemoved(path, true);
   }
 
   private void requireWritable() {
@@ -252,25 +248,22 @@ public final class SketchStore implements AutoCloseable {
     }
   }
 
-  private static Set<String> namesIn(Path directory) throws IOException {
-    Set<String> names = new TreeSet<>();
-    try (DirectoryStream<Path> files =
-        Files.newDirectoryStream(directory, "*" + FileNames.SUFFIX)) {
+  private static Map<String, Path> sketchesIn(Path directory) throws IOException {
+    Map<String, Path> sketches = new TreeMap<>();
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {
-        String fileName = String.valueOf(file.getFileName());
-        String name = fileName.substring(0, fileName.length() - FileNames.SUFFIX.length());
-        if (FileNames.isValid(name) && Files.isRegularFile(file) && !isDeleted(file)) {
-          names.add(name);
-        }
+        FileNames.sketchName(file)
+            .filter(name -> Files.isRegularFile(file) && !isDeleted(file))
+            .ifPresent(name -> sketches.put(name, file));
       }
     }
-    return names;
+    return sketches;
   }
 
   private static boolean isDeleted(Path file) {
     try {
-      return Names.header(file).isEmpty();
-    } catch (IOException unreadable) { // listed, so that opening it can say what is wrong
+      return Naming.peek(file).isEmpty();
+    } catch (IOException unreadable) { // It is listed, so that opening it can say what is wrong.
       return false;
     }
   }

@@ -6,7 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.store.internal.mapping.Claims;
+import io.shmsketch.store.internal.naming.FileNames;
+import io.shmsketch.store.internal.naming.NamedFile;
+import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.testkit.Directories;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -35,12 +40,12 @@ class InterruptedStepsTest {
   private Path abandonedDraft(long token) throws IOException {
     BloomFilter next = SPEC.allocateDirect();
     next.add("new");
-    return Files.write(FileNames.temporary(path, token, FileNames.DRAFT), next.toByteArray());
+    return Files.write(FileNames.draft(path, token), next.toByteArray());
   }
 
   private void claim(long token) throws IOException {
-    try (MappedFile mapped = Names.open(path, Mapping.Use.CONFINED_WRITE)) {
-      assertThat(mapped.changeClaim(Claims.LIVE, token)).isTrue();
+    try (NamedFile named = Naming.open(path, true)) {
+      assertThat(named.changeClaim(token)).isTrue();
     }
   }
 
@@ -71,14 +76,37 @@ class InterruptedStepsTest {
   }
 
   @Test
+  void aSnapshotsClaimYieldsToAWriterThatCameJustBefore() throws IOException {
+    long token = Claims.newConditionalReplacement();
+    abandonedDraft(token);
+    claim(token);
+    assertThat(file.openReadOnly(BloomFilter.class).mightContain("old")).isTrue();
+    assertThat(file.open(BloomFilter.class).add("old")).isFalse();
+    assertThat(Directories.names(directory)).containsExactly("x.sketch");
+  }
+
+  @Test
+  void aReplaceWhoseDraftWasRemovedFailsAndChangesNothing() {
+    assertThatThrownBy(() -> file.replace(SPEC, built -> removeDrafts()))
+        .hasMessageContaining("removed before it could take this name");
+    assertThat(old.add("still live")).isTrue();
+  }
+
+  private void removeDrafts() {
+    for (File draft : directory.toFile().listFiles((in, name) -> name.endsWith(".tmp"))) {
+      assertThat(draft.delete()).isTrue();
+    }
+  }
+
+  @Test
   void aLateDeleterCannotTakeANewerFile() throws IOException {
     long token = Claims.newDeletion();
-    Path grave = Files.createDirectory(FileNames.temporary(path, token, FileNames.GRAVE));
+    Path trash = Files.createDirectory(FileNames.trash(path, token));
     claim(token);
     assertThatThrownBy(() -> file.open(Sketch.class)).isInstanceOf(NoSuchFileException.class);
     assertThat(SketchStore.openReadOnly(directory).list()).isEmpty();
     assertThat(file.openOrCreate(SPEC).add("old")).isTrue();
-    assertThatThrownBy(() -> Files.move(path, grave.resolve("file")))
+    assertThatThrownBy(() -> Files.move(path, trash.resolve("file")))
         .isInstanceOf(NoSuchFileException.class);
   }
 }

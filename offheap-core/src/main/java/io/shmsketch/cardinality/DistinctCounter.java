@@ -10,16 +10,12 @@ import io.shmsketch.internal.kernel.hll.Registers;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.key.KeyGroups;
-import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
 
 /** Estimates the number of distinct keys. Adds are idempotent, and most write nothing. */
 public abstract class DistinctCounter extends AbstractSketch implements KeySink {
-  @SuppressWarnings("HidingField") // unlike the handle's, it enforces the spec's key type and limit
-  final KeyHasher hasher =
-      spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), maxKeyBytes);
 
   final int precision;
 

@@ -8,7 +8,6 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
-import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  * retrying one can overcount.
  */
 public abstract class FrequencySketch extends AbstractSketch implements KeySink {
-  @SuppressWarnings("HidingField") // unlike the handle's, it enforces the spec's key type and limit
-  final KeyHasher hasher =
-      spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), maxKeyBytes);
 
   FrequencySketch(Attachment attachment) {
     super(attachment);

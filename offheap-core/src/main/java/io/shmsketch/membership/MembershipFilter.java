@@ -8,7 +8,6 @@ import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
-import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.type.Attachment;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
@@ -16,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A set that may report a key it does not hold, but never misses one that it does. */
 public abstract class MembershipFilter extends AbstractSketch implements KeySink {
-  @SuppressWarnings("HidingField") // unlike the handle's, it enforces the spec's key type and limit
-  final KeyHasher hasher =
-      spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), maxKeyBytes);
 
   MembershipFilter(Attachment attachment) {
     super(attachment);

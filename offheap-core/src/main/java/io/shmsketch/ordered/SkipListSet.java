@@ -12,7 +12,6 @@ import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.kernel.sortedset.SetOperations;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
-import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.skiplist.NodeLayout;
@@ -36,9 +35,6 @@ import org.agrona.DirectBuffer;
  * restores it.
  */
 public final class SkipListSet extends AbstractSketch {
-  @SuppressWarnings("HidingField") // unlike the handle's, it enforces the spec's key type and limit
-  private final KeyHasher hasher =
-      spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), maxKeyBytes);
 
   private final SkipList list;
   private final SetOperations operations;

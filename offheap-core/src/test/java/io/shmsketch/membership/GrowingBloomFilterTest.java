@@ -10,6 +10,8 @@ import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.kernel.growing.LayerSizing;
+import io.shmsketch.internal.kernel.growing.Layers;
 import io.shmsketch.internal.memory.Backing;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Header;
@@ -56,7 +58,7 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
 
   @Test
   void aMillionKeysMayGrowAThousandfoldAtOneInABillion() {
-    assertThat(GrowingBloomLayout.shapeOf(1_000_000, 1e-9, 5)).isPresent();
+    assertThat(new LayerSizing(1_000_000, 1e-9, Long.MAX_VALUE).shapeOf(5)).isPresent();
   }
 
   @Test
@@ -75,15 +77,14 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
   void aRacerThatWinsANewerLayerLeavesNoSecondWinner() throws IOException {
     Spec<GrowingBloomFilter> spec = (Spec<GrowingBloomFilter>) GrowingBloomFilter.spec(1, 1e-6);
     ByteBuffer[] root = {ByteBuffer.allocateDirect((int) spec.sizeInBytes())};
-    Map<Integer, Memory> layers = new HashMap<>();
+    Map<Long, Memory> layers = new HashMap<>();
     AtomicReference<Runnable> onMapping = new AtomicReference<>(() -> {});
     Backing shared =
         new Backing() {
           @Override
-          public Optional<Memory> layer(int index, Spec<?> layer, boolean create) {
+          public Optional<Memory> extent(long offset, long bytes, boolean create) {
             onMapping.getAndSet(() -> {}).run();
-            return Optional.of(
-                layers.computeIfAbsent(index, i -> Memory.allocate(layer.sizeInBytes())));
+            return Optional.of(layers.computeIfAbsent(offset, at -> Memory.allocate(bytes)));
           }
         };
     GrowingBloomFilter rival = spec.create(new Memory(root, shared), FileIdentity.NONE);
@@ -104,8 +105,8 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
     Memory memory = Memory.allocate(spec().sizeInBytes());
     GrowingBloomFilter filter =
         ((Spec<GrowingBloomFilter>) spec()).create(memory, FileIdentity.NONE);
-    for (int layer = 0; layer < GrowingBloomLayout.MAX_LAYERS; layer++) {
-      memory.putVolatile(GrowingBloomLayout.TICKS_OFFSET + 8L * layer, 0x5555_5555_5555_5555L);
+    for (int layer = 0; layer < LayerSizing.MAX_LAYERS; layer++) {
+      memory.putVolatile(Layers.SAMPLES_OFFSET + 8L * layer, 0x5555_5555_5555_5555L);
     }
     assertThatThrownBy(() -> filter.add(1)).isInstanceOf(SketchDamagedException.class);
     assertThatThrownBy(filter::verify).isInstanceOf(SketchFormatException.class);

@@ -5,9 +5,6 @@ import io.shmsketch.KeySink;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.format.FileIdentity;
-import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -32,14 +29,13 @@ final class PartialSketches implements Serializable {
   private final int size;
 
   PartialSketches(SketchSpec<?> spec) {
-    this.encodedSpec = new Header((Spec<?>) spec, FileIdentity.NONE).toBytes();
+    this.encodedSpec = spec.toByteArray();
     this.size = Math.toIntExact(spec.sizeInBytes());
   }
 
   Iterator<byte[]> fill(Iterator<Row> rows) throws IOException {
     ByteBuffer memory = memoryForTask();
-    try (KeySink sketch =
-        (KeySink) Header.parse(ByteBuffer.wrap(encodedSpec)).spec().format(memory)) {
+    try (KeySink sketch = (KeySink) SketchSpec.fromBytes(encodedSpec).format(memory)) {
       KeyBatch batch = new KeyBatch();
       while (rows.hasNext()) {
         Object key = rows.next().get(0);
@@ -69,7 +65,7 @@ final class PartialSketches implements Serializable {
       }
       piece.copyInto(sketches.get(piece.sketch()));
     }
-    SketchSpec<?> spec = Header.parse(ByteBuffer.wrap(encodedSpec)).spec();
+    SketchSpec<?> spec = SketchSpec.fromBytes(encodedSpec);
     ByteBuffer first = Objects.requireNonNull(sketches.pollFirstEntry()).getValue();
     try (Mergeable merged = (Mergeable) spec.attach(first)) {
       for (ByteBuffer memory : sketches.values()) {

@@ -77,7 +77,12 @@ public final class ChildJvm implements AutoCloseable {
   }
 
   public void go() throws IOException {
-    process.getOutputStream().write('\n');
+    send("");
+  }
+
+  /** Writes a line to the child's standard input. */
+  public void send(String line) throws IOException {
+    process.getOutputStream().write((line + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();
   }
 

@@ -3,7 +3,6 @@ package io.shmsketch.cli.input;
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.frequency.RangeCounter;
-import io.shmsketch.internal.type.Spec;
 
 /**
  * How a record spells a key, and which keys the sketch accepts.
@@ -30,7 +29,7 @@ public record RecordFormat(
         keyType,
         escaped,
         value,
-        ((Spec<?>) sketch.spec()).layout().maxKeyBytes(),
+        sketch.spec().maxKeyBytes(),
         sketch instanceof RangeCounter range ? range.minValue() : Long.MIN_VALUE);
   }
 

@@ -5,13 +5,9 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
-import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.Spec;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Collectors;
 
 /** Lays out a spec, or what {@code info} found, as fields or as a table for people. */
 public final class TextReport {
@@ -74,16 +70,11 @@ public final class TextReport {
 
   private static String describe(SketchSpec<?> spec, long bytes) {
     StringBuilder text = new StringBuilder(field("type", spec.typeName()));
-    ((Spec<?>) spec)
-        .layout().parameters().stream()
-            .filter(Parameter::asked)
-            .collect(
-                Collectors.toMap(
-                    Parameter::name, Parameter::value, (a, b) -> a, LinkedHashMap::new))
-            .forEach(
-                (name, value) ->
-                    text.append(
-                        field(name, value instanceof Double real ? Numbers.print(real) : value)));
+    spec.askedParameters()
+        .forEach(
+            (name, value) ->
+                text.append(
+                    field(name, value instanceof Double real ? Numbers.print(real) : value)));
     return text
         + field("keys", Inspection.word(spec.keyType()))
         + field("size", Numbers.bytes(bytes) + " (" + bytes + " bytes)")

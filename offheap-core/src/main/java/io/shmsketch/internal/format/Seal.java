@@ -2,33 +2,34 @@ package io.shmsketch.internal.format;
 
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Extent;
 import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.SketchCopies;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.zip.CRC32C;
 
 /**
- * Decides, without a lock, whether a body can be trusted. Two status words take part: the seal, a
- * checksum of the body, and the boot under which the sketch was last opened for writing.
+ * Decides, without a lock, whether a body can be trusted. When a machine stops, some pages of a
+ * file have reached the disk and others have not, so the body may be a mix of moments: it is torn.
+ * Two status words tell. The seal is a checksum of the body, and the boot is a {@link BootStamp}
+ * from when the sketch was last opened for writing.
  *
  * <ul>
- *   <li>No boot: a seal, if there is one, must match. Copies are made so, and the first writer
+ *   <li>With no boot, a seal must match if there is one. Copies are made so, and the first writer
  *       removes the seal. Structures that a crash cannot harm never record a boot.
- *   <li>This boot: memory is coherent, so the body is whole whatever the seal says.
- *   <li>Another boot: the body is whole if it matches the seal stamped by a flush or close.
+ *   <li>Under the same boot, or with a writer at work now, all processes share the same pages, so
+ *       the body is whole whatever the seal says.
+ *   <li>Otherwise the body is whole if it matches the seal that a flush or close left.
  * </ul>
  */
 public final class Seal {
   private static final long PRESENT = 1L << Integer.SIZE;
-  private static final int STAMP_ATTEMPTS = 2;
 
   private Seal() {}
 
-  /** Returns whether a sketch has been opened for writing since the machine started. */
-  public static boolean writtenUnderThisBoot(Memory memory) {
-    return boot(memory) == BootId.CURRENT;
+  /** Returns whether a sketch is a checksummed copy that nobody has opened for writing. */
+  public static boolean isUnwrittenCopy(HeaderBytes header) {
+    return header.status(StatusWords.BOOT) == 0 && header.status(StatusWords.SEAL) != 0;
   }
 
   /** Seals memory that nobody is writing. */
@@ -39,28 +40,53 @@ public final class Seal {
   /** Withdraws the trust in this boot from bytes that were copied by unknown means. */
   public static void markCopied(Memory memory) {
     if (boot(memory) != 0) {
-      StatusWords.set(memory, StatusWords.BOOT, BootId.FOREIGN);
+      StatusWords.set(memory, StatusWords.BOOT, BootStamp.FOREIGN);
     }
   }
 
-  /** Throws unless the body may be served. Returns whether it may be a mix of moments. */
-  public static boolean admit(Memory memory, CrashEffect effect) throws SketchFormatException {
-    long boot = boot(memory);
+  /** Checks the body of a copy against its seal. A body that has been written to passes. */
+  public static void verifyCopy(Memory memory) throws SketchFormatException {
     long seal = seal(memory);
-    if (boot == 0 ? seal == 0 : boot == BootId.CURRENT) {
-      return false;
-    }
-    // A writer that was admitted meanwhile changes one of the words before it changes the body.
-    if (seal == compute(memory) || seal != seal(memory) || boot != boot(memory)) {
-      return false;
-    }
-    if (boot == 0) {
+    if (boot(memory) == 0 && seal != 0 && !vouches(memory, seal, 0)) {
       throw new SketchFormatException("damaged body: its checksum does not match");
     }
-    if (effect == CrashEffect.TORN) {
+  }
+
+  /**
+   * Throws unless the body may be served. Returns whether it may be a mix of moments.
+   *
+   * @throws TornSketchException only on evidence that the machine has restarted, since a store then
+   *     puts a snapshot in the file's place
+   */
+  public static boolean admit(Memory memory, CrashEffect effect) throws SketchFormatException {
+    long boot = boot(memory);
+    if (boot == 0) {
+      verifyCopy(memory);
+      return false;
+    }
+    BootStamp.Verdict verdict = BootStamp.judge(boot);
+    if (verdict == BootStamp.Verdict.THIS_BOOT
+        || memory.backing().hasLiveWriter()
+        || vouches(memory, seal(memory), boot)) {
+      return false;
+    }
+    if (effect != CrashEffect.TORN) {
+      return true;
+    }
+    if (verdict == BootStamp.Verdict.ANOTHER_BOOT
+        || memory.backing().isUnchangedSince(BootStamp.startMillis())) {
       throw new TornSketchException();
     }
-    return true;
+    throw new SketchFormatException(
+        "it was not closed, and this process cannot tell whether the machine has restarted since,"
+            + " which would leave it torn: it or the last writer does not see the kernel's boot id;"
+            + " open and close it once where it was last written, or move it away and restore a"
+            + " snapshot");
+  }
+
+  /** A writer that was admitted meanwhile changes one of the words before it changes the body. */
+  private static boolean vouches(Memory memory, long seal, long boot) {
+    return seal == compute(memory) || seal != seal(memory) || boot != boot(memory);
   }
 
   /** Records, if the memory is writable, that the seal no longer vouches for it. */
@@ -68,15 +94,18 @@ public final class Seal {
     if (memory.isReadOnly()) {
       return;
     }
-    boolean wasCopy = boot(memory) == 0 && seal(memory) != 0;
-    if (effect != CrashEffect.NONE && !writtenUnderThisBoot(memory)) {
-      StatusWords.set(memory, StatusWords.BOOT, BootId.CURRENT);
-    } else if (effect == CrashEffect.NONE && wasCopy) {
-      StatusWords.set(memory, StatusWords.SEAL, 0);
+    long boot = boot(memory);
+    boolean wasCopy = boot == 0 && seal(memory) != 0;
+    if (effect == CrashEffect.NONE) {
+      if (wasCopy) {
+        StatusWords.set(memory, StatusWords.SEAL, 0);
+      }
+    } else if (boot == 0 || BootStamp.judge(boot) != BootStamp.Verdict.THIS_BOOT) {
+      StatusWords.set(memory, StatusWords.BOOT, BootStamp.current());
     }
-    if (wasCopy) { // or a crash could bring back a copy's header over a newer body
+    if (wasCopy) { // Otherwise a crash could bring back a copy's header over a newer body.
       try {
-        memory.backing().force(Header.BYTES);
+        memory.backing().force(HeaderBytes.BYTES);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -84,25 +113,21 @@ public final class Seal {
   }
 
   /**
-   * Seals a live body if it holds still for two passes. One pass could describe a mix of moments,
-   * or be written late over a newer seal. The last writer to close therefore leaves a true one.
+   * Seals a live body if it holds still for two passes, since one pass could describe a mix of
+   * moments. The store may land late, over a newer seal, so another pass checks it. If two passes
+   * disagree, another writer is active and will stamp when it closes. The last writer to close
+   * therefore leaves a true seal.
    */
   public static void stamp(Memory memory, CrashEffect effect) {
     if (effect == CrashEffect.NONE || memory.backing() == Backing.PRIVATE) {
       return;
     }
-    long stamped = seal(memory);
-    for (int attempt = 0; ; attempt++) {
+    while (true) {
       long found = compute(memory);
-      if (found == stamped) {
-        return;
-      }
-      if (attempt == STAMP_ATTEMPTS) {
-        StatusWords.compareAndSet(memory, StatusWords.SEAL, stamped, 0);
+      if (found == seal(memory) || found != compute(memory)) {
         return;
       }
       StatusWords.set(memory, StatusWords.SEAL, found);
-      stamped = found;
     }
   }
 
@@ -114,10 +139,17 @@ public final class Seal {
     return StatusWords.get(memory, StatusWords.SEAL);
   }
 
-  private static long compute(Memory memory) {
+  private static long compute(Memory root) {
     CRC32C crc = new CRC32C();
-    SketchCopies.forEachPiece(
-        memory, Header.BYTES, (piece, length) -> crc.update(piece, 0, length));
+    for (Extent extent : Growth.wholeSketch(root)) {
+      long header = extent.offset() == 0 ? HeaderBytes.BYTES : 0;
+      extent
+          .memory()
+          .forEachPiece(
+              extent.base() + header,
+              extent.base() + extent.bytes(),
+              (piece, length) -> crc.update(piece, 0, length));
+    }
     return PRESENT | crc.getValue();
   }
 }

@@ -1,17 +1,15 @@
 package io.shmsketch.internal.format;
 
-import io.shmsketch.SketchFormatException;
 import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.type.Header;
 
 /**
- * The half of the header that changes, though rarely. A checksum could not be kept in step without
- * a lock, so each word checks itself: 56 bits of value under a byte that is the XOR of the other
- * seven. Unused words are zero.
+ * The words of the header that change, though rarely. A checksum could not be kept in step with
+ * them without a lock, so each word checks itself: it is 56 bits of value, under a byte that is the
+ * XOR of the other seven.
  */
 public final class StatusWords {
-  /** Zero while the sketch is live. Otherwise says who is replacing or deleting it. */
-  public static final int CLAIM = Header.FIXED_BYTES;
+  /** Zero while the sketch is live. Otherwise it says who is replacing or deleting the sketch. */
+  public static final int CLAIM = HeaderBytes.STATUS_OFFSET;
 
   /** See {@link Seal}. */
   public static final int SEAL = CLAIM + Long.BYTES;
@@ -19,7 +17,13 @@ public final class StatusWords {
   /** See {@link Seal}. */
   public static final int BOOT = SEAL + Long.BYTES;
 
-  private static final int UNUSED = BOOT + Long.BYTES;
+  /** The length of a sketch that has grown, or zero. See {@link Growth}. */
+  public static final int LENGTH = BOOT + Long.BYTES;
+
+  /** Not zero once a migration of this file to a newer layout has begun. */
+  public static final int MIGRATING = LENGTH + Long.BYTES;
+
+  static final int END = MIGRATING + Long.BYTES;
 
   public static final long VALUE_MASK = -1L >>> Byte.SIZE;
 
@@ -37,16 +41,13 @@ public final class StatusWords {
     return memory.compareAndSet(offset, encode(expected), encode(value));
   }
 
-  public static void check(Memory memory) throws SketchFormatException {
-    for (int offset = CLAIM; offset < Header.BYTES; offset += Long.BYTES) {
-      long word = memory.getVolatile(offset);
-      if (word != (offset < UNUSED ? encode(word & VALUE_MASK) : 0)) {
-        throw new SketchFormatException("damaged header: bad status word at byte " + offset);
-      }
-    }
+  /** Returns whether a word's check byte matches its value. */
+  public static boolean isIntact(long word) {
+    return word == encode(word & VALUE_MASK);
   }
 
-  private static long encode(long value) {
+  /** Returns the word that holds a value. */
+  public static long encode(long value) {
     long parity = value ^ (value << 32);
     parity ^= parity << 16;
     parity ^= parity << 8;

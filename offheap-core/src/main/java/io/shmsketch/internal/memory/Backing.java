@@ -1,11 +1,9 @@
 package io.shmsketch.internal.memory;
 
-import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Whatever provides a {@link Memory}'s buffers: the JVM, the caller or a store. */
+/** Whatever provides a {@link Memory}'s buffers: the JVM, the caller or a file. */
 public interface Backing {
   /** Memory that the caller owns, and may have mapped. */
   Backing CALLERS = new Backing() {};
@@ -14,11 +12,8 @@ public interface Backing {
   Backing PRIVATE =
       new Backing() {
         @Override
-        public Optional<Memory> layer(int index, Spec<?> spec, boolean create) {
-          if (!create) {
-            return Optional.empty();
-          }
-          return Optional.of(Memory.allocate(spec.sizeInBytes()));
+        public Optional<Memory> extent(long offset, long bytes, boolean create) {
+          return create ? Optional.of(Memory.allocate(bytes)) : Optional.empty();
         }
       };
 
@@ -26,16 +21,38 @@ public interface Backing {
   default void force(long bytes) throws IOException {}
 
   /**
-   * Returns the memory of one further layer of a growing sketch. Callers that race to create one
-   * that is shared all get the same bytes.
+   * Returns memory for a range that lies past the sketch's first memory. Every process that asks
+   * for the same range of a shared sketch gets the same bytes.
    *
-   * @param spec describes the layer, whose body starts empty at {@link Header#BYTES}
-   * @param create whether to create the layer if it does not exist
+   * @param create whether to add zeros until the range exists, rather than return nothing
    */
-  default Optional<Memory> layer(int index, Spec<?> spec, boolean create) throws IOException {
+  default Optional<Memory> extent(long offset, long bytes, boolean create) throws IOException {
     throw new UnsupportedOperationException("this memory cannot grow");
   }
 
-  /** Gives up the buffers. Called once. */
+  /** Returns true only if some process is known to have these bytes open for writing now. */
+  default boolean hasLiveWriter() {
+    return false;
+  }
+
+  /** Returns true only if these bytes are known not to have changed since a time. */
+  default boolean isUnchangedSince(long epochMillis) {
+    return false;
+  }
+
+  /** Returns whether the bytes were in a file that somebody has since removed. */
+  default boolean isRemoved() {
+    return false;
+  }
+
+  /**
+   * Counts one {@code close} of a handle. Returns false if a store has given the handle to further
+   * callers who have not closed it yet, so that it must stay open.
+   */
+  default boolean countClose() {
+    return true;
+  }
+
+  /** Gives up the buffers. It is called once. */
   default void release() {}
 }

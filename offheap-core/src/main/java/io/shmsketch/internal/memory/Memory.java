@@ -13,16 +13,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All access to a sketch's bytes: little-endian 64-bit words at {@code long} offsets that are
- * multiples of 8, over direct buffers of {@link #CHUNK_BYTES} each. No offset reaches outside.
+ * multiples of 8. A buffer's index is an {@code int}, so the bytes are split into chunks, which are
+ * direct buffers of {@link #CHUNK_BYTES} each. No offset reaches outside them.
  *
  * <p>Closing only drops the buffers. A thread that already holds one finishes on memory that the
  * collector keeps mapped, or is stopped by the arena's own check, so no race can crash the JVM.
- * Before Java 25 a var handle does not itself keep its buffer reachable, hence the fences.
+ * Before Java 25 a var handle does not itself keep its buffer reachable, so each access that uses
+ * one ends with a reachability fence.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // an access that throws has not touched the memory
 public final class Memory {
   private static final int CHUNK_SHIFT = 30;
   public static final int CHUNK_BYTES = 1 << CHUNK_SHIFT;
+
+  /** The most bytes that are passed at once to or from a stream or a checksum. */
+  public static final int PIECE_BYTES = 1 << 16;
 
   private static final int CACHE_LINE_BYTES = 64;
   private static final int PAGE_BYTES = 4096;
@@ -35,6 +40,7 @@ public final class Memory {
   private final boolean readOnly;
   private final Backing backing;
   private final AtomicBoolean closed = new AtomicBoolean();
+  private final Extents extents = new Extents(this);
 
   // The chunk when there is just one, so that finding it does not wait for the hash. Every direct
   // buffer is a MappedByteBuffer, and that type lets the compiler bind calls without a profile.
@@ -200,6 +206,22 @@ public final class Memory {
     }
   }
 
+  /** Receives the bytes of a range, a piece at a time. The array is reused. */
+  public interface PieceConsumer<E extends Exception> {
+    void accept(byte[] piece, int length) throws E;
+  }
+
+  /** Passes the bytes from one offset up to another to a consumer, in order. */
+  public <E extends Exception> void forEachPiece(long from, long to, PieceConsumer<E> consumer)
+      throws E {
+    byte[] piece = new byte[(int) Math.min(PIECE_BYTES, to - from)];
+    for (long offset = from; offset < to; offset += piece.length) {
+      int length = (int) Math.min(piece.length, to - offset);
+      getBytes(offset, piece, 0, length);
+      consumer.accept(piece, length);
+    }
+  }
+
   /** Copies bytes into memory that nobody else can see yet. */
   public void putBytes(long offset, byte[] source, int start, int length) {
     for (int done = 0, step; done < length; done += step) {
@@ -222,8 +244,9 @@ public final class Memory {
     }
   }
 
-  /** Faults in every page, for writing too unless the memory is read-only. */
+  /** Faults in every page here and in the extents, for writing too unless they are read-only. */
   public void preTouch() {
+    extents.memories().forEach(Memory::preTouch);
     for (long offset = 0; offset < size + PAGE_BYTES; offset += PAGE_BYTES) {
       long word = Math.min(offset, size - Long.BYTES);
       long seen = getVolatile(word);
@@ -233,14 +256,23 @@ public final class Memory {
     }
   }
 
+  /** Makes the extents durable, and then this memory, which refers to them. */
   public void force() throws IOException {
     if (!readOnly) {
-      backing().force(size);
+      requireOpen();
+      for (Memory extent : extents.memories()) {
+        extent.force();
+      }
+      backing.force(size);
     }
   }
 
+  /** Returns the further memories of a sketch that grows, whose root this is. */
+  public Extents extents() {
+    return extents;
+  }
+
   public Backing backing() {
-    requireOpen();
     return backing;
   }
 
@@ -258,6 +290,7 @@ public final class Memory {
     if (closed.compareAndSet(false, true)) {
       only = null;
       chunks = null;
+      extents.memories().forEach(Memory::close);
       backing.release();
     }
   }

@@ -16,16 +16,16 @@ public abstract class Handle {
   protected final Spec<?> spec;
   protected final Memory memory;
   protected final KeyHasher hasher;
-  protected final int maxKeyBytes;
+
   protected final FileIdentity identity;
   protected final boolean readOnly;
 
   protected Handle(Attachment attachment) {
-    this.spec = attachment.header().spec();
+    this.spec = attachment.header().spec().upgraded();
     this.identity = attachment.header().identity();
     this.memory = attachment.memory();
-    this.hasher = spec.layout().hashFunction().hasher(spec.seed());
-    this.maxKeyBytes = spec.layout().maxKeyBytes();
+    this.hasher =
+        spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), spec.maxKeyBytes());
     this.readOnly = memory.isReadOnly();
   }
 
@@ -49,14 +49,14 @@ public abstract class Handle {
 
   /** Every merge starts here. Returns the source, checked to have this sketch's layout. */
   protected final <T extends Sketch> T beforeMerge(Sketch source, Class<T> type) {
-    spec.requireMerges((Spec<?>) source.spec());
+    spec.requireMerges(source.spec());
     beforeUpdate();
     return type.cast(source);
   }
 
-  /** Returns the spec that a copy made now will have. */
-  protected Spec<?> specOfCopy() {
-    return spec;
+  /** Returns the length of a copy that is begun now. Only a structure that grows overrides this. */
+  protected long lengthOfCopy() {
+    return spec.sizeInBytes();
   }
 
   /**

@@ -1,78 +1,71 @@
 package io.shmsketch.internal.type;
 
+import static io.shmsketch.internal.format.HeaderBytes.CREATION_ID_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.FILE_ID_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.FLAGS_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.HASH_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.KEY_TYPE_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.LAYOUT_VERSION_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.LENGTH_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.MAX_PARAMETERS;
+import static io.shmsketch.internal.format.HeaderBytes.PARAMETERS_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.SEED_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.SNAPSHOT_TIME_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.TYPE_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.VERSION_OFFSET;
+
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFormatException;
+import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.CrashEffect;
 import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Memory;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.zip.CRC32C;
 
 /**
- * The fixed half of the header, which never changes once a sketch is visible. {@link StatusWords}
- * is the other half.
+ * What a sketch's {@link HeaderBytes} say about it.
+ *
+ * <p>A header is written in the oldest format that can describe it. So a sketch that needs nothing
+ * from format 2 can still be shared with processes of release 1.
+ *
+ * @param length the size of the whole sketch, which passes its spec's only if it has grown
  */
-public record Header(Spec<?> spec, FileIdentity identity) {
-  public static final int FORMAT_VERSION = 1;
+public record Header(Spec<?> spec, FileIdentity identity, long length) {
 
-  static final int MAGIC_OFFSET = 0;
-  static final int VERSION_OFFSET = MAGIC_OFFSET + Long.BYTES;
-  static final int TYPE_OFFSET = VERSION_OFFSET + Short.BYTES;
-  static final int HASH_OFFSET = TYPE_OFFSET + Short.BYTES;
-  static final int KEY_TYPE_OFFSET = HASH_OFFSET + Short.BYTES;
-  static final int SEED_OFFSET = KEY_TYPE_OFFSET + Short.BYTES;
-  static final int LENGTH_OFFSET = SEED_OFFSET + Long.BYTES;
-  static final int CREATION_ID_OFFSET = LENGTH_OFFSET + Long.BYTES;
-  static final int FILE_ID_OFFSET = CREATION_ID_OFFSET + Long.BYTES;
-  static final int SNAPSHOT_TIME_OFFSET = FILE_ID_OFFSET + Long.BYTES;
-  static final int PARAMETERS_OFFSET = SNAPSHOT_TIME_OFFSET + Long.BYTES;
-  static final int MAX_PARAMETERS = 8;
-  static final int CHECKSUM_OFFSET = PARAMETERS_OFFSET + MAX_PARAMETERS * Long.BYTES;
-  public static final int FIXED_BYTES = CHECKSUM_OFFSET + Long.BYTES;
+  /** The offset of the body. */
+  public static final int BYTES = HeaderBytes.BYTES;
 
-  /** The size of both halves, and so the offset of the body. */
-  public static final int BYTES = 2 * FIXED_BYTES;
-
-  private static final long MAGIC = 0x4843544B534D4853L; // "SHMSKTCH"
   private static final List<KeyType> KEY_TYPES =
       List.of(KeyType.UNDECLARED, KeyType.TEXT, KeyType.LONG);
 
-  /** Returns the size of the whole sketch. */
-  public long length() {
-    return spec.sizeInBytes();
+  /** Describes a sketch that has not grown. */
+  public Header(Spec<?> spec, FileIdentity identity) {
+    this(spec, identity, spec.sizeInBytes());
   }
 
   /** Reads the header at a buffer's position. */
   public static Header parse(ByteBuffer source) throws SketchFormatException {
-    ByteBuffer bytes = source.slice().order(ByteOrder.LITTLE_ENDIAN);
-    if (!bytes.hasRemaining()) {
-      throw new SketchFormatException("not a sketch: it is empty");
-    }
-    if (bytes.remaining() < Long.BYTES || bytes.getLong(MAGIC_OFFSET) != MAGIC) {
-      throw new SketchFormatException("not a sketch: it does not start with SHMSKTCH");
-    }
-    if (bytes.remaining() < BYTES) {
-      throw new SketchFormatException("truncated: it ends inside the header");
-    }
-    int version = bytes.getChar(VERSION_OFFSET);
-    if (version != FORMAT_VERSION) {
-      throw new SketchFormatException(
-          "unknown format version " + version + ": this release reads version " + FORMAT_VERSION);
-    }
-    if (bytes.getLong(CHECKSUM_OFFSET) != checksum(bytes)) {
-      throw new SketchFormatException("damaged header: its checksum does not match");
-    }
+    return parse(HeaderBytes.of(source));
+  }
+
+  /** Reads the header at the start of memory. */
+  public static Header parse(Memory memory) throws SketchFormatException {
+    return parse(HeaderBytes.of(memory));
+  }
+
+  public static Header parse(HeaderBytes bytes) throws SketchFormatException {
+    bytes.check();
     try {
       Header header = decode(bytes);
-      if (!header.encode().equals(bytes.slice(0, FIXED_BYTES))) {
+      if (!header.encode().hasSameFixedFields(bytes)) {
         throw new SketchFormatException("damaged header: its fields contradict each other");
       }
       return header;
@@ -81,51 +74,65 @@ public record Header(Spec<?> spec, FileIdentity identity) {
     }
   }
 
-  /** Reads the header at the start of memory. */
-  public static Header parse(Memory memory) throws SketchFormatException {
-    byte[] bytes = new byte[(int) Math.min(BYTES, memory.size())];
-    memory.getBytes(0, bytes, 0, bytes.length);
-    return parse(ByteBuffer.wrap(bytes));
-  }
-
-  private static Header decode(ByteBuffer bytes) throws SketchFormatException {
-    int typeId = bytes.getChar(TYPE_OFFSET);
-    SketchType<?> type =
-        SketchTypes.withId(typeId)
-            .orElseThrow(
-                () ->
-                    new SketchFormatException("unknown type " + typeId + ": try a newer release"));
+  private static Header decode(HeaderBytes header) throws SketchFormatException {
+    ByteBuffer bytes = header.fields();
+    int flags = bytes.getChar(FLAGS_OFFSET);
+    if (header.version() > 1 && flags != 0) {
+      throw new SketchFormatException(
+          "it needs features that are unknown here (flags 0x%x): try a newer release"
+              .formatted(flags));
+    }
+    int layoutVersion = header.version() == 1 ? 1 : bytes.getChar(LAYOUT_VERSION_OFFSET);
+    SketchType<?> type = SketchTypes.stored(bytes.getChar(TYPE_OFFSET), layoutVersion);
     long[] words = new long[MAX_PARAMETERS];
     Arrays.setAll(words, i -> bytes.getLong(PARAMETERS_OFFSET + i * Long.BYTES));
     int keys =
         Checks.intInRange("key type", bytes.getChar(KEY_TYPE_OFFSET), 0, KEY_TYPES.size() - 1);
-    return new Header(
-        new Spec<>(type.decoder().apply(words), bytes.getLong(SEED_OFFSET), KEY_TYPES.get(keys)),
+    Spec<?> spec =
+        new Spec<>(type.decoder().apply(words), bytes.getLong(SEED_OFFSET), KEY_TYPES.get(keys));
+    FileIdentity identity =
         new FileIdentity(
             bytes.getLong(CREATION_ID_OFFSET),
             bytes.getLong(FILE_ID_OFFSET),
-            bytes.getLong(SNAPSHOT_TIME_OFFSET)));
+            bytes.getLong(SNAPSHOT_TIME_OFFSET));
+    long length = header.status(StatusWords.LENGTH);
+    if (length == 0) {
+      return new Header(spec, identity);
+    }
+    long longest = spec.layout().grows() ? SketchSpec.MAX_SIZE_IN_BYTES : spec.sizeInBytes();
+    if (Checks.inRange("length", length, spec.sizeInBytes(), longest) % Long.BYTES != 0) {
+      throw new IllegalArgumentException("its length is not a whole number of words");
+    }
+    return new Header(spec, identity, length);
   }
 
+  /** Returns whether the sketch has a layout that this release only reads. */
+  public boolean isOutdated() {
+    return !spec.upgraded().equals(spec);
+  }
+
+  /** Writes the header into memory that nobody else can see yet. */
   public void writeTo(Memory memory) {
-    memory.putBytes(0, encode().array(), 0, FIXED_BYTES);
+    memory.putBytes(0, toBytes(), 0, BYTES);
   }
 
   /** Returns the bytes that {@link #parse} reads back as this header. */
   public byte[] toBytes() {
-    return Arrays.copyOf(encode().array(), BYTES);
+    return encode().toByteArray();
   }
 
-  private ByteBuffer encode() {
+  private HeaderBytes encode() {
     Layout<?> layout = spec.layout();
-    ByteBuffer bytes = ByteBuffer.allocate(FIXED_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    bytes.putLong(MAGIC_OFFSET, MAGIC);
-    bytes.putChar(VERSION_OFFSET, (char) FORMAT_VERSION);
+    HeaderBytes header = HeaderBytes.blank();
+    ByteBuffer bytes = header.fields();
+    boolean formatOne = SketchTypes.isInFormatOne(layout.type()) && layout.version() == 1;
+    bytes.putChar(VERSION_OFFSET, (char) (formatOne ? 1 : Sketch.FORMAT_VERSION));
+    bytes.putChar(LAYOUT_VERSION_OFFSET, (char) (formatOne ? 0 : layout.version()));
     bytes.putChar(TYPE_OFFSET, (char) SketchTypes.idOf(layout.type()));
     bytes.putChar(HASH_OFFSET, (char) layout.hashFunction().id());
     bytes.putChar(KEY_TYPE_OFFSET, (char) KEY_TYPES.indexOf(spec.keyType()));
     bytes.putLong(SEED_OFFSET, spec.seed());
-    bytes.putLong(LENGTH_OFFSET, length());
+    bytes.putLong(LENGTH_OFFSET, spec.sizeInBytes());
     bytes.putLong(CREATION_ID_OFFSET, identity.creationId());
     bytes.putLong(FILE_ID_OFFSET, identity.fileId());
     bytes.putLong(SNAPSHOT_TIME_OFFSET, identity.snapshotMillis());
@@ -133,41 +140,26 @@ public record Header(Spec<?> spec, FileIdentity identity) {
     for (int i = 0; i < parameters.size(); i++) {
       bytes.putLong(PARAMETERS_OFFSET + i * Long.BYTES, parameters.get(i).word());
     }
-    return bytes.putLong(CHECKSUM_OFFSET, checksum(bytes));
-  }
-
-  private static long checksum(ByteBuffer bytes) {
-    byte[] covered = new byte[CHECKSUM_OFFSET];
-    bytes.get(0, covered);
-    CRC32C crc = new CRC32C();
-    crc.update(covered);
-    return crc.getValue();
+    if (length > spec.sizeInBytes()) {
+      bytes.putLong(StatusWords.LENGTH, StatusWords.encode(length));
+    }
+    return header.withChecksum();
   }
 
   /** Checks that {@code available} bytes can hold the sketch. */
   public void requireAtLeast(long available) throws SketchFormatException {
-    if (available < length()) {
+    if (available < length) {
       throw new SketchFormatException(
-          "truncated: it has " + available + " of its " + length() + " bytes");
-    }
-  }
-
-  /** Checks that {@code available} bytes are the sketch and nothing else. */
-  public void requireExactly(long available) throws SketchFormatException {
-    requireAtLeast(available);
-    if (available > length()) {
-      throw new SketchFormatException(
-          "too long: it has " + available + " bytes, but its header says " + length());
+          "truncated: it has " + available + " of its " + length + " bytes");
     }
   }
 
   /** Returns a handle on memory that starts with this header, if its content can be trusted. */
   public <T extends Sketch> T open(Memory memory, Class<T> type) throws SketchFormatException {
     spec.requireHandle(type);
-    StatusWords.check(memory);
     CrashEffect effect = spec.layout().crashEffect();
-    boolean afterCrash = Seal.admit(memory, effect);
     try {
+      boolean afterCrash = Seal.admit(memory, effect);
       T sketch = type.cast(spec.layout().attach(new Attachment(this, memory, afterCrash)));
       Seal.beginWriting(memory, effect);
       return sketch;

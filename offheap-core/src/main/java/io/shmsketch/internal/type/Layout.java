@@ -3,8 +3,8 @@ package io.shmsketch.internal.type;
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.format.CrashEffect;
+import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.key.HashFunction;
-import io.shmsketch.internal.memory.Backing;
 import io.shmsketch.internal.memory.Memory;
 import java.util.List;
 
@@ -15,6 +15,19 @@ import java.util.List;
  */
 public interface Layout<T extends Sketch> {
   SketchType<T> type();
+
+  /** Returns which of its type's layouts this is, counting from 1. */
+  default int version() {
+    return 1;
+  }
+
+  /**
+   * Returns the newest layout of this type, at the same parameters. A handle on an older layout is
+   * only read, and copies itself into the newest one.
+   */
+  default Layout<T> upgraded() {
+    return this;
+  }
 
   /** Returns the values that the header stores, in order: those asked for come first. */
   List<Parameter> parameters();
@@ -49,7 +62,7 @@ public interface Layout<T extends Sketch> {
     return CrashEffect.NONE;
   }
 
-  /** Returns whether the structure asks its memory for further {@link Backing#layer layers}. */
+  /** Returns whether the structure adds to its length in use, through {@link Growth}. */
   default boolean grows() {
     return false;
   }

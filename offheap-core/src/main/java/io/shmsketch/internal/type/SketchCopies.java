@@ -3,6 +3,7 @@ package io.shmsketch.internal.type;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Memory;
@@ -13,10 +14,10 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
-/** Copies of whole sketches: to other memory, to bytes and back. */
+/** Copies whole sketches: to other memory, to bytes and back. A copy has the newest layout. */
 public final class SketchCopies {
-  private static final int PIECE_BYTES = 1 << 16;
   private static final int MAX_ARRAY_BYTES = Integer.MAX_VALUE - 8;
 
   /**
@@ -24,63 +25,60 @@ public final class SketchCopies {
    */
   private static final int TRUST_RATIO = 8;
 
-  public interface PieceConsumer<E extends Exception> {
-    void accept(byte[] piece, int length) throws E;
-  }
-
   private SketchCopies() {}
 
   public static FileIdentity identityOf(Sketch sketch) {
     return ((Handle) sketch).identity;
   }
 
+  /** Returns the memory of a handle that is open. */
+  public static Memory memoryOf(Sketch sketch) {
+    return ((Handle) sketch).memory;
+  }
+
   /** Begins a copy, which will hold every update acknowledged before this call. */
-  public static Spec<?> specOfCopy(Sketch source) {
-    return ((Handle) source).specOfCopy();
+  public static Header beginCopy(Sketch source, FileIdentity identity) {
+    Handle handle = (Handle) source;
+    return new Header(handle.spec, identity, handle.lengthOfCopy());
   }
 
   /** Finishes a copy, into zeroed memory of the header's length, and seals it. */
-  public static void copy(Sketch source, Header header, Memory target) {
+  public static void finishCopy(Sketch source, Header header, Memory target) {
     ((Handle) source).copyBodyTo(target);
     header.writeTo(target);
     Seal.apply(target);
   }
 
   public static byte[] toByteArray(Sketch sketch) {
-    Spec<?> spec = specOfCopy(sketch);
-    long size = spec.sizeInBytes();
-    if (size > MAX_ARRAY_BYTES) {
-      throw new IllegalStateException(size + " bytes do not fit an array; use writeTo");
+    Header header = beginCopy(sketch, FileIdentity.NONE);
+    if (header.length() > MAX_ARRAY_BYTES) {
+      throw new IllegalStateException(header.length() + " bytes do not fit an array; use writeTo");
     }
-    byte[] bytes = new byte[(int) size];
-    export(sketch, spec).getBytes(0, bytes, 0, bytes.length);
+    byte[] bytes = new byte[(int) header.length()];
+    copyToDirect(sketch, header).getBytes(0, bytes, 0, bytes.length);
     return bytes;
   }
 
   public static void write(Sketch sketch, OutputStream out) throws IOException {
-    forEachPiece(
-        export(sketch, specOfCopy(sketch)), 0, (piece, length) -> out.write(piece, 0, length));
+    Memory copy = copyToDirect(sketch, beginCopy(sketch, FileIdentity.NONE));
+    copy.forEachPiece(0, copy.size(), (piece, length) -> out.write(piece, 0, length));
   }
 
-  private static Memory export(Sketch sketch, Spec<?> spec) {
-    Memory copy = Memory.allocate(spec.sizeInBytes());
-    copy(sketch, new Header(spec, FileIdentity.NONE), copy);
+  private static Memory copyToDirect(Sketch sketch, Header header) {
+    Memory copy = Memory.allocate(header.length());
+    finishCopy(sketch, header, copy);
     return copy;
   }
 
-  public static <E extends Exception> void forEachPiece(
-      Memory memory, long from, PieceConsumer<E> consumer) throws E {
-    byte[] piece = new byte[(int) Math.min(PIECE_BYTES, memory.size())];
-    for (long offset = from; offset < memory.size(); offset += piece.length) {
-      int length = (int) Math.min(piece.length, memory.size() - offset);
-      memory.getBytes(offset, piece, 0, length);
-      consumer.accept(piece, length);
-    }
-  }
-
+  /** Reads one sketch, which only zeros may follow: a file that has grown can end with some. */
   public static <T extends Sketch> T read(byte[] bytes, Class<T> type)
       throws SketchFormatException {
-    Header.parse(ByteBuffer.wrap(bytes)).requireExactly(bytes.length);
+    Header header = Header.parse(ByteBuffer.wrap(bytes));
+    header.requireAtLeast(bytes.length);
+    if (IntStream.range((int) header.length(), bytes.length).anyMatch(i -> bytes[i] != 0)) {
+      throw new SketchFormatException(
+          "too long: it has " + bytes.length + " bytes, but its header says " + header.length());
+    }
     try {
       return read(new ByteArrayInputStream(bytes), type);
     } catch (SketchFormatException e) {
@@ -92,10 +90,10 @@ public final class SketchCopies {
 
   public static <T extends Sketch> T read(InputStream in, Class<T> type) throws IOException {
     List<byte[]> early = new ArrayList<>(List.of(in.readNBytes(Header.BYTES)));
-    Header header = Header.parse(ByteBuffer.wrap(early.get(0)));
+    Header header = Header.parse(new HeaderBytes(early.get(0)));
     header.spec().requireHandle(type);
-    for (long read = Header.BYTES; read < header.length() / TRUST_RATIO; read += PIECE_BYTES) {
-      early.add(readPiece(in, header, read));
+    for (long at = Header.BYTES; at < header.length() / TRUST_RATIO; at += Memory.PIECE_BYTES) {
+      early.add(readPiece(in, header, at));
     }
     Memory memory = Memory.allocate(header.length());
     long offset = 0;
@@ -104,16 +102,19 @@ public final class SketchCopies {
       memory.putBytes(offset, piece, 0, piece.length);
       offset += piece.length;
     }
-    StatusWords.check(memory);
     StatusWords.set(memory, StatusWords.CLAIM, 0);
     Seal.markCopied(memory);
     T sketch = header.open(memory, type);
     sketch.verify();
-    return sketch;
+    if (!header.isOutdated()) {
+      return sketch;
+    }
+    Header upgraded = beginCopy(sketch, header.identity());
+    return upgraded.open(copyToDirect(sketch, upgraded), type);
   }
 
   private static byte[] readPiece(InputStream in, Header header, long offset) throws IOException {
-    int wanted = (int) Math.min(PIECE_BYTES, header.length() - offset);
+    int wanted = (int) Math.min(Memory.PIECE_BYTES, header.length() - offset);
     byte[] piece = in.readNBytes(wanted);
     if (piece.length < wanted) {
       header.requireAtLeast(offset + piece.length);

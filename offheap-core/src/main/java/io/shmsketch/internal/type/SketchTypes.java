@@ -1,5 +1,6 @@
 package io.shmsketch.internal.type;
 
+import io.shmsketch.SketchFormatException;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Optional;
@@ -24,9 +25,15 @@ public final class SketchTypes {
           new Entry(10, "windowed-bloom", "membership.WindowedBloomLayout"),
           new Entry(11, "windowed-count-min", "frequency.WindowedCountMinLayout"),
           new Entry(12, "windowed-hll", "cardinality.WindowedHyperLogLogLayout"),
-          new Entry(13, "growing-bloom", "membership.GrowingBloomLayout"));
+          new Entry(13, "growing-bloom", "membership.GrowingBloomLayout", 2));
 
-  private record Entry(int id, String name, String layoutClass) {
+  private static final int LAST_ID_IN_FORMAT_ONE = 13;
+
+  private record Entry(int id, String name, String layoutClass, int newestLayoutVersion) {
+    Entry(int id, String name, String layoutClass) {
+      this(id, name, layoutClass, 1);
+    }
+
     SketchType<?> load() {
       try {
         Field type = Class.forName("io.shmsketch." + layoutClass).getDeclaredField("TYPE");
@@ -48,8 +55,26 @@ public final class SketchTypes {
     return ENTRIES.stream().filter(entry -> entry.name.equals(name)).findAny().map(Entry::load);
   }
 
-  static Optional<SketchType<?>> withId(int id) {
-    return ENTRIES.stream().filter(entry -> entry.id == id).findAny().map(Entry::load);
+  /** Returns the type that a header names, if this release can read that version of its layout. */
+  static SketchType<?> stored(int id, int layoutVersion) throws SketchFormatException {
+    for (Entry entry : ENTRIES) {
+      if (entry.id == id && layoutVersion > entry.newestLayoutVersion) {
+        throw new SketchFormatException(
+            "unknown layout version "
+                + layoutVersion
+                + " of "
+                + entry.name
+                + ": try a newer release");
+      }
+      if (entry.id == id) {
+        return entry.load();
+      }
+    }
+    throw new SketchFormatException("unknown type " + id + ": try a newer release");
+  }
+
+  static boolean isInFormatOne(SketchType<?> type) {
+    return idOf(type) <= LAST_ID_IN_FORMAT_ONE;
   }
 
   static int idOf(SketchType<?> type) {

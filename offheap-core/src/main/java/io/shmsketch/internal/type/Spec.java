@@ -5,6 +5,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
+import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.memory.Memory;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.agrona.concurrent.AtomicBuffer;
 
 /** The one implementation of {@link SketchSpec}: a layout, and how keys reach it. */
@@ -23,7 +25,7 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
   public Spec {
     long body = layout.bodyBytes();
     if (body < 0 || body > MAX_SIZE_IN_BYTES - Header.BYTES) {
-      throw tooLarge();
+      throw Checks.tooLarge();
     }
     layout.hashFunction().checkSeed(seed);
     if (layout.keyType() != KeyType.UNDECLARED && layout.keyType() != keyType) {
@@ -37,21 +39,40 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
     return new Spec<>(layout, layout.hashFunction().defaultSeed(), layout.keyType());
   }
 
-  public static IllegalArgumentException tooLarge() {
-    return new IllegalArgumentException(
-        "the sketch would be larger than the limit of 1 TiB; ask for fewer keys or less accuracy");
-  }
-
   @Override
   public String typeName() {
     return layout.type().name();
   }
 
+  /** Returns this spec with its type's newest layout. */
+  public Spec<T> upgraded() {
+    return new Spec<>(layout.upgraded(), seed, keyType);
+  }
+
   @Override
   public Map<String, Number> parameters() {
+    return byName(layout.parameters().stream());
+  }
+
+  @Override
+  public Map<String, Number> askedParameters() {
+    return byName(layout.parameters().stream().filter(Parameter::asked));
+  }
+
+  private static Map<String, Number> byName(Stream<Parameter> parameters) {
     Map<String, Number> values = new LinkedHashMap<>();
-    layout.parameters().forEach(parameter -> values.put(parameter.name(), parameter.value()));
+    parameters.forEach(parameter -> values.put(parameter.name(), parameter.value()));
     return Collections.unmodifiableMap(values);
+  }
+
+  @Override
+  public int maxKeyBytes() {
+    return layout.maxKeyBytes();
+  }
+
+  @Override
+  public byte[] toByteArray() {
+    return new Header(this, FileIdentity.NONE).toBytes();
   }
 
   @Override
@@ -133,12 +154,12 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
 
   /** Checks that an existing sketch was asked for with the same values as this spec. */
   public void requireOpens(Spec<?> existing) {
-    compare(existing, false, "the existing sketch has %s %s, but %s was asked for");
+    compare(existing.upgraded(), false, "the existing sketch has %s %s, but %s was asked for");
   }
 
-  /** Checks that {@code source} has exactly this layout. */
-  public void requireMerges(Spec<?> source) {
-    compare(source, true, "cannot merge a sketch with %s %s into one with %s");
+  @Override
+  public void requireMerges(SketchSpec<?> source) {
+    compare((Spec<?>) source, true, "cannot merge a sketch with %s %s into one with %s");
   }
 
   /** Checks that handles of this spec are a {@code type}. */

@@ -50,7 +50,7 @@ public final class InfoCommand extends Subcommand {
           .text(streams.printsToTerminal() && !json ? CLEAR_SCREEN : "")
           .text(report)
           .flush();
-      System.gc(); // before Java 22, this is what unmaps the files just read
+
       LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
     }
     List<Inspection> found = inspect();

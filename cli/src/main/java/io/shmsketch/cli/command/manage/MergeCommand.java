@@ -9,7 +9,6 @@ import io.shmsketch.cli.command.Subcommand;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
-import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -81,7 +80,7 @@ public final class MergeCommand extends Subcommand {
     for (Path source : sources) {
       SketchSpec<?> other = specOf(source);
       try {
-        ((Spec<?>) spec).requireMerges((Spec<?>) other);
+        spec.requireMerges(other);
       } catch (SpecMismatchException e) {
         throw new Failure(source + ": " + e.getMessage());
       }

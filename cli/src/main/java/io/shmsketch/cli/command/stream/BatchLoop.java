@@ -10,6 +10,7 @@ import io.shmsketch.cli.input.Records;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.store.Follower;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;

@@ -8,6 +8,7 @@ import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.membership.DedupFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

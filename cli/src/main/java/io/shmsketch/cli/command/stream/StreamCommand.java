@@ -8,6 +8,7 @@ import io.shmsketch.cli.input.RecordFormat;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -56,7 +57,7 @@ abstract class StreamCommand extends FileCommand {
 
   Follower<Sketch> follow(Streams streams) throws IOException {
     SketchFile sketchFile = SketchFile.at(file);
-    return new Follower<>(sketchFile, Sketch.class, writes());
+    return writes() ? sketchFile.follow(Sketch.class) : sketchFile.followReadOnly(Sketch.class);
   }
 
   final RecordFormat formatFor(Sketch sketch) {

@@ -1,4 +1,4 @@
-package io.shmsketch.store;
+package io.shmsketch.store.internal.mapping;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,0 +1,173 @@
+package io.shmsketch.crash.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.shmsketch.SketchSpec;
+import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.store.Follower;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.Race;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Stores on a small file system, and in programs that never collect garbage by themselves. */
+class ScarceResourcesTest {
+  private static final int MB = 1 << 20;
+  private static final SketchSpec<CountMinSketch> EIGHT_MB = CountMinSketch.specOfSize(MB, 1);
+  private static final SketchSpec<CountMinSketch> TINY = CountMinSketch.specOfSize(16, 1);
+
+  @TempDir Path directory;
+
+  private String withMegabytes(int megabytes, String role) throws IOException {
+    Path small = Files.createDirectory(directory.resolve("small"));
+    String mount = "mount -t tmpfs -o size=%dm none %s".formatted(megabytes, small);
+    return Isolation.run(
+        Isolation.afterMounting(mount), Child.class, role, small, directory.resolve("roomy"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"create", "restore", "grow"})
+  void sixteenRacersNeedRoomForOneCopy(String role) throws IOException {
+    assertThat(withMegabytes(14, role)).isEqualTo("done");
+  }
+
+  @Test
+  void replacingForEverNeedsRoomForThreeCopies() throws IOException {
+    assertThat(withMegabytes(26, "replace")).isEqualTo("done");
+  }
+
+  @Test
+  void aDeleteWorksWhenTheSnapshotDiskIsFull() throws IOException {
+    assertThat(withMegabytes(1, "delete")).endsWith("done");
+  }
+
+  @Test
+  void aStoppedCreatorDelaysOthersOnlyBriefly() throws IOException {
+    Files.createFile(directory.resolve(".x.sketch.shm-turn"));
+    SketchFile.at(directory.resolve("x.sketch")).openOrCreate(TINY).close();
+    assertThat(Directories.names(directory)).containsExactly("x.sketch");
+  }
+
+  @Test
+  void closedFilesDoNotPileUpAsMappings() throws IOException {
+    assumeTrue(Files.exists(Path.of("/proc/self/maps")));
+    try (ChildJvm child =
+        ChildJvm.start(
+            List.of("-Xmn1g", "-XX:TieredStopAtLevel=1"),
+            Child.class,
+            "reopen",
+            directory,
+            directory)) {
+      assertThat(Integer.parseInt(child.finish().lines().findFirst().orElseThrow()))
+          .isLessThan(2500);
+    }
+  }
+
+  @Test
+  @Tag("large")
+  @Timeout(900)
+  void fiftyThousandSketchesAreSavedAndTheLimitOfMappingsIsRefused() throws IOException {
+    assumeTrue(Files.readAllLines(Path.of("/proc/sys/vm/max_map_count")).equals(List.of("65530")));
+    Path inMemory = Directories.createInMemory();
+    try (SketchStore store =
+        SketchStore.openWithSnapshots(inMemory.resolve("live"), inMemory.resolve("saved"))) {
+      for (int i = 0; i < 50_000; i++) {
+        store.openOrCreate("s" + i, TINY).add(i);
+      }
+      store.checkpoint();
+      assertThat(Directories.names(inMemory.resolve("saved"))).hasSize(50_000);
+      assertThatThrownBy(
+              () -> {
+                for (int i = 0; i < 20_000; i++) {
+                  store.openOrCreate("more" + i, TINY);
+                }
+              })
+          .hasMessageContaining("vm.max_map_count");
+    } finally {
+      Directories.delete(inMemory);
+    }
+  }
+
+  static final class Child {
+    public static void main(String[] args) throws IOException {
+      Path small = Path.of(args[1]);
+      Path roomy = Path.of(args[2]);
+      switch (args[0]) {
+        case "create" -> race(small, roomy, 16);
+        case "restore" -> {
+          try (SketchStore store = SketchStore.openWithSnapshots(roomy.resolve("earlier"), roomy)) {
+            store.openOrCreate("x", EIGHT_MB).add(1, 100);
+            store.checkpoint();
+          }
+          race(small, roomy, 116);
+        }
+        case "grow" ->
+            Race.run(
+                16,
+                thread -> {
+                  SketchFile file = SketchFile.at(small.resolve("x"));
+                  assertThat(
+                          file.openOrCreate(GrowingBloomFilter.spec(900_000, 0.01)).prepareGrowth())
+                      .isTrue();
+                });
+        case "replace" -> replace(small);
+        case "delete" -> deleteWhenFull(small, roomy);
+        default -> reopen(small);
+      }
+      System.out.println("done");
+    }
+
+    private static void race(Path live, Path snapshots, long total) throws IOException {
+      Race.run(
+          16,
+          thread ->
+              SketchStore.openWithSnapshots(live, snapshots).openOrCreate("x", EIGHT_MB).add(1));
+      assertThat(SketchStore.open(live).open("x", CountMinSketch.class).total()).isEqualTo(total);
+    }
+
+    private static void replace(Path live) throws IOException {
+      SketchStore store = SketchStore.open(live);
+      store.openOrCreate("x", EIGHT_MB);
+      Follower<CountMinSketch> follower = store.follow("x", CountMinSketch.class);
+      for (int round = 0; round < 12; round++) {
+        store.replace("x", EIGHT_MB, sketch -> sketch.add(1));
+        assertThat(follower.get().total()).isOne();
+      }
+    }
+
+    private static void deleteWhenFull(Path snapshots, Path live) throws IOException {
+      SketchStore store = SketchStore.openWithSnapshots(live, snapshots);
+      store.openOrCreate("saved", TINY);
+      store.checkpoint();
+      store.openOrCreate("unsaved", TINY);
+      assertThatThrownBy(() -> Files.write(snapshots.resolve("filler"), new byte[2 * MB]))
+          .hasMessageContaining("No space");
+      assertThat(List.of(store.delete("unsaved"), store.delete("saved"))).containsOnly(true);
+      assertThat(store.list()).isEmpty();
+    }
+
+    private static void reopen(Path live) throws IOException {
+      for (int round = 0; round < 4000; round++) {
+        SketchFile.at(live.resolve("x")).openOrCreate(TINY).close();
+      }
+      System.out.println(
+          Files.readAllLines(Path.of("/proc/self/maps")).stream()
+              .filter(line -> line.contains(live.toString()))
+              .count());
+    }
+  }
+}

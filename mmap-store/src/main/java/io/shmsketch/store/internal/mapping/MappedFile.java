@@ -1,0 +1,216 @@
+package io.shmsketch.store.internal.mapping;
+
+import io.shmsketch.SketchFormatException;
+import io.shmsketch.internal.format.HeaderBytes;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file as the home of one handle's memory. It maps the file, grows it in place, and knows what
+ * has become of its name.
+ *
+ * <p>The descriptor is only borrowed, and its owner may close it once the handle is made. A sketch
+ * that needs it for longer must {@link #keepDescriptor keep} it.
+ */
+public final class MappedFile implements Backing {
+  /** Finds the file that holds a range of a sketch, for a layout that is not all in one file. */
+  public interface OtherFiles {
+    /** Returns the file whose body starts at an offset of the sketch. */
+    Optional<Path> startingAt(long offset) throws IOException;
+  }
+
+  private final Descriptor file;
+  private final MapMode mode;
+  private final Footprint footprint;
+  private final Mapping root;
+  private final Memory memory;
+
+  /** How many callers have been given the handle and have not closed it. */
+  private final AtomicInteger users = new AtomicInteger(1);
+
+  private volatile @Nullable OtherFiles otherFiles;
+  private volatile Runnable closeDescriptor = () -> {};
+  private volatile Runnable listener = () -> {};
+  private volatile boolean nameless;
+  private volatile boolean removed;
+
+  /** Maps the first {@code length} bytes of a file. */
+  public MappedFile(Descriptor file, long length, MapMode mode) throws IOException {
+    this.file = file;
+    this.mode = mode;
+    this.footprint = new Footprint(file.path());
+    Optional<Mapping> mapping = Mapping.of(file, 0, length, mode, footprint);
+    if (mapping.isEmpty()) {
+      throw new SketchFormatException(
+          "truncated: it has " + file.size() + " of its " + length + " bytes");
+    }
+    this.root = mapping.get();
+    this.memory = root.toMemory(this);
+  }
+
+  public Memory memory() {
+    return memory;
+  }
+
+  /** Returns the name by which the file was opened. */
+  public Path path() {
+    return file.path();
+  }
+
+  public Inode inode() {
+    return file.inode();
+  }
+
+  public void readExtentsFrom(OtherFiles files) {
+    otherFiles = files;
+  }
+
+  /** Takes over the descriptor, and closes it when the memory is closed or collected. */
+  public void keepDescriptor() {
+    closeDescriptor = Footprint.whenCollected(this, file::close)::clean;
+  }
+
+  /** See {@link WriterLocks}. Returns whether that needs the descriptor to be kept. */
+  public boolean showAsWriter() {
+    return WriterLocks.hold(file);
+  }
+
+  /** Begins to check that the file still has a name. See {@link NameWatch}. */
+  public void watch(Path name) {
+    NameWatch.begin(name, this, footprint);
+  }
+
+  /** Sets what to run when the memory is closed, and when the file has lost its last name. */
+  public void listen(Runnable onChange) {
+    listener = onChange;
+  }
+
+  /** Counts one more user of the handle. Returns false if the last one has closed it. */
+  public boolean addUser() {
+    return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+  }
+
+  /** Makes the next close of the handle the last. */
+  public void dismissUsers() {
+    users.set(0);
+  }
+
+  @Override
+  public boolean countClose() {
+    return users.updateAndGet(count -> Math.max(0, count - 1)) == 0;
+  }
+
+  /** Returns the file's claim word, or nothing if its memory has been closed. */
+  public OptionalLong claim() {
+    try {
+      return OptionalLong.of(StatusWords.get(memory, StatusWords.CLAIM));
+    } catch (IllegalStateException closed) {
+      return OptionalLong.empty();
+    }
+  }
+
+  /** Retires a file that has no name left, so that no process goes on updating it alone. */
+  void lostName() {
+    if (claim().orElse(-1) == Claims.LIVE) {
+      removed = true;
+      if (mode.isWritable()) {
+        try {
+          StatusWords.compareAndSet(memory, StatusWords.CLAIM, Claims.LIVE, Claims.REMOVED);
+        } catch (IllegalStateException closedMeanwhile) {
+          // It has no updates left to refuse.
+        }
+      }
+    }
+    nameless = true;
+    listener.run();
+  }
+
+  public boolean hasLostName() {
+    return nameless;
+  }
+
+  @Override
+  public boolean isRemoved() {
+    return removed;
+  }
+
+  /** As {@link #isRemoved}, and also if another process was the first to notice. */
+  public boolean wasRemovedByHand() {
+    return removed || claim().orElse(Claims.LIVE) == Claims.REMOVED;
+  }
+
+  @Override
+  public Optional<Memory> extent(long offset, long bytes, boolean create) throws IOException {
+    OtherFiles others = otherFiles;
+    if (others == null) {
+      if (create) {
+        grow(offset + bytes);
+      }
+      return map(file, offset, bytes);
+    }
+    Optional<Path> path = others.startingAt(offset);
+    if (path.isEmpty()) {
+      return Optional.empty();
+    }
+    try (Descriptor other = Descriptor.open(path.get(), false)) {
+      return map(other, HeaderBytes.BYTES, bytes);
+    }
+  }
+
+  private void grow(long size) throws IOException {
+    try {
+      file.appendZerosUntil(size);
+      file.force(); // Otherwise a power loss could keep the new length and lose the bytes.
+    } catch (IOException e) {
+      memory.requireOpen();
+      throw new IOException(
+          file.path() + ": cannot grow to " + size + " bytes: " + e.getMessage(), e);
+    }
+  }
+
+  private Optional<Memory> map(Descriptor source, long offset, long bytes) throws IOException {
+    try {
+      return Mapping.of(source, offset, bytes, mode, footprint)
+          .map(mapping -> mapping.toMemory(mapping));
+    } catch (IOException e) {
+      memory.requireOpen(); // A close under this thread is reported as it is everywhere else.
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean hasLiveWriter() {
+    return WriterLocks.isHeld(file);
+  }
+
+  @Override
+  public boolean isUnchangedSince(long epochMillis) {
+    try {
+      return Files.getLastModifiedTime(file.path()).toMillis() < epochMillis
+          && file.inode().isAt(file.path());
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+
+  @Override
+  public void force(long bytes) throws IOException {
+    root.force(bytes);
+  }
+
+  @Override
+  public void release() {
+    root.release();
+    closeDescriptor.run();
+    footprint.closed();
+    listener.run();
+  }
+}

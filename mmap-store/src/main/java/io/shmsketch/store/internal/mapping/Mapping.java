@@ -1,0 +1,101 @@
+package io.shmsketch.store.internal.mapping;
+
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ref.Cleaner;
+import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A range of a file as buffers. On Java 22 and later each belongs to a shared arena, which unmaps
+ * it safely on request. Before that only the collector can, unless the mapping is confined.
+ */
+final class Mapping implements Backing {
+  private static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
+
+  private final MapMode mode;
+  private final List<ByteBuffer> buffers = new ArrayList<>();
+  private final List<Cleaner.Cleanable> cleanups = new ArrayList<>();
+
+  private Mapping(MapMode mode) {
+    this.mode = mode;
+  }
+
+  /**
+   * Maps a range, or returns nothing if the file ends before it does. Mapping for writing would
+   * extend a short file, in a way that is not safe beside other processes.
+   */
+  static Optional<Mapping> of(
+      Descriptor file, long offset, long size, MapMode mode, Footprint footprint)
+      throws IOException {
+    footprint.beforeMapping();
+    return Uninterruptible.call(
+        () -> {
+          if (file.channel().size() < offset + size) {
+            return Optional.empty();
+          }
+          Mapping mapping = new Mapping(mode);
+          for (int i = 0; i < Memory.chunkCount(size); i++) {
+            long start = offset + (long) i * Memory.CHUNK_BYTES;
+            mapping.add(file.channel(), start, Memory.chunkSize(size, i), footprint);
+          }
+          return Optional.of(mapping);
+        });
+  }
+
+  private synchronized void add(FileChannel channel, long start, int bytes, Footprint footprint)
+      throws IOException {
+    FileChannel.MapMode access =
+        mode.isWritable() ? FileChannel.MapMode.READ_WRITE : FileChannel.MapMode.READ_ONLY;
+    AutoCloseable arena = HAS_ARENAS ? Jdk.newArena() : null;
+    ByteBuffer buffer =
+        arena == null
+            ? channel.map(access, start, bytes)
+            : Jdk.map(channel, access, start, bytes, arena);
+    footprint.mapped(bytes);
+    buffers.add(buffer);
+    cleanups.add(
+        Footprint.whenCollected(
+            buffer,
+            () -> {
+              if (arena != null) {
+                Jdk.close(arena);
+              }
+              footprint.unmapped(bytes);
+            }));
+  }
+
+  /** Returns the buffers as memory, which belongs to {@code backing}. */
+  synchronized Memory toMemory(Backing backing) {
+    return new Memory(buffers.toArray(ByteBuffer[]::new), backing);
+  }
+
+  // An arena refuses to close during a force, so the two exclude each other.
+  @Override
+  public synchronized void force(long bytes) throws IOException {
+    try {
+      for (int i = 0; i < Math.min(buffers.size(), Memory.chunkCount(bytes)); i++) {
+        ((MappedByteBuffer) buffers.get(i)).force(0, Memory.chunkSize(bytes, i));
+      }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  @Override
+  public synchronized void release() {
+    if (HAS_ARENAS || mode.isConfined()) {
+      cleanups.forEach(Cleaner.Cleanable::clean);
+    }
+    if (!HAS_ARENAS && mode.isConfined()) {
+      buffers.forEach(Jdk::unmap);
+    }
+    buffers.clear();
+  }
+}

@@ -1,0 +1,96 @@
+package io.shmsketch.store.internal.naming;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.shmsketch.store.internal.mapping.Descriptor;
+import io.shmsketch.store.internal.mapping.RawPaths;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+
+/**
+ * Removes the drafts, trash directories and turns that dead processes left in a directory. None of
+ * them holds an acknowledged update, except a draft that a claim names, which is published first.
+ */
+public final class Sweeper {
+  /** A sweep reads the whole directory, so each new file pays for this many of its entries. */
+  private static final int ENTRIES_PER_DRAFT = 32;
+
+  /** For each large directory, how many more drafts are made before it is swept again. */
+  private static final Map<Path, Integer> DRAFTS_UNTIL_SWEEP = new ConcurrentHashMap<>();
+
+  /** A second descriptor in this process would drop the lock that the first has taken. */
+  private static final Set<Path> PROBING = ConcurrentHashMap.newKeySet();
+
+  private Sweeper() {}
+
+  /** Sweeps so seldom that making n files in a directory takes time in proportion to n. */
+  static void sweepNowAndThen(Path directory) {
+    if (DRAFTS_UNTIL_SWEEP.computeIfPresent(directory, (same, left) -> left > 1 ? left - 1 : null)
+        == null) {
+      sweep(directory);
+    }
+  }
+
+  public static void sweep(Path directory) {
+    int entries = 0;
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
+      for (Path file : files) {
+        entries++;
+        sweepFile(file);
+      }
+    } catch (IOException | DirectoryIteratorException unlistable) {
+      return;
+    }
+    if (entries >= 2 * ENTRIES_PER_DRAFT) {
+      DRAFTS_UNTIL_SWEEP.put(directory.toAbsolutePath(), entries / ENTRIES_PER_DRAFT);
+    }
+  }
+
+  private static void sweepFile(Path file) {
+    String name = RawPaths.nameOf(file);
+    try {
+      if (name.startsWith(".")) {
+        sweepHidden(file, name);
+      } else {
+        LayerFiles.removeIfMigrated(file, name);
+      }
+    } catch (IOException notOurs) {
+      // It belongs to another user, or somebody else is sweeping it. It harms nothing by staying.
+    }
+  }
+
+  private static void sweepHidden(Path file, String name) throws IOException {
+    Matcher temporary = FileNames.TEMPORARY.matcher(name);
+    if (temporary.matches()) {
+      if (temporary.group(3).equals(FileNames.TRASH)) {
+        Trash.remove(file);
+      } else if (!Draft.belongsToThisProcess(HexFormat.fromHexDigitsToLong(temporary.group(2)))) {
+        sweepDraft(file, FileNames.sibling(file, temporary.group(1)));
+      }
+    } else if (name.endsWith(FileNames.TURN)) {
+      Turn.removeIfAbandoned(file);
+    }
+  }
+
+  private static void sweepDraft(Path draft, Path sketch) throws IOException {
+    if (!Files.isRegularFile(draft, NOFOLLOW_LINKS) || !PROBING.add(draft)) {
+      return;
+    }
+    try (Descriptor file = Descriptor.open(draft, true)) {
+      if (file.tryLock() && !Naming.settle(sketch).equals(Optional.of(draft))) {
+        Files.deleteIfExists(draft);
+      }
+    } finally {
+      PROBING.remove(draft);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package io.shmsketch.store.internal.snapshot;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchFormatException;
+import io.shmsketch.store.internal.handles.OpenHandles;
+import io.shmsketch.store.internal.handles.Opened;
+import io.shmsketch.store.internal.mapping.Inode;
+import io.shmsketch.store.internal.mapping.MapMode;
+import io.shmsketch.store.internal.mapping.NameWatch;
+import io.shmsketch.store.internal.naming.FileNames;
+import io.shmsketch.store.internal.naming.Naming;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass that makes a store durable. Each sketch is opened for the pass alone and unmapped at
+ * once, so the pass takes no more mappings for a large store than for a small one.
+ */
+public final class Checkpoint {
+  private final Optional<Path> snapshots;
+  private final Set<Inode> saved = new HashSet<>();
+  private @Nullable IOException failure;
+
+  private Checkpoint(Optional<Path> snapshots) {
+    this.snapshots = snapshots;
+  }
+
+  /**
+   * Saves every file, and then checks that this covered all that the process holds.
+   *
+   * @param snapshots where to write snapshots; without it, files are flushed
+   */
+  public static void run(Listing files, Optional<Path> snapshots, OpenHandles handles)
+      throws IOException {
+    Checkpoint pass = new Checkpoint(snapshots);
+    // A handle that is opened after this is not owed a place in the pass.
+    Map<Opened<?>, Path> held = handles.all();
+    for (Path file : files.list()) {
+      pass.attempt(file, () -> pass.save(file));
+    }
+    held.forEach((handle, name) -> pass.attempt(name, () -> pass.requireSaved(handle, name)));
+    held.values().forEach(name -> handles.forgetRemoved(name, false));
+    if (pass.failure != null) {
+      throw pass.failure;
+    }
+  }
+
+  /** Gives the sketch files of the store. */
+  public interface Listing {
+    Collection<Path> list() throws IOException;
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private void attempt(Path file, Step step) {
+    try {
+      step.run();
+    } catch (IOException | UncheckedIOException | IllegalStateException e) {
+      if (failure == null) {
+        String name = FileNames.sketchName(file).orElseThrow();
+        failure = new IOException("cannot checkpoint " + name + ": " + e.getMessage(), e);
+      } else {
+        failure.addSuppressed(e);
+      }
+    }
+  }
+
+  private void save(Path file) throws IOException {
+    Optional<SavedSketch> pair = snapshots.map(directory -> SavedSketch.in(directory, file));
+    MapMode mode = pair.isPresent() ? MapMode.CONFINED_READ : MapMode.CONFINED_WRITE;
+    try (Opened<Sketch> source = Opened.open(file, mode, Sketch.class, null)) {
+      saved.add(source.file().inode()); // A failure after this is reported here, and only once.
+      if (pair.isPresent()) {
+        pair.get().save(source);
+      } else {
+        source.sketch().flush();
+      }
+    } catch (NoSuchFileException e) {
+      if (Naming.peek(file).isPresent() && !file.toString().equals(e.getFile())) {
+        throw e; // It is not just that the sketch was deleted meanwhile.
+      }
+    } catch (SketchFormatException e) {
+      if (!Opened.isTorn(e) || pair.isEmpty() || !pair.get().restore()) {
+        throw e;
+      }
+    }
+  }
+
+  private void requireSaved(Opened<?> handle, Path name) throws IOException {
+    NameWatch.check(name);
+    if (handle.file().wasRemovedByHand() && !handle.file().memory().isClosed()) {
+      throw new IOException(
+          name
+              + " was removed while this process had it open; to keep what it held, pass its handle"
+              + " to replace, and otherwise close the handle");
+    }
+    if (!handle.sketch().isLive() || saved.contains(handle.file().inode())) {
+      return;
+    }
+    if (snapshots.isPresent()) {
+      throw new IOException(
+          name + " was moved out of the store while this process had it open; close its handle");
+    }
+    handle.sketch().flush();
+  }
+}

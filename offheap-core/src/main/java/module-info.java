@@ -10,6 +10,7 @@ module io.shmsketch.core {
   exports io.shmsketch;
   exports io.shmsketch.cardinality;
   exports io.shmsketch.frequency;
+  exports io.shmsketch.handle;
   exports io.shmsketch.membership;
   exports io.shmsketch.ordered;
   exports io.shmsketch.internal.check to

@@ -1,6 +1,5 @@
 package io.shmsketch;
 
-import io.shmsketch.internal.type.Header;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.agrona.concurrent.AtomicBuffer;
@@ -21,8 +20,11 @@ public interface SketchSpec<T extends Sketch> {
    * @throws SketchFormatException if the bytes are anything else
    */
   static SketchSpec<?> fromBytes(byte[] bytes) throws SketchFormatException {
-    return Header.parse(ByteBuffer.wrap(bytes)).spec().upgraded();
+    return SketchProvider.INSTANCE.readSpec(bytes);
   }
+
+  /** Returns the description of the structure. */
+  SketchType<T> type();
 
   /** Returns the name of the structure, such as {@code bloom}. */
   String typeName();
@@ -52,10 +54,10 @@ public interface SketchSpec<T extends Sketch> {
   /** Returns the size of the sketch, header included. */
   long sizeInBytes();
 
-  /** Returns the seed of the key hash. */
+  /** Returns the seed of the key hash. A spec whose sketches each draw their own returns 0. */
   long seed();
 
-  /** Returns how the command maps lines to keys. */
+  /** Returns the form of key that the sketch declares. */
   KeyType keyType();
 
   /**

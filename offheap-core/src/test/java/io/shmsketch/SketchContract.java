@@ -46,6 +46,11 @@ public abstract class SketchContract<T extends Sketch> {
   /** Adds the keys by a batch method. */
   protected abstract void updateAll(T sketch, long[] keys);
 
+  /** Returns false for a type that takes values, and has no keyed methods. */
+  protected boolean takesKeys() {
+    return true;
+  }
+
   protected boolean takesAnyKey() {
     return true;
   }
@@ -100,6 +105,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   @Test
   void everyFormOfAKeyHasTheSameEffect() {
+    assumeTrue(takesKeys());
     List<String> keys =
         takesAnyKey() ? List.of(EIGHT_BYTES, "", "\0", "a\nb", "naïve 鍵 🔑") : List.of(EIGHT_BYTES);
     for (String key : keys) {
@@ -121,6 +127,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   @Test
   void aTextSketchRefusesLongsAndTakesAnyBytes() {
+    assumeTrue(takesKeys());
     if (takesAnyKey()) {
       T sketch = spec().textKeys().allocateDirect();
       List<KeyForms.Call> refused = batchCalls(sketch, new KeyBatch().add("a").add(1));
@@ -135,6 +142,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   @Test
   void aLongSketchRefusesTextAndTakesOnlyEightBytes() {
+    assumeTrue(takesKeys());
     T sketch = spec().longKeys().allocateDirect();
     List<KeyForms.Call> refused = batchCalls(sketch, new KeyBatch().add(1).add(EIGHT_BYTES));
     refused.addAll(batchCalls(sketch, new KeyBatch().add(1).add(new byte[7])));
@@ -150,6 +158,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   @Test
   void aLoneSurrogateIsRefused() {
+    assumeTrue(takesKeys());
     if (takesAnyKey()) {
       T sketch = spec().allocateDirect();
       List<KeyForms.Call> calls = singleCalls(sketch, "key\uD83D");
@@ -194,6 +203,7 @@ public abstract class SketchContract<T extends Sketch> {
   }
 
   private void assertNoKeyedMethodAllocates(ToLongFunction<Runnable> bytesAllocated) {
+    assumeTrue(takesKeys());
     T sketch = spec().allocateDirect();
     List<Method> methods = KeyForms.keyedMethods(sketch);
     assertThat(methods).isNotEmpty();

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Several JVMs update a store while they are killed and stopped at random instructions. During each
@@ -61,24 +60,15 @@ public final class FaultRun implements AutoCloseable {
         Workload.SLICE.toMillis() * (2 * Workload.SLICES - 5)); // so the run crosses a lap
   }
 
-  private static List<Workload<?>> workloads() {
-    return Stream.of(
-            FilterWorkloads.all(),
-            CountingWorkloads.all(),
-            List.<Workload<?>>of(new SortedSetWorkload()))
-        .flatMap(List::stream)
-        .toList();
-  }
-
   /** Returns the names of all workloads, which cover every structure. */
   public static List<String> workloadNames() {
-    return workloads().stream().map(workload -> workload.name).toList();
+    return Workloads.all().stream().map(workload -> workload.name).toList();
   }
 
   static List<Workload.Bound<?>> open(List<String> names, SketchStore store, Ledger ledger)
       throws IOException {
     List<Workload.Bound<?>> bound = new ArrayList<>();
-    for (Workload<?> workload : workloads()) {
+    for (Workload<?> workload : Workloads.all()) {
       if (names.contains(workload.name)) {
         bound.add(workload.open(store, ledger));
       }

@@ -4,77 +4,47 @@ import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.DistinctCounter;
-import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.cardinality.WindowedHyperLogLog;
-import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.FrequencySketch;
-import io.shmsketch.frequency.HeavyHitters;
-import io.shmsketch.frequency.RangeCounter;
-import io.shmsketch.frequency.StreamSummary;
-import io.shmsketch.frequency.WindowedCountMinSketch;
-import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.membership.CountingBloomFilter;
-import io.shmsketch.membership.CuckooFilter;
-import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.membership.MembershipFilter;
-import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.EpochClock;
 
-/** One spec of every type, and the same way to fill each. */
+/** One spec of every type, from its descriptor, and the same way to fill and check each. */
 public final class Samples {
   /** The keys that each of {@link #specs} has room for. */
   public static final int CAPACITY = 20_000;
 
-  /** So long that nothing expires during a run. */
-  private static final Duration WINDOW = Duration.ofDays(3000);
+  private static final int SCORES = 97;
 
   private Samples() {}
 
   public static List<SketchSpec<?>> specs() {
-    return specs(CAPACITY, 0.001, 14, 10);
+    return specs(CAPACITY);
   }
 
-  /** Returns specs with room for a few keys. */
-  static List<SketchSpec<?>> tinySpecs() {
-    return specs(20, 0.25, 4, 1);
+  /** Returns a spec of each type, with room for so many keys. */
+  public static List<SketchSpec<?>> specs(int keys) {
+    return SketchType.all().stream().<SketchSpec<?>>map(type -> type.example(keys)).toList();
   }
 
-  private static List<SketchSpec<?>> specs(
-      int capacity, double epsilon, int precision, int slices) {
-    return List.of(
-        BloomFilter.spec(capacity, 0.01),
-        CountingBloomFilter.spec(capacity, 0.01),
-        CuckooFilter.spec(capacity),
-        GrowingBloomFilter.spec(capacity / 10, 0.001),
-        WindowedBloomFilter.spec(capacity, 0.01, WINDOW, slices),
-        CountMinSketch.spec(epsilon, 0.01),
-        WindowedCountMinSketch.spec(epsilon, 0.01, WINDOW, slices),
-        HeavyHitters.spec(epsilon, 24),
-        StreamSummary.spec((int) (1 / epsilon), 24),
-        RangeCounter.spec(precision + 8, Math.max(epsilon, 0.05), 4),
-        HyperLogLog.spec(precision),
-        WindowedHyperLogLog.spec(precision, WINDOW, slices),
-        SkipListSet.spec(capacity, 24));
-  }
-
-  /** Returns a handle that reads a clock, if the sketch has a window. */
+  /** Returns a handle that reads a clock, if the sketch has any use for one. */
   @SuppressWarnings("unchecked") // withClock keeps the type
   public static <T extends Sketch> T onClock(T sketch, EpochClock clock) {
-    if (sketch instanceof WindowedBloomFilter filter) {
-      return (T) filter.withClock(clock);
+    try {
+      return (T) sketch.getClass().getMethod("withClock", EpochClock.class).invoke(sketch, clock);
+    } catch (NoSuchMethodException timeless) {
+      return sketch;
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("cannot set a clock", e);
     }
-    if (sketch instanceof WindowedCountMinSketch counts) {
-      return (T) counts.withClock(clock);
-    }
-    return sketch instanceof WindowedHyperLogLog distinct ? (T) distinct.withClock(clock) : sketch;
   }
 
   /** Adds the keys from {@code from} up to {@code to}, as one batch. */
@@ -82,31 +52,61 @@ public final class Samples {
     long[] keys = LongStream.range(from, to).toArray();
     KeyBatch batch = new KeyBatch();
     Arrays.stream(keys).forEach(key -> batch.add(bytesOf(key)));
-    if (sketch instanceof KeySink sink) {
-      sink.addAll(batch);
+    Optional<Filler> own = fillerOf(sketch);
+    if (own.isPresent()) {
+      own.get().add(sketch, keys);
+    } else if (sketch instanceof SkipListSet set) {
+      set.putAll(batch, Arrays.stream(keys).mapToDouble(key -> (double) (key % SCORES)).toArray());
     } else {
-      ((SkipListSet) sketch)
-          .putAll(batch, Arrays.stream(keys).mapToDouble(key -> (double) (key % 97)).toArray());
+      ((KeySink) sketch).addAll(batch);
     }
-  }
-
-  /** Returns a long as its bytes, which a sketch of either declared key type takes. */
-  private static byte[] bytesOf(long key) {
-    return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(key).array();
   }
 
   /** Returns whether the sketch reflects the keys below {@code count}. */
   public static boolean holds(Sketch sketch, long count) {
-    LongStream keys = LongStream.range(0, count);
+    return holds(sketch, LongStream.range(0, count).toArray());
+  }
+
+  /** Returns whether the sketch reflects some distinct keys, as far as its type can tell. */
+  static boolean holds(Sketch sketch, long[] keys) {
+    LongStream each = Arrays.stream(keys);
+    Optional<Filler> own = fillerOf(sketch);
+    if (own.isPresent()) {
+      return own.get().holds(sketch, keys);
+    }
     if (sketch instanceof MembershipFilter filter) {
-      return keys.allMatch(key -> filter.mightContain(bytesOf(key)));
+      return each.allMatch(key -> filter.mightContain(bytesOf(key)));
     }
     if (sketch instanceof FrequencySketch counts) {
-      return counts.total() >= count && keys.allMatch(key -> counts.estimate(bytesOf(key)) > 0);
+      return counts.total() >= keys.length
+          && each.allMatch(key -> counts.estimate(bytesOf(key)) > 0);
     }
     if (sketch instanceof DistinctCounter distinct) {
-      return distinct.upperBound(4) >= count;
+      return distinct.upperBound(4) >= keys.length;
     }
-    return keys.allMatch(key -> ((SkipListSet) sketch).score(bytesOf(key)) == (double) (key % 97));
+    if (sketch instanceof SkipListSet set) {
+      return each.allMatch(key -> set.score(bytesOf(key)) == (double) (key % SCORES));
+    }
+    return sketch.statistics().count() >= keys.length;
+  }
+
+  /** Returns a long as its bytes, which a sketch of either declared key type takes. */
+  static byte[] bytesOf(long key) {
+    return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(key).array();
+  }
+
+  /**
+   * A {@link Workload} implements this too if its type is filled or checked in a way of its own.
+   */
+  interface Filler {
+    void add(Sketch sketch, long[] keys);
+
+    boolean holds(Sketch sketch, long[] keys);
+  }
+
+  private static Optional<Filler> fillerOf(Sketch sketch) {
+    return Workloads.ownOf(sketch.spec().type())
+        .filter(Filler.class::isInstance)
+        .map(Filler.class::cast);
   }
 }

@@ -5,6 +5,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.store.SketchStore;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** What workers do to one structure, and what must hold afterwards. */
@@ -22,6 +23,11 @@ abstract class Workload<T extends Sketch> {
   Workload(String name, Supplier<SketchSpec<T>> spec) {
     this.name = name;
     this.spec = spec;
+  }
+
+  /** Returns further workloads for the same type, such as one with other parameters. */
+  List<Workload<?>> variants() {
+    return List.of();
   }
 
   /** Runs once, more than a window before the first step. */

@@ -5,13 +5,20 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.frequency.HeavyHitters;
+import io.shmsketch.frequency.RangeCounter;
+import io.shmsketch.frequency.StreamSummary;
+import io.shmsketch.frequency.WindowedCountMinSketch;
 import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.SketchTypes;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
@@ -19,6 +26,7 @@ import io.shmsketch.testkit.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,6 +44,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class FormatOneTest {
   private static final Path FILES = Path.of("src", "test", "resources", "format-1");
   private static final EpochClock CLOCK = () -> 1_800_000_000_000L;
+
+  private static final Duration WINDOW = Duration.ofDays(3000);
 
   @TempDir Path directory;
 
@@ -60,7 +70,21 @@ class FormatOneTest {
   /** One file of each type, and one for each formula that a tiny sketch does not reach. */
   static Stream<Released> files() {
     return Stream.concat(
-        Samples.tinySpecs().stream().map(spec -> new Released(spec.typeName(), spec, 12)),
+        Stream.<SketchSpec<?>>of(
+                BloomFilter.spec(20, 0.01),
+                CountingBloomFilter.spec(20, 0.01),
+                CuckooFilter.spec(20),
+                GrowingBloomFilter.spec(2, 0.001),
+                WindowedBloomFilter.spec(20, 0.01, WINDOW, 1),
+                CountMinSketch.spec(0.25, 0.01),
+                WindowedCountMinSketch.spec(0.25, 0.01, WINDOW, 1),
+                HeavyHitters.spec(0.25, 24),
+                StreamSummary.spec(4, 24),
+                RangeCounter.spec(12, 0.25, 4),
+                HyperLogLog.spec(4),
+                WindowedHyperLogLog.spec(4, WINDOW, 1),
+                SkipListSet.spec(20, 24))
+            .map(spec -> new Released(spec.typeName(), spec, 12)),
         Stream.of(
             new Released("bloom-quads", BloomFilter.spec(2000, 0.02).withSeed(7).textKeys(), 1500),
             new Released("bloom-partitions", BloomFilter.spec(500, 1e-9).longKeys(), 400),
@@ -72,7 +96,8 @@ class FormatOneTest {
 
   @Test
   void everyTypeHasAFile() {
-    assertThat(files().map(Released::name)).containsAll(SketchTypes.names().subList(0, 13));
+    assertThat(files().map(Released::name))
+        .containsAll(SketchType.all().stream().limit(13).map(SketchType::name).toList());
   }
 
   @ParameterizedTest

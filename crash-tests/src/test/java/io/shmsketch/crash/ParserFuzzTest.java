@@ -24,7 +24,7 @@ class ParserFuzzTest {
   @Test
   @Timeout(value = 2, unit = TimeUnit.HOURS)
   void noInputEscapesTheTypedErrors() throws IOException {
-    for (SketchSpec<?> spec : Samples.tinySpecs()) {
+    for (SketchSpec<?> spec : Samples.specs(20)) {
       Sketch sketch = spec.allocateDirect();
       Samples.add(sketch, 0, 12);
       Files.write(corpus.resolve(spec.typeName()), sketch.toByteArray());

@@ -1,12 +1,14 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.SketchOption;
 import io.shmsketch.internal.kernel.hll.Registers;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 
 /**
@@ -16,17 +18,22 @@ import java.util.List;
  *     it
  */
 record HyperLogLogLayout(int precision, boolean redis) implements Layout<HyperLogLog> {
-  static final SketchType<HyperLogLog> TYPE =
-      new SketchType<>(
+  private static final SketchOption REDIS =
+      new SketchOption("redis", SketchOption.Kind.FLAG, "", "Hashes and counts as Redis does.");
+
+  static final TypeDescriptor<HyperLogLog> TYPE =
+      new TypeDescriptor<>(
           "hll",
           HyperLogLog.class,
           words -> new HyperLogLogLayout(Registers.checkPrecision(words[0]), words[1] != 0),
+          List.of(CommonOptions.PRECISION, REDIS),
           options ->
               Spec.of(
                   new HyperLogLogLayout(
                       Registers.checkPrecision(
-                          options.integer("precision", Registers.DEFAULT_PRECISION)),
-                      options.flag("redis"))));
+                          options.integer(CommonOptions.PRECISION, Registers.DEFAULT_PRECISION)),
+                      options.has(REDIS))),
+          keys -> HyperLogLog.spec(CommonOptions.examplePrecision(keys)));
 
   HyperLogLogLayout {
     Registers.checkPrecision(precision);
@@ -37,7 +44,7 @@ record HyperLogLogLayout(int precision, boolean redis) implements Layout<HyperLo
   }
 
   @Override
-  public SketchType<HyperLogLog> type() {
+  public TypeDescriptor<HyperLogLog> type() {
     return TYPE;
   }
 

@@ -3,10 +3,11 @@ package io.shmsketch.cardinality;
 import io.shmsketch.internal.kernel.hll.Registers;
 import io.shmsketch.internal.kernel.hll.WindowedRegisters;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
@@ -18,17 +19,23 @@ import org.agrona.concurrent.SystemEpochClock;
  */
 record WindowedHyperLogLogLayout(WindowLayout window, int precision)
     implements Layout<WindowedHyperLogLog> {
-  static final SketchType<WindowedHyperLogLog> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<WindowedHyperLogLog> TYPE =
+      new TypeDescriptor<>(
           "windowed-hll",
           WindowedHyperLogLog.class,
           words -> of(Duration.ofMillis(words[0]), Math.toIntExact(words[1]), words[2]),
+          List.of(CommonOptions.PRECISION, CommonOptions.WINDOW, CommonOptions.SLICES),
           options ->
               Spec.of(
                   of(
                       Windows.length(options),
                       Windows.slices(options),
-                      options.integer("precision", Registers.DEFAULT_PRECISION))));
+                      options.integer(CommonOptions.PRECISION, Registers.DEFAULT_PRECISION))),
+          keys ->
+              WindowedHyperLogLog.spec(
+                  CommonOptions.examplePrecision(keys),
+                  CommonOptions.EXAMPLE_WINDOW,
+                  CommonOptions.EXAMPLE_SLICES));
 
   static WindowedHyperLogLogLayout of(Duration window, int slices, long precision) {
     int checked = Registers.checkPrecision(precision);
@@ -37,7 +44,7 @@ record WindowedHyperLogLogLayout(WindowLayout window, int precision)
   }
 
   @Override
-  public SketchType<WindowedHyperLogLog> type() {
+  public TypeDescriptor<WindowedHyperLogLog> type() {
     return TYPE;
   }
 

@@ -2,22 +2,27 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 
 /** The body is the grid's counters, row by row. */
 record CountMinLayout(Grid grid) implements Layout<CountMinSketch> {
-  static final SketchType<CountMinSketch> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<CountMinSketch> TYPE =
+      new TypeDescriptor<>(
           "count-min",
           CountMinSketch.class,
           words -> new CountMinLayout(Grid.of(words[0], words[1])),
-          options -> CountMinSketch.spec(options.real("epsilon"), options.real("delta")));
+          List.of(CommonOptions.EPSILON, CommonOptions.DELTA),
+          options ->
+              CountMinSketch.spec(
+                  options.real(CommonOptions.EPSILON), options.real(CommonOptions.DELTA)),
+          keys -> CountMinSketch.spec(CommonOptions.exampleShare(keys), 0.01));
 
   @Override
-  public SketchType<CountMinSketch> type() {
+  public TypeDescriptor<CountMinSketch> type() {
     return TYPE;
   }
 

@@ -1,10 +1,10 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.AbstractSketch;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Statistics;
+import io.shmsketch.handle.AbstractSketch;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;

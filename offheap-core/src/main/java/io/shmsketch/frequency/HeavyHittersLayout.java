@@ -5,10 +5,11 @@ import io.shmsketch.internal.format.CrashEffect;
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.kernel.heavyhitters.Candidates;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 import org.agrona.BitUtil;
 
@@ -34,8 +35,8 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
 
   private static final double MIN_THRESHOLD = 1e-6;
 
-  static final SketchType<HeavyHitters> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<HeavyHitters> TYPE =
+      new TypeDescriptor<>(
           "heavy-hitters",
           HeavyHitters.class,
           words ->
@@ -44,7 +45,11 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
                   Checks.maxKeyBytes(words[1]),
                   Grid.of(words[2], words[3]),
                   words[4]),
-          options -> HeavyHitters.spec(options.real("threshold"), options.maxKeyBytes()));
+          List.of(CommonOptions.THRESHOLD, CommonOptions.MAX_KEY_BYTES),
+          options ->
+              HeavyHitters.spec(
+                  options.real(CommonOptions.THRESHOLD), CommonOptions.maxKeyBytes(options)),
+          keys -> HeavyHitters.spec(CommonOptions.exampleShare(keys), 24));
 
   HeavyHittersLayout {
     checkThreshold(threshold);
@@ -72,7 +77,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
   }
 
   @Override
-  public SketchType<HeavyHitters> type() {
+  public TypeDescriptor<HeavyHitters> type() {
     return TYPE;
   }
 

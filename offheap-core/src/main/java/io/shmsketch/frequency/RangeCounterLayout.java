@@ -1,13 +1,15 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.KeyType;
+import io.shmsketch.SketchOption;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.kernel.range.RangeShape;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 
 /** The body is the levels that a {@link RangeShape} describes, sized for an error of epsilon. */
@@ -18,8 +20,11 @@ record RangeCounterLayout(RangeShape shape, double epsilon) implements Layout<Ra
   /** Three wide rows give the bound in the space of five narrow ones, with fewer atomics. */
   private static final int DEPTH = 3;
 
-  static final SketchType<RangeCounter> TYPE =
-      new SketchType<>(
+  private static final SketchOption BITS =
+      new SketchOption("bits", SketchOption.Kind.INTEGER, "B", "The width of the integers.");
+
+  static final TypeDescriptor<RangeCounter> TYPE =
+      new TypeDescriptor<>(
           "range-count",
           RangeCounter.class,
           words ->
@@ -29,10 +34,16 @@ record RangeCounterLayout(RangeShape shape, double epsilon) implements Layout<Ra
                       Math.toIntExact(words[2]),
                       Grid.of(words[3], words[4])),
                   Double.longBitsToDouble(words[1])),
+          List.of(BITS, CommonOptions.EPSILON),
           options ->
               RangeCounter.spec(
-                  Checks.intInRange("bits", options.integer("bits"), 1, Long.SIZE),
-                  options.real("epsilon")));
+                  Checks.intInRange("bits", options.integer(BITS), 1, Long.SIZE),
+                  options.real(CommonOptions.EPSILON)),
+          keys ->
+              RangeCounter.spec(
+                  CommonOptions.examplePrecision(keys) + 8,
+                  Math.max(CommonOptions.exampleShare(keys), 0.05),
+                  4));
 
   RangeCounterLayout {
     Checks.fraction("epsilon", epsilon);
@@ -55,7 +66,7 @@ record RangeCounterLayout(RangeShape shape, double epsilon) implements Layout<Ra
   }
 
   @Override
-  public SketchType<RangeCounter> type() {
+  public TypeDescriptor<RangeCounter> type() {
     return TYPE;
   }
 

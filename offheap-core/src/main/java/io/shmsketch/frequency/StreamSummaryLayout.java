@@ -3,27 +3,33 @@ package io.shmsketch.frequency;
 import io.shmsketch.internal.kernel.summary.SpaceSaving;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.SkipListBody;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.TypeDescriptor;
+import java.util.List;
 
 /**
  * The body is a skip list ordered by count, with the extra words and fields of {@link SpaceSaving}.
  */
 record StreamSummaryLayout(NodeLayout nodes) implements SkipListBody<StreamSummary> {
-  static final SketchType<StreamSummary> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<StreamSummary> TYPE =
+      new TypeDescriptor<>(
           "stream-summary",
           StreamSummary.class,
           words -> of(words[0], words[1]),
-          options -> Spec.of(of(options.integer("capacity"), options.maxKeyBytes())));
+          List.of(CommonOptions.CAPACITY, CommonOptions.MAX_KEY_BYTES),
+          options ->
+              Spec.of(
+                  of(options.integer(CommonOptions.CAPACITY), CommonOptions.maxKeyBytes(options))),
+          keys -> StreamSummary.spec((int) (1 / CommonOptions.exampleShare(keys)), 24));
 
   static StreamSummaryLayout of(long capacity, long maxKeyBytes) {
     return new StreamSummaryLayout(NodeLayout.of(capacity, maxKeyBytes, SpaceSaving.EXTRA_WORDS));
   }
 
   @Override
-  public SketchType<StreamSummary> type() {
+  public TypeDescriptor<StreamSummary> type() {
     return TYPE;
   }
 

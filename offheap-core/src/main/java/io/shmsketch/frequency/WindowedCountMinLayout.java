@@ -2,9 +2,10 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.util.List;
@@ -15,8 +16,8 @@ import org.agrona.concurrent.SystemEpochClock;
  */
 record WindowedCountMinLayout(WindowLayout window, Grid grid)
     implements Layout<WindowedCountMinSketch> {
-  static final SketchType<WindowedCountMinSketch> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<WindowedCountMinSketch> TYPE =
+      new TypeDescriptor<>(
           "windowed-count-min",
           WindowedCountMinSketch.class,
           words -> {
@@ -24,15 +25,26 @@ record WindowedCountMinLayout(WindowLayout window, Grid grid)
             return new WindowedCountMinLayout(
                 WindowLayout.of(words[0], words[1], grid.cells()), grid);
           },
+          List.of(
+              CommonOptions.EPSILON,
+              CommonOptions.DELTA,
+              CommonOptions.WINDOW,
+              CommonOptions.SLICES),
           options ->
               WindowedCountMinSketch.spec(
-                  options.real("epsilon"),
-                  options.real("delta"),
+                  options.real(CommonOptions.EPSILON),
+                  options.real(CommonOptions.DELTA),
                   Windows.length(options),
-                  Windows.slices(options)));
+                  Windows.slices(options)),
+          keys ->
+              WindowedCountMinSketch.spec(
+                  CommonOptions.exampleShare(keys),
+                  0.01,
+                  CommonOptions.EXAMPLE_WINDOW,
+                  CommonOptions.EXAMPLE_SLICES));
 
   @Override
-  public SketchType<WindowedCountMinSketch> type() {
+  public TypeDescriptor<WindowedCountMinSketch> type() {
     return TYPE;
   }
 

@@ -3,33 +3,36 @@ package io.shmsketch.membership;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.CommonOptions;
+import io.shmsketch.internal.type.TypeDescriptor;
+import java.util.List;
 
 /** The size of a Bloom filter, whose body is blocks with one bit for each cell. */
 record BloomLayout(long capacity, double fpp, BlockShape shape) implements BlockBody<BloomFilter> {
   /** A faster shape may take this many times the cells of a classic Bloom filter. */
-  private static final double OVERHEAD = 1.24;
-
-  static final SketchType<BloomFilter> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<BloomFilter> TYPE =
+      new TypeDescriptor<>(
           "bloom",
           BloomFilter.class,
           words ->
               new BloomLayout(
                   words[0], Double.longBitsToDouble(words[1]), BlockShape.decode(words, 2)),
-          options -> BloomFilter.spec(options.integer("capacity"), options.real("fpp")));
+          List.of(CommonOptions.CAPACITY, CommonOptions.FPP),
+          options ->
+              BloomFilter.spec(
+                  options.integer(CommonOptions.CAPACITY), options.real(CommonOptions.FPP)),
+          keys -> BloomFilter.spec(keys, 0.01));
 
   BloomLayout {
     BlockSizing.check(capacity, fpp);
   }
 
   static BloomLayout sized(long capacity, double fpp) {
-    return new BloomLayout(
-        capacity, fpp, BlockSizing.choose(capacity, fpp, BlockShape.BITS, OVERHEAD));
+    return new BloomLayout(capacity, fpp, BlockSizing.chooseForBits(capacity, fpp));
   }
 
   @Override
-  public SketchType<BloomFilter> type() {
+  public TypeDescriptor<BloomFilter> type() {
     return TYPE;
   }
 

@@ -3,7 +3,9 @@ package io.shmsketch.membership;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.CommonOptions;
+import io.shmsketch.internal.type.TypeDescriptor;
+import java.util.List;
 
 /** The size of a counting Bloom filter, whose body is blocks with four bits for each cell. */
 record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
@@ -11,14 +13,18 @@ record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
   /** A word has only 16 cells, so keeping a key in two or four words costs more space. */
   private static final double OVERHEAD = 1.9;
 
-  static final SketchType<CountingBloomFilter> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<CountingBloomFilter> TYPE =
+      new TypeDescriptor<>(
           "counting-bloom",
           CountingBloomFilter.class,
           words ->
               new CountingBloomLayout(
                   words[0], Double.longBitsToDouble(words[1]), BlockShape.decode(words, 2)),
-          options -> CountingBloomFilter.spec(options.integer("capacity"), options.real("fpp")));
+          List.of(CommonOptions.CAPACITY, CommonOptions.FPP),
+          options ->
+              CountingBloomFilter.spec(
+                  options.integer(CommonOptions.CAPACITY), options.real(CommonOptions.FPP)),
+          keys -> CountingBloomFilter.spec(keys, 0.01));
 
   CountingBloomLayout {
     BlockSizing.check(capacity, fpp);
@@ -30,7 +36,7 @@ record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
   }
 
   @Override
-  public SketchType<CountingBloomFilter> type() {
+  public TypeDescriptor<CountingBloomFilter> type() {
     return TYPE;
   }
 

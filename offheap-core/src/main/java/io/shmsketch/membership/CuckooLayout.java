@@ -6,9 +6,10 @@ import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.kernel.cuckoo.CuckooTable;
 import io.shmsketch.internal.memory.Lanes;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 
 /** The size of a cuckoo filter, whose body is one {@link CuckooTable}. */
@@ -22,12 +23,14 @@ record CuckooLayout(long capacity, long segments, int bucketsPerSegment)
 
   private static final long MAX_CAPACITY = 1L << 38;
 
-  static final SketchType<CuckooFilter> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<CuckooFilter> TYPE =
+      new TypeDescriptor<>(
           "cuckoo",
           CuckooFilter.class,
           words -> new CuckooLayout(words[0], words[1], Math.toIntExact(words[2])),
-          options -> CuckooFilter.spec(options.integer("capacity")));
+          List.of(CommonOptions.CAPACITY),
+          options -> CuckooFilter.spec(options.integer(CommonOptions.CAPACITY)),
+          CuckooFilter::spec);
 
   CuckooLayout {
     Checks.inRange("capacity", capacity, 1, MAX_CAPACITY);
@@ -51,7 +54,7 @@ record CuckooLayout(long capacity, long segments, int bucketsPerSegment)
   }
 
   @Override
-  public SketchType<CuckooFilter> type() {
+  public TypeDescriptor<CuckooFilter> type() {
     return TYPE;
   }
 

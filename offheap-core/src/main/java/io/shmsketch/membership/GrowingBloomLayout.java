@@ -1,5 +1,6 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.SketchOption;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
@@ -8,10 +9,11 @@ import io.shmsketch.internal.kernel.growing.LayerSizing;
 import io.shmsketch.internal.kernel.growing.Layers;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 import org.agrona.BitUtil;
 
@@ -30,8 +32,15 @@ record GrowingBloomLayout(LayerSizing sizing, BlockShape first, int packedLayers
     implements Layout<GrowingBloomFilter> {
   static final long DEFAULT_MAX_BYTES = 64L << 30;
 
-  static final SketchType<GrowingBloomFilter> TYPE =
-      new SketchType<>(
+  private static final SketchOption MAX_BYTES =
+      new SketchOption(
+          "max-bytes",
+          SketchOption.Kind.INTEGER,
+          "N",
+          "The size limit of a growing filter (64 GiB).");
+
+  static final TypeDescriptor<GrowingBloomFilter> TYPE =
+      new TypeDescriptor<>(
           "growing-bloom",
           GrowingBloomFilter.class,
           words ->
@@ -40,11 +49,13 @@ record GrowingBloomLayout(LayerSizing sizing, BlockShape first, int packedLayers
                   BlockShape.unpack(words[3]),
                   Math.toIntExact(words[4]),
                   words[5]),
+          List.of(CommonOptions.CAPACITY, CommonOptions.FPP, MAX_BYTES),
           options ->
               GrowingBloomFilter.spec(
-                  options.integer("capacity"),
-                  options.real("fpp"),
-                  options.integer("max-bytes", DEFAULT_MAX_BYTES)));
+                  options.integer(CommonOptions.CAPACITY),
+                  options.real(CommonOptions.FPP),
+                  options.integer(MAX_BYTES, DEFAULT_MAX_BYTES)),
+          keys -> GrowingBloomFilter.spec(Math.max(1, keys / 10), 0.001));
 
   GrowingBloomLayout {
     BlockSizing.check(sizing.capacity(), sizing.fpp());
@@ -74,7 +85,7 @@ record GrowingBloomLayout(LayerSizing sizing, BlockShape first, int packedLayers
   }
 
   @Override
-  public SketchType<GrowingBloomFilter> type() {
+  public TypeDescriptor<GrowingBloomFilter> type() {
     return TYPE;
   }
 

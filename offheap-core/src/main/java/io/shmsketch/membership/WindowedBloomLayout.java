@@ -3,9 +3,10 @@ package io.shmsketch.membership;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
@@ -21,8 +22,8 @@ record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, Block
   /** A faster shape may take this many times the cells of a classic Bloom filter. */
   private static final double OVERHEAD = 1.65;
 
-  static final SketchType<WindowedBloomFilter> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<WindowedBloomFilter> TYPE =
+      new TypeDescriptor<>(
           "windowed-bloom",
           WindowedBloomFilter.class,
           words -> {
@@ -31,12 +32,20 @@ record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, Block
             return new WindowedBloomLayout(
                 window, words[2], Double.longBitsToDouble(words[3]), shape);
           },
+          List.of(
+              CommonOptions.CAPACITY,
+              CommonOptions.FPP,
+              CommonOptions.WINDOW,
+              CommonOptions.SLICES),
           options ->
               WindowedBloomFilter.spec(
-                  options.integer("capacity"),
-                  options.real("fpp"),
+                  options.integer(CommonOptions.CAPACITY),
+                  options.real(CommonOptions.FPP),
                   Windows.length(options),
-                  Windows.slices(options)));
+                  Windows.slices(options)),
+          keys ->
+              WindowedBloomFilter.spec(
+                  keys, 0.01, CommonOptions.EXAMPLE_WINDOW, CommonOptions.EXAMPLE_SLICES));
 
   WindowedBloomLayout {
     BlockSizing.check(capacity, fpp);
@@ -55,7 +64,7 @@ record WindowedBloomLayout(WindowLayout window, long capacity, double fpp, Block
   }
 
   @Override
-  public SketchType<WindowedBloomFilter> type() {
+  public TypeDescriptor<WindowedBloomFilter> type() {
     return TYPE;
   }
 

@@ -3,26 +3,32 @@ package io.shmsketch.ordered;
 import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.SketchType;
+import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.SkipListBody;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.TypeDescriptor;
+import java.util.List;
 
 /** The body is a skip list of the members, with their scores in the form of {@link Scores}. */
 record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
 
-  static final SketchType<SkipListSet> TYPE =
-      new SketchType<>(
+  static final TypeDescriptor<SkipListSet> TYPE =
+      new TypeDescriptor<>(
           "sorted-set",
           SkipListSet.class,
           words -> of(words[0], words[1]),
-          options -> Spec.of(of(options.integer("capacity"), options.maxKeyBytes())));
+          List.of(CommonOptions.CAPACITY, CommonOptions.MAX_KEY_BYTES),
+          options ->
+              Spec.of(
+                  of(options.integer(CommonOptions.CAPACITY), CommonOptions.maxKeyBytes(options))),
+          keys -> SkipListSet.spec(keys, 24));
 
   static SkipListLayout of(long capacity, long maxKeyBytes) {
     return new SkipListLayout(NodeLayout.of(capacity, maxKeyBytes, 0));
   }
 
   @Override
-  public SketchType<SkipListSet> type() {
+  public TypeDescriptor<SkipListSet> type() {
     return TYPE;
   }
 

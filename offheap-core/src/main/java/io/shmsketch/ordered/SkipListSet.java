@@ -1,12 +1,12 @@
 package io.shmsketch.ordered;
 
-import io.shmsketch.AbstractSketch;
 import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.handle.AbstractSketch;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.kernel.sortedset.SetOperations;

@@ -1,6 +1,7 @@
 package io.shmsketch.benchmarks.suites;
 
 import com.google.common.reflect.ClassPath;
+import io.shmsketch.SketchType;
 import io.shmsketch.benchmarks.peers.DataSketches;
 import io.shmsketch.benchmarks.report.Goal;
 import io.shmsketch.benchmarks.timing.Case;
@@ -44,8 +45,18 @@ public final class Suites {
     return ALL.stream().flatMap(suite -> suite.goals().stream()).toList();
   }
 
+  /** Returns specimens of every type. Where no suite chooses them, the type's descriptor does. */
   public static List<Specimen.Pair> specimens() {
-    return ALL.stream().flatMap(suite -> suite.specimens().stream()).toList();
+    List<Specimen.Pair> pairs = new ArrayList<>();
+    ALL.forEach(suite -> pairs.addAll(suite.specimens()));
+    for (SketchType<?> type : SketchType.all()) {
+      if (pairs.stream().noneMatch(pair -> pair.small().spec().type().equals(type))) {
+        pairs.add(
+            new Specimen.Pair(
+                Specimen.of(type, Specimen.SMALL), Specimen.of(type, Specimen.LARGE)));
+      }
+    }
+    return pairs;
   }
 
   private static List<Suite> find() {

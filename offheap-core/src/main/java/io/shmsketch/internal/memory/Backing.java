@@ -40,7 +40,12 @@ public interface Backing {
     return false;
   }
 
-  /** Returns whether the bytes were in a file that somebody has since removed. */
+  /** Returns true only if both are known to be mappings of one file. */
+  default boolean isSameFileAs(Backing other) {
+    return false;
+  }
+
+  /** Returns whether the bytes were in a file that has since been removed or replaced. */
   default boolean isRemoved() {
     return false;
   }

@@ -2,6 +2,7 @@ package io.shmsketch.internal.type;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchDamagedException;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.StatusWords;
@@ -47,9 +48,13 @@ public abstract class Handle {
         : new SketchRetiredException();
   }
 
-  /** Every merge starts here. Returns the source, checked to have this sketch's layout. */
+  /** Every merge starts here. Returns the source, checked to merge into this sketch. */
   protected final <T extends Sketch> T beforeMerge(Sketch source, Class<T> type) {
     spec.requireMerges(source.spec());
+    Memory theirs = ((Handle) source).memory;
+    if (!memory.equals(theirs) && memory.backing().isSameFileAs(theirs.backing())) {
+      throw new IllegalArgumentException("cannot merge a file into itself through another handle");
+    }
     beforeUpdate();
     return type.cast(source);
   }
@@ -65,6 +70,24 @@ public abstract class Handle {
    */
   protected void copyBodyTo(Memory target) {
     target.putWords(Header.BYTES, memory, Header.BYTES, memory.size() - Header.BYTES);
+  }
+
+  /**
+   * Stops all updates for good, after the header's claim has been set. Every update that has
+   * succeeded or will succeed is then seen by {@link #copyEntriesTo}, and any other throws {@link
+   * SketchRetiredException}. Queries go on. Anyone may repeat this, also after a kill.
+   */
+  protected void freezeForCopy() {
+    throw new UnsupportedOperationException(spec.typeName() + " cannot be resized");
+  }
+
+  /**
+   * Puts what a frozen sketch holds into an empty one of the same type, which nobody else can see.
+   *
+   * @throws SketchFullException if it does not fit
+   */
+  protected void copyEntriesTo(Sketch target) {
+    throw new UnsupportedOperationException(spec.typeName() + " cannot be resized");
   }
 
   /** Throws {@link SketchDamagedException} if an invariant is broken. Writers may be active. */

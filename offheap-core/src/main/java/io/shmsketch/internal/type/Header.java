@@ -83,7 +83,7 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
               .formatted(flags));
     }
     int layoutVersion = header.version() == 1 ? 1 : bytes.getChar(LAYOUT_VERSION_OFFSET);
-    SketchType<?> type = SketchTypes.stored(bytes.getChar(TYPE_OFFSET), layoutVersion);
+    TypeDescriptor<?> type = SketchTypes.stored(bytes.getChar(TYPE_OFFSET), layoutVersion);
     long[] words = new long[MAX_PARAMETERS];
     Arrays.setAll(words, i -> bytes.getLong(PARAMETERS_OFFSET + i * Long.BYTES));
     int keys =

@@ -7,6 +7,7 @@ import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.memory.Memory;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One structure's binary layout at given parameters. Implementations are records that validate in
@@ -14,7 +15,7 @@ import java.util.List;
  * Header#BYTES}, and offsets count from the start of the header.
  */
 public interface Layout<T extends Sketch> {
-  SketchType<T> type();
+  TypeDescriptor<T> type();
 
   /** Returns which of its type's layouts this is, counting from 1. */
   default int version() {
@@ -27,6 +28,23 @@ public interface Layout<T extends Sketch> {
    */
   default Layout<T> upgraded() {
     return this;
+  }
+
+  /**
+   * Returns the layout of the same sketch at another capacity, if this type holds its keys and so
+   * can be resized. Its handle must then override {@link Handle#copyEntriesTo}.
+   *
+   * @throws IllegalArgumentException if the capacity is out of range
+   */
+  default Optional<Layout<T>> withCapacity(long capacity) {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns whether a sketch of another type or other parameters merges into this one all the same.
+   */
+  default boolean absorbs(Layout<?> source) {
+    return false;
   }
 
   /** Returns the values that the header stores, in order: those asked for come first. */

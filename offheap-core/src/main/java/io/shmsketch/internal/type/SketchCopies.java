@@ -49,6 +49,16 @@ public final class SketchCopies {
     Seal.apply(target);
   }
 
+  /** See {@link Handle#freezeForCopy}. */
+  public static void freeze(Sketch sketch) {
+    ((Handle) sketch).freezeForCopy();
+  }
+
+  /** See {@link Handle#copyEntriesTo}. */
+  public static void copyEntries(Sketch frozen, Sketch target) {
+    ((Handle) frozen).copyEntriesTo(target);
+  }
+
   public static byte[] toByteArray(Sketch sketch) {
     Header header = beginCopy(sketch, FileIdentity.NONE);
     if (header.length() > MAX_ARRAY_BYTES) {

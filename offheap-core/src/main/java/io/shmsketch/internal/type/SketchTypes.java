@@ -4,41 +4,58 @@ import io.shmsketch.SketchFormatException;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * The registry of structures. Each layout class has a static {@code TYPE}. They are reached by name
- * so that they can stay package-private, and so that a program loads only those that it uses.
+ * The list of structures. Each layout class has its {@link TypeDescriptor} in a static field named
+ * {@code TYPE}. They are reached by name so that they can stay package-private, and so that a
+ * program loads only those that it uses.
  */
 public final class SketchTypes {
-  // The ids are part of the file format.
-  private static final List<Entry> ENTRIES =
-      List.of(
-          new Entry(1, "bloom", "membership.BloomLayout"),
-          new Entry(2, "counting-bloom", "membership.CountingBloomLayout"),
-          new Entry(3, "cuckoo", "membership.CuckooLayout"),
-          new Entry(4, "count-min", "frequency.CountMinLayout"),
-          new Entry(5, "heavy-hitters", "frequency.HeavyHittersLayout"),
-          new Entry(6, "range-count", "frequency.RangeCounterLayout"),
-          new Entry(7, "hll", "cardinality.HyperLogLogLayout"),
-          new Entry(8, "sorted-set", "ordered.SkipListLayout"),
-          new Entry(9, "stream-summary", "frequency.StreamSummaryLayout"),
-          new Entry(10, "windowed-bloom", "membership.WindowedBloomLayout"),
-          new Entry(11, "windowed-count-min", "frequency.WindowedCountMinLayout"),
-          new Entry(12, "windowed-hll", "cardinality.WindowedHyperLogLogLayout"),
-          new Entry(13, "growing-bloom", "membership.GrowingBloomLayout", 2));
-
   private static final int LAST_ID_IN_FORMAT_ONE = 13;
 
-  private record Entry(int id, String name, String layoutClass, int newestLayoutVersion) {
+  // The ids are part of the file format.
+  private static final List<Entry> ENTRIES =
+      new CopyOnWriteArrayList<>(
+          List.of(
+              new Entry(1, "bloom", "membership.BloomLayout"),
+              new Entry(2, "counting-bloom", "membership.CountingBloomLayout"),
+              new Entry(3, "cuckoo", "membership.CuckooLayout"),
+              new Entry(4, "count-min", "frequency.CountMinLayout"),
+              new Entry(5, "heavy-hitters", "frequency.HeavyHittersLayout"),
+              new Entry(6, "range-count", "frequency.RangeCounterLayout"),
+              new Entry(7, "hll", "cardinality.HyperLogLogLayout"),
+              new Entry(8, "sorted-set", "ordered.SkipListLayout"),
+              new Entry(9, "stream-summary", "frequency.StreamSummaryLayout"),
+              new Entry(10, "windowed-bloom", "membership.WindowedBloomLayout"),
+              new Entry(11, "windowed-count-min", "frequency.WindowedCountMinLayout"),
+              new Entry(12, "windowed-hll", "cardinality.WindowedHyperLogLogLayout"),
+              new Entry(13, "growing-bloom", "membership.GrowingBloomLayout", 2),
+              new Entry(14, "exact-set", "exact.ExactSetLayout"),
+              new Entry(15, "counters", "exact.CounterMapLayout"),
+              new Entry(16, "rate-limiter", "exact.RateLimiterLayout"),
+              new Entry(17, "quantiles", "quantile.QuantileLayout"),
+              new Entry(18, "windowed-quantiles", "quantile.WindowedQuantileLayout"),
+              new Entry(19, "windowed-heavy-hitters", "frequency.WindowedHeavyHittersLayout"),
+              new Entry(20, "sketch-map", "keyed.SketchMapLayout")));
+
+  /** One line of the list. */
+  record Entry(int id, String name, String layoutClass, int newestLayoutVersion) {
     Entry(int id, String name, String layoutClass) {
       this(id, name, layoutClass, 1);
     }
 
-    SketchType<?> load() {
+    boolean isBuilt() {
+      return SketchTypes.class.getResource(
+              "/io/shmsketch/" + layoutClass.replace('.', '/') + ".class")
+          != null;
+    }
+
+    TypeDescriptor<?> load() {
       try {
         Field type = Class.forName("io.shmsketch." + layoutClass).getDeclaredField("TYPE");
         type.setAccessible(true);
-        return (SketchType<?>) type.get(null);
+        return (TypeDescriptor<?>) type.get(null);
       } catch (ReflectiveOperationException e) {
         throw new LinkageError("no layout for " + name, e);
       }
@@ -47,16 +64,25 @@ public final class SketchTypes {
 
   private SketchTypes() {}
 
-  public static List<String> names() {
-    return ENTRIES.stream().map(Entry::name).toList();
+  /** Returns the list itself, to which the test of adding a type adds its line. */
+  static List<Entry> entries() {
+    return ENTRIES;
   }
 
-  public static Optional<SketchType<?>> named(String name) {
-    return ENTRIES.stream().filter(entry -> entry.name.equals(name)).findAny().map(Entry::load);
+  static List<TypeDescriptor<?>> all() {
+    return ENTRIES.stream().filter(Entry::isBuilt).<TypeDescriptor<?>>map(Entry::load).toList();
+  }
+
+  static Optional<TypeDescriptor<?>> named(String name) {
+    return ENTRIES.stream()
+        .filter(entry -> entry.name.equals(name))
+        .filter(Entry::isBuilt)
+        .findAny()
+        .map(Entry::load);
   }
 
   /** Returns the type that a header names, if this release can read that version of its layout. */
-  static SketchType<?> stored(int id, int layoutVersion) throws SketchFormatException {
+  static TypeDescriptor<?> stored(int id, int layoutVersion) throws SketchFormatException {
     for (Entry entry : ENTRIES) {
       if (entry.id == id && layoutVersion > entry.newestLayoutVersion) {
         throw new SketchFormatException(
@@ -66,18 +92,23 @@ public final class SketchTypes {
                 + entry.name
                 + ": try a newer release");
       }
-      if (entry.id == id) {
+      if (entry.id == id && (id <= LAST_ID_IN_FORMAT_ONE || entry.isBuilt())) {
         return entry.load();
       }
     }
     throw new SketchFormatException("unknown type " + id + ": try a newer release");
   }
 
-  static boolean isInFormatOne(SketchType<?> type) {
+  static boolean isInFormatOne(TypeDescriptor<?> type) {
     return idOf(type) <= LAST_ID_IN_FORMAT_ONE;
   }
 
-  static int idOf(SketchType<?> type) {
-    return ENTRIES.get(names().indexOf(type.name())).id;
+  static int idOf(TypeDescriptor<?> type) {
+    for (Entry entry : ENTRIES) {
+      if (entry.name.equals(type.name())) {
+        return entry.id;
+      }
+    }
+    throw new IllegalArgumentException(type + " is not in the list of types");
   }
 }

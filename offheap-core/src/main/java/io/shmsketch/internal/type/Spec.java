@@ -10,6 +10,7 @@ import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.memory.Memory;
 import java.nio.ByteBuffer;
+import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,9 +19,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.agrona.concurrent.AtomicBuffer;
 
-/** The one implementation of {@link SketchSpec}: a layout, and how keys reach it. */
-public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyType)
-    implements SketchSpec<T> {
+/**
+ * The one implementation of {@link SketchSpec}: a layout, and how keys reach it.
+ *
+ * @param drawsSeed whether each sketch that is created gets a random seed, and any seed opens
+ */
+public record Spec<T extends Sketch>(
+    Layout<T> layout, long seed, KeyType keyType, boolean drawsSeed) implements SketchSpec<T> {
 
   public Spec {
     long body = layout.bodyBytes();
@@ -34,9 +39,32 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
     }
   }
 
+  public Spec(Layout<T> layout, long seed, KeyType keyType) {
+    this(layout, seed, keyType, false);
+  }
+
+  /** Returns the spec of a layout whose keys may come from adversaries. */
+  public static <T extends Sketch> Spec<T> withRandomSeed(Layout<T> layout) {
+    return new Spec<>(layout, 0, layout.keyType(), true);
+  }
+
   /** Returns the spec of a layout with the default seed. */
   public static <T extends Sketch> Spec<T> of(Layout<T> layout) {
     return new Spec<>(layout, layout.hashFunction().defaultSeed(), layout.keyType());
+  }
+
+  /** Returns this spec with another layout of its type. */
+  public Spec<T> withLayout(Layout<T> other) {
+    return new Spec<>(other, seed, keyType, drawsSeed);
+  }
+
+  private Spec<T> withSeedDrawn() {
+    return drawsSeed ? withSeed(new SecureRandom().nextLong()) : this;
+  }
+
+  @Override
+  public TypeDescriptor<T> type() {
+    return layout.type();
   }
 
   @Override
@@ -46,7 +74,7 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
 
   /** Returns this spec with its type's newest layout. */
   public Spec<T> upgraded() {
-    return new Spec<>(layout.upgraded(), seed, keyType);
+    return withLayout(layout.upgraded());
   }
 
   @Override
@@ -72,7 +100,7 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
 
   @Override
   public byte[] toByteArray() {
-    return new Header(this, FileIdentity.NONE).toBytes();
+    return new Header(withSeedDrawn(), FileIdentity.NONE).toBytes();
   }
 
   @Override
@@ -92,12 +120,12 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
 
   @Override
   public Spec<T> textKeys() {
-    return new Spec<>(layout, seed, KeyType.TEXT);
+    return new Spec<>(layout, seed, KeyType.TEXT, drawsSeed);
   }
 
   @Override
   public Spec<T> longKeys() {
-    return new Spec<>(layout, seed, KeyType.LONG);
+    return new Spec<>(layout, seed, KeyType.LONG, drawsSeed);
   }
 
   @Override
@@ -132,7 +160,7 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
   /** Creates an empty sketch in zeroed memory of {@link #sizeInBytes}. */
   public T create(Memory memory, FileIdentity identity) {
     layout.initialize(memory);
-    Header header = new Header(this, identity);
+    Header header = new Header(withSeedDrawn(), identity);
     header.writeTo(memory);
     Seal.beginWriting(memory, layout.crashEffect());
     return layout.attach(new Attachment(header, memory, false));
@@ -180,17 +208,22 @@ public record Spec<T extends Sketch>(Layout<T> layout, long seed, KeyType keyTyp
     }
   }
 
-  private void compare(Spec<?> other, boolean derivedToo, String message) {
-    requireSame(message, "type", other.typeName(), typeName());
+  private void compare(Spec<?> other, boolean merging, String message) {
+    boolean absorbed = merging && layout.absorbs(other.layout);
+    if (!absorbed) {
+      requireSame(message, "type", other.typeName(), typeName());
+    }
     requireSame(message, "hash", other.layout.hashFunction(), layout.hashFunction());
     List<Parameter> mine = layout.parameters();
     List<Parameter> theirs = other.layout.parameters();
-    for (int i = 0; i < mine.size(); i++) {
-      if (derivedToo || mine.get(i).asked()) {
+    for (int i = 0; i < mine.size() && !absorbed; i++) {
+      if (merging || mine.get(i).asked()) {
         requireSame(message, mine.get(i).name(), theirs.get(i).value(), mine.get(i).value());
       }
     }
-    requireSame(message, "seed", other.seed, seed);
+    if (!drawsSeed) {
+      requireSame(message, "seed", other.seed, seed);
+    }
     if (keyType != KeyType.UNDECLARED && other.keyType != KeyType.UNDECLARED) {
       requireSame(message, "keys", other.keyTypeName(), keyTypeName());
     }

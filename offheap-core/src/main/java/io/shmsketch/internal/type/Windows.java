@@ -1,6 +1,7 @@
 package io.shmsketch.internal.type;
 
 import io.shmsketch.Health;
+import io.shmsketch.SketchType;
 import io.shmsketch.internal.window.WindowClock;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
@@ -14,11 +15,11 @@ public final class Windows {
   private Windows() {}
 
   public static Duration length(SketchType.Options options) {
-    return Duration.ofMillis(options.integer("window"));
+    return options.duration(CommonOptions.WINDOW);
   }
 
   public static int slices(SketchType.Options options) {
-    return WindowLayout.checkSlices(options.integer("slices", DEFAULT_SLICES));
+    return WindowLayout.checkSlices(options.integer(CommonOptions.SLICES, DEFAULT_SLICES));
   }
 
   /** Returns the window's two parameters, followed by the structure's own. */

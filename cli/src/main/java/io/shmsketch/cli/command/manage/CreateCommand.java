@@ -1,6 +1,7 @@
 package io.shmsketch.cli.command.manage;
 
 import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
 import io.shmsketch.cli.command.FileCommand;
 import io.shmsketch.cli.command.KeysOption;
 import io.shmsketch.cli.output.Failure;
@@ -8,7 +9,6 @@ import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.report.TextReport;
 import io.shmsketch.cli.text.Numbers;
-import io.shmsketch.internal.type.SketchTypes;
 import io.shmsketch.store.FileAccess;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
@@ -16,7 +16,9 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** Creates an empty sketch of the type and accuracy that the options ask for. */
 @Command(
@@ -32,7 +34,7 @@ public final class CreateCommand extends FileCommand {
       description = "One of ${COMPLETION-CANDIDATES}.")
   private String type = "";
 
-  @Mixin private SizingOptions sizing;
+  private CommandSpec command = CommandSpec.create();
   @Mixin private KeysOption keys;
 
   @Option(
@@ -47,10 +49,20 @@ public final class CreateCommand extends FileCommand {
   @Option(names = "--dry-run", description = "Prints the size and accuracy, and creates nothing.")
   private boolean dryRun;
 
+  /** Picocli calls this while it builds the command. */
+  @Spec
+  void addSizingOptions(CommandSpec model) {
+    command = model;
+    SizingOptions.addTo(model);
+  }
+
   static final class TypeNames implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return SketchTypes.names().stream().filter(name -> !name.startsWith("windowed-")).iterator();
+      return SketchType.all().stream()
+          .map(SketchType::name)
+          .filter(name -> !name.startsWith(SizingOptions.WINDOWED))
+          .iterator();
     }
   }
 
@@ -58,7 +70,7 @@ public final class CreateCommand extends FileCommand {
   protected void run(Streams streams, Progress progress) throws IOException {
     SketchSpec<?> spec;
     try {
-      spec = keys.declare(sizing.specOf(type));
+      spec = keys.declare(SizingOptions.specOf(command, type));
       spec = seed == null ? spec : spec.withSeed(parseOption("seed", seed, Numbers::integer));
     } catch (IllegalArgumentException e) {
       throw Failure.usage(Failure.describe(e));

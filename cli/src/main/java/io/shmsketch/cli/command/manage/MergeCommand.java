@@ -85,7 +85,9 @@ public final class MergeCommand extends Subcommand {
         throw new Failure(source + ": " + e.getMessage());
       }
       // The first declared key type binds the later sources, so they agree with each other too.
-      spec = spec.keyType() == KeyType.UNDECLARED ? other : spec;
+      if (spec.keyType() == KeyType.UNDECLARED && other.keyType() != KeyType.UNDECLARED) {
+        spec = other.keyType() == KeyType.TEXT ? spec.textKeys() : spec.longKeys();
+      }
     }
     return spec;
   }

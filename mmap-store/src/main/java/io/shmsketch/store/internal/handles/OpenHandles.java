@@ -128,7 +128,7 @@ public final class OpenHandles {
       held.put(opened, name);
     }
     opened.file().listen(() -> review(name, opened));
-    if (opened.file().hasLostName()) {
+    if (opened.file().isRemoved()) {
       review(name, opened);
     }
     return true;

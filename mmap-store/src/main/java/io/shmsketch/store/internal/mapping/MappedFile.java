@@ -133,16 +133,17 @@ public final class MappedFile implements Backing {
     listener.run();
   }
 
-  public boolean hasLostName() {
+  @Override
+  public boolean isRemoved() {
     return nameless;
   }
 
   @Override
-  public boolean isRemoved() {
-    return removed;
+  public boolean isSameFileAs(Backing other) {
+    return other instanceof MappedFile mapped && mapped.inode().equals(inode());
   }
 
-  /** As {@link #isRemoved}, and also if another process was the first to notice. */
+  /** Returns whether the file lost its name while it was live, whichever process noticed first. */
   public boolean wasRemovedByHand() {
     return removed || claim().orElse(Claims.LIVE) == Claims.REMOVED;
   }

@@ -97,6 +97,11 @@ public final class BlockSizing {
     return best;
   }
 
+  /** As {@link #choose}, for a filter with one bit in each cell. */
+  public static BlockShape chooseForBits(long capacity, double fpp) {
+    return choose(capacity, fpp, BlockShape.BITS, 1.24);
+  }
+
   private BlockShape smallest(long capacity, double target, int partitions) {
     // With few blocks one crowded block can matter more than the variance says.
     long keys = capacity + (long) (3 * Math.sqrt((double) capacity));

@@ -75,11 +75,6 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     memory.prefetch(base + shape.offset(0, hash, shape.words()));
   }
 
-  /** As {@link #prefetch(long)}. */
-  public void touch(long hash) {
-    prefetch(hash);
-  }
-
   public void prefetch(KeyGroups group, int partitions) {
     shape.prefetch(memory, base, 1, group, partitions);
   }

@@ -41,8 +41,7 @@ public record LayerSizing(long capacity, double fpp, long maxBytes) {
     }
     double rate =
         fpp * (1 - COLLISION_SHARE) * (1 - TIGHTENING) * StrictMath.pow(TIGHTENING, layer);
-    return Optional.of(
-        BlockSizing.choose((long) keys + 16, rate + collisions, BlockShape.BITS, 1.24));
+    return Optional.of(BlockSizing.chooseForBits((long) keys + 16, rate + collisions));
   }
 
   /** Returns how many sampled keys fill a layer. */

@@ -1,5 +1,10 @@
-package io.shmsketch;
+package io.shmsketch.handle;
 
+import io.shmsketch.Health;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.SketchFormatException;
+import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;

@@ -1,0 +1,64 @@
+package io.shmsketch.crash;
+
+import io.shmsketch.Health;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
+import io.shmsketch.store.SketchFile;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** What every type promises in a file, checked from its descriptor alone. */
+public final class TypeContract {
+  private static final int KEYS = 100;
+
+  private TypeContract() {}
+
+  /** Throws {@link AssertionError} if a type breaks a promise. */
+  public static <T extends Sketch> void check(SketchType<T> type, Path directory)
+      throws IOException {
+    SketchSpec<T> spec = type.example(10 * KEYS);
+    require(spec.type().equals(type), "its spec names another type");
+    require(
+        SketchSpec.fromBytes(spec.toByteArray()).parameters().equals(spec.parameters()),
+        "its header does not read back");
+    SketchFile file = SketchFile.at(directory.resolve("live.sketch"));
+    SketchFile snapshot = SketchFile.at(directory.resolve("snapshot.sketch"));
+    try (T writer = file.openOrCreate(spec);
+        T reader = file.openReadOnly(type.handleClass())) {
+      require(!Samples.holds(reader, KEYS), "it has keys before any are added");
+      Samples.add(writer, 0, KEYS);
+      require(Samples.holds(reader, KEYS), "a reader misses a writer's keys");
+      require(refuses(reader, UnsupportedOperationException.class), "a reader takes updates");
+      require(
+          Samples.holds(Sketch.fromBytes(reader.toByteArray(), Sketch.class), KEYS),
+          "an export loses keys");
+      snapshot.writeSnapshotOf(reader);
+      file.delete();
+      require(refuses(writer, SketchRetiredException.class), "it takes updates once deleted");
+      require(Samples.holds(reader, KEYS), "it stops answering once deleted");
+    }
+    try (T copy = snapshot.openOrCreate(spec)) {
+      copy.verify();
+      Samples.add(copy, KEYS, 2 * KEYS);
+      require(Samples.holds(copy, 2 * KEYS), "a snapshot does not go on");
+      require(copy.health().equals(Health.OK), "it is unhealthy within its capacity");
+    }
+  }
+
+  private static boolean refuses(Sketch sketch, Class<? extends RuntimeException> refusal) {
+    try {
+      Samples.add(sketch, KEYS, KEYS + 1);
+      return false;
+    } catch (RuntimeException e) {
+      return refusal.isInstance(e);
+    }
+  }
+
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new AssertionError(otherwise);
+    }
+  }
+}

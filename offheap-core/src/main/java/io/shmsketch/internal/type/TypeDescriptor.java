@@ -1,0 +1,45 @@
+package io.shmsketch.internal.type;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchOption;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
+import io.shmsketch.internal.check.Checks;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+
+/**
+ * All that the rest of the project knows about a structure. The header's parser, the command's
+ * options, the samples, the contract tests, the crash tests and the benchmark survey all work from
+ * it. {@link SketchTypes} gives it its id, and each {@link Layout} says what depends on parameters,
+ * such as whether a machine crash can tear it.
+ *
+ * @param decoder rebuilds a layout from the header's parameter words, or throws {@link
+ *     IllegalArgumentException}
+ * @param sizer builds a spec from the options
+ * @param examples gives a spec of ordinary accuracy for a number of distinct keys
+ */
+public record TypeDescriptor<T extends Sketch>(
+    String name,
+    Class<T> handleClass,
+    Function<long[], Layout<T>> decoder,
+    List<SketchOption> options,
+    Function<SketchType.Options, SketchSpec<T>> sizer,
+    IntFunction<SketchSpec<T>> examples)
+    implements SketchType<T> {
+  @Override
+  public SketchSpec<T> spec(SketchType.Options values) {
+    return sizer.apply(values);
+  }
+
+  @Override
+  public SketchSpec<T> example(int keys) {
+    return examples.apply(Checks.intInRange("keys", keys, 1, Integer.MAX_VALUE));
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -51,6 +51,11 @@ public abstract class SketchContract<T extends Sketch> {
     return true;
   }
 
+  /** Readies each handle that a test makes, for example by giving it a clock that stands still. */
+  protected T prepared(T sketch) {
+    return sketch;
+  }
+
   protected boolean takesAnyKey() {
     return true;
   }
@@ -60,7 +65,7 @@ public abstract class SketchContract<T extends Sketch> {
   }
 
   private T filled() {
-    return fill(spec().allocateDirect(), 0, KEYS);
+    return fill(prepared(spec().allocateDirect()), 0, KEYS);
   }
 
   private T fill(T sketch, long from, long to) {
@@ -74,7 +79,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   @SuppressWarnings("unchecked")
   private T load(byte[] bytes) throws SketchFormatException {
-    return (T) Sketch.fromBytes(bytes, Sketch.class);
+    return prepared((T) Sketch.fromBytes(bytes, Sketch.class));
   }
 
   private ByteBuffer buffer() {
@@ -86,19 +91,19 @@ public abstract class SketchContract<T extends Sketch> {
     Memory memory =
         new Memory(new ByteBuffer[] {buffer.slice(0, (int) spec().sizeInBytes())}, Backing.PRIVATE);
     memory.clear();
-    return ((Spec<T>) spec()).create(memory, FileIdentity.NONE);
+    return prepared(((Spec<T>) spec()).create(memory, FileIdentity.NONE));
   }
 
   @Test
   void updatesChangeAnswers() {
-    assertThat(answers(filled())).isNotEqualTo(answers(spec().allocateDirect()));
+    assertThat(answers(filled())).isNotEqualTo(answers(prepared(spec().allocateDirect())));
     assertThat(filled().statistics().count()).isCloseTo(KEYS, withinPercentage(10));
     assertThat(filled().health()).isEqualTo(Health.OK);
   }
 
   @Test
   void aBatchEqualsSingleUpdates() {
-    T batched = spec().allocateDirect();
+    T batched = prepared(spec().allocateDirect());
     updateAll(batched, LongStream.range(0, KEYS).toArray());
     assertThat(answers(batched)).isEqualTo(answers(filled()));
   }
@@ -113,7 +118,7 @@ public abstract class SketchContract<T extends Sketch> {
       for (int form = 0;
           form < 7 + (takesAnyKey() ? 1 : 0) + (key.equals(EIGHT_BYTES) ? 1 : 0);
           form++) {
-        T sketch = spec().allocateDirect();
+        T sketch = prepared(spec().allocateDirect());
         List<Object> outcome = new ArrayList<>();
         for (Method method : KeyForms.keyedMethods(sketch)) {
           outcome.add(KeyForms.calls(sketch, method, key, takesAnyKey()).get(form).result());
@@ -129,7 +134,7 @@ public abstract class SketchContract<T extends Sketch> {
   void aTextSketchRefusesLongsAndTakesAnyBytes() {
     assumeTrue(takesKeys());
     if (takesAnyKey()) {
-      T sketch = spec().textKeys().allocateDirect();
+      T sketch = prepared(spec().textKeys().allocateDirect());
       List<KeyForms.Call> refused = batchCalls(sketch, new KeyBatch().add("a").add(1));
       refused.addAll(KeyForms.batchCalls(sketch, new long[] {1, 2}, 2));
       List<KeyForms.Call> taken = batchCalls(sketch, new KeyBatch().add("a").add(new byte[8]));
@@ -143,7 +148,7 @@ public abstract class SketchContract<T extends Sketch> {
   @Test
   void aLongSketchRefusesTextAndTakesOnlyEightBytes() {
     assumeTrue(takesKeys());
-    T sketch = spec().longKeys().allocateDirect();
+    T sketch = prepared(spec().longKeys().allocateDirect());
     List<KeyForms.Call> refused = batchCalls(sketch, new KeyBatch().add(1).add(EIGHT_BYTES));
     refused.addAll(batchCalls(sketch, new KeyBatch().add(1).add(new byte[7])));
     refused.addAll(singleCalls(sketch, "123"));
@@ -160,7 +165,7 @@ public abstract class SketchContract<T extends Sketch> {
   void aLoneSurrogateIsRefused() {
     assumeTrue(takesKeys());
     if (takesAnyKey()) {
-      T sketch = spec().allocateDirect();
+      T sketch = prepared(spec().allocateDirect());
       List<KeyForms.Call> calls = singleCalls(sketch, "key\uD83D");
       calls.removeIf(call -> !call.name().contains("CharSequence"));
       assertRefused(sketch, calls, "lone surrogate");
@@ -204,7 +209,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   private void assertNoKeyedMethodAllocates(ToLongFunction<Runnable> bytesAllocated) {
     assumeTrue(takesKeys());
-    T sketch = spec().allocateDirect();
+    T sketch = prepared(spec().allocateDirect());
     List<Method> methods = KeyForms.keyedMethods(sketch);
     assertThat(methods).isNotEmpty();
     for (String key : takesAnyKey() ? List.of(EIGHT_BYTES, "naïve 鍵 🔑") : List.of(EIGHT_BYTES)) {
@@ -267,8 +272,8 @@ public abstract class SketchContract<T extends Sketch> {
     while (buffer.hasRemaining()) {
       buffer.put((byte) 0x55);
     }
-    T first = fill(spec().format(buffer.position(8)), 0, KEYS);
-    T second = spec().attach(new UnsafeBuffer(buffer, 8, (int) spec().sizeInBytes()));
+    T first = fill(prepared(spec().format(buffer.position(8))), 0, KEYS);
+    T second = prepared(spec().attach(new UnsafeBuffer(buffer, 8, (int) spec().sizeInBytes())));
     assertThat(answers(second)).isEqualTo(answers(first)).isEqualTo(answers(filled()));
     assertThat(buffer.position()).isEqualTo(8);
     assertThat(buffer.get(7))
@@ -284,8 +289,7 @@ public abstract class SketchContract<T extends Sketch> {
     ByteBuffer buffer = buffer();
     T writer = createIn(buffer);
     Memory readOnly = Memory.over(buffer.asReadOnlyBuffer(), spec().sizeInBytes());
-    T reader =
-        Header.parse(readOnly).open(readOnly, ((Spec<T>) spec()).layout().type().handleClass());
+    T reader = prepared(Header.parse(readOnly).open(readOnly, spec().type().handleClass()));
     fill(writer, 0, KEYS);
     assertThat(answers(reader)).isEqualTo(answers(writer));
     assertThatThrownBy(() -> update(reader, 1)).hasMessageContaining("read-only");
@@ -307,14 +311,15 @@ public abstract class SketchContract<T extends Sketch> {
 
   @Test
   void aMergeEqualsOneSketchOfBothStreamsAndRefusesAnUnlikeOne() {
-    T target = fill(spec().allocateDirect(), 0, KEYS / 2);
+    T target = fill(prepared(spec().allocateDirect()), 0, KEYS / 2);
     if (target instanceof Mergeable mergeable) {
       byte[] before = target.toByteArray();
-      assertThatThrownBy(() -> mergeable.merge(fill(spec().withSeed(5).allocateDirect(), 0, 9)))
+      assertThatThrownBy(
+              () -> mergeable.merge(fill(prepared(spec().withSeed(5).allocateDirect()), 0, 9)))
           .isInstanceOf(SpecMismatchException.class)
           .hasMessageContaining("seed");
       assertThat(target.toByteArray()).isEqualTo(before);
-      mergeable.merge(fill(spec().allocateDirect(), KEYS / 2, KEYS));
+      mergeable.merge(fill(prepared(spec().allocateDirect()), KEYS / 2, KEYS));
       assertThat(answers(target)).isEqualTo(answers(filled()));
     }
   }

@@ -8,6 +8,8 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.HeavyHitters;
+import io.shmsketch.internal.format.CrashEffect;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.CuckooFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
@@ -20,7 +22,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,9 +33,19 @@ class MachineCrashTest {
   private static final int PAGE = 4096;
   private static final int FLUSHED = 10_000;
   private static final int BOOT_OFFSET = 144;
-  private static final Set<String> TEARS = Set.of("cuckoo", "sorted-set", "stream-summary");
 
   @TempDir Path directory;
+
+  private static boolean tears(SketchSpec<?> spec) {
+    return ((Spec<?>) spec).layout().crashEffect() == CrashEffect.TORN;
+  }
+
+  @Test
+  void theStructuresThatMoveDataAreKnownToTear() {
+    assertThat(Samples.specs().stream().filter(MachineCrashTest::tears).map(SketchSpec::typeName))
+        .contains("cuckoo", "sorted-set", "stream-summary")
+        .doesNotContain("bloom", "count-min", "hll");
+  }
 
   private Path live() {
     return directory.resolve("live/x.sketch");
@@ -86,7 +97,7 @@ class MachineCrashTest {
     crash(spec, false);
     byte[] before = Files.readAllBytes(live());
     try (SketchStore store = open(false)) {
-      if (TEARS.contains(spec.typeName())) {
+      if (tears(spec)) {
         assertThatThrownBy(() -> store.openOrCreate("x", spec))
             .isInstanceOf(SketchFormatException.class)
             .hasMessageContaining("restore a snapshot");
@@ -111,8 +122,7 @@ class MachineCrashTest {
           try (SketchStore store = open(true)) {
             Sketch sketch = store.openOrCreate("x", spec);
             assertThat(Samples.holds(sketch, FLUSHED)).isTrue();
-            assertThat(sketch.snapshotTime().isPresent())
-                .isEqualTo(TEARS.contains(spec.typeName()));
+            assertThat(sketch.snapshotTime().isPresent()).isEqualTo(tears(spec));
             assertThat(sketch.isLive()).isTrue();
           }
         });
@@ -120,7 +130,7 @@ class MachineCrashTest {
         Directories.names(live().getParent()).stream()
             .filter(name -> name.startsWith("x.sketch.torn-"))
             .toList();
-    assertThat(setAside).hasSize(TEARS.contains(spec.typeName()) ? 1 : 0);
+    assertThat(setAside).hasSize(tears(spec) ? 1 : 0);
     for (String name : setAside) {
       byte[] kept = Files.readAllBytes(live().resolveSibling(name));
       assertThat(

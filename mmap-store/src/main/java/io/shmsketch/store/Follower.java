@@ -1,6 +1,10 @@
 package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.StoppedUpdateException;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.mapping.Inode;
@@ -32,8 +36,10 @@ import org.jspecify.annotations.Nullable;
  *
  * An update lands in a sketch that had the name at some moment during the call. One that returns
  * before a replacement begins is in the old sketch, and one that begins after the replacement
- * returns is in the new. An update that is run again, such as a batch, goes into the new sketch
- * whole. A lambda that captures a variable is itself garbage, so pass that as the argument.
+ * returns is in the new. A batch that a replacement interrupts goes into the new sketch whole. One
+ * that a resize interrupts is partly in the new sketch already, so it throws {@link
+ * SketchRetiredException}, whose {@code applied()} says where to go on. A lambda that captures a
+ * variable is itself garbage, so pass that as the argument.
  *
  * @param <T> the structure
  */
@@ -85,7 +91,7 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
         update.accept(sketch, argument);
         return;
       } catch (IllegalStateException refusal) {
-        rethrowIfLive(sketch, refusal);
+        rethrowUnlessRepeatable(sketch, refusal);
       }
     }
   }
@@ -98,7 +104,7 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
         update.accept(sketch, argument);
         return;
       } catch (IllegalStateException refusal) {
-        rethrowIfLive(sketch, refusal);
+        rethrowUnlessRepeatable(sketch, refusal);
       }
     }
   }
@@ -110,7 +116,7 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
       try {
         return update.test(sketch, argument);
       } catch (IllegalStateException refusal) {
-        rethrowIfLive(sketch, refusal);
+        rethrowUnlessRepeatable(sketch, refusal);
       }
     }
   }
@@ -122,7 +128,7 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
       try {
         return update.test(sketch, argument);
       } catch (IllegalStateException refusal) {
-        rethrowIfLive(sketch, refusal);
+        rethrowUnlessRepeatable(sketch, refusal);
       }
     }
   }
@@ -140,8 +146,12 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
     return Objects.requireNonNull(current.get());
   }
 
-  private static void rethrowIfLive(Sketch sketch, IllegalStateException refusal) {
-    if (sketch.isLive() || sketch.isReadOnly()) {
+  private static void rethrowUnlessRepeatable(Sketch sketch, IllegalStateException refusal) {
+    boolean partlyCarriedOver =
+        refusal instanceof StoppedUpdateException stopped
+            && stopped.applied() > 0
+            && StatusWords.get(SketchCopies.memoryOf(sketch), StatusWords.REBUILD) != 0;
+    if (sketch.isLive() || sketch.isReadOnly() || partlyCarriedOver) {
       throw refusal;
     }
   }

@@ -2,23 +2,20 @@ package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
-import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
-import io.shmsketch.store.internal.mapping.Claims;
-import io.shmsketch.store.internal.mapping.Descriptor;
+import io.shmsketch.store.internal.handles.Rebuild;
 import io.shmsketch.store.internal.mapping.MapMode;
-import io.shmsketch.store.internal.naming.Draft;
 import io.shmsketch.store.internal.naming.LayerFiles;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
-import io.shmsketch.store.internal.naming.Permissions;
-import io.shmsketch.store.internal.naming.Turn;
+import io.shmsketch.store.internal.snapshot.Replacement;
 import io.shmsketch.store.internal.snapshot.SavedSketch;
 import io.shmsketch.store.internal.snapshot.SnapshotWriter;
 import java.io.IOException;
@@ -28,6 +25,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -101,8 +99,7 @@ public final class SketchFile {
    * The two need not have the same spec.
    */
   public void replace(Sketch source) throws IOException {
-    replace(
-        (draft, identity) -> draft.copy(source, SketchCopies.beginCopy(source, identity), true));
+    replacement().byCopyOf(source);
   }
 
   /**
@@ -111,7 +108,60 @@ public final class SketchFile {
    */
   public <T extends Sketch> void replace(SketchSpec<T> spec, Consumer<? super T> builder)
       throws IOException {
-    replace((draft, identity) -> draft.build((Spec<T>) spec, identity, builder));
+    replacement().byBuilding((Spec<T>) spec, builder);
+  }
+
+  /** Atomically replaces the sketch by an empty one of the same spec. */
+  public void reset() throws IOException {
+    Path file = target();
+    Optional<SavedSketch> saved = SavedSketch.of(file);
+    boolean onlySaved =
+        Naming.peek(file).isEmpty() && saved.isPresent() && saved.get().savedId().isPresent();
+    try (NamedFile model = Naming.open(onlySaved ? saved.orElseThrow().snapshot() : file, false)) {
+      replace(model.header().spec().upgraded(), empty -> {});
+    }
+  }
+
+  /**
+   * Gives a sketch that holds its keys another capacity. No acknowledged update is lost, even if
+   * this process is killed. The old file is retired first, so its handles refuse updates, and a
+   * {@link Follower}'s updates wait until the copy is done.
+   *
+   * @throws UnsupportedOperationException if the type cannot be resized; nothing changes
+   * @throws SketchFullException if it holds more keys than that; nothing is lost
+   */
+  public void resize(long capacity) throws IOException {
+    Checks.inRange("capacity", capacity, 1, SketchSpec.MAX_SIZE_IN_BYTES);
+    open(Sketch.class).close(); // This restores it if it is missing.
+    Rebuild.resize(target(), OptionalLong.of(capacity));
+  }
+
+  /** As {@link #resize} at the same capacity, which frees the space of keys that were removed. */
+  public void compact() throws IOException {
+    open(Sketch.class).close();
+    Rebuild.resize(target(), OptionalLong.empty());
+  }
+
+  /**
+   * Atomically puts a copy of a snapshot in the sketch's place. The file that had the name is
+   * retired but kept, and its new path is returned.
+   */
+  public Optional<Path> restore(Path snapshot) throws IOException {
+    return replacement().byRestoring(snapshot);
+  }
+
+  /**
+   * As {@link #restore(Path)}, from the sketch's automatic snapshot.
+   *
+   * @throws NoSuchFileException if there is none
+   */
+  public Optional<Path> restore() throws IOException {
+    Optional<SavedSketch> saved = SavedSketch.of(target());
+    if (saved.isEmpty() || saved.get().restorable().isEmpty()) {
+      throw new NoSuchFileException(
+          path.toString(), null, "it has no automatic snapshot; name the snapshot to restore");
+    }
+    return restore(saved.get().snapshot());
   }
 
   /**
@@ -133,7 +183,7 @@ public final class SketchFile {
   public boolean delete() throws IOException {
     Path file = target();
     Optional<SavedSketch> saved = SavedSketch.of(file);
-    Optional<Header> old = headerOf(file);
+    Optional<Header> old = Naming.peekHeader(file);
     boolean deleted = saved.isPresent() ? saved.get().delete() : Naming.delete(file, any -> true);
     LayerFiles.removeAllOf(file, old);
     return deleted;
@@ -162,7 +212,7 @@ public final class SketchFile {
         if (!missing || wanted == null) {
           throw e;
         }
-        create(file, wanted);
+        new Replacement(file, access.fileMode).createIfMissing(wanted);
         continue;
       }
       if (saved.isPresent()) {
@@ -172,54 +222,8 @@ public final class SketchFile {
     }
   }
 
-  private void create(Path file, Spec<?> spec) throws IOException {
-    try (Turn turn = Turn.take(file)) {
-      if (Naming.peek(file).isEmpty()) {
-        try (Draft draft = newDraft(file)) {
-          draft.format(spec, new FileIdentity(draft.token(), draft.token(), 0));
-          Naming.publish(draft, Objects::isNull);
-        }
-      }
-    }
-  }
-
-  private interface Content {
-    void writeTo(Draft draft, FileIdentity identity) throws IOException;
-  }
-
-  private void replace(Content content) throws IOException {
-    Path file = target();
-    Optional<Header> old = headerOf(file);
-    try (Draft draft = newDraft(file)) {
-      FileIdentity identity = successorIdentity(file, draft);
-      content.writeTo(draft, identity);
-      // The name may have passed to another sketch while the content was being made.
-      while (!publishAs(identity, file, draft)) {
-        identity = successorIdentity(file, draft);
-        draft.relabel(identity);
-      }
-    }
-    LayerFiles.removeAllOf(file, old);
-  }
-
-  private static boolean publishAs(FileIdentity identity, Path file, Draft draft)
-      throws IOException {
-    return Naming.publish(draft, current -> successorIdentity(file, draft).equals(identity));
-  }
-
-  /** A replacement goes on as the same sketch, so that its snapshots may overwrite the old ones. */
-  private static FileIdentity successorIdentity(Path file, Draft draft) throws IOException {
-    Optional<SavedSketch> saved = SavedSketch.of(file);
-    Optional<Long> id = saved.isPresent() ? saved.get().savedId() : Optional.empty();
-    if (id.isEmpty()) {
-      id = headerOf(file).map(header -> header.identity().creationId());
-    }
-    return new FileIdentity(id.orElse(draft.token()), draft.token(), 0);
-  }
-
-  private Draft newDraft(Path file) throws IOException {
-    Permissions fresh = Permissions.fresh(access.fileMode, Descriptor.directoryOf(file));
-    return Draft.create(file, Permissions.of(file).orElse(fresh), Claims::newReplacement);
+  private Replacement replacement() throws IOException {
+    return new Replacement(target(), access.fileMode);
   }
 
   private <T extends Sketch> Follower<T> follow(Class<T> type, boolean writable)
@@ -229,10 +233,6 @@ public final class SketchFile {
         path,
         () -> handles.open(path, type, null, () -> open(type, null, writable)),
         handles::close);
-  }
-
-  private static Optional<Header> headerOf(Path file) throws IOException {
-    return Naming.peek(file).flatMap(NamedFile::readableHeader);
   }
 
   /** Follows a symbolic link, so that every way to the file agrees on its directory. */

@@ -11,6 +11,7 @@ import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
 import io.shmsketch.store.internal.naming.Sweeper;
 import io.shmsketch.store.internal.snapshot.Checkpoint;
+import io.shmsketch.store.internal.snapshot.Failures;
 import io.shmsketch.store.internal.snapshot.SavedSketch;
 import io.shmsketch.store.internal.snapshot.SnapshotDirectory;
 import java.io.IOException;
@@ -111,8 +112,12 @@ public final class SketchStore implements AutoCloseable {
 
   /** As {@link #open}, and goes on to each sketch that replaces it. */
   public <T extends Sketch> Follower<T> follow(String name, Class<T> type) throws IOException {
-    return new Follower<>(
-        FileNames.sketch(directory, name), () -> handle(name, type, null), () -> {});
+    return new Follower<>(pathOf(name), () -> handle(name, type, null), () -> {});
+  }
+
+  /** Returns the path of a sketch's file, whether or not it exists. */
+  public Path pathOf(String name) {
+    return FileNames.sketch(directory, name);
   }
 
   /** Returns the names of the sketches in order, including those that opening would restore. */
@@ -123,9 +128,7 @@ public final class SketchStore implements AutoCloseable {
     if (saved.isPresent()) {
       for (String name : sketchesIn(saved.get()).keySet()) {
         if (!names.contains(name)
-            && SavedSketch.in(saved.get(), FileNames.sketch(directory, name))
-                .savedId()
-                .isPresent()) {
+            && SavedSketch.in(saved.get(), pathOf(name)).savedId().isPresent()) {
           names.add(name);
         }
       }
@@ -146,6 +149,31 @@ public final class SketchStore implements AutoCloseable {
     forgetRemoved(name);
   }
 
+  /** See {@link SketchFile#reset}. */
+  public void reset(String name) throws IOException {
+    writable(name).reset();
+  }
+
+  /** See {@link SketchFile#resize}. */
+  public void resize(String name, long capacity) throws IOException {
+    writable(name).resize(capacity);
+  }
+
+  /** See {@link SketchFile#compact}. */
+  public void compact(String name) throws IOException {
+    writable(name).compact();
+  }
+
+  /** See {@link SketchFile#restore(Path)}. */
+  public Optional<Path> restore(String name, Path snapshot) throws IOException {
+    return writable(name).restore(snapshot);
+  }
+
+  /** See {@link SketchFile#restore()}. */
+  public Optional<Path> restore(String name) throws IOException {
+    return writable(name).restore();
+  }
+
   /** See {@link SketchFile#delete}. */
   public boolean delete(String name) throws IOException {
     boolean deleted = writable(name).delete();
@@ -158,6 +186,20 @@ public final class SketchStore implements AutoCloseable {
     try (Sketch source = open(name, Sketch.class)) {
       SketchFile.at(target, access).writeSnapshotOf(source);
     }
+  }
+
+  /**
+   * Writes a snapshot of every sketch into a directory, which is created if need be and is then a
+   * store itself. Each is of its own moment. It tries them all before it reports a failure.
+   */
+  public void snapshotAll(Path target) throws IOException {
+    Permissions.createDirectory(target, access.directoryMode, directory);
+    Failures failures = new Failures("snapshot");
+    for (String name : list()) {
+      Path file = FileNames.sketch(target, name);
+      failures.attempt(file, () -> snapshot(name, file));
+    }
+    failures.throwIfAny();
   }
 
   /** Calls {@link Sketch#flush} on every sketch that this store has open. */
@@ -198,7 +240,7 @@ public final class SketchStore implements AutoCloseable {
 
   private <T extends Sketch> Opened<T> handle(String name, Class<T> type, @Nullable Spec<T> wanted)
       throws IOException {
-    Path path = FileNames.sketch(directory, name);
+    Path path = pathOf(name);
     return handles.open(path, type, wanted, () -> file(name).open(type, wanted, !readOnly));
   }
 
@@ -208,7 +250,7 @@ public final class SketchStore implements AutoCloseable {
   }
 
   private SketchFile file(String name) throws IOException {
-    Path path = FileNames.sketch(directory, name);
+    Path path = pathOf(name);
     if (!readOnly) {
       prepareDirectory();
     }
@@ -236,7 +278,7 @@ public final class SketchStore implements AutoCloseable {
   }
 
   private void forgetRemoved(String name) {
-    Path path = FileNames.sketch(directory, name);
+    Path path = pathOf(name);
     NameWatch.check(path);
     handles.forgetRemoved(path, true);
   }

@@ -147,7 +147,7 @@ class MigrationTest {
     }
     long token = Claims.newReplacement();
     Path draft = Files.write(FileNames.draft(root, token), migrated);
-    StatusWords.set(old, StatusWords.MIGRATING, 1);
+    StatusWords.set(old, StatusWords.REBUILD, 1);
     if (!step.equals("marked")) {
       StatusWords.set(
           old, StatusWords.CLAIM, step.equals("frozen") ? Claims.newReplacement() : token);

@@ -5,7 +5,7 @@ package io.shmsketch.internal.format;
  * zero outside a store.
  *
  * @param creationId drawn when a sketch is created, and kept by its replacements and snapshots
- * @param fileId drawn for each file, and kept when the file is migrated to a newer layout
+ * @param fileId drawn for each file, and kept when the file is migrated or resized
  * @param snapshotMillis when the snapshot began that the file is, or was restored from; or 0
  */
 public record FileIdentity(long creationId, long fileId, long snapshotMillis) {

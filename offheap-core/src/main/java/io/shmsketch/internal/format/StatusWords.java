@@ -20,10 +20,10 @@ public final class StatusWords {
   /** The length of a sketch that has grown, or zero. See {@link Growth}. */
   public static final int LENGTH = BOOT + Long.BYTES;
 
-  /** Not zero once a migration of this file to a newer layout has begun. */
-  public static final int MIGRATING = LENGTH + Long.BYTES;
+  /** Not zero once a store has begun to rebuild this file, in a newer layout or another size. */
+  public static final int REBUILD = LENGTH + Long.BYTES;
 
-  static final int END = MIGRATING + Long.BYTES;
+  static final int END = REBUILD + Long.BYTES;
 
   public static final long VALUE_MASK = -1L >>> Byte.SIZE;
 

@@ -50,7 +50,7 @@ class HeaderTest {
                 HeaderBytes.LAYOUT_VERSION_OFFSET,
                 HeaderBytes.FLAGS_OFFSET,
                 StatusWords.LENGTH,
-                StatusWords.MIGRATING,
+                StatusWords.REBUILD,
                 HeaderBytes.NESTED_SPEC_OFFSET))
         .containsExactly(124, 126, 152, 160, 168);
   }

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** A handle, with the file that is its home. */
 public record Opened<T extends Sketch>(T sketch, MappedFile file) implements AutoCloseable {
   /**
-   * Opens the sketch that has a name. A writable open first migrates a file of an older layout.
+   * Opens the sketch that has a name. A writable open first finishes any {@link Rebuild} that is
+   * due.
    *
    * @param wanted the spec that the sketch must have, if any
    * @throws NoSuchFileException if there is none
@@ -37,8 +38,8 @@ public record Opened<T extends Sketch>(T sketch, MappedFile file) implements Aut
         Header header = file.header();
         requireMatch(name, header.spec(), type, wanted);
         try {
-          if (mode.isWritable() && header.isOutdated()) {
-            Migration.run(name);
+          if (mode.isWritable() && Rebuild.isDue(file)) {
+            Rebuild.finish(name);
           } else if (!needsToGrow(header, mode) || file.descriptor().openForAppending()) {
             return attach(file, mode, type);
           }

@@ -135,12 +135,13 @@ public final class Draft implements Closeable {
     }
   }
 
-  /** Makes the draft a new, empty and durable sketch. */
-  public void format(Spec<?> spec, FileIdentity identity) throws IOException {
-    build(spec, identity, MapMode.CONFINED_WRITE, empty -> {});
+  /** Makes the draft a new and durable sketch, which this thread fills. */
+  public <T extends Sketch> void fill(
+      Spec<T> spec, FileIdentity identity, Consumer<? super T> builder) throws IOException {
+    build(spec, identity, MapMode.CONFINED_WRITE, builder);
   }
 
-  /** As {@link #format}, and has the sketch filled by a builder, which may use other threads. */
+  /** As {@link #fill}, for a caller's builder, which may pass the handle to other threads. */
   public <T extends Sketch> void build(
       Spec<T> spec, FileIdentity identity, Consumer<? super T> builder) throws IOException {
     build(spec, identity, MapMode.WRITE, builder);

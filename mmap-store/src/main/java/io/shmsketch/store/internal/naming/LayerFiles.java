@@ -90,8 +90,7 @@ public final class LayerFiles implements MappedFile.OtherFiles {
 
   /** Returns the header of the sketch that a layer file is named after, if that has its id. */
   private static Optional<Header> rootOf(Path file, Matcher name) throws IOException {
-    return Naming.peek(FileNames.sibling(file, name.group(1)))
-        .flatMap(NamedFile::readableHeader)
+    return Naming.peekHeader(FileNames.sibling(file, name.group(1)))
         .filter(root -> root.identity().fileId() == HexFormat.fromHexDigitsToLong(name.group(2)));
   }
 

@@ -85,9 +85,9 @@ public final class NamedFile implements Closeable {
     return isOrWasSketch() ? bytes.status(StatusWords.CLAIM) : Claims.LIVE;
   }
 
-  /** Returns whether a migration has begun, which only a migration or a new file may end. */
-  boolean isMigrating() {
-    return bytes.status(StatusWords.MIGRATING) != 0;
+  /** Returns the rebuild word. Once it is not zero, only a new file may take over from this one. */
+  public long rebuildRequest() {
+    return bytes.status(StatusWords.REBUILD);
   }
 
   /** Checks that the file may be discarded. Somebody's other data at this name may not. */

@@ -2,6 +2,7 @@ package io.shmsketch.store.internal.naming;
 
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.NameWatch;
@@ -84,6 +85,11 @@ public final class Naming {
     } catch (NoSuchFileException absent) {
       return Optional.empty();
     }
+  }
+
+  /** As {@link #peek}, for the header. A damaged one counts as none. */
+  public static Optional<Header> peekHeader(Path sketch) throws IOException {
+    return peek(sketch).flatMap(NamedFile::readableHeader);
   }
 
   /** Gives a draft its sketch's name. Returns false if the guard refuses. */
@@ -206,7 +212,7 @@ public final class Naming {
       NamedFile file = NamedFile.open(sketch, sketch, writable);
       long claim = file.claim();
       if (!Claims.isReplacement(claim)
-          || (claim == withoutDraft && (!writable || file.isMigrating()))) {
+          || (claim == withoutDraft && (!writable || file.rebuildRequest() != 0))) {
         return file;
       }
       boolean vetoed = Claims.isConditional(claim) && !Seal.isUnwrittenCopy(file.bytes());

@@ -50,6 +50,11 @@ public record Permissions(int owner, int group, int mode) {
     }
   }
 
+  /** As {@link #of}, for a file that must exist. */
+  public static Permissions require(Path model) throws IOException {
+    return of(model).orElseThrow(() -> new NoSuchFileException(model.toString()));
+  }
+
   /**
    * Returns the permissions for a file that has no predecessor. Root gives it to the user who owns
    * {@code related}, unless that is a directory that everybody shares.
@@ -63,8 +68,7 @@ public record Permissions(int owner, int group, int mode) {
 
   /** Returns the permissions for a file that all who may write in a directory must be able to. */
   public static Permissions ofFilesIn(Path directory) throws IOException {
-    Permissions shared =
-        of(directory).orElseThrow(() -> new NoSuchFileException(directory.toString()));
+    Permissions shared = require(directory);
     return new Permissions(shared.owner, shared.group, shared.mode & READ_WRITE_BITS);
   }
 
@@ -86,7 +90,7 @@ public record Permissions(int owner, int group, int mode) {
       }
       throw new FileSystemException(directory.toString(), null, "not a directory");
     }
-    int inherited = of(directory).orElseThrow().mode & SET_GROUP;
+    int inherited = require(directory).mode & SET_GROUP;
     fresh(mode | inherited, Objects.requireNonNullElse(related, parent)).applyTo(directory);
   }
 
@@ -95,7 +99,7 @@ public record Permissions(int owner, int group, int mode) {
    * directory a user may be able to write a file and still not rename it.
    */
   public static void requireMayRemove(Path file) throws IOException {
-    Permissions directory = of(Descriptor.directoryOf(file)).orElseThrow();
+    Permissions directory = require(Descriptor.directoryOf(file));
     if ((directory.mode & STICKY) != 0
         && SELF > ROOT
         && directory.owner != SELF

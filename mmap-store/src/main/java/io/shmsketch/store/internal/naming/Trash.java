@@ -42,7 +42,7 @@ final class Trash implements Closeable {
     }
     try {
       // Whoever may delete the file must be able to clear up after a kill here.
-      Permissions shared = Permissions.of(parent).orElseThrow();
+      Permissions shared = Permissions.require(parent);
       shared.ownedAs(Permissions.of(sketch).orElse(shared)).applyTo(directory);
     } catch (NoSuchFileException swept) {
       // The move will fail, and the delete will start again.

@@ -7,10 +7,8 @@ import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.mapping.Inode;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.NameWatch;
-import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.Naming;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -18,7 +16,6 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One pass that makes a store durable. Each sketch is opened for the pass alone and unmapped at
@@ -27,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class Checkpoint {
   private final Optional<Path> snapshots;
   private final Set<Inode> saved = new HashSet<>();
-  private @Nullable IOException failure;
 
   private Checkpoint(Optional<Path> snapshots) {
     this.snapshots = snapshots;
@@ -41,38 +37,20 @@ public final class Checkpoint {
   public static void run(Listing files, Optional<Path> snapshots, OpenHandles handles)
       throws IOException {
     Checkpoint pass = new Checkpoint(snapshots);
+    Failures failures = new Failures("checkpoint");
     // A handle that is opened after this is not owed a place in the pass.
     Map<Opened<?>, Path> held = handles.all();
     for (Path file : files.list()) {
-      pass.attempt(file, () -> pass.save(file));
+      failures.attempt(file, () -> pass.save(file));
     }
-    held.forEach((handle, name) -> pass.attempt(name, () -> pass.requireSaved(handle, name)));
+    held.forEach((handle, name) -> failures.attempt(name, () -> pass.requireSaved(handle, name)));
     held.values().forEach(name -> handles.forgetRemoved(name, false));
-    if (pass.failure != null) {
-      throw pass.failure;
-    }
+    failures.throwIfAny();
   }
 
   /** Gives the sketch files of the store. */
   public interface Listing {
     Collection<Path> list() throws IOException;
-  }
-
-  private interface Step {
-    void run() throws IOException;
-  }
-
-  private void attempt(Path file, Step step) {
-    try {
-      step.run();
-    } catch (IOException | UncheckedIOException | IllegalStateException e) {
-      if (failure == null) {
-        String name = FileNames.sketchName(file).orElseThrow();
-        failure = new IOException("cannot checkpoint " + name + ": " + e.getMessage(), e);
-      } else {
-        failure.addSuppressed(e);
-      }
-    }
   }
 
   private void save(Path file) throws IOException {

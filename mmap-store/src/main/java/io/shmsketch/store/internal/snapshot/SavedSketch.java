@@ -11,16 +11,13 @@ import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.Housekeeper;
 import io.shmsketch.store.internal.mapping.Inode;
 import io.shmsketch.store.internal.mapping.MapMode;
-import io.shmsketch.store.internal.mapping.RawPaths;
 import io.shmsketch.store.internal.naming.Draft;
-import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
 import io.shmsketch.store.internal.naming.Turn;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -48,9 +45,8 @@ public record SavedSketch(Path live, Path snapshot) {
     // Read before the claim, so that the snapshot cannot seem to have begun after its deletion.
     Deletions deletions = Deletions.read(snapshot);
     BooleanSupplier undeleted = () -> !Claims.isDeletion(source.file().claim().orElseThrow());
-    Permissions permissions =
-        Permissions.of(live).orElseThrow(() -> new NoSuchFileException(live.toString()));
-    SnapshotWriter.write(source.sketch(), snapshot, permissions, deletions, undeleted);
+    SnapshotWriter.write(
+        source.sketch(), snapshot, Permissions.require(live), deletions, undeleted);
   }
 
   /** Returns the identity of the snapshot that a restore would bring back, if there is one. */
@@ -116,51 +112,29 @@ public record SavedSketch(Path live, Path snapshot) {
     }
   }
 
-  /**
-   * A torn file may still hold updates that the snapshot lacks, so it is kept under another name.
-   */
   private boolean restoreOver(NamedFile torn) throws IOException {
     if (!savedId().equals(Optional.of(torn.header().identity().creationId()))) {
       return false;
     }
     Inode inode = torn.descriptor().inode();
-    Path aside = FileNames.sibling(live, RawPaths.nameOf(live) + ".torn-" + inode.number());
+    SetAside setAside = new SetAside("torn");
     Naming.Guard stillTorn =
         current ->
             current != null
                 && current.descriptor().inode().equals(inode)
                 && isTorn(torn)
-                && addName(inode, aside);
+                && setAside.allows(current);
     if (copyBack(stillTorn)) {
       Housekeeper.warn(
           "%s may have been torn when its machine stopped, so %s was restored; the old file is now %s"
-              .formatted(live, snapshot, aside));
+              .formatted(live, snapshot, setAside.kept().orElseThrow()));
     }
-    return true;
-  }
-
-  /** Gives the live file a second name. Returns false if another file has taken its place. */
-  private boolean addName(Inode inode, Path name) throws IOException {
-    try {
-      Files.createLink(name, live);
-    } catch (FileAlreadyExistsException taken) {
-      if (!inode.isAt(name)) {
-        throw taken;
-      }
-    } catch (NoSuchFileException deleted) {
-      return false;
-    }
-    if (!inode.isAt(name)) {
-      Files.deleteIfExists(name);
-      return false;
-    }
-    Descriptor.forceDirectoryOf(name);
     return true;
   }
 
   private boolean copyBack(Naming.Guard guard) throws IOException {
     try (Opened<Sketch> source = Opened.open(snapshot, MapMode.CONFINED_READ, Sketch.class, null);
-        Draft draft = Draft.create(live, permissions(), Claims::newReplacement)) {
+        Draft draft = Draft.create(live, Permissions.require(snapshot), Claims::newReplacement)) {
       FileIdentity saved = source.identity();
       FileIdentity restored =
           new FileIdentity(saved.creationId(), draft.token(), saved.snapshotMillis());
@@ -226,10 +200,6 @@ public record SavedSketch(Path live, Path snapshot) {
 
   private boolean isVoid(FileIdentity identity) throws IOException {
     return Deletions.read(snapshot).voids(identity);
-  }
-
-  private Permissions permissions() throws IOException {
-    return Permissions.of(snapshot).orElseThrow(() -> new NoSuchFileException(snapshot.toString()));
   }
 
   private static Optional<FileIdentity> identityOf(@Nullable NamedFile file) {

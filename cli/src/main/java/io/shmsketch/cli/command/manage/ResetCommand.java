@@ -1,0 +1,19 @@
+package io.shmsketch.cli.command.manage;
+
+import io.shmsketch.cli.command.FileCommand;
+import io.shmsketch.cli.output.Progress;
+import io.shmsketch.cli.output.Streams;
+import io.shmsketch.store.SketchFile;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+/** Empties a sketch that programs may be using. */
+@Command(
+    name = "reset",
+    description = "Atomically replaces a sketch by an empty one with the same parameters.")
+public final class ResetCommand extends FileCommand {
+  @Override
+  protected void run(Streams streams, Progress progress) throws IOException {
+    SketchFile.at(file).reset();
+  }
+}

@@ -1,0 +1,70 @@
+package io.shmsketch.cli.command.manage;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.cli.command.Subcommand;
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Progress;
+import io.shmsketch.cli.output.Streams;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** Puts snapshots back, and says where the files that they displace have gone. */
+@Command(
+    name = "restore",
+    description =
+        "Atomically puts a snapshot in the place of LIVE, which is kept under another name.")
+public final class RestoreCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "LIVE", description = "A sketch, or a directory of them.")
+  private Path live = Path.of("");
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "SNAPSHOT",
+      description =
+          "A snapshot, or a directory of them. Without it, a sketch's automatic snapshot.")
+  private @Nullable Path snapshot;
+
+  @Override
+  protected void run(Streams streams, Progress progress) throws IOException {
+    if (snapshot != null && Files.isDirectory(snapshot)) {
+      restoreAll(snapshot, streams);
+    } else if (Files.isDirectory(live)) {
+      throw Failure.usage(
+          live + " is a directory, so name a directory of snapshots to restore it from");
+    } else {
+      SketchFile file = SketchFile.at(live);
+      report(snapshot == null ? file.restore() : file.restore(snapshot), streams);
+    }
+  }
+
+  /** Checks every snapshot first, so that a damaged one does not leave the store half restored. */
+  private void restoreAll(Path directory, Streams streams) throws IOException {
+    try (SketchStore snapshots = SketchStore.openReadOnly(directory)) {
+      List<String> names = snapshots.list();
+      if (names.isEmpty()) {
+        throw new Failure(directory + " holds no snapshots");
+      }
+      for (String name : names) {
+        snapshots.open(name, Sketch.class).close();
+      }
+      try (SketchStore store = SketchStore.open(live)) {
+        for (String name : names) {
+          report(store.restore(name, snapshots.pathOf(name)), streams);
+        }
+      }
+    }
+  }
+
+  private static void report(Optional<Path> displaced, Streams streams) {
+    displaced.ifPresent(file -> streams.say("the file that was there is now " + file));
+  }
+}

@@ -2,6 +2,7 @@ package io.shmsketch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shmsketch.ordered.PutRule;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -58,7 +59,10 @@ final class KeyForms {
         .toList();
   }
 
-  /** Returns a call for each form of {@code text}. Any further argument is 1. */
+  /**
+   * Returns a call for each form of {@code text}. Any further argument is 1, or a rule that lets a
+   * put through.
+   */
   static List<Call> calls(Sketch sketch, Method method, String text, boolean asTextToo) {
     byte[] key = text.getBytes(UTF_8);
     int length = key.length;
@@ -102,7 +106,7 @@ final class KeyForms {
         values[i] =
             types[i].isArray()
                 ? Array.newInstance(types[i].componentType(), size)
-                : (Object) (i == 1 ? 0 : size);
+                : argument(types[i], i == 1 ? 0 : size);
       }
       try {
         MethodHandle bound = MethodHandles.publicLookup().unreflect(method).bindTo(sketch);
@@ -114,12 +118,16 @@ final class KeyForms {
     return calls;
   }
 
+  private static Object argument(Class<?> type, int number) {
+    return type == PutRule.class ? PutRule.IF_GREATER : (Object) number;
+  }
+
   private static Call bind(Sketch sketch, Method method, List<Class<?>> form, List<Object> key) {
     List<Class<?>> types = new ArrayList<>(form);
     List<Object> values = new ArrayList<>(key);
     for (int i = 1; i < method.getParameterCount(); i++) {
       types.add(method.getParameterTypes()[i]);
-      values.add(1);
+      values.add(argument(method.getParameterTypes()[i], 1));
     }
     try {
       MethodHandle overload =

@@ -46,10 +46,10 @@ public final class StreamSummary extends TopKeysSketch {
 
   StreamSummary(Attachment attachment, NodeLayout layout) {
     super(attachment);
-    this.list = new SkipList(memory, Header.BYTES, layout, hasher);
+    this.list = new SkipList(memory, Header.BYTES, layout, hasher, this::beforeUpdate);
     this.engine = list.engine();
     this.summary = new SpaceSaving(list);
-    this.writer = new SummaryWriter(summary, this::beforeUpdate);
+    this.writer = new SummaryWriter(summary);
     this.capacity = layout.capacity();
     this.estimate = (tx, key, a, b) -> summary.estimate(tx, key);
     this.add =
@@ -87,8 +87,7 @@ public final class StreamSummary extends TopKeysSketch {
 
   @Override
   public void merge(Sketch other) {
-    SummaryCopies.merge(
-        beforeMerge(other, StreamSummary.class).summary, summary, this::beforeUpdate);
+    SummaryCopies.merge(beforeMerge(other, StreamSummary.class).summary, summary);
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.shmsketch.ordered;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.sortedset.Gap;
+import io.shmsketch.internal.kernel.sortedset.RangeRemoval;
 import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.SkipList;
@@ -14,7 +16,8 @@ import java.util.Arrays;
  *
  * <p>It reads a few members at a time, each time from just past the last one, so it never blocks
  * writers or starts over. Members come in strict order, and every member that stays put is seen
- * once. One whose score changes meanwhile may be seen twice or not at all.
+ * once. One whose score changes meanwhile may be seen twice or not at all, and one that is removed
+ * meanwhile may still be seen.
  */
 public final class Cursor {
   private static final int MAX_PAGE = 32;
@@ -24,6 +27,7 @@ public final class Cursor {
       (tx, cursor, a, b) -> cursor.readPage(tx);
 
   private final SkipList list;
+  private final RangeRemoval removal;
   private final ScoredMember[] page = new ScoredMember[MAX_PAGE];
   private final KeyView resumeFrom = new KeyView();
   private ScoredMember current = new ScoredMember();
@@ -31,6 +35,7 @@ public final class Cursor {
   private int pageSize;
   private int position;
   private boolean started;
+  private long gap; // as the transaction that is reading a page sees it
 
   private boolean descending;
   private long from;
@@ -40,6 +45,7 @@ public final class Cursor {
 
   Cursor(SkipList list) {
     this.list = list;
+    this.removal = new RangeRemoval(list);
     Arrays.setAll(page, i -> new ScoredMember());
   }
 
@@ -122,6 +128,7 @@ public final class Cursor {
   }
 
   private int readPage(Transaction tx) {
+    gap = removal.gap(tx);
     int count = 0;
     for (int node = started ? resume(tx) : start(tx); node != 0; node = step(tx)) {
       long score = page[count].buffer.fill(list, tx, node).score();
@@ -137,9 +144,9 @@ public final class Cursor {
     if (startRank == NO_RANK) {
       list.finger().seek(tx, descending ? to : from, null);
     } else {
-      int size = list.size(tx);
+      int size = list.size(tx) - Gap.length(gap);
       int passed = (int) Math.min(startRank, size);
-      list.finger().seekRank(tx, descending ? size - passed : passed);
+      list.finger().seekRank(tx, Gap.positionOf(gap, descending ? size - passed : passed));
     }
     return step(tx);
   }
@@ -148,14 +155,14 @@ public final class Cursor {
     KeyView last = resumeFrom.setStored(current.array(), current.length(), list.hasher());
     list.finger().seek(tx, current.buffer.score(), last);
     int node = step(tx);
-    boolean isLast =
-        node != 0
-            && list.score(tx, node) == current.buffer.score()
-            && list.members().compare(tx, node, last) == 0;
+    boolean isLast = node != 0 && list.compare(tx, node, current.buffer.score(), last) == 0;
     return isLast ? step(tx) : node;
   }
 
   private int step(Transaction tx) {
+    if (gap != Gap.NONE && Gap.contains(gap, list.finger().rank(tx) - (descending ? 1 : 0))) {
+      list.finger().seekRank(tx, descending ? Gap.start(gap) : Gap.end(gap));
+    }
     return descending ? list.finger().previous(tx) : list.finger().next(tx);
   }
 

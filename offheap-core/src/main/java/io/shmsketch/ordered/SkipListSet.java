@@ -8,8 +8,10 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.handle.AbstractSketch;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.sortedset.PutFlags;
 import io.shmsketch.internal.kernel.sortedset.Scores;
-import io.shmsketch.internal.kernel.sortedset.SetOperations;
+import io.shmsketch.internal.kernel.sortedset.SetQueries;
+import io.shmsketch.internal.kernel.sortedset.SetUpdates;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
@@ -26,7 +28,7 @@ import org.agrona.DirectBuffer;
 /**
  * A set of members with {@code double} scores, like a Redis sorted set with a fixed capacity. It is
  * ordered by score, and then by the members' unsigned bytes. Every single operation is
- * linearizable, and takes O(log n) time, or O(1) for a score.
+ * linearizable. It takes O(log n) time for each member that it touches, or O(1) for a score.
  *
  * <p>A full set ({@link SketchFullException}), an over-long member or a NaN is refused and changes
  * nothing. Writers take turns, so for throughput use the batch methods, which share commits.
@@ -37,12 +39,14 @@ import org.agrona.DirectBuffer;
 public final class SkipListSet extends AbstractSketch {
 
   private final SkipList list;
-  private final SetOperations operations;
+  private final SetQueries queries;
+  private final SetUpdates updates;
 
   SkipListSet(Attachment attachment, NodeLayout layout) {
     super(attachment);
-    this.list = new SkipList(memory, Header.BYTES, layout, hasher);
-    this.operations = new SetOperations(list);
+    this.list = new SkipList(memory, Header.BYTES, layout, hasher, this::beforeUpdate);
+    this.queries = new SetQueries(list);
+    this.updates = new SetUpdates(list);
   }
 
   /** Returns the spec of a set of up to {@code capacity} members of up to 64 bytes. */
@@ -57,12 +61,12 @@ public final class SkipListSet extends AbstractSketch {
 
   /** Sets a member's score. Returns whether the member is new. */
   public boolean put(long key, double score) {
-    return put(hasher.view(key), score, true);
+    return put(PutFlags.NONE, hasher.view(key), score);
   }
 
   /** As {@link #put(long, double)}, for text. */
   public boolean put(CharSequence key, double score) {
-    return put(hasher.view(key), score, true);
+    return put(PutFlags.NONE, hasher.view(key), score);
   }
 
   /** As {@link #put(long, double)}, for an array. */
@@ -97,17 +101,66 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #put(long, double)}, for a range of any other buffer. */
   public <S> boolean put(S key, long offset, long length, KeyAccess<S> access, double score) {
-    return put(hasher.view(key, offset, length, access), score, true);
+    return put(PutFlags.NONE, hasher.view(key, offset, length, access), score);
+  }
+
+  /**
+   * Sets a member's score if a rule allows it, and returns whether it did. The check and the write
+   * are one atomic step.
+   */
+  public boolean put(long key, double score, PutRule rule) {
+    return put(rule.flags, hasher.view(key), score);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for text. */
+  public boolean put(CharSequence key, double score, PutRule rule) {
+    return put(rule.flags, hasher.view(key), score);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for an array. */
+  public boolean put(byte[] key, double score, PutRule rule) {
+    return put(key, 0, key.length, score, rule);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for a range of an array. */
+  public boolean put(byte[] key, int offset, int length, double score, PutRule rule) {
+    return put(key, offset, length, BufferAccess.INSTANCE, score, rule);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for a buffer's remaining bytes. */
+  public boolean put(ByteBuffer key, double score, PutRule rule) {
+    return put(key, key.position(), key.remaining(), score, rule);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for an absolute range of a buffer. */
+  public boolean put(ByteBuffer key, int offset, int length, double score, PutRule rule) {
+    return put(key, offset, length, BufferAccess.INSTANCE, score, rule);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for a whole Agrona buffer. */
+  public boolean put(DirectBuffer key, double score, PutRule rule) {
+    return put(key, 0, key.capacity(), score, rule);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for a range of an Agrona buffer. */
+  public boolean put(DirectBuffer key, int offset, int length, double score, PutRule rule) {
+    return put(key, offset, length, BufferAccess.INSTANCE, score, rule);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for a range of any other buffer. */
+  public <S> boolean put(
+      S key, long offset, long length, KeyAccess<S> access, double score, PutRule rule) {
+    return put(rule.flags, hasher.view(key, offset, length, access), score);
   }
 
   /** Adds a member unless it is present. Returns whether it was added. */
   public boolean putIfAbsent(long key, double score) {
-    return put(hasher.view(key), score, false);
+    return put(PutFlags.IF_ABSENT, hasher.view(key), score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for text. */
   public boolean putIfAbsent(CharSequence key, double score) {
-    return put(hasher.view(key), score, false);
+    return put(PutFlags.IF_ABSENT, hasher.view(key), score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for an array. */
@@ -143,7 +196,7 @@ public final class SkipListSet extends AbstractSketch {
   /** As {@link #putIfAbsent(long, double)}, for a range of any other buffer. */
   public <S> boolean putIfAbsent(
       S key, long offset, long length, KeyAccess<S> access, double score) {
-    return put(hasher.view(key, offset, length, access), score, false);
+    return put(PutFlags.IF_ABSENT, hasher.view(key, offset, length, access), score);
   }
 
   /** Adds to a member's score, which is 0 if it is new, and returns the result. */
@@ -283,12 +336,12 @@ public final class SkipListSet extends AbstractSketch {
 
   /** Returns how many members come before one, or -1 if it is absent. */
   public long rank(long key) {
-    return rank(hasher.view(key));
+    return rank(hasher.view(key), false);
   }
 
   /** As {@link #rank(long)}, for text. */
   public long rank(CharSequence key) {
-    return rank(hasher.view(key));
+    return rank(hasher.view(key), false);
   }
 
   /** As {@link #rank(long)}, for an array. */
@@ -323,12 +376,57 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #rank(long)}, for a range of any other buffer. */
   public <S> long rank(S key, long offset, long length, KeyAccess<S> access) {
-    return rank(hasher.view(key, offset, length, access));
+    return rank(hasher.view(key, offset, length, access), false);
+  }
+
+  /** Returns how many members come after one, or -1 if it is absent. */
+  public long reverseRank(long key) {
+    return rank(hasher.view(key), true);
+  }
+
+  /** As {@link #reverseRank(long)}, for text. */
+  public long reverseRank(CharSequence key) {
+    return rank(hasher.view(key), true);
+  }
+
+  /** As {@link #reverseRank(long)}, for an array. */
+  public long reverseRank(byte[] key) {
+    return reverseRank(key, 0, key.length);
+  }
+
+  /** As {@link #reverseRank(long)}, for a range of an array. */
+  public long reverseRank(byte[] key, int offset, int length) {
+    return reverseRank(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #reverseRank(long)}, for a buffer's remaining bytes. */
+  public long reverseRank(ByteBuffer key) {
+    return reverseRank(key, key.position(), key.remaining());
+  }
+
+  /** As {@link #reverseRank(long)}, for an absolute range of a buffer. */
+  public long reverseRank(ByteBuffer key, int offset, int length) {
+    return reverseRank(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #reverseRank(long)}, for a whole Agrona buffer. */
+  public long reverseRank(DirectBuffer key) {
+    return reverseRank(key, 0, key.capacity());
+  }
+
+  /** As {@link #reverseRank(long)}, for a range of an Agrona buffer. */
+  public long reverseRank(DirectBuffer key, int offset, int length) {
+    return reverseRank(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #reverseRank(long)}, for a range of any other buffer. */
+  public <S> long reverseRank(S key, long offset, long length, KeyAccess<S> access) {
+    return rank(hasher.view(key, offset, length, access), true);
   }
 
   /** Returns the number of members. */
   public long size() {
-    return operations.size();
+    return queries.size();
   }
 
   /**
@@ -336,17 +434,17 @@ public final class SkipListSet extends AbstractSketch {
    * positive infinity excludes nothing.
    */
   public long count(double from, double to) {
-    return operations.count(Scores.encode(from), Scores.encodeEnd(to));
+    return queries.count(Scores.encode(from), Scores.encodeEnd(to));
   }
 
   /** Copies the lowest member into {@code into}, or returns false if the set is empty. */
   public boolean first(ScoredMember into) {
-    return operations.peek(into.buffer, false);
+    return queries.peek(into.buffer, false);
   }
 
   /** As {@link #first}, for the highest member. */
   public boolean last(ScoredMember into) {
-    return operations.peek(into.buffer, true);
+    return queries.peek(into.buffer, true);
   }
 
   /**
@@ -354,14 +452,41 @@ public final class SkipListSet extends AbstractSketch {
    * killed before this returns, the member may be gone with it.
    */
   public boolean pollFirst(ScoredMember into) {
-    beforeUpdate();
-    return operations.poll(into.buffer, false);
+    return updates.poll(into.buffer, false, Long.MAX_VALUE);
+  }
+
+  /**
+   * As {@link #pollFirst}, but only if the member's score is at most {@code now}. With due times as
+   * scores, this makes a delay queue from which no caller takes a member early.
+   */
+  public boolean pollFirstIfDue(double now, ScoredMember into) {
+    return updates.poll(into.buffer, false, Scores.encode(now));
   }
 
   /** As {@link #pollFirst}, for the highest member. */
   public boolean pollLast(ScoredMember into) {
-    beforeUpdate();
-    return operations.poll(into.buffer, true);
+    return updates.poll(into.buffer, true, Long.MAX_VALUE);
+  }
+
+  /**
+   * Removes the members that {@link #count} would count, and returns how many there were.
+   *
+   * <p>A range of any size goes in one atomic step, even if the caller is killed. Freeing its space
+   * takes time in proportion to its size. Other updates help with that before they go on, and
+   * queries do not wait for it.
+   */
+  public long removeByScore(double from, double to) {
+    return updates.removeByScore(Scores.encode(from), Scores.encodeEnd(to));
+  }
+
+  /**
+   * As {@link #removeByScore}, for the ranks from {@code from} up to but not including {@code to}.
+   * The lowest member has rank 0.
+   */
+  public long removeByRank(long from, long to) {
+    Checks.inRange("from", from, 0, Long.MAX_VALUE);
+    Checks.inRange("to", to, 0, Long.MAX_VALUE);
+    return updates.removeByRank(from, to);
   }
 
   /** Returns a new cursor for ranges by score and by rank. Keep it and reuse it. */
@@ -376,12 +501,22 @@ public final class SkipListSet extends AbstractSketch {
    * @throws SketchFullException if a member does not fit; it says how many went in before it
    */
   public int putAll(long[] members, double[] scores) {
-    return putBatch(hasher.groups(members, 0, members.length), scores);
+    return putBatch(PutFlags.NONE, hasher.groups(members, 0, members.length), scores);
   }
 
   /** As {@link #putAll(long[], double[])}, for members of any type. */
   public int putAll(KeyBatch members, double[] scores) {
-    return putBatch(hasher.groups(members), scores);
+    return putBatch(PutFlags.NONE, hasher.groups(members), scores);
+  }
+
+  /** As {@link #putAll(long[], double[])}, under a rule. Returns how many puts the rule allowed. */
+  public int putAll(long[] members, double[] scores, PutRule rule) {
+    return putBatch(rule.flags, hasher.groups(members, 0, members.length), scores);
+  }
+
+  /** As {@link #putAll(long[], double[], PutRule)}, for members of any type. */
+  public int putAll(KeyBatch members, double[] scores, PutRule rule) {
+    return putBatch(rule.flags, hasher.groups(members), scores);
   }
 
   /** Removes each member, and returns how many were present. It is not atomic. */
@@ -405,13 +540,12 @@ public final class SkipListSet extends AbstractSketch {
     return size() < list.layout().capacity()
         ? Health.OK
         : new Health(
-            Health.Status.WARNING,
-            "full, so new members are refused; remove some, or rebuild it with a larger capacity");
+            Health.Status.WARNING, "full, so new members are refused; remove some, or resize it");
   }
 
   @Override
   protected void copyBodyTo(Memory target) {
-    operations.copyTo(new SetOperations(new SkipList(target, Header.BYTES, list.layout(), hasher)));
+    queries.scan(new SetUpdates(new SkipList(target, Header.BYTES, list.layout(), hasher))::putAll);
   }
 
   @Override
@@ -419,51 +553,47 @@ public final class SkipListSet extends AbstractSketch {
     SkipListCheck.run(list);
   }
 
-  private boolean put(KeyView member, double score, boolean replace) {
+  /** The flags come first, so that a null rule fails before a view is borrowed. */
+  private boolean put(int flags, KeyView member, double score) {
     try (member) {
-      long encoded = Scores.encode(score);
-      beforeUpdate();
-      return operations.put(member, encoded, replace);
+      return updates.put(member, Scores.encode(score), flags);
     }
   }
 
   private double increment(KeyView member, double delta) {
     try (member) {
-      long encoded = Scores.encode(delta);
-      beforeUpdate();
-      return Scores.decode(operations.increment(member, encoded));
+      return Scores.decode(updates.increment(member, Scores.encode(delta)));
     }
   }
 
   private boolean remove(KeyView member) {
     try (member) {
-      beforeUpdate();
-      return operations.remove(member);
+      return updates.remove(member);
     }
   }
 
-  private long rank(KeyView member) {
+  private long rank(KeyView member, boolean reverse) {
     try (member) {
-      return operations.rank(member);
+      return queries.rank(member, reverse);
     }
   }
 
   private double score(KeyView member) {
     try (member) {
-      return operations.score(member);
+      return queries.score(member);
     }
   }
 
-  private int putBatch(KeyGroups members, double[] scores) {
+  private int putBatch(int flags, KeyGroups members, double[] scores) {
     try (members) {
       Checks.covers("scores", scores.length, members.end());
-      return operations.putAll(members, scores, this::beforeUpdate);
+      return updates.putAll(members, scores, flags);
     }
   }
 
   private int removeBatch(KeyGroups members) {
     try (members) {
-      return operations.removeAll(members, this::beforeUpdate);
+      return updates.removeAll(members);
     }
   }
 }

@@ -2,11 +2,13 @@ package io.shmsketch.ordered;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.SketchFullException;
 import io.shmsketch.testkit.Race;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -14,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Records short concurrent histories, and searches for a sequential order that explains each. */
@@ -23,7 +26,10 @@ class LinearizabilityTest {
   private static final int HISTORIES = 20_000;
   private static final int MAX_ROUNDS = 40;
   private static final int ENOUGH_OVERLAPS = 1000;
-  private static final int MEMBERS = 3;
+  private static final int MEMBERS = 4;
+  private static final int CAPACITY = 3;
+  private static final int KINDS = 16;
+  private static final int FULL = -2;
 
   private record Call(int kind, int member, int score, long began, long ended, double result) {}
 
@@ -39,7 +45,7 @@ class LinearizabilityTest {
 
   /** Returns how many calls overlapped another. */
   private static long checkHistories(int round) {
-    SkipListSet set = SkipListSet.spec(MEMBERS, 8).allocateDirect();
+    SkipListSet set = SkipListSet.spec(CAPACITY, 8).allocateDirect();
     Call[][][] histories = new Call[HISTORIES][THREADS][CALLS];
     AtomicLong clock = new AtomicLong();
     AtomicInteger arrivals = new AtomicInteger();
@@ -50,7 +56,7 @@ class LinearizabilityTest {
           for (int history = 0; history < HISTORIES; history++) {
             meet(arrivals, 2 * history + 1);
             for (int i = 0; i < CALLS; i++) {
-              int kind = random.nextInt(8);
+              int kind = random.nextInt(KINDS);
               int member = random.nextInt(MEMBERS);
               int score = random.nextInt(5);
               long began = clock.incrementAndGet();
@@ -84,6 +90,14 @@ class LinearizabilityTest {
   }
 
   private static double run(SkipListSet set, int kind, int member, int score) {
+    try {
+      return runUnlessFull(set, kind, member, score);
+    } catch (SketchFullException e) {
+      return FULL;
+    }
+  }
+
+  private static double runUnlessFull(SkipListSet set, int kind, int member, int score) {
     ScoredMember polled = new ScoredMember();
     return switch (kind) {
       case 0 -> set.put(member, score) ? 1 : 0;
@@ -93,12 +107,28 @@ class LinearizabilityTest {
       case 4 -> set.score(member);
       case 5 -> (double) set.rank(member);
       case 6 -> (double) set.count(1, score);
-      default -> set.pollFirst(polled) ? polled.score() * 10 + (int) polled.memberAsLong() : -1;
+      case 7 -> set.pollFirst(polled) ? numberOf(polled) : -1;
+      case 8 -> set.pollFirstIfDue(score, polled) ? numberOf(polled) : -1;
+      case 9 -> set.put(member, score, PutRule.IF_GREATER) ? 1 : 0;
+      case 10 -> set.put(member, score, PutRule.IF_LESS) ? 1 : 0;
+      case 11 -> set.put(member, score, PutRule.IF_PRESENT) ? 1 : 0;
+      case 12 -> set.put(member, score, PutRule.DROP_LOWEST) ? 1 : 0;
+      case 13 -> (double) set.reverseRank(member);
+      case 14 -> (double) set.removeByScore(1, score);
+      default -> (double) set.removeByRank(member % 2, score);
     };
   }
 
+  private static double numberOf(ScoredMember polled) {
+    return polled.score() * 10 + (int) polled.memberAsLong();
+  }
+
   private static double run(Map<Integer, Integer> model, Call call) {
-    List<Integer> order = model.keySet().stream().sorted(Comparator.comparing(model::get)).toList();
+    List<Integer> order = order(model);
+    Integer old = model.get(call.member);
+    if (old == null && model.size() == CAPACITY && Set.of(0, 1, 2, 9, 10).contains(call.kind)) {
+      return FULL;
+    }
     return switch (call.kind) {
       case 0 -> model.put(call.member, call.score) == null ? 1 : 0;
       case 1 -> model.putIfAbsent(call.member, call.score) == null ? 1 : 0;
@@ -109,8 +139,40 @@ class LinearizabilityTest {
       case 6 ->
           (double)
               model.values().stream().filter(score -> score >= 1 && score < call.score).count();
-      default -> order.isEmpty() ? -1 : model.remove(order.get(0)) * 10 + order.get(0);
+      case 7, 8 ->
+          order.isEmpty() || (call.kind == 8 && model.get(order.get(0)) > call.score)
+              ? -1
+              : model.remove(order.get(0)) * 10 + order.get(0);
+      case 9 -> putIf(old == null || call.score > old, model, call);
+      case 10 -> putIf(old == null || call.score < old, model, call);
+      case 11 -> putIf(old != null, model, call);
+      case 12 -> {
+        model.put(call.member, call.score);
+        remove(model, order(model).stream().limit(Math.max(0, model.size() - CAPACITY)));
+        yield model.containsKey(call.member) ? 1 : 0;
+      }
+      case 13 -> old == null ? -1 : order.size() - 1 - order.indexOf(call.member);
+      case 14 ->
+          remove(model, order.stream().filter(m -> model.get(m) >= 1 && model.get(m) < call.score));
+      default -> remove(model, order.stream().limit(call.score).skip(call.member % 2));
     };
+  }
+
+  private static List<Integer> order(Map<Integer, Integer> model) {
+    return model.keySet().stream().sorted(Comparator.comparing(model::get)).toList();
+  }
+
+  private static int putIf(boolean allowed, Map<Integer, Integer> model, Call call) {
+    if (allowed) {
+      model.put(call.member, call.score);
+    }
+    return allowed ? 1 : 0;
+  }
+
+  private static int remove(Map<Integer, Integer> model, Stream<Integer> members) {
+    List<Integer> removed = members.toList();
+    removed.forEach(model::remove);
+    return removed.size();
   }
 
   /** Tries as the next call each thread's first one that began before any other had ended. */

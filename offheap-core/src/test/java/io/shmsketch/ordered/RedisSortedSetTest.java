@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.testkit.RedisServer;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -38,12 +39,32 @@ class RedisSortedSetTest {
     }
 
     @Override
-    public boolean put(String member, double score, boolean replace) throws IOException {
-      Object added =
-          replace
-              ? redis.call("ZADD", key, score, member)
-              : redis.call("ZADD", key, "NX", score, member);
-      return (Long) added == 1;
+    public boolean put(String member, double score) throws IOException {
+      return (Long) redis.call("ZADD", key, score, member) == 1;
+    }
+
+    @Override
+    public boolean putIf(String member, double score, List<String> options) throws IOException {
+      List<Object> command = new ArrayList<>(List.of("ZADD", key, "CH"));
+      command.addAll(options);
+      command.addAll(List.of(score, member));
+      boolean changed = (Long) redis.call(command.toArray()) == 1;
+      // Redis reports a change, and an allowed put of the same score makes none.
+      return changed || (List.of("XX").containsAll(options) && score(member) == score);
+    }
+
+    @Override
+    public long removeByScore(double from, double to) throws IOException {
+      return (Long) redis.call("ZREMRANGEBYSCORE", key, from, end(to));
+    }
+
+    @Override
+    public long removeByRank(int from, int to) throws IOException {
+      return to == 0 ? 0 : (Long) redis.call("ZREMRANGEBYRANK", key, from, to - 1);
+    }
+
+    private static String end(double to) {
+      return to == Double.POSITIVE_INFINITY ? "+inf" : "(" + to;
     }
 
     @Override
@@ -62,17 +83,18 @@ class RedisSortedSetTest {
     }
 
     @Override
-    public long rank(String member) throws IOException {
-      return redis.call("ZRANK", key, member) instanceof Long rank ? rank : -1;
+    public long rank(String member, boolean reverse) throws IOException {
+      return redis.call(reverse ? "ZREVRANK" : "ZRANK", key, member) instanceof Long rank
+          ? rank
+          : -1;
     }
 
     @Override
     public List<String> byScore(double from, double to, boolean descending) throws IOException {
-      String end = to == Double.POSITIVE_INFINITY ? "+inf" : "(" + to;
       return members(
           descending
-              ? redis.call("ZREVRANGEBYSCORE", key, end, from, "WITHSCORES")
-              : redis.call("ZRANGEBYSCORE", key, from, end, "WITHSCORES"));
+              ? redis.call("ZREVRANGEBYSCORE", key, end(to), from, "WITHSCORES")
+              : redis.call("ZRANGEBYSCORE", key, from, end(to), "WITHSCORES"));
     }
 
     @Override

@@ -88,6 +88,52 @@ class SkipListSetTest extends SketchContract<SkipListSet> {
   }
 
   @Test
+  void conditionalMovesAndRangeRemovalsAllocateNothing() {
+    SkipListSet set = spec().allocateDirect();
+    ScoredMember polled = new ScoredMember();
+    AtomicLong next = new AtomicLong();
+    Runnable churn =
+        () -> {
+          for (int i = 0; i < 50; i++) {
+            long key = next.incrementAndGet();
+            set.put(key, (double) key, PutRule.IF_GREATER.and(PutRule.DROP_LOWEST));
+          }
+          set.pollFirstIfDue((double) next.get() - 2000, polled);
+          if (next.get() % 1500 == 0) { // The set is full, and these take several commits each.
+            set.removeByRank(100, 600);
+            set.removeByScore(0, (double) next.get() - 5);
+          }
+        };
+    assertThat(Allocations.of(churn)).isZero();
+    assertThat(next.get()).isGreaterThan(15_000);
+  }
+
+  @Test
+  void aBatchFollowsARuleInOrder() {
+    SkipListSet set = SkipListSet.spec(2, 4).allocateDirect();
+    KeyBatch batch = new KeyBatch().add("a").add("b").add("a").add("c").add("d");
+    PutRule best = PutRule.IF_GREATER.and(PutRule.DROP_LOWEST);
+    assertThat(set.putAll(batch, new double[] {5, 2, 4, 1, 3}, best)).isEqualTo(3);
+    assertThat(SetModel.drain(set.cursor().byRank(0, 9))).containsExactly("d=3.0", "a=5.0");
+  }
+
+  @Test
+  void badRulesAndRangesAreRefused() {
+    SkipListSet set = spec().allocateDirect();
+    set.put(1, 1);
+    assertThatThrownBy(() -> PutRule.IF_GREATER.and(PutRule.DROP_LOWEST).and(PutRule.IF_LESS))
+        .hasMessage("IF_GREATER and DROP_LOWEST cannot be combined with IF_LESS");
+    assertThatThrownBy(() -> PutRule.IF_ABSENT.and(PutRule.IF_PRESENT))
+        .isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> set.removeByRank(0, -1)).hasMessageContaining("to must be");
+    assertThatThrownBy(() -> set.removeByScore(0, Double.NaN)).hasMessageContaining("NaN");
+    assertThatThrownBy(() -> set.pollFirstIfDue(Double.NaN, new ScoredMember()))
+        .hasMessageContaining("NaN");
+    assertThat(set.removeByRank(1L << 32, Long.MAX_VALUE)).isZero();
+    assertThat(set.removeByRank(0, Long.MAX_VALUE)).isEqualTo(1);
+  }
+
+  @Test
   void theLongestMembersFitACommit() throws IOException {
     SkipListSet set = SkipListSet.spec(300, 1024).allocateDirect();
     KeyBatch batch = new KeyBatch();

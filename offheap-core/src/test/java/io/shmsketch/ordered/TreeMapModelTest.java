@@ -33,8 +33,38 @@ class TreeMapModelTest {
     }
 
     @Override
-    public boolean put(String member, double score, boolean replace) {
-      return (replace ? scores.put(member, score) : scores.putIfAbsent(member, score)) == null;
+    public boolean put(String member, double score) {
+      return scores.put(member, score) == null;
+    }
+
+    @Override
+    public boolean putIf(String member, double score, List<String> options) {
+      Double old = scores.get(member);
+      boolean refused =
+          old == null
+              ? options.contains("XX")
+              : options.contains("NX")
+                  || (options.contains("GT") && score <= old)
+                  || (options.contains("LT") && score >= old);
+      if (!refused) {
+        scores.put(member, score);
+      }
+      return !refused;
+    }
+
+    @Override
+    public long removeByScore(double from, double to) {
+      return removeListed(byScore(from, to, false));
+    }
+
+    @Override
+    public long removeByRank(int from, int to) {
+      return removeListed(byRank(from, to, false));
+    }
+
+    private long removeListed(List<String> entries) {
+      entries.forEach(entry -> scores.remove(entry.substring(0, entry.indexOf('='))));
+      return entries.size();
     }
 
     @Override
@@ -57,8 +87,8 @@ class TreeMapModelTest {
     }
 
     @Override
-    public long rank(String member) {
-      return ordered(false).map(Map.Entry::getKey).toList().indexOf(member);
+    public long rank(String member, boolean reverse) {
+      return ordered(reverse).map(Map.Entry::getKey).toList().indexOf(member);
     }
 
     @Override

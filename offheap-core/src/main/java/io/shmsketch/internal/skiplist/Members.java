@@ -101,7 +101,7 @@ public final class Members {
   }
 
   /** Returns the member of a node, which is valid until the transaction next asks for one. */
-  KeyView view(Transaction tx, int node) {
+  public KeyView view(Transaction tx, int node) {
     KeyView view = tx.storedKey();
     return view.filled(read(tx, node, view.reserve(maxKeyBytes)), hasher);
   }

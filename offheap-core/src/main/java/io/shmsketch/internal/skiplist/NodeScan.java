@@ -5,6 +5,7 @@ import io.shmsketch.internal.txn.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Visits every member of a skip list while writers go on. One long transaction would be restarted
@@ -17,9 +18,12 @@ import java.util.function.Consumer;
 public final class NodeScan {
   private static final int NODES_PER_READ = 16;
 
-  /** Reads one node. It may be run again for the same node, and only its last result counts. */
+  /**
+   * Reads one node, or returns null to skip it. It may be run again for the same node, and only its
+   * last result counts.
+   */
   public interface Reader<R> {
-    R read(Transaction transaction, int node);
+    @Nullable R read(Transaction transaction, int node);
   }
 
   private NodeScan() {}
@@ -32,8 +36,9 @@ public final class NodeScan {
           results.clear();
           int end = (int) Math.min(from + most, members.nodesUsed(tx));
           for (int node = (int) from + 1; node <= end; node++) {
-            if (members.isLive(tx, node)) {
-              results.add(reader.read(tx, node));
+            R result = members.isLive(tx, node) ? reader.read(tx, node) : null;
+            if (result != null) {
+              results.add(result);
             }
           }
           return end;

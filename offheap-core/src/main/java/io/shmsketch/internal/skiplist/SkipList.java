@@ -31,11 +31,20 @@ public final class SkipList {
   private final Blocks blocks;
   private final Finger finger;
   private final Levels levels;
+  private final int maxWrites;
 
+  /** Attaches to a list that nobody else can see yet, and whose updates so need no check. */
   public SkipList(Memory memory, long base, NodeLayout layout, KeyHasher hasher) {
+    this(memory, base, layout, hasher, () -> {});
+  }
+
+  /** Attaches to a list. Its engine runs {@code beforeUpdate} before each commit. */
+  public SkipList(
+      Memory memory, long base, NodeLayout layout, KeyHasher hasher, Runnable beforeUpdate) {
     this.layout = layout;
     this.hasher = hasher;
-    this.engine = new Engine(memory, new EngineLayout(base, layout.words()));
+    this.engine = new Engine(memory, new EngineLayout(base, layout.words()), beforeUpdate);
+    this.maxWrites = layout.maxWrites();
     this.members = new Members(layout, hasher);
     this.blocks = new Blocks(layout);
     this.finger = new Finger(layout, blocks, members);
@@ -72,8 +81,13 @@ public final class SkipList {
   }
 
   /** See {@link Engine#batch}. An item may remove one member and add another. */
-  public long batch(int from, int to, Runnable beforeCommit, Engine.Step step) {
-    return engine.batch(from, to, layout.maxWrites(), beforeCommit, step);
+  public long batch(int from, int to, Engine.Step step) {
+    return engine.batch(from, to, maxWrites, step);
+  }
+
+  /** Returns the most words that removing one member and adding another can change. */
+  public int maxWrites() {
+    return maxWrites;
   }
 
   public int size(Transaction tx) {
@@ -95,13 +109,15 @@ public final class SkipList {
     return finger.rank(tx);
   }
 
-  /** Puts the finger before the lowest or the highest member, and returns its node, or 0. */
-  public int seekEnd(Transaction tx, boolean highest) {
-    int size = size(tx);
-    if (size == 0) {
-      return 0;
-    }
-    finger.seekRank(tx, highest ? size - 1 : 0);
+  /** Orders the member of a node against a score and member. */
+  public int compare(Transaction tx, int node, long score, KeyView member) {
+    int order = Long.compare(score(tx, node), score);
+    return order != 0 ? order : members.compare(tx, node, member);
+  }
+
+  /** Puts the finger before the member that has a rank below the size, and returns its node. */
+  public int seekNode(Transaction tx, int rank) {
+    finger.seekRank(tx, rank);
     return Finger.node(tx);
   }
 

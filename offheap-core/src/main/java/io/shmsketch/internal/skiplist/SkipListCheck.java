@@ -91,10 +91,8 @@ public final class SkipListCheck {
             && tx.getLong(key + Blocks.SCORE) == score
             && tx.get(key + Blocks.NODE) == node,
         "a key differs between levels");
-    int order = lastNode == 0 ? -1 : Long.compare(list.score(tx, lastNode), score);
     require(
-        (order != 0 ? order : members.compare(tx, lastNode, member)) < 0,
-        "a member is out of order");
+        lastNode == 0 || list.compare(tx, lastNode, score, member) < 0, "a member is out of order");
     lastNode = node;
   }
 

@@ -4,6 +4,7 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.memory.Memory;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs sequential code on shared memory as lock-free, linearizable transactions. The code reads and
@@ -30,6 +31,17 @@ public final class Engine {
     long run(Transaction transaction, int item);
   }
 
+  /**
+   * Work that a commit has promised, and that is too large for one log. Every update finishes it
+   * before doing its own, so it does not matter whether the process that promised it is alive.
+   */
+  public interface Backlog {
+    boolean isPending(Transaction transaction);
+
+    /** Does some of the pending work. */
+    void advance(Transaction transaction);
+  }
+
   /** The result of a transaction that used up its attempts. */
   public static final long GAVE_UP = Long.MIN_VALUE;
 
@@ -38,11 +50,40 @@ public final class Engine {
   private final Memory memory;
   private final EngineLayout layout;
   private final RedoLogs logs;
+  private final Runnable beforeUpdate;
+  private final @Nullable Backlog backlog;
 
-  public Engine(Memory memory, EngineLayout layout) {
+  /**
+   * Creates an engine.
+   *
+   * @param beforeUpdate throws if no update may be made now; see {@link #freeze}
+   */
+  public Engine(Memory memory, EngineLayout layout, Runnable beforeUpdate) {
+    this(memory, layout, beforeUpdate, null);
+  }
+
+  private Engine(
+      Memory memory, EngineLayout layout, Runnable beforeUpdate, @Nullable Backlog backlog) {
+    this.beforeUpdate = beforeUpdate;
+    this.backlog = backlog;
     this.memory = memory;
     this.layout = layout;
     this.logs = new RedoLogs(memory, layout);
+  }
+
+  /** Returns an engine on the same data, whose updates finish a backlog first. */
+  public Engine with(Backlog backlog) {
+    return new Engine(memory, layout, beforeUpdate, backlog);
+  }
+
+  /**
+   * Makes the data final, once {@code beforeUpdate} has begun to throw in every process. An update
+   * may have passed that check already. But it checks after it has read the commit word, and
+   * commits by a CAS from what it read. So after one empty commit it has either committed, or must
+   * check again. Anybody may repeat this.
+   */
+  public void freeze() {
+    logs.commitNothing();
   }
 
   /** Replaces data addresses by the words there, outside any transaction, to overlap the misses. */
@@ -90,15 +131,24 @@ public final class Engine {
 
   /** As {@link #update}, for an operation so long that other writers could starve it. */
   public <C> long tryUpdate(long attempts, Operation<C> operation, C context, long a, long b) {
+    beforeUpdate.run(); // Claiming a log already writes to the memory.
     long ticket = logs.claim();
     try (Transaction transaction = Transaction.borrow()) {
-      for (long attempt = 0; attempt < attempts; attempt++) {
+      for (long attempt = 0; attempt < attempts; ) {
         long commit = logs.finishPending();
+        beforeUpdate.run();
         transaction.begin(memory, layout, EngineLayout.sequenceOf(commit));
         try {
-          long result = operation.run(transaction, context, a, b);
-          if (logs.commit(ticket, commit, transaction)) {
-            return result;
+          if (backlog == null || !backlog.isPending(transaction)) {
+            long result = operation.run(transaction, context, a, b);
+            if (logs.commit(ticket, commit, transaction)) {
+              return result;
+            }
+          } else {
+            backlog.advance(transaction);
+            if (logs.commit(ticket, commit, transaction)) {
+              continue;
+            }
           }
         } catch (Conflict conflict) {
           // Start again from the newer commit.
@@ -107,7 +157,7 @@ public final class Engine {
             throw e;
           }
         }
-        backOff(attempt);
+        backOff(attempt++);
         if (!logs.owns(ticket)) {
           ticket = logs.claim();
         }
@@ -118,14 +168,18 @@ public final class Engine {
     }
   }
 
+  /** Returns once no backlog is pending. */
+  public void finishBacklog() {
+    update((transaction, engine, a, b) -> 0, this, 0, 0);
+  }
+
   /**
    * Applies items in order, as many to a commit as its log holds, and fewer while other writers
    * win. Returns the sum of their results.
    *
    * @param maxWrites the most words that one item changes
-   * @param beforeCommit runs before each transaction
    */
-  public long batch(int from, int to, int maxWrites, Runnable beforeCommit, Step step) {
+  public long batch(int from, int to, int maxWrites, Step step) {
     long[] sum = new long[1];
     Operation<long[]> some =
         (transaction, partial, first, end) -> {
@@ -134,7 +188,7 @@ public final class Engine {
           try {
             do {
               partial[0] += step.run(transaction, item);
-            } while (++item < end && transaction.size() + maxWrites <= EngineLayout.MAX_WRITES);
+            } while (++item < end && transaction.hasRoomFor(maxWrites));
           } catch (UpdateRefusedException e) {
             if (item == first) {
               throw e;
@@ -146,7 +200,6 @@ public final class Engine {
     long total = 0;
     int limit = EngineLayout.MAX_WRITES;
     for (int next = from; next < to; ) {
-      beforeCommit.run();
       try {
         long reached =
             tryUpdate(

@@ -40,15 +40,15 @@ record RedoLogs(Memory memory, EngineLayout layout) {
       long mine = (control + GENERATION) | BUSY;
       if ((insist || !busy) && memory.compareAndSet(layout.log(log), control, mine)) {
         if (busy) {
-          failPreviousOwner();
+          commitNothing();
         }
         return ticket(mine, log);
       }
     }
   }
 
-  /** Makes an empty commit, so that the CAS of step 3 fails for whoever had the log before. */
-  private void failPreviousOwner() {
+  /** Makes an empty commit, so that the CAS of step 3 fails for every transaction under way. */
+  void commitNothing() {
     long commit;
     do {
       commit = finishPending();

@@ -97,6 +97,11 @@ public final class Transaction extends Scratch {
     set(address + 1, (int) value);
   }
 
+  /** Returns whether one commit could hold the writes so far and so many more. */
+  public boolean hasRoomFor(int writes) {
+    return size + writes <= EngineLayout.MAX_WRITES;
+  }
+
   /** Returns working space for the operation. */
   public int[] scratch() {
     return scratch;

@@ -47,7 +47,7 @@ class RedoLogsTest {
     memory.putVolatile(layout.entry(2, 0), 3);
     memory.putVolatile(layout.entry(2, 0) + Long.BYTES, 40);
     memory.putVolatile(layout.commit(), EngineLayout.commitWord(1, 2, true));
-    Engine engine = new Engine(memory, layout);
+    Engine engine = new Engine(memory, layout, () -> {});
     Engine.Operation<String> read = (tx, unused, a, b) -> tx.get(3);
     assertThat(engine.read(read, "", 0, 0)).isEqualTo(40);
     assertThat(memory.getVolatile(layout.data(3))).isZero();

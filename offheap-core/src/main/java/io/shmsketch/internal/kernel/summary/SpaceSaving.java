@@ -47,7 +47,7 @@ public record SpaceSaving(SkipList list) {
       return;
     }
     if (list.size(tx) >= capacity()) {
-      int least = list.seekEnd(tx, false);
+      int least = list.seekNode(tx, 0);
       tx.setLong(FLOOR, Math.max(tx.getLong(FLOOR), list.score(tx, least)));
       list.deleteNext(tx);
     }

@@ -25,25 +25,23 @@ public final class SummaryCopies {
 
   private final SpaceSaving source;
   private final SpaceSaving target;
-  private final Runnable beforeCommit;
   private final KeyView view = new KeyView();
   private final List<Held> portion = new ArrayList<>();
   private long merged;
 
-  private SummaryCopies(SpaceSaving source, SpaceSaving target, Runnable beforeCommit) {
+  private SummaryCopies(SpaceSaving source, SpaceSaving target) {
     this.source = source;
     this.target = target;
-    this.beforeCommit = beforeCommit;
   }
 
   /** Fills an empty summary of the same shape. */
   public static void copy(SpaceSaving source, SpaceSaving target) {
-    new SummaryCopies(source, target, () -> {}).copy();
+    new SummaryCopies(source, target).copy();
   }
 
   /** Adds a summary of the same shape to the target. */
-  public static void merge(SpaceSaving source, SpaceSaving target, Runnable beforeCommit) {
-    new SummaryCopies(source, target, beforeCommit).merge();
+  public static void merge(SpaceSaving source, SpaceSaving target) {
+    new SummaryCopies(source, target).merge();
   }
 
   private void copy() {
@@ -81,7 +79,7 @@ public final class SummaryCopies {
           }
           return 0;
         };
-    target.list().batch(0, portion.size() + 1, beforeCommit, step);
+    target.list().batch(0, portion.size() + 1, step);
   }
 
   /**
@@ -115,7 +113,6 @@ public final class SummaryCopies {
             .batch(
                 0,
                 portion.size(),
-                beforeCommit,
                 (tx, i) -> {
                   Held held = portion.get(i);
                   long weight = Math.max(0, held.count() - floor);

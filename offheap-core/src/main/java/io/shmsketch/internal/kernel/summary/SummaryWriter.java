@@ -10,14 +10,13 @@ import io.shmsketch.internal.txn.Transaction;
  * keys than the summary has places, most of the rare ones would only evict each other. Those are
  * never inserted: one step adds their weight to the total and raises the floor to cover them.
  */
-public record SummaryWriter(SpaceSaving summary, Runnable beforeUpdate) {
+public record SummaryWriter(SpaceSaving summary) {
 
   public void add(Tally tally, KeyGroups keys) {
     // No key is dropped while there is room.
     for (int free; tally.size() > summary.capacity() && (free = summary.freePlaces()) > 0; ) {
       addLast(free, tally, keys);
     }
-    beforeUpdate.run();
     if (tally.size() > summary.capacity()) {
       long dropped =
           summary
@@ -38,7 +37,7 @@ public record SummaryWriter(SpaceSaving summary, Runnable beforeUpdate) {
           summary.add(tx, tally.key(keys, i), tally.weight(i), tally.weight(i));
           return 0;
         };
-    summary.list().batch(tally.size() - count, tally.size(), beforeUpdate, step);
+    summary.list().batch(tally.size() - count, tally.size(), step);
     tally.removeLast(count);
   }
 

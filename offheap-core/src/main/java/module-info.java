@@ -13,6 +13,7 @@ module io.shmsketch.core {
   exports io.shmsketch.handle;
   exports io.shmsketch.membership;
   exports io.shmsketch.ordered;
+  exports io.shmsketch.quantile;
   exports io.shmsketch.internal.check to
       io.shmsketch.store,
       io.shmsketch.chronicle;

@@ -5,6 +5,7 @@ import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongUnaryOperator;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.EpochClock;
 import org.jspecify.annotations.Nullable;
@@ -225,13 +226,37 @@ public class WindowClock {
     return lapOf(epoch) * ring + slotOf(epoch);
   }
 
+  /** Returns the number of the oldest slice that is live at an epoch. It may be negative. */
+  public final long oldestSlice(long epoch) {
+    return sliceOf(epoch) - ring + 1;
+  }
+
+  /** Returns the epoch of a slice, which is not negative. */
+  public final long epochOf(long slice) {
+    return checked((slice / ring) << SLOT_BITS | slice % ring);
+  }
+
+  /**
+   * Returns a function from the slices of another clock to the epochs here that are now as old. It
+   * never gives an epoch that has yet to come.
+   */
+  public final LongUnaryOperator epochsOfSameAge(WindowClock other) {
+    while (true) {
+      long theirs = other.now();
+      long mine = sliceOf(now());
+      // A slice that ended between the two readings would put every age out by one.
+      if (other.now() == theirs) {
+        return slice -> epochOf(Math.max(0, mine - Math.max(0, other.sliceOf(theirs) - slice)));
+      }
+    }
+  }
+
   private long startOf(long epoch) {
     return sliceOf(epoch) * sliceMillis;
   }
 
   private long epochAt(long time) {
-    long slice = time / sliceMillis;
-    return checked((slice / ring) << SLOT_BITS | slice % ring);
+    return epochOf(time / sliceMillis);
   }
 
   private long checked(long epoch) {

@@ -1,0 +1,87 @@
+package io.shmsketch.internal.kernel.quantile;
+
+import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.internal.window.Window;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * A counter for each bucket and slice of time, as the cells of a {@link Window}. Recording a value
+ * is one CAS, so a killed writer has recorded it or has not.
+ */
+public record WindowedBucketCounts(Window window, int buckets) {
+  /** A pass over a huge sketch can outlast every slice, so it is not repeated for ever. */
+  private static final int MAX_PASSES = 3;
+
+  public void add(int bucket, long count) {
+    long epoch = window.nowUnordered();
+    addIn(epoch, bucket, count);
+    while (window.hasExpired(epoch)) { // The writer was stopped for a whole window.
+      epoch = window.now();
+      addIn(epoch, bucket, count);
+    }
+  }
+
+  private void addIn(long epoch, int bucket, long count) {
+    if (!window.combine(bucket, epoch, WindowedBucketCounts::plusIfItFits, count)) {
+      throw full();
+    }
+  }
+
+  private static long plusIfItFits(long held, long count) {
+    return fits(held, count) ? held + count : held;
+  }
+
+  private static boolean fits(long held, long count) {
+    return count <= Window.MAX_CONTENT - held;
+  }
+
+  private static UpdateRefusedException full() {
+    return new UpdateRefusedException(
+        "a bucket holds at most %d values in one slice; use more slices or a shorter window"
+            .formatted(Window.MAX_CONTENT));
+  }
+
+  /**
+   * Reads the live slices. If the window moves meanwhile, writers may reuse the words of the oldest
+   * slice before the pass reaches them. That slice would then have its low buckets without its high
+   * ones, so the pass is repeated, and as a last resort the slice is left out whole.
+   */
+  public void read(Reading reading) {
+    for (int pass = 0; pass < MAX_PASSES; pass++) {
+      long epoch = window.now();
+      readAt(epoch, reading);
+      if (!window.movedFrom(epoch)) {
+        return;
+      }
+    }
+    reading.keepFrom(window.oldestSlice(window.stored()));
+  }
+
+  private void readAt(long epoch, Reading reading) {
+    reading.clear();
+    int ring = window.ring();
+    long oldest = window.oldestSlice(epoch);
+    for (int bucket = 0; bucket < buckets; bucket++) {
+      int slot = Window.slotOf(epoch);
+      for (int step = 0; step < ring; step++) {
+        slot = slot + 1 == ring ? 0 : slot + 1;
+        reading.append(bucket, oldest + step, window.content(bucket, slot, epoch));
+      }
+    }
+  }
+
+  /** Adds a reading of another window, each count at its own age, after checking that all fit. */
+  public void merge(Reading source, Window sourceWindow) {
+    LongUnaryOperator epochs = window.epochsOfSameAge(sourceWindow);
+    for (int entry = 0; entry < source.size(); entry++) {
+      long epoch = epochs.applyAsLong(source.slice(entry));
+      long held = window.content(source.bucket(entry), Window.slotOf(epoch), epoch);
+      if (!fits(held, source.count(entry))) {
+        throw full();
+      }
+    }
+    for (int entry = 0; entry < source.size(); entry++) {
+      addIn(epochs.applyAsLong(source.slice(entry)), source.bucket(entry), source.count(entry));
+    }
+  }
+}

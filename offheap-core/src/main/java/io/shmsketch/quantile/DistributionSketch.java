@@ -1,0 +1,182 @@
+package io.shmsketch.quantile;
+
+import io.shmsketch.Mergeable;
+import io.shmsketch.Statistics;
+import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.handle.AbstractSketch;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.quantile.BucketScale;
+import io.shmsketch.internal.kernel.quantile.Reading;
+import io.shmsketch.internal.type.Attachment;
+import java.util.Objects;
+
+/**
+ * Records numbers, and reports every quantile, from the least value to the greatest, within a
+ * relative error. That holds for any values in any order; nothing is left to chance.
+ *
+ * <p>Each query makes one pass over the sketch, and sees every value whose recording had returned.
+ * To ask several questions of the same values, take a {@link #distribution}.
+ */
+public abstract class DistributionSketch extends AbstractSketch implements Mergeable, Quantiles {
+  final BucketScale scale;
+  private final QuantileLayout layout;
+
+  DistributionSketch(Attachment attachment, QuantileLayout layout) {
+    super(attachment);
+    this.layout = layout;
+    this.scale = layout.scale();
+  }
+
+  abstract void increment(int bucket);
+
+  /** Adds a count above zero. */
+  abstract void add(int bucket, long count);
+
+  /** Replaces the content of a reading by the counts now. */
+  abstract void read(Reading reading);
+
+  /** Returns the relative error that was asked for. */
+  public final double error() {
+    return layout.error();
+  }
+
+  /** Returns the values that this sketch accepts. */
+  public final ValueRange range() {
+    return layout.range();
+  }
+
+  /**
+   * Records a value.
+   *
+   * @throws IllegalArgumentException if it is NaN, infinite or outside the {@link #range}
+   */
+  public final void record(double value) {
+    int bucket = bucketOf(value);
+    beforeUpdate();
+    increment(bucket);
+  }
+
+  /** As {@link #record(double)}. */
+  public final void record(long value) {
+    record((double) value);
+  }
+
+  /**
+   * Records a value {@code count} times, at the cost of recording it once.
+   *
+   * @throws UpdateRefusedException if the value's bucket cannot count so many
+   */
+  public final void record(double value, long count) {
+    int bucket = bucketOf(value);
+    Checks.inRange("a count", count, 0, Long.MAX_VALUE);
+    beforeUpdate();
+    if (count == 1) {
+      increment(bucket);
+    } else if (count > 1) {
+      add(bucket, count);
+    }
+  }
+
+  /** As {@link #record(double, long)}. */
+  public final void record(long value, long count) {
+    record((double) value, count);
+  }
+
+  /** Records the values at {@code from} up to {@code to}, or none if any is out of range. */
+  public final void recordAll(double[] values, int from, int to) {
+    recordAll(values, values.length, from, to, (array, index) -> array[index]);
+  }
+
+  /** As {@link #recordAll(double[], int, int)}. */
+  public final void recordAll(long[] values, int from, int to) {
+    recordAll(values, values.length, from, to, (array, index) -> (double) array[index]);
+  }
+
+  private interface Elements<A> {
+    double get(A array, int index);
+  }
+
+  private <A> void recordAll(A values, int length, int from, int to, Elements<A> elements) {
+    Objects.checkFromToIndex(from, to, length);
+    beforeUpdate();
+    for (int i = from; i < to; i++) {
+      bucketOf(elements.get(values, i));
+    }
+    for (int i = from; i < to; i++) {
+      try {
+        record(elements.get(values, i));
+      } catch (UpdateRefusedException e) {
+        throw e.after(i - from);
+      }
+    }
+  }
+
+  private int bucketOf(double value) {
+    int bucket = scale.bucketOf(value);
+    if (bucket == BucketScale.NONE) {
+      throw outOfRange(value);
+    }
+    return bucket;
+  }
+
+  private IllegalArgumentException outOfRange(double value) {
+    return new IllegalArgumentException("a value must be " + range() + ", not " + value);
+  }
+
+  /** Returns the values now, as a copy that does not change. */
+  public final Distribution distribution() {
+    try (Reading reading = Reading.borrow()) {
+      read(reading);
+      return new Distribution(scale, reading, new Reading());
+    }
+  }
+
+  /** Returns a reader whose first interval begins now. */
+  public final IntervalReader intervals() {
+    return new IntervalReader(this);
+  }
+
+  @Override
+  public final long count() {
+    try (Reading reading = Reading.borrow()) {
+      read(reading);
+      return reading.total();
+    }
+  }
+
+  @Override
+  public final double quantile(double q) {
+    try (Reading reading = Reading.borrow()) {
+      read(reading);
+      return reading.quantile(scale, q);
+    }
+  }
+
+  @Override
+  public final double[] quantiles(double... qs) {
+    return distribution().quantiles(qs);
+  }
+
+  @Override
+  public final long rank(double value) {
+    try (Reading reading = Reading.borrow()) {
+      read(reading);
+      return reading.rank(scale, value);
+    }
+  }
+
+  @Override
+  public final double mean() {
+    try (Reading reading = Reading.borrow()) {
+      read(reading);
+      return reading.mean(scale);
+    }
+  }
+
+  @Override
+  public final Statistics statistics() {
+    Distribution values = distribution();
+    double fill = (double) values.buckets().size() / scale.buckets();
+    return new Statistics(values.count(), fill, error(), health());
+  }
+}

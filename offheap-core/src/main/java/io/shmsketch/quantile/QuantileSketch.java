@@ -1,0 +1,61 @@
+package io.shmsketch.quantile;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.kernel.quantile.BucketCounts;
+import io.shmsketch.internal.kernel.quantile.Reading;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
+
+/** The quantiles of all values ever recorded. Recording one is a single atomic instruction. */
+public final class QuantileSketch extends DistributionSketch {
+  private final BucketCounts counts;
+
+  QuantileSketch(Attachment attachment, QuantileLayout layout) {
+    super(attachment, layout);
+    this.counts = new BucketCounts(memory, Header.BYTES, scale.buckets());
+  }
+
+  /**
+   * Returns the spec of a sketch with a relative error, such as 0.01, for {@link
+   * ValueRange#DEFAULT}. At 0.01 it takes 93 KiB, and half the error takes twice the space.
+   */
+  public static SketchSpec<QuantileSketch> spec(double error) {
+    return spec(error, ValueRange.DEFAULT);
+  }
+
+  /** As {@link #spec(double)}, for another range. A narrower one is smaller and faster to read. */
+  public static SketchSpec<QuantileSketch> spec(double error, ValueRange range) {
+    return Spec.of(new QuantileLayout(error, range));
+  }
+
+  @Override
+  public void merge(Sketch other) {
+    QuantileSketch source = beforeMerge(other, QuantileSketch.class);
+    try (Reading reading = Reading.borrow()) {
+      source.read(reading);
+      counts.merge(reading);
+    }
+  }
+
+  @Override
+  void increment(int bucket) {
+    counts.increment(bucket);
+  }
+
+  @Override
+  void add(int bucket, long count) {
+    counts.add(bucket, count);
+  }
+
+  @Override
+  void read(Reading reading) {
+    counts.read(reading);
+  }
+
+  @Override
+  protected void verifyBody() {
+    var unused = count(); // Reading rejects counts that no writer could have made.
+  }
+}

@@ -1,0 +1,94 @@
+package io.shmsketch.quantile;
+
+import io.shmsketch.Health;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.internal.kernel.quantile.Reading;
+import io.shmsketch.internal.kernel.quantile.WindowedBucketCounts;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.Windows;
+import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowLayout;
+import java.time.Duration;
+import org.agrona.concurrent.EpochClock;
+
+/**
+ * The quantiles of recent values. A value counts for a whole window, and is gone one slice later.
+ * There is no background thread and no pause.
+ *
+ * <p>A bucket counts up to 2^32 - 1 values in each slice, and refuses more with an {@link
+ * UpdateRefusedException}.
+ */
+public final class WindowedQuantileSketch extends DistributionSketch {
+  private final Attachment attachment;
+  private final WindowedQuantileLayout layout;
+  private final WindowedBucketCounts counts;
+
+  WindowedQuantileSketch(Attachment attachment, WindowedQuantileLayout layout, EpochClock clock) {
+    super(attachment, layout.values());
+    this.attachment = attachment;
+    this.layout = layout;
+    this.counts =
+        new WindowedBucketCounts(
+            new Window(memory, Header.BYTES, layout.window(), clock), scale.buckets());
+  }
+
+  /**
+   * As {@link QuantileSketch#spec(double)}, for a window of at least a second in 1 to 63 slices. It
+   * takes the space and query time of {@code slices + 1} plain sketches.
+   */
+  public static SketchSpec<WindowedQuantileSketch> spec(double error, Duration window, int slices) {
+    return spec(error, window, slices, ValueRange.DEFAULT);
+  }
+
+  /** As {@link #spec(double, Duration, int)}, for another range. */
+  public static SketchSpec<WindowedQuantileSketch> spec(
+      double error, Duration window, int slices, ValueRange range) {
+    QuantileLayout values = new QuantileLayout(error, range);
+    return Spec.of(
+        new WindowedQuantileLayout(
+            WindowLayout.of(window, slices, values.scale().buckets()), values));
+  }
+
+  /**
+   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
+   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
+   * clock, calls throw {@link IllegalStateException} and change nothing.
+   */
+  public WindowedQuantileSketch withClock(EpochClock clock) {
+    return new WindowedQuantileSketch(attachment, layout, clock);
+  }
+
+  /** {@inheritDoc} Each value keeps its age, so it expires here when it does there. */
+  @Override
+  public void merge(Sketch other) {
+    WindowedQuantileSketch source = beforeMerge(other, WindowedQuantileSketch.class);
+    try (Reading reading = Reading.borrow()) {
+      source.read(reading);
+      counts.merge(reading, source.counts.window());
+    }
+  }
+
+  @Override
+  public Health health() {
+    return Windows.health(counts.window());
+  }
+
+  @Override
+  void increment(int bucket) {
+    counts.add(bucket, 1);
+  }
+
+  @Override
+  void add(int bucket, long count) {
+    counts.add(bucket, count);
+  }
+
+  @Override
+  void read(Reading reading) {
+    counts.read(reading);
+  }
+}

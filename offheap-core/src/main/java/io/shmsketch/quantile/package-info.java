@@ -1,0 +1,2 @@
+/** Sketches of the distribution of numbers, such as latencies, with a bounded relative error. */
+package io.shmsketch.quantile;

@@ -4,16 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.sun.management.ThreadMXBean;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
+import io.shmsketch.store.internal.mapping.Housekeeper;
+import io.shmsketch.store.internal.mapping.Uninterruptible;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -78,6 +82,13 @@ class ScarceResourcesTest {
   }
 
   @Test
+  void watchingAQuietStoreMakesNoGarbage() throws IOException {
+    try (ChildJvm child = ChildJvm.start(Child.class, "idle", directory, directory)) {
+      assertThat(child.finish()).isEqualTo("done");
+    }
+  }
+
+  @Test
   @Tag("large")
   @Timeout(900)
   void fiftyThousandSketchesAreSavedAndTheLimitOfMappingsIsRefused() throws IOException {
@@ -126,6 +137,7 @@ class ScarceResourcesTest {
                 });
         case "replace" -> replace(small);
         case "delete" -> deleteWhenFull(small, roomy);
+        case "idle" -> idle(small);
         default -> reopen(small);
       }
       System.out.println("done");
@@ -158,6 +170,27 @@ class ScarceResourcesTest {
           .hasMessageContaining("No space");
       assertThat(List.of(store.delete("unsaved"), store.delete("saved"))).containsOnly(true);
       assertThat(store.list()).isEmpty();
+    }
+
+    /** Ends once the background thread has gone two ticks without allocating. */
+    @SuppressWarnings("deprecation") // Java 17 has no threadId.
+    private static void idle(Path live) throws IOException {
+      try (SketchStore store = SketchStore.open(live)) {
+        store.openOrCreate("x", TINY);
+        long id =
+            Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("shmsketch-housekeeper"))
+                .findAny()
+                .orElseThrow()
+                .getId();
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = -1;
+        for (int attempt = 0; before != threads.getThreadAllocatedBytes(id); attempt++) {
+          assertThat(attempt).isLessThan(10);
+          before = threads.getThreadAllocatedBytes(id);
+          Uninterruptible.sleep(2 * Housekeeper.TICK_MILLIS + 50);
+        }
+      }
     }
 
     private static void reopen(Path live) throws IOException {

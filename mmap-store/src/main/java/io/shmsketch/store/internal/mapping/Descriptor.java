@@ -125,27 +125,33 @@ public final class Descriptor implements Closeable {
     FileChannel out = Objects.requireNonNull(appender);
     Uninterruptible.call(
         () -> {
-          long missing = size - out.size();
-          requireSpace(missing);
-          ByteBuffer zeros =
-              ByteBuffer.allocate((int) Math.max(0, Math.min(missing, APPEND_BYTES)));
-          for (; missing > 0; missing = size - out.size()) {
-            out.write(zeros.clear().limit((int) Math.min(missing, zeros.capacity())));
+          requireSpace(out, size);
+          ByteBuffer zeros = ByteBuffer.allocate((int) Math.min(size, APPEND_BYTES));
+          try {
+            for (long missing = size - out.size(); missing > 0; missing = size - out.size()) {
+              out.write(zeros.clear().limit((int) Math.min(missing, zeros.capacity())));
+            }
+          } catch (IOException e) {
+            if (out.size() < size) { // Otherwise racers did the work, and only the surplus failed.
+              throw e;
+            }
           }
           return size;
         });
   }
 
   /** Zeros cannot be taken back safely, so a growth that cannot finish should not begin. */
-  private void requireSpace(long bytes) throws IOException {
+  private void requireSpace(FileChannel out, long size) throws IOException {
     File directory = directoryOf(path).toFile();
-    // Both figures are 0 if the file system does not say.
-    if (directory.getUsableSpace() < bytes && directory.getTotalSpace() > 0) {
+    // The free space is read first, because racers may be turning it into this file's length. Both
+    // figures are 0 if the file system does not say.
+    if (directory.getUsableSpace() < size - out.size() && directory.getTotalSpace() > 0) {
       Footprint.reclaimSpace();
       long free = directory.getUsableSpace();
-      if (free < bytes) {
+      long missing = size - out.size();
+      if (free < missing) {
         throw new IOException(
-            "no space left: it needs " + bytes + " bytes, and " + free + " are free");
+            "no space left: it needs " + missing + " bytes, and " + free + " are free");
       }
     }
   }

@@ -39,8 +39,13 @@ public final class Memory {
   private final long size;
   private final boolean readOnly;
   private final Backing backing;
-  private final AtomicBoolean closed = new AtomicBoolean();
-  private final Extents extents = new Extents(this);
+  private final AtomicBoolean closed;
+  private final Extents extents;
+
+  // The memory that has the chunks, and what to add to an offset to reach the same word there. They
+  // are this and 0, except in a region.
+  private final Memory whole;
+  private final long shift;
 
   // The chunk when there is just one, so that finding it does not wait for the hash. Every direct
   // buffer is a MappedByteBuffer, and that type lets the compiler bind calls without a profile.
@@ -62,8 +67,31 @@ public final class Memory {
     this.size = Arrays.stream(views).mapToLong(ByteBuffer::capacity).sum();
     this.readOnly = views[0].isReadOnly();
     this.backing = backing;
+    this.closed = new AtomicBoolean();
+    this.extents = new Extents(this);
+    this.whole = this;
+    this.shift = 0;
     this.chunks = views;
     this.only = views.length == 1 ? views[0] : null;
+  }
+
+  private Memory(Memory whole, long shift, long size) {
+    this.size = size;
+    this.readOnly = whole.readOnly;
+    this.backing = whole.backing;
+    this.closed = whole.closed;
+    this.extents = whole.extents;
+    this.whole = whole;
+    this.shift = shift;
+  }
+
+  /**
+   * Returns a view in which offset 0 is this memory's {@code start}. The start may be negative if
+   * the first offsets are never used. A region holds no buffer, so it ends when this memory closes,
+   * and closing it does nothing.
+   */
+  public Memory region(long start, long size) {
+    return new Memory(whole, shift + start, size);
   }
 
   /** Returns zeroed, cache-aligned memory that the collector frees. */
@@ -287,7 +315,7 @@ public final class Memory {
   }
 
   public void close() {
-    if (closed.compareAndSet(false, true)) {
+    if (whole.equals(this) && closed.compareAndSet(false, true)) {
       only = null;
       chunks = null;
       extents.memories().forEach(Memory::close);
@@ -297,7 +325,7 @@ public final class Memory {
 
   private MappedByteBuffer chunk(long offset) {
     MappedByteBuffer chunk = only;
-    return chunk != null ? chunk : oneOfMany(offset);
+    return chunk != null ? chunk : whole.oneOfMany(offset + shift);
   }
 
   private MappedByteBuffer oneOfMany(long offset) {
@@ -308,8 +336,9 @@ public final class Memory {
     return all[(int) (offset >>> CHUNK_SHIFT)];
   }
 
-  private static int index(long offset) {
-    return (int) offset & (CHUNK_BYTES - 1);
+  /** The test repeats that of {@link #chunk}, so memory of one chunk never loads its shift. */
+  private int index(long offset) {
+    return (int) (only != null ? offset : offset + shift) & (CHUNK_BYTES - 1);
   }
 
   private static VarHandle chunksHandle() {

@@ -20,7 +20,11 @@ public final class Claims {
   private static final long DELETION = 1;
   private static final long UNCONDITIONAL = 2;
   private static final long KIND = DELETION | UNCONDITIONAL;
-  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** Apart, because it is slow to set up, and a process that only opens files needs none. */
+  private static final class Tokens {
+    static final SecureRandom RANDOM = new SecureRandom();
+  }
 
   private Claims() {}
 
@@ -30,7 +34,7 @@ public final class Claims {
 
   /** Returns a claim that holds only if nobody has opened the file for writing. */
   public static long newConditionalReplacement() {
-    return (RANDOM.nextLong() & StatusWords.VALUE_MASK & ~KIND) | (KIND + 1);
+    return (Tokens.RANDOM.nextLong() & StatusWords.VALUE_MASK & ~KIND) | (KIND + 1);
   }
 
   public static long newDeletion() {

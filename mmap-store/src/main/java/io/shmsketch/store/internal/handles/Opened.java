@@ -108,6 +108,17 @@ public record Opened<T extends Sketch>(T sketch, MappedFile file) implements Aut
     return mode.isWritable() && header.spec().layout().grows();
   }
 
+  /** Two of these are the same handle if they have the same mapping. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Opened<?> opened && opened.file.equals(file);
+  }
+
+  @Override
+  public int hashCode() {
+    return file.hashCode();
+  }
+
   public FileIdentity identity() {
     return SketchCopies.identityOf(sketch);
   }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Identifies a file, whatever names it has. A number can be reused once its file is gone. */
 public record Inode(long device, long number) {
@@ -35,6 +36,18 @@ public record Inode(long device, long number) {
 
   /** Returns whether this file has a name. */
   public boolean isAt(Path path) throws IOException {
-    return at(path).filter(this::equals).isPresent();
+    return equals(at(path).orElse(null));
+  }
+
+  // A record's own equals and hashCode are linked at their first call, which costs a short command
+  // a tenth of its running time.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Inode inode && inode.device == device && inode.number == number;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(number);
   }
 }

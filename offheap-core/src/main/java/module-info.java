@@ -9,6 +9,7 @@ module io.shmsketch.core {
 
   exports io.shmsketch;
   exports io.shmsketch.cardinality;
+  exports io.shmsketch.exact;
   exports io.shmsketch.frequency;
   exports io.shmsketch.handle;
   exports io.shmsketch.membership;

@@ -49,7 +49,7 @@ public final class Members {
     int node = tx.get(bucket(hash));
     for (int hops = 0; node != 0; node = tx.get(record(node) + CHAIN)) {
       requireFinite(++hops);
-      if (tx.get(record(node) + STAMP) == stamp && compare(tx, node, member) == 0) {
+      if (tx.get(record(node) + STAMP) == stamp && holds(tx, node, member)) {
         return node;
       }
     }
@@ -185,6 +185,19 @@ public final class Members {
       }
     }
     return length - member.length();
+  }
+
+  /** Returns whether a node whose member has the same length has the same bytes. */
+  private boolean holds(Transaction tx, int node, KeyView member) {
+    int address = record(node) + memberOffset;
+    for (int at = 0; at < member.length(); at += Long.BYTES, address += 2) {
+      long wanted = Long.reverseBytes(member.wordAt(at));
+      if (tx.get(address) != (int) (wanted >>> Integer.SIZE)
+          || (at + Integer.BYTES < member.length() && tx.get(address + 1) != (int) wanted)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** No walk visits more nodes than there are. */

@@ -2,7 +2,10 @@ package io.shmsketch.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetEncoder;
 import java.util.Arrays;
@@ -18,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class TextEncoder {
   public static final int MAX_BYTES_PER_CHAR = 3;
 
-  /** Up to this length, copying ASCII takes less time than starting the encoder. */
-  private static final int SHORT = 32;
+  private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /**
    * Chronicle's Bytes is a CharSequence with a char for each byte, which must not be encoded again.
@@ -46,12 +50,49 @@ public final class TextEncoder {
    * and returns the number of bytes.
    */
   public int encode(CharSequence text, int length, byte[] target, int start) {
-    return length <= SHORT && text instanceof String string && copyAscii(string, target, start)
+    return text instanceof String string && copyAscii(string, target, start)
         ? length
         : encodeAny(text, length, target, start);
   }
 
+  /** Copies a string that is all ASCII, which is its own UTF-8, or else returns false. */
+  @SuppressWarnings("deprecation") // it keeps the low byte of each char, which is checked here
   private static boolean copyAscii(String text, byte[] target, int start) {
+    int length = text.length();
+    if (length < Long.BYTES) {
+      return copyShortAscii(text, target, start);
+    }
+    // The JVM stores most strings with a byte for each char. For those the compiler drops this
+    // loop, and the copy is one of memory.
+    for (int i = 0; i < length; i++) {
+      if (text.charAt(i) > 0xFF) {
+        return false;
+      }
+    }
+    text.getBytes(0, length, target, start);
+    return isAscii(target, start, start + length);
+  }
+
+  /**
+   * Tests at least 8 bytes, by words that may overlap. Up to 32 bytes need no loop, which would
+   * cost more to start than the test itself.
+   */
+  private static boolean isAscii(byte[] bytes, int start, int end) {
+    long bits = wordAt(bytes, start) | wordAt(bytes, end - 8);
+    if (end - start > 16) {
+      bits |= wordAt(bytes, start + 8) | wordAt(bytes, end - 16);
+      for (int at = start + 16; at < end - 16; at += 8) {
+        bits |= wordAt(bytes, at);
+      }
+    }
+    return (bits & HIGH_BITS) == 0;
+  }
+
+  private static long wordAt(byte[] bytes, int offset) {
+    return (long) WORDS.get(bytes, offset);
+  }
+
+  private static boolean copyShortAscii(String text, byte[] target, int start) {
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
       if (c >= 0x80) {

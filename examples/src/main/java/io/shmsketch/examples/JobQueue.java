@@ -8,15 +8,17 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 
 /**
- * Uses a sorted set as a priority queue that several processes fill and drain. Taking the first job
- * is atomic, so no job is taken twice. A process that is killed takes with it only the jobs that it
- * had already taken.
+ * Uses a sorted set as a delay queue that several processes fill and drain. A job's score is the
+ * time at which it is due. Checking that time and taking the job are one atomic step, so no job is
+ * taken twice or early. A process that is killed takes with it only the job that it was running.
  */
 public final class JobQueue {
   private static final int PROCESSES = 3;
   private static final int JOBS_EACH = 20_000;
+  private static final int MAX_DELAY_MILLIS = 100;
 
   private JobQueue() {}
 
@@ -39,19 +41,26 @@ public final class JobQueue {
       SkipListSet queue =
           store.openOrCreate(
               "jobs", SkipListSet.spec(PROCESSES * JOBS_EACH, Long.BYTES).longKeys());
-      SplittableRandom priorities = new SplittableRandom(number);
+      SplittableRandom delays = new SplittableRandom(number);
       ScoredMember job = new ScoredMember();
-      StringBuilder taken = new StringBuilder();
       for (long id = 0; id < JOBS_EACH; id++) {
-        queue.put(id * PROCESSES + number, priorities.nextInt(100));
-        if (id % 2 == 0 && queue.pollFirst(job)) {
-          taken.append(job.memberAsLong()).append('\n');
+        long due = System.currentTimeMillis() + delays.nextInt(MAX_DELAY_MILLIS);
+        queue.put(id * PROCESSES + number, (double) due);
+        runIfDue(queue, job);
+      }
+      while (queue.size() > 0) {
+        if (!runIfDue(queue, job)) {
+          LockSupport.parkNanos(1_000_000);
         }
       }
-      while (queue.pollFirst(job)) {
-        taken.append(job.memberAsLong()).append('\n');
-      }
-      System.out.print(taken);
     }
+  }
+
+  private static boolean runIfDue(SkipListSet queue, ScoredMember job) {
+    boolean taken = queue.pollFirstIfDue((double) System.currentTimeMillis(), job);
+    if (taken) {
+      System.out.println(job.memberAsLong());
+    }
+    return taken;
   }
 }

@@ -1,5 +1,6 @@
 package io.shmsketch.benchmarks.suites;
 
+import io.shmsketch.KeyBatch;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.timing.Case;
@@ -8,6 +9,7 @@ import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
 import io.shmsketch.benchmarks.timing.Trial;
 import io.shmsketch.ordered.Cursor;
+import io.shmsketch.ordered.PutRule;
 import io.shmsketch.ordered.ScoredMember;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.RedisServer;
@@ -93,6 +95,20 @@ final class SortedSetSuite extends Suite {
                       && set.put(polled.memberAsLong(), polled.score() + score(key)));
         });
     time(
+        "Sorted set put that drops the lowest",
+        () -> {
+          SkipListSet set = filled();
+          SplittableRandom random = new SplittableRandom(1);
+          ScoredMember lowest = new ScoredMember();
+          return Loop.testing(
+              members,
+              key ->
+                  set.first(lowest)
+                      && set.put(
+                          random.nextLong(), lowest.score() + 1 + score(key), PutRule.DROP_LOWEST));
+        });
+    time("Sorted set range removal, per member", SortedSetSuite::rangeRemoval);
+    time(
         new Case("Sorted set update: pipelined Redis", PIPELINE, false, SortedSetSuite::pipelined));
     goalAgainst("ConcurrentSkipListMap", "Sorted set score", 4);
     goalAgainst("ConcurrentSkipListMap", "Sorted set range start", 1);
@@ -116,6 +132,34 @@ final class SortedSetSuite extends Suite {
     SkipListSet set = Scratch.mapped(SkipListSet.spec(MEMBERS, Long.BYTES));
     set.putAll(members().toArray(), members().mapToDouble(SortedSetSuite::score).toArray());
     return set;
+  }
+
+  /** Each run removes a range of ranks, which is put back before the clock starts again. */
+  private static Trial rangeRemoval() throws IOException {
+    SkipListSet set = filled();
+    Cursor cursor = set.cursor();
+    SplittableRandom random = new SplittableRandom(1);
+    return new Trial() {
+      private final KeyBatch removed = new KeyBatch();
+      private final double[] scores = new double[Case.KEYS];
+      private int from;
+
+      @Override
+      public void prepare() {
+        set.putAll(removed, scores);
+        removed.clear();
+        from = random.nextInt(MEMBERS - Case.KEYS);
+        for (cursor.byRank(from, (long) from + Case.KEYS); cursor.next(); ) {
+          scores[removed.size()] = cursor.current().score();
+          removed.add(cursor.current().memberAsLong());
+        }
+      }
+
+      @Override
+      public long run() {
+        return set.removeByRank(from, (long) from + Case.KEYS);
+      }
+    };
   }
 
   /** The commands are encoded before the clock starts. */

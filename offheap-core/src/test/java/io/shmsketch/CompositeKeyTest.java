@@ -9,6 +9,7 @@ import io.shmsketch.ordered.ScoredMember;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.Allocations;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -29,7 +30,7 @@ class CompositeKeyTest {
   void everyFormOfAPartIsItsBytes() {
     byte[] padded = "-é|-".getBytes(UTF_8);
     KeyAccess<byte[]> own = (bytes, index) -> bytes[(int) index];
-    key.add(new StringBuilder("é|"))
+    key.add(CharBuffer.wrap("é|"))
         .add("é|".getBytes(UTF_8))
         .add(padded, 1, 3)
         .add(ByteBuffer.wrap(padded, 1, 3))

@@ -94,7 +94,7 @@ public final class SetQueries {
     return reverse ? list.size(tx) - Gap.length(gap) - 1 - before : before;
   }
 
-  private long size(Transaction tx) {
+  private int size(Transaction tx) {
     return list.size(tx) - Gap.length(removal.gap(tx));
   }
 

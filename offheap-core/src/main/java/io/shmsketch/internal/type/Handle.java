@@ -8,6 +8,10 @@ import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.function.Consumer;
 
 /**
  * What every structure holds, and the hooks that it may override. It has no public method, because
@@ -20,6 +24,9 @@ public abstract class Handle {
 
   protected final FileIdentity identity;
   protected final boolean readOnly;
+
+  /** The store sets this before it gives the handle out. */
+  Successor successor = update -> {};
 
   protected Handle(Attachment attachment) {
     this.spec = attachment.header().spec().upgraded();
@@ -88,6 +95,25 @@ public abstract class Handle {
    */
   protected void copyEntriesTo(Sketch target) {
     throw new UnsupportedOperationException(spec.typeName() + " cannot be resized");
+  }
+
+  /**
+   * Finishes, in the sketch that a resize puts in this one's place, an update of which the resize
+   * has copied a part. This waits for the resize. Returns false if the sketch has been replaced or
+   * deleted instead, so that the first part is gone.
+   */
+  protected final boolean finishInSuccessor(Consumer<Sketch> rest) {
+    if (StatusWords.get(memory, StatusWords.REBUILD) == 0) {
+      return false;
+    }
+    try {
+      successor.update(rest);
+      return true;
+    } catch (NoSuchFileException deletedSince) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Throws {@link SketchDamagedException} if an invariant is broken. Writers may be active. */

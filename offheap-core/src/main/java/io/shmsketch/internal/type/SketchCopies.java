@@ -36,6 +36,11 @@ public final class SketchCopies {
     return ((Handle) sketch).memory;
   }
 
+  /** Tells a new handle how to reach the sketch that may one day take its place. */
+  public static void setSuccessor(Sketch sketch, Successor successor) {
+    ((Handle) sketch).successor = successor;
+  }
+
   /** Begins a copy, which will hold every update acknowledged before this call. */
   public static Header beginCopy(Sketch source, FileIdentity identity) {
     Handle handle = (Handle) source;

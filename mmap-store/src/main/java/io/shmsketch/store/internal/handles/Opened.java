@@ -96,6 +96,14 @@ public record Opened<T extends Sketch>(T sketch, MappedFile file) implements Aut
       NameWatch.check(file.name()); // This lets go of the files that had the name before.
       mapped.watch(file.name());
     }
+    Path name = file.name();
+    SketchCopies.setSuccessor(
+        sketch,
+        update -> {
+          try (Opened<Sketch> next = open(name, MapMode.CONFINED_WRITE, Sketch.class, null)) {
+            update.accept(next.sketch());
+          }
+        });
     return new Opened<>(sketch, mapped);
   }
 

@@ -56,6 +56,11 @@ public abstract class SketchContract<T extends Sketch> {
     return sketch;
   }
 
+  /** Returns a spec that differs only in a seed that matters to a merge. */
+  protected SketchSpec<T> specOfAnotherSeed() {
+    return spec().withSeed(5);
+  }
+
   protected boolean takesAnyKey() {
     return true;
   }
@@ -315,7 +320,7 @@ public abstract class SketchContract<T extends Sketch> {
     if (target instanceof Mergeable mergeable) {
       byte[] before = target.toByteArray();
       assertThatThrownBy(
-              () -> mergeable.merge(fill(prepared(spec().withSeed(5).allocateDirect()), 0, 9)))
+              () -> mergeable.merge(fill(prepared(specOfAnotherSeed().allocateDirect()), 0, 9)))
           .isInstanceOf(SpecMismatchException.class)
           .hasMessageContaining("seed");
       assertThat(target.toByteArray()).isEqualTo(before);

@@ -25,9 +25,12 @@ public record DocExample(Path page, int line, String code) {
       List.of(
           "io.shmsketch",
           "io.shmsketch.cardinality",
+          "io.shmsketch.exact",
           "io.shmsketch.frequency",
+          "io.shmsketch.keyed",
           "io.shmsketch.membership",
           "io.shmsketch.ordered",
+          "io.shmsketch.quantile",
           "io.shmsketch.store",
           "java.nio",
           "java.nio.charset",
@@ -76,6 +79,10 @@ public record DocExample(Path page, int line, String code) {
     String name = whole ? declared.group(1) : "Example";
     String imports =
         Stream.concat(PACKAGES.stream(), Stream.of(morePackages))
+            .filter(
+                p ->
+                    !p.matches("io.shmsketch.(exact|keyed)")
+                        || DocExample.class.getResource("/" + p.replace('.', '/')) != null)
             .map(p -> "import " + p + ".*;")
             .collect(Collectors.joining());
     String source =

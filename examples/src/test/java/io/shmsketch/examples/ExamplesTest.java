@@ -11,14 +11,14 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class ExamplesTest {
-  private static String run(Class<?> example) throws IOException {
+  static String run(Class<?> example) throws IOException {
     try (ChildJvm child =
         ChildJvm.start(ManagementFactory.getRuntimeMXBean().getInputArguments(), example)) {
       return child.finish();
     }
   }
 
-  private static long[] numbersIn(String text) {
+  static long[] numbersIn(String text) {
     return Pattern.compile("\\d+")
         .matcher(text)
         .results()
@@ -61,21 +61,6 @@ class ExamplesTest {
   @Test
   void jobQueue() throws IOException {
     assertThat(numbersIn(run(JobQueue.class))).containsExactly(60_000, 60_000, 60_000);
-  }
-
-  @Test
-  void rateLimiter() throws IOException {
-    long[] numbers = numbersIn(run(RateLimiter.class));
-    assertThat(numbers[0]).isBetween(95L, 100L);
-    assertThat(numbers[2]).isEqualTo(30);
-  }
-
-  @Test
-  void orderGateway() throws IOException {
-    long[] numbers = numbersIn(run(OrderGateway.class));
-    assertThat(List.of(numbers[0], numbers[1], numbers[3], numbers[4]))
-        .containsExactly(10_000L, 0L, 9000L, 1000L);
-    assertThat(numbers[5]).isBetween(1000L, 1100L);
   }
 
   @Test

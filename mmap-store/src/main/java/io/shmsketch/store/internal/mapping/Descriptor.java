@@ -11,7 +11,12 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** An open file, which stays the same file when its name changes. No call can be interrupted. */
@@ -19,39 +24,62 @@ public final class Descriptor implements Closeable {
   /** Racers that append overshoot by at most this much each. */
   private static final int APPEND_BYTES = 1 << 18;
 
+  /** What a channel is open for. */
+  enum Access {
+    READ(Set.of(StandardOpenOption.READ)),
+    READ_WRITE(Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE)),
+    APPEND(Set.of(StandardOpenOption.APPEND));
+
+    @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
+    private final Set<StandardOpenOption> options;
+
+    Access(Set<StandardOpenOption> options) {
+      this.options = options;
+    }
+  }
+
   private final Path path;
   private final Inode inode;
   private final FileChannel channel;
-  private final boolean writable;
+  private final Access access;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   /** A channel that appends can do nothing else, so this is a second one. */
   private volatile @Nullable FileChannel appender;
 
-  private Descriptor(Path path, Inode inode, FileChannel channel, boolean writable) {
+  private Descriptor(Path path, Inode inode, FileChannel channel, Access access) {
     this.path = path;
     this.inode = inode;
     this.channel = channel;
-    this.writable = writable;
+    this.access = access;
   }
 
   public static Descriptor open(Path path, boolean writable) throws IOException {
+    Access access = writable ? Access.READ_WRITE : Access.READ;
     while (true) {
       Inode inode = Inode.of(path);
-      FileChannel channel =
-          writable
-              ? FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)
-              : FileChannel.open(path);
-      Descriptor file = new Descriptor(path, inode, channel, writable);
-      boolean same = false;
-      try {
-        same = inode.isAt(path);
-      } finally {
-        if (!same) {
-          file.close();
-        }
+      Optional<FileChannel> channel = openSame(path, inode, access);
+      if (channel.isPresent()) {
+        return new Descriptor(path, inode, channel.get(), access);
       }
-      if (same) {
-        return file;
+    }
+  }
+
+  /** Java cannot ask a channel for its inode, so the name is looked at before and after. */
+  private static Optional<FileChannel> openSame(Path path, Inode inode, Access access)
+      throws IOException {
+    FileChannel parked = WriterLocks.reuse(inode, access);
+    if (parked != null) {
+      return Optional.of(parked);
+    }
+    FileChannel channel = FileChannel.open(path, access.options);
+    boolean same = false;
+    try {
+      same = inode.isAt(path);
+      return same ? Optional.of(channel) : Optional.empty();
+    } finally {
+      if (!same) {
+        channel.close();
       }
     }
   }
@@ -74,10 +102,6 @@ public final class Descriptor implements Closeable {
 
   public Inode inode() {
     return inode;
-  }
-
-  public boolean isWritable() {
-    return writable;
   }
 
   FileChannel channel() {
@@ -108,11 +132,11 @@ public final class Descriptor implements Closeable {
   /** Readies the file for {@link #appendZerosUntil}. Returns false if it has lost its name. */
   public boolean openForAppending() throws IOException {
     try {
-      appender = FileChannel.open(path, StandardOpenOption.APPEND);
+      appender = openSame(path, inode, Access.APPEND).orElse(null);
+      return appender != null;
     } catch (NoSuchFileException renamed) {
       return false;
     }
-    return inode.isAt(path);
   }
 
   /**
@@ -181,12 +205,13 @@ public final class Descriptor implements Closeable {
   /** Never fails: nothing is buffered, so an error could lose nothing. */
   @Override
   public void close() {
-    try (FileChannel reader = channel;
-        FileChannel out = appender) {
-      WriterLocks.forget(this);
-    } catch (IOException harmless) {
-      // The descriptor is gone either way.
+    if (closed.compareAndSet(false, true)) {
+      Map<Access, FileChannel> channels = new EnumMap<>(Access.class);
+      channels.put(access, channel);
+      if (appender != null) {
+        channels.put(Access.APPEND, appender);
+      }
+      WriterLocks.close(this, channels);
     }
-    WriterLocks.renew(inode);
   }
 }

@@ -6,6 +6,7 @@ import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Backing;
 import io.shmsketch.internal.memory.Memory;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -80,7 +81,17 @@ public final class MappedFile implements Backing {
 
   /** See {@link WriterLocks}. Returns whether that needs the descriptor to be kept. */
   public boolean showAsWriter() {
-    return WriterLocks.hold(file);
+    return WriterLocks.showWriter(file);
+  }
+
+  /** Takes the lock of a single-writer sketch, which needs the descriptor to be kept. */
+  public void becomeSingleWriter() throws IOException {
+    if (!WriterLocks.tryBecomeSingleWriter(file)) {
+      throw new FileSystemException(
+          file.path().toString(),
+          null,
+          "it is for a single writer, and has one; close that writer, or open it read-only");
+    }
   }
 
   /** Begins to check that the file still has a name. See {@link NameWatch}. */
@@ -189,7 +200,7 @@ public final class MappedFile implements Backing {
 
   @Override
   public boolean hasLiveWriter() {
-    return WriterLocks.isHeld(file);
+    return WriterLocks.isWriterShown(file);
   }
 
   @Override

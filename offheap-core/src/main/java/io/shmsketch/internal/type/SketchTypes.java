@@ -27,7 +27,7 @@ public final class SketchTypes {
               new Entry(7, "hll", "cardinality.HyperLogLogLayout"),
               new Entry(8, "sorted-set", "ordered.SkipListLayout"),
               new Entry(9, "stream-summary", "frequency.StreamSummaryLayout"),
-              new Entry(10, "windowed-bloom", "membership.WindowedBloomLayout"),
+              new Entry(10, "windowed-bloom", "membership.WindowedBloomLayout", 2),
               new Entry(11, "windowed-count-min", "frequency.WindowedCountMinLayout"),
               new Entry(12, "windowed-hll", "cardinality.WindowedHyperLogLogLayout"),
               new Entry(13, "growing-bloom", "membership.GrowingBloomLayout", 2),

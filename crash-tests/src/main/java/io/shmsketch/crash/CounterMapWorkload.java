@@ -1,0 +1,47 @@
+package io.shmsketch.crash;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.exact.CounterMap;
+import java.util.Arrays;
+import java.util.stream.LongStream;
+
+/**
+ * A step adds 1 to a counter that all lanes share, and creates one of its own. Some steps also
+ * swing a count so far that its record must be replaced.
+ */
+final class CounterMapWorkload extends Workload<CounterMap> implements Samples.Filler {
+  private static final int SHARED = 50;
+  private static final int STEPS_PER_SWING = 8;
+  private static final long SWING = 1L << 62;
+
+  CounterMapWorkload() {
+    super("counters", () -> CounterMap.spec(1, Long.BYTES));
+  }
+
+  @Override
+  void step(CounterMap map, long key) {
+    map.addAndGet(-1 - key % SHARED, 1);
+    require(map.addAndGet(key, -key) == -key, "a new counter did not start from 0");
+    if (key % STEPS_PER_SWING == 0) {
+      require(map.addAndGet(key, -SWING) == -key - SWING, "a count was lost with its record");
+      require(map.addAndGet(key, SWING) == -key, "a count was lost with its record");
+    }
+  }
+
+  @Override
+  void check(CounterMap map, Ledger ledger) {
+    require(ledger.acknowledged().allMatch(key -> map.get(key) == -key), "a counter was lost");
+    long extra = LongStream.range(-SHARED, 0).map(map::get).sum() - ledger.acknowledged().count();
+    require(extra >= 0 && extra <= ledger.doubts(), "the shared counts are off by " + extra);
+  }
+
+  @Override
+  public void add(Sketch map, long[] keys) {
+    Arrays.stream(keys).forEach(key -> ((CounterMap) map).addAndGet(Samples.bytesOf(key), 1));
+  }
+
+  @Override
+  public boolean holds(Sketch map, long[] keys) {
+    return Arrays.stream(keys).allMatch(key -> ((CounterMap) map).get(Samples.bytesOf(key)) > 0);
+  }
+}

@@ -12,6 +12,7 @@ module io.shmsketch.core {
   exports io.shmsketch.exact;
   exports io.shmsketch.frequency;
   exports io.shmsketch.handle;
+  exports io.shmsketch.keyed;
   exports io.shmsketch.membership;
   exports io.shmsketch.ordered;
   exports io.shmsketch.quantile;

@@ -8,6 +8,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Header;
@@ -51,6 +52,9 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final boolean isLive() {
+    if (isInner()) {
+      return outer().isLive();
+    }
     try {
       return !memory.isClosed()
           && memory.getOpaque(StatusWords.CLAIM) == 0
@@ -77,9 +81,12 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final void verify() throws SketchFormatException {
-    Header.parse(memory);
+    memory.requireOpen();
     try {
-      Seal.verifyCopy(memory);
+      if (!isInner()) {
+        Header.parse(memory);
+        Seal.verifyCopy(memory);
+      }
       verifyBody();
     } catch (SketchDamagedException e) {
       throw new SketchFormatException(String.valueOf(e.getMessage()));
@@ -88,12 +95,17 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final void preTouch() {
-    Growth.wholeSketch(memory); // This maps what other processes have added.
-    memory.preTouch();
+    Memory whole = outer().memory;
+    Growth.wholeSketch(whole); // This maps what other processes have added.
+    whole.preTouch();
   }
 
   @Override
   public final void flush() throws IOException {
+    if (isInner()) {
+      outer().flush();
+      return;
+    }
     if (!readOnly) {
       Growth.wholeSketch(memory);
       Seal.stamp(memory, spec.layout().crashEffect());
@@ -103,7 +115,7 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final void close() {
-    if (!memory.backing().countClose()) {
+    if (isInner() || !memory.backing().countClose()) {
       return;
     }
     try {
@@ -117,6 +129,15 @@ public abstract class AbstractSketch extends Handle implements Sketch {
     } finally {
       memory.close();
     }
+  }
+
+  /** An inner sketch has no header, and leaves the care of its file to the sketch around it. */
+  private boolean isInner() {
+    return !owner.equals(this);
+  }
+
+  private AbstractSketch outer() {
+    return (AbstractSketch) owner;
   }
 
   @Override

@@ -45,6 +45,12 @@ public final class HeaderBytes {
   /** The rest of the header is for the spec of the sketches that a sketch holds. */
   public static final int NESTED_SPEC_OFFSET = StatusWords.END;
 
+  // A nested spec has the sketch's own fields from the type to the seed, in the same order.
+  public static final int NESTED_LAYOUT_VERSION_OFFSET = NESTED_SPEC_OFFSET;
+  public static final int NESTED_TYPE_OFFSET = NESTED_LAYOUT_VERSION_OFFSET + Short.BYTES;
+  public static final int NESTED_PARAMETERS_OFFSET =
+      NESTED_TYPE_OFFSET + LENGTH_OFFSET - TYPE_OFFSET;
+
   private static final byte[] MAGIC = "SHMSKTCH".getBytes(US_ASCII);
 
   private final byte[] array;

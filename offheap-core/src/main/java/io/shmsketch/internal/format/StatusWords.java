@@ -23,7 +23,10 @@ public final class StatusWords {
   /** Not zero once a store has begun to rebuild this file, in a newer layout or another size. */
   public static final int REBUILD = LENGTH + Long.BYTES;
 
-  static final int END = REBUILD + Long.BYTES;
+  /** Zero, and kept for a later use. */
+  private static final int SPARE = REBUILD + Long.BYTES;
+
+  static final int END = SPARE + Long.BYTES;
 
   public static final long VALUE_MASK = -1L >>> Byte.SIZE;
 

@@ -28,13 +28,25 @@ public abstract class Handle {
   /** The store sets this before it gives the handle out. */
   Successor successor = update -> {};
 
+  /** The handle whose memory starts with the header: this one, except in a {@link Nest}. */
+  protected final Handle owner;
+
+  /** Where an inner sketch is in its owner, or else 0. */
+  private final long place;
+
+  /** Whether the handle is writable and has its own header. One flag keeps that case fast. */
+  private final boolean writesOwnFile;
+
   protected Handle(Attachment attachment) {
     this.spec = attachment.header().spec().upgraded();
     this.identity = attachment.header().identity();
     this.memory = attachment.memory();
-    this.hasher =
-        spec.layout().hashFunction().hasher(spec.seed(), spec.keyType(), spec.maxKeyBytes());
     this.readOnly = memory.isReadOnly();
+    Nest<?> nest = attachment.nest();
+    this.hasher = nest == null ? spec.newHasher() : nest.hasher;
+    this.owner = nest == null ? this : nest.owner;
+    this.place = attachment.place();
+    this.writesOwnFile = !readOnly && nest == null;
   }
 
   /**
@@ -43,7 +55,13 @@ public abstract class Handle {
    */
   protected final void beforeUpdate() {
     memory.refresh();
-    if (readOnly || memory.getPlain(StatusWords.CLAIM) != 0) {
+    if (!writesOwnFile || memory.getPlain(StatusWords.CLAIM) != 0) {
+      requireOwnerWritable();
+    }
+  }
+
+  private void requireOwnerWritable() {
+    if (readOnly || owner.memory.getPlain(StatusWords.CLAIM) != 0) {
       throw refusal();
     }
   }
@@ -58,8 +76,12 @@ public abstract class Handle {
   /** Every merge starts here. Returns the source, checked to merge into this sketch. */
   protected final <T extends Sketch> T beforeMerge(Sketch source, Class<T> type) {
     spec.requireMerges(source.spec());
-    Memory theirs = ((Handle) source).memory;
-    if (!memory.equals(theirs) && memory.backing().isSameFileAs(theirs.backing())) {
+    Handle other = (Handle) source;
+    Memory mine = owner.memory;
+    Memory theirs = other.owner.memory;
+    if (place == other.place
+        && !mine.equals(theirs)
+        && mine.backing().isSameFileAs(theirs.backing())) {
       throw new IllegalArgumentException("cannot merge a file into itself through another handle");
     }
     beforeUpdate();
@@ -103,7 +125,7 @@ public abstract class Handle {
    * deleted instead, so that the first part is gone.
    */
   protected final boolean finishInSuccessor(Consumer<Sketch> rest) {
-    if (StatusWords.get(memory, StatusWords.REBUILD) == 0) {
+    if (StatusWords.get(owner.memory, StatusWords.REBUILD) == 0) {
       return false;
     }
     try {

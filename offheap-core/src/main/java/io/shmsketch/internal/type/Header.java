@@ -3,18 +3,12 @@ package io.shmsketch.internal.type;
 import static io.shmsketch.internal.format.HeaderBytes.CREATION_ID_OFFSET;
 import static io.shmsketch.internal.format.HeaderBytes.FILE_ID_OFFSET;
 import static io.shmsketch.internal.format.HeaderBytes.FLAGS_OFFSET;
-import static io.shmsketch.internal.format.HeaderBytes.HASH_OFFSET;
-import static io.shmsketch.internal.format.HeaderBytes.KEY_TYPE_OFFSET;
 import static io.shmsketch.internal.format.HeaderBytes.LAYOUT_VERSION_OFFSET;
 import static io.shmsketch.internal.format.HeaderBytes.LENGTH_OFFSET;
-import static io.shmsketch.internal.format.HeaderBytes.MAX_PARAMETERS;
-import static io.shmsketch.internal.format.HeaderBytes.PARAMETERS_OFFSET;
-import static io.shmsketch.internal.format.HeaderBytes.SEED_OFFSET;
+import static io.shmsketch.internal.format.HeaderBytes.NESTED_LAYOUT_VERSION_OFFSET;
 import static io.shmsketch.internal.format.HeaderBytes.SNAPSHOT_TIME_OFFSET;
-import static io.shmsketch.internal.format.HeaderBytes.TYPE_OFFSET;
 import static io.shmsketch.internal.format.HeaderBytes.VERSION_OFFSET;
 
-import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFormatException;
@@ -27,8 +21,7 @@ import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Memory;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.List;
+import java.util.Optional;
 
 /**
  * What a sketch's {@link HeaderBytes} say about it.
@@ -42,9 +35,6 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
 
   /** The offset of the body. */
   public static final int BYTES = HeaderBytes.BYTES;
-
-  private static final List<KeyType> KEY_TYPES =
-      List.of(KeyType.UNDECLARED, KeyType.TEXT, KeyType.LONG);
 
   /** Describes a sketch that has not grown. */
   public Header(Spec<?> spec, FileIdentity identity) {
@@ -83,13 +73,12 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
               .formatted(flags));
     }
     int layoutVersion = header.version() == 1 ? 1 : bytes.getChar(LAYOUT_VERSION_OFFSET);
-    TypeDescriptor<?> type = SketchTypes.stored(bytes.getChar(TYPE_OFFSET), layoutVersion);
-    long[] words = new long[MAX_PARAMETERS];
-    Arrays.setAll(words, i -> bytes.getLong(PARAMETERS_OFFSET + i * Long.BYTES));
-    int keys =
-        Checks.intInRange("key type", bytes.getChar(KEY_TYPE_OFFSET), 0, KEY_TYPES.size() - 1);
-    Spec<?> spec =
-        new Spec<>(type.decoder().apply(words), bytes.getLong(SEED_OFFSET), KEY_TYPES.get(keys));
+    Optional<Spec<?>> nested = Optional.empty();
+    if (header.version() > 1 && SpecFields.NESTED.isPresentIn(bytes)) {
+      int nestedVersion = bytes.getChar(NESTED_LAYOUT_VERSION_OFFSET);
+      nested = Optional.of(SpecFields.NESTED.read(bytes, nestedVersion, Optional.empty()));
+    }
+    Spec<?> spec = SpecFields.OWN.read(bytes, layoutVersion, nested);
     FileIdentity identity =
         new FileIdentity(
             bytes.getLong(CREATION_ID_OFFSET),
@@ -108,7 +97,7 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
 
   /** Returns whether the sketch has a layout that this release only reads. */
   public boolean isOutdated() {
-    return !spec.upgraded().equals(spec);
+    return spec.layout().version() != spec.layout().upgraded().version();
   }
 
   /** Writes the header into memory that nobody else can see yet. */
@@ -128,17 +117,14 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
     boolean formatOne = SketchTypes.isInFormatOne(layout.type()) && layout.version() == 1;
     bytes.putChar(VERSION_OFFSET, (char) (formatOne ? 1 : Sketch.FORMAT_VERSION));
     bytes.putChar(LAYOUT_VERSION_OFFSET, (char) (formatOne ? 0 : layout.version()));
-    bytes.putChar(TYPE_OFFSET, (char) SketchTypes.idOf(layout.type()));
-    bytes.putChar(HASH_OFFSET, (char) layout.hashFunction().id());
-    bytes.putChar(KEY_TYPE_OFFSET, (char) KEY_TYPES.indexOf(spec.keyType()));
-    bytes.putLong(SEED_OFFSET, spec.seed());
+    SpecFields.OWN.write(bytes, spec);
     bytes.putLong(LENGTH_OFFSET, spec.sizeInBytes());
     bytes.putLong(CREATION_ID_OFFSET, identity.creationId());
     bytes.putLong(FILE_ID_OFFSET, identity.fileId());
     bytes.putLong(SNAPSHOT_TIME_OFFSET, identity.snapshotMillis());
-    List<Parameter> parameters = layout.parameters();
-    for (int i = 0; i < parameters.size(); i++) {
-      bytes.putLong(PARAMETERS_OFFSET + i * Long.BYTES, parameters.get(i).word());
+    if (layout instanceof NestingLayout<?> nesting) {
+      bytes.putChar(NESTED_LAYOUT_VERSION_OFFSET, (char) nesting.inner().layout().version());
+      SpecFields.NESTED.write(bytes, nesting.inner());
     }
     if (length > spec.sizeInBytes()) {
       bytes.putLong(StatusWords.LENGTH, StatusWords.encode(length));

@@ -1,6 +1,7 @@
 package io.shmsketch.internal.type;
 
 import io.shmsketch.KeyType;
+import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
@@ -8,6 +9,7 @@ import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.Seal;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
@@ -59,7 +61,14 @@ public record Spec<T extends Sketch>(
   }
 
   private Spec<T> withSeedDrawn() {
-    return drawsSeed ? withSeed(new SecureRandom().nextLong()) : this;
+    Spec<T> own = drawsSeed ? withSeed(new SecureRandom().nextLong()) : this;
+    return layout instanceof NestingLayout<T> nesting
+        ? own.withLayout(nesting.withInner(nesting.inner().withSeedDrawn()))
+        : own;
+  }
+
+  KeyHasher newHasher() {
+    return layout.hashFunction().hasher(seed, keyType, maxKeyBytes());
   }
 
   @Override
@@ -74,7 +83,8 @@ public record Spec<T extends Sketch>(
 
   /** Returns this spec with its type's newest layout. */
   public Spec<T> upgraded() {
-    return withLayout(layout.upgraded());
+    Layout<T> newest = layout.upgraded();
+    return newest.version() == layout.version() ? this : withLayout(newest);
   }
 
   @Override
@@ -160,10 +170,11 @@ public record Spec<T extends Sketch>(
   /** Creates an empty sketch in zeroed memory of {@link #sizeInBytes}. */
   public T create(Memory memory, FileIdentity identity) {
     layout.initialize(memory);
-    Header header = new Header(withSeedDrawn(), identity);
+    Spec<T> drawn = withSeedDrawn();
+    Header header = new Header(drawn, identity);
     header.writeTo(memory);
     Seal.beginWriting(memory, layout.crashEffect());
-    return layout.attach(new Attachment(header, memory, false));
+    return drawn.layout.attach(new Attachment(header, memory, false));
   }
 
   @Override
@@ -221,11 +232,23 @@ public record Spec<T extends Sketch>(
         requireSame(message, mine.get(i).name(), theirs.get(i).value(), mine.get(i).value());
       }
     }
-    if (!drawsSeed) {
+    // A merge of nested sketches goes key by key, so the seed that places those keys is free.
+    if (!drawsSeed && !(merging && layout instanceof NestingLayout)) {
       requireSame(message, "seed", other.seed, seed);
     }
     if (keyType != KeyType.UNDECLARED && other.keyType != KeyType.UNDECLARED) {
       requireSame(message, "keys", other.keyTypeName(), keyTypeName());
+    }
+    if (layout instanceof NestingLayout<?> own && other.layout instanceof NestingLayout<?> others) {
+      own.inner().compareAsInner(others.inner(), merging, message);
+    }
+  }
+
+  private void compareAsInner(Spec<?> other, boolean merging, String message) {
+    compare(other, merging, message.formatted("inner %s", "%s", "%s"));
+    if (merging && !Mergeable.class.isAssignableFrom(type().handleClass())) {
+      throw new SpecMismatchException(
+          "cannot merge these maps, because sketches of type " + typeName() + " do not merge");
     }
   }
 
@@ -249,6 +272,7 @@ public record Spec<T extends Sketch>(
 
   @Override
   public String toString() {
-    return typeName() + parameters();
+    String held = layout instanceof NestingLayout<?> nesting ? " of " + nesting.inner() : "";
+    return typeName() + parameters() + held;
   }
 }

@@ -15,19 +15,29 @@ import java.util.function.IntFunction;
  * it. {@link SketchTypes} gives it its id, and each {@link Layout} says what depends on parameters,
  * such as whether a machine crash can tear it.
  *
- * @param decoder rebuilds a layout from the header's parameter words, or throws {@link
- *     IllegalArgumentException}
+ * @param decoder rebuilds a layout from a header
  * @param sizer builds a spec from the options
  * @param examples gives a spec of ordinary accuracy for a number of distinct keys
  */
 public record TypeDescriptor<T extends Sketch>(
     String name,
     Class<T> handleClass,
-    Function<long[], Layout<T>> decoder,
+    Decoder<T> decoder,
     List<SketchOption> options,
     Function<SketchType.Options, SketchSpec<T>> sizer,
     IntFunction<SketchSpec<T>> examples)
     implements SketchType<T> {
+  /** Rebuilds a layout from a header, or throws {@link IllegalArgumentException}. */
+  public interface Decoder<T extends Sketch> {
+    /** Decodes the parameter words of a header that has no nested spec. */
+    Layout<T> decode(long[] words);
+
+    /** Decodes those of a header that has one. Only a {@link NestingLayout} overrides this. */
+    default Layout<T> decode(long[] words, Spec<?> nested) {
+      throw new IllegalArgumentException("its type has no nested spec");
+    }
+  }
+
   @Override
   public SketchSpec<T> spec(SketchType.Options values) {
     return sizer.apply(values);

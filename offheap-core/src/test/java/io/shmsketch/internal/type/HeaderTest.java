@@ -52,7 +52,7 @@ class HeaderTest {
                 StatusWords.LENGTH,
                 StatusWords.REBUILD,
                 HeaderBytes.NESTED_SPEC_OFFSET))
-        .containsExactly(124, 126, 152, 160, 168);
+        .containsExactly(124, 126, 152, 160, 176);
   }
 
   @Test

@@ -1,0 +1,102 @@
+package io.shmsketch.keyed;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers handles on the heap, each under a 64-bit <em>tag</em>, so that a lookup need not make
+ * one. It is a hash table with linear probing, and takes no lock.
+ *
+ * <p>A key of a map never moves and is never removed, so an entry never goes stale. An entry may be
+ * lost, though, at the small cost of making its handle again. That keeps growth simple: one thread
+ * copies the table, and what others add to the old one meanwhile is dropped.
+ */
+final class HandleCache<T> {
+  /**
+   * Its fields are final, so a thread that finds it without synchronizing sees the whole handle.
+   *
+   * @param text the key, where the tag is only its hash code
+   */
+  record Entry<T>(long tag, @Nullable String text, T handle) {}
+
+  private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Entry[].class);
+  private static final int FIRST_SLOTS = 64;
+  private static final int MAX_SLOTS = 1 << 30;
+
+  /** Tags may come from adversaries, so they must not be able to tell which ones collide. */
+  private final long salt = ThreadLocalRandom.current().nextLong();
+
+  private volatile Table<T> table = new Table<>(FIRST_SLOTS);
+
+  private static final class Table<T> {
+    final @Nullable Entry<T>[] slots;
+    final AtomicInteger used = new AtomicInteger();
+
+    @SuppressWarnings("unchecked") // an array cannot have a type argument
+    Table(int size) {
+      slots = (Entry<T>[]) new Entry<?>[size];
+    }
+  }
+
+  @Nullable Entry<T> get(long tag) {
+    @Nullable Entry<T>[] slots = table.slots;
+    for (int at = start(tag); ; at++) {
+      Entry<T> entry = slots[at & (slots.length - 1)];
+      if (entry == null || entry.tag == tag) {
+        return entry;
+      }
+    }
+  }
+
+  /** Adds an entry, unless there is one with its tag. */
+  void offer(Entry<T> entry) {
+    Table<T> current = table;
+    int size = current.slots.length;
+    // Past half full, the table is waiting to be replaced. Empty slots must remain to end a search.
+    if (current.used.get() > size / 2) {
+      return;
+    }
+    int used = current.used.incrementAndGet();
+    if (used <= size / 2) {
+      insert(current, entry);
+    }
+    // Slots are cheap beside handles, and each further probe costs a cache miss.
+    if (used == size / 4 && size < MAX_SLOTS) {
+      table = doubled(current);
+    }
+  }
+
+  private Table<T> doubled(Table<T> old) {
+    Table<T> larger = new Table<>(2 * old.slots.length);
+    int used = 0;
+    for (Entry<T> entry : old.slots) {
+      if (entry != null) {
+        insert(larger, entry);
+        used++;
+      }
+    }
+    // The count must stay below the one that starts the next doubling, or that would never come.
+    larger.used.set(Math.min(used, larger.slots.length / 4 - 1));
+    return larger;
+  }
+
+  private void insert(Table<T> target, Entry<T> entry) {
+    for (int at = start(entry.tag); ; at++) {
+      Entry<?> found =
+          (Entry<?>)
+              SLOTS.compareAndExchange(
+                  target.slots, at & (target.slots.length - 1), (Entry<?>) null, entry);
+      if (found == null || found.tag == entry.tag) {
+        return;
+      }
+    }
+  }
+
+  private int start(long tag) {
+    long mixed = (tag ^ salt) * 0x9E37_79B9_7F4A_7C15L;
+    return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8_FEB8_6659_FD93L) >>> 32);
+  }
+}

@@ -1,0 +1,2 @@
+/** A sketch for each key, all in one file. */
+package io.shmsketch.keyed;

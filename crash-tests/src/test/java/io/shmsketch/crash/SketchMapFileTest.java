@@ -9,6 +9,8 @@ import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.keyed.SketchMap;
@@ -16,6 +18,7 @@ import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
@@ -39,7 +42,11 @@ class SketchMapFileTest {
   }
 
   static List<SketchSpec<?>> innerSpecs() {
-    return Samples.specs(10 * KEYS).stream()
+    return Stream.concat(
+            Samples.specs(10 * KEYS).stream(),
+            Stream.of(
+                ExactSet.spec(10 * KEYS, Duration.ofDays(1)),
+                CounterMap.spec(10 * KEYS, Duration.ofDays(1))))
         .filter(spec -> !((Spec<?>) spec).layout().grows())
         .toList();
   }

@@ -223,6 +223,8 @@ public record Spec<T extends Sketch>(
     boolean absorbed = merging && layout.absorbs(other.layout);
     if (!absorbed) {
       requireSame(message, "type", other.typeName(), typeName());
+      requireSame(
+          message, "parameters", other.askedParameters().keySet(), askedParameters().keySet());
     }
     requireSame(message, "hash", other.layout.hashFunction(), layout.hashFunction());
     List<Parameter> mine = layout.parameters();

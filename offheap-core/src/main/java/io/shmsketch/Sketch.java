@@ -74,6 +74,13 @@ public interface Sketch extends AutoCloseable {
   /** Checks the header, the checksum if there is one, and the structure's invariants. */
   void verify() throws SketchFormatException;
 
+  /**
+   * Lets another thread update a {@link SketchSpec#singleWriter single-writer} sketch. The first
+   * thread to update one is its writer, until that thread calls this or ends. On any other thread,
+   * or any other sketch, this does nothing.
+   */
+  void releaseWriter();
+
   /** Takes every page fault now, rather than on the hot path. Changes nothing. */
   void preTouch();
 

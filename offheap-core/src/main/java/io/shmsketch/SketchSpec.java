@@ -72,6 +72,17 @@ public interface SketchSpec<T extends Sketch> {
   /** Returns this spec, declaring that its keys are {@link KeyType#LONG}. */
   SketchSpec<T> longKeys();
 
+  /**
+   * Returns this spec for a sketch that only one thread of one process updates at a time, which
+   * makes updates faster. Any number of threads and processes may still read it. A second writable
+   * open of its file is refused, as is an update from a second thread; see {@link
+   * Sketch#releaseWriter}.
+   */
+  SketchSpec<T> singleWriter();
+
+  /** Returns whether this spec is for a {@link #singleWriter}. */
+  boolean isSingleWriter();
+
   /** Creates an empty sketch in direct memory of its own. */
   T allocateDirect();
 

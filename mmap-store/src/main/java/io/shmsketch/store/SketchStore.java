@@ -5,6 +5,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
+import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.NameWatch;
 import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.Naming;
@@ -17,6 +18,7 @@ import io.shmsketch.store.internal.snapshot.SnapshotDirectory;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -183,7 +185,7 @@ public final class SketchStore implements AutoCloseable {
 
   /** Writes a snapshot to {@code target}. See {@link SketchFile#writeSnapshotOf}. */
   public void snapshot(String name, Path target) throws IOException {
-    try (Sketch source = open(name, Sketch.class)) {
+    try (Sketch source = openToCopy(name)) {
       SketchFile.at(target, access).writeSnapshotOf(source);
     }
   }
@@ -242,6 +244,19 @@ public final class SketchStore implements AutoCloseable {
       throws IOException {
     Path path = pathOf(name);
     return handles.open(path, type, wanted, () -> file(name).open(type, wanted, !readOnly));
+  }
+
+  /** Opens a sketch as a reader if it can, so as to leave its writers and its seal alone. */
+  private Sketch openToCopy(String name) throws IOException {
+    handles.requireOpen();
+    try {
+      return Opened.open(pathOf(name), MapMode.CONFINED_READ, Sketch.class, null).sketch();
+    } catch (IOException e) {
+      if (e instanceof NoSuchFileException || Opened.isTorn(e)) {
+        return open(name, Sketch.class); // This restores it, if it can be restored.
+      }
+      throw e;
+    }
   }
 
   private SketchFile writable(String name) throws IOException {

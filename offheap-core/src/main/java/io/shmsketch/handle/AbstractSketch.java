@@ -9,6 +9,7 @@ import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.memory.WriterSeat;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Header;
@@ -90,6 +91,14 @@ public abstract class AbstractSketch extends Handle implements Sketch {
       verifyBody();
     } catch (SketchDamagedException e) {
       throw new SketchFormatException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public final void releaseWriter() {
+    WriterSeat seat = memory.seat();
+    if (seat != null) {
+      seat.release();
     }
   }
 

@@ -39,6 +39,9 @@ public final class HeaderBytes {
   /** Flags for features that a reader must understand, or else refuse the sketch. */
   public static final int FLAGS_OFFSET = LAYOUT_VERSION_OFFSET + Short.BYTES;
 
+  /** The flag of a sketch that is updated without atomics, by one thread at a time. */
+  public static final int SINGLE_WRITER_FLAG = 1;
+
   /** See {@link StatusWords}. */
   public static final int STATUS_OFFSET = FLAGS_OFFSET + Short.BYTES;
 

@@ -23,10 +23,10 @@ public final class StatusWords {
   /** Not zero once a store has begun to rebuild this file, in a newer layout or another size. */
   public static final int REBUILD = LENGTH + Long.BYTES;
 
-  /** Zero, and kept for a later use. */
-  private static final int SPARE = REBUILD + Long.BYTES;
+  /** In a single-writer sketch, how many times it has been opened for writing. Otherwise zero. */
+  public static final int WRITER = REBUILD + Long.BYTES;
 
-  static final int END = SPARE + Long.BYTES;
+  static final int END = WRITER + Long.BYTES;
 
   public static final long VALUE_MASK = -1L >>> Byte.SIZE;
 
@@ -41,7 +41,7 @@ public final class StatusWords {
   }
 
   public static boolean compareAndSet(Memory memory, int offset, long expected, long value) {
-    return memory.compareAndSet(offset, encode(expected), encode(value));
+    return memory.compareAndSetAtomically(offset, encode(expected), encode(value));
   }
 
   /** Returns whether a word's check byte matches its value. */

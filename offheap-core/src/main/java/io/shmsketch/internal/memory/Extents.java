@@ -31,6 +31,7 @@ public final class Extents {
     if (fresh.isEmpty()) {
       return found;
     }
+    fresh.get().reserveFor(root.seat());
     Extent extent = new Extent(offset, bytes, fresh.get(), 0);
     while (!added.compareAndSet(known, Stream.concat(known.stream(), Stream.of(extent)).toList())) {
       known = added();

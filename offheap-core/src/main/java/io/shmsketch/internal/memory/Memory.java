@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
  * multiples of 8. A buffer's index is an {@code int}, so the bytes are split into chunks, which are
  * direct buffers of {@link #CHUNK_BYTES} each. No offset reaches outside them.
  *
+ * <p>For a single writer, nothing can come between a load and a store, so each atomic update
+ * becomes those two. The store keeps its order with all earlier ones, which is all that a reader
+ * relies on.
+ *
  * <p>Closing only drops the buffers. A thread that already holds one finishes on memory that the
  * collector keeps mapped, or is stopped by the arena's own check, so no race can crash the JVM.
  * Before Java 25 a var handle does not itself keep its buffer reachable, so each access that uses
@@ -36,6 +40,12 @@ public final class Memory {
   private static final VarHandle WORDS =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  /**
+   * Which ordered store is the cheap one. On ARM a release store is compiled with a full barrier.
+   */
+  private static final boolean VOLATILE_STORES_ARE_CHEAP =
+      "aarch64".equals(System.getProperty("os.arch"));
+
   private final long size;
   private final boolean readOnly;
   private final Backing backing;
@@ -46,6 +56,9 @@ public final class Memory {
   // are this and 0, except in a region.
   private final Memory whole;
   private final long shift;
+
+  // Set before a handle is made, if only one thread at a time will write.
+  private @Nullable WriterSeat seat;
 
   // The chunk when there is just one, so that finding it does not wait for the hash. Every direct
   // buffer is a MappedByteBuffer, and that type lets the compiler bind calls without a profile.
@@ -81,6 +94,7 @@ public final class Memory {
     this.backing = whole.backing;
     this.closed = whole.closed;
     this.extents = whole.extents;
+    this.seat = whole.seat;
     this.whole = whole;
     this.shift = shift;
   }
@@ -205,6 +219,13 @@ public final class Memory {
   }
 
   public boolean compareAndSet(long offset, long expected, long value) {
+    return seat == null
+        ? compareAndSetAtomically(offset, expected, value)
+        : exchangeAlone(offset, expected, value) == expected;
+  }
+
+  /** As {@link #compareAndSet}, for a word that others may write even beside a single writer. */
+  public boolean compareAndSetAtomically(long offset, long expected, long value) {
     ByteBuffer chunk = chunk(offset);
     boolean result = WORDS.compareAndSet(chunk, index(offset), expected, value);
     Reference.reachabilityFence(chunk);
@@ -213,6 +234,9 @@ public final class Memory {
 
   /** Returns the value found, which equals {@code expected} if the word was set. */
   public long compareAndExchange(long offset, long expected, long value) {
+    if (seat != null) {
+      return exchangeAlone(offset, expected, value);
+    }
     ByteBuffer chunk = chunk(offset);
     long result = (long) WORDS.compareAndExchange(chunk, index(offset), expected, value);
     Reference.reachabilityFence(chunk);
@@ -221,9 +245,46 @@ public final class Memory {
 
   public long getAndAdd(long offset, long delta) {
     ByteBuffer chunk = chunk(offset);
-    long result = (long) WORDS.getAndAdd(chunk, index(offset), delta);
+    int index = index(offset);
+    long result;
+    if (seat == null) {
+      result = (long) WORDS.getAndAdd(chunk, index, delta);
+    } else {
+      result = (long) WORDS.get(chunk, index);
+      putInOrder(chunk, index, result + delta);
+    }
     Reference.reachabilityFence(chunk);
     return result;
+  }
+
+  /** Makes every update the work of whichever thread has a seat. */
+  public void reserveFor(@Nullable WriterSeat writer) {
+    seat = writer;
+  }
+
+  /** Returns the seat of the single writer, or null if any thread may write. */
+  public @Nullable WriterSeat seat() {
+    return seat;
+  }
+
+  private long exchangeAlone(long offset, long expected, long value) {
+    ByteBuffer chunk = chunk(offset);
+    int index = index(offset);
+    long found = (long) WORDS.get(chunk, index);
+    if (found == expected) {
+      putInOrder(chunk, index, value);
+    }
+    Reference.reachabilityFence(chunk);
+    return found;
+  }
+
+  private void putInOrder(ByteBuffer chunk, int index, long value) {
+    assert seat != null && seat.isFreeOrMine() : "a write beside the single writer must be atomic";
+    if (VOLATILE_STORES_ARE_CHEAP) {
+      WORDS.setVolatile(chunk, index, value);
+    } else {
+      WORDS.setRelease(chunk, index, value);
+    }
   }
 
   /** Copies bytes out. A word that is being written may tear. */
@@ -278,7 +339,7 @@ public final class Memory {
     for (long offset = 0; offset < size + PAGE_BYTES; offset += PAGE_BYTES) {
       long word = Math.min(offset, size - Long.BYTES);
       long seen = getVolatile(word);
-      while (!readOnly && !compareAndSet(word, seen, seen)) {
+      while (!readOnly && !compareAndSetAtomically(word, seen, seen)) {
         seen = getVolatile(word);
       }
     }

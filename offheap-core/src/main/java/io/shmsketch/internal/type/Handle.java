@@ -8,6 +8,7 @@ import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.memory.WriterSeat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
@@ -34,7 +35,7 @@ public abstract class Handle {
   /** Where an inner sketch is in its owner, or else 0. */
   private final long place;
 
-  /** Whether the handle is writable and has its own header. One flag keeps that case fast. */
+  /** Whether the handle is a shared writer with its own header. One flag keeps that case fast. */
   private final boolean writesOwnFile;
 
   protected Handle(Attachment attachment) {
@@ -46,7 +47,7 @@ public abstract class Handle {
     this.hasher = nest == null ? spec.newHasher() : nest.hasher;
     this.owner = nest == null ? this : nest.owner;
     this.place = attachment.place();
-    this.writesOwnFile = !readOnly && nest == null;
+    this.writesOwnFile = !readOnly && nest == null && memory.seat() == null;
   }
 
   /**
@@ -61,8 +62,17 @@ public abstract class Handle {
   }
 
   private void requireOwnerWritable() {
-    if (readOnly || owner.memory.getPlain(StatusWords.CLAIM) != 0) {
+    Memory header = owner.memory;
+    if (readOnly || header.getPlain(StatusWords.CLAIM) != 0) {
       throw refusal();
+    }
+    WriterSeat seat = header.seat();
+    if (seat != null) {
+      if (header.getPlain(StatusWords.WRITER) != seat.term()) {
+        throw new IllegalStateException(
+            "the sketch is for a single writer, and another has opened it");
+      }
+      seat.require();
     }
   }
 

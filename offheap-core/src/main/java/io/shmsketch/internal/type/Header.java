@@ -20,6 +20,7 @@ import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.memory.WriterSeat;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
@@ -66,8 +67,8 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
 
   private static Header decode(HeaderBytes header) throws SketchFormatException {
     ByteBuffer bytes = header.fields();
-    int flags = bytes.getChar(FLAGS_OFFSET);
-    if (header.version() > 1 && flags != 0) {
+    int flags = header.version() == 1 ? 0 : bytes.getChar(FLAGS_OFFSET);
+    if ((flags & ~HeaderBytes.SINGLE_WRITER_FLAG) != 0) {
       throw new SketchFormatException(
           "it needs features that are unknown here (flags 0x%x): try a newer release"
               .formatted(flags));
@@ -78,7 +79,8 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
       int nestedVersion = bytes.getChar(NESTED_LAYOUT_VERSION_OFFSET);
       nested = Optional.of(SpecFields.NESTED.read(bytes, nestedVersion, Optional.empty()));
     }
-    Spec<?> spec = SpecFields.OWN.read(bytes, layoutVersion, nested);
+    Spec<?> stored = SpecFields.OWN.read(bytes, layoutVersion, nested);
+    Spec<?> spec = flags == 0 ? stored : stored.singleWriter();
     FileIdentity identity =
         new FileIdentity(
             bytes.getLong(CREATION_ID_OFFSET),
@@ -114,7 +116,10 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
     Layout<?> layout = spec.layout();
     HeaderBytes header = HeaderBytes.blank();
     ByteBuffer bytes = header.fields();
-    boolean formatOne = SketchTypes.isInFormatOne(layout.type()) && layout.version() == 1;
+    boolean formatOne =
+        SketchTypes.isInFormatOne(layout.type()) && layout.version() == 1 && !spec.isSingleWriter();
+    bytes.putChar(
+        FLAGS_OFFSET, (char) (spec.isSingleWriter() ? HeaderBytes.SINGLE_WRITER_FLAG : 0));
     bytes.putChar(VERSION_OFFSET, (char) (formatOne ? 1 : Sketch.FORMAT_VERSION));
     bytes.putChar(LAYOUT_VERSION_OFFSET, (char) (formatOne ? 0 : layout.version()));
     SpecFields.OWN.write(bytes, spec);
@@ -140,13 +145,30 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
     }
   }
 
+  /**
+   * Returns a handle on trusted memory. A single writer starts a new term. A store's lock keeps a
+   * second writer out, but a caller's buffer has no lock and a file's can be lost. The new term
+   * then stops the earlier writer at its next update.
+   */
+  Sketch attach(Memory memory, boolean afterCrash) {
+    if (spec.isSingleWriter() && !memory.isReadOnly()) {
+      long term;
+      do {
+        term = StatusWords.get(memory, StatusWords.WRITER) + 1;
+      } while (!StatusWords.compareAndSet(
+          memory, StatusWords.WRITER, term - 1, term & StatusWords.VALUE_MASK));
+      memory.reserveFor(new WriterSeat(StatusWords.encode(term & StatusWords.VALUE_MASK)));
+    }
+    return spec.layout().attach(new Attachment(this, memory, afterCrash));
+  }
+
   /** Returns a handle on memory that starts with this header, if its content can be trusted. */
   public <T extends Sketch> T open(Memory memory, Class<T> type) throws SketchFormatException {
     spec.requireHandle(type);
     CrashEffect effect = spec.layout().crashEffect();
     try {
       boolean afterCrash = Seal.admit(memory, effect);
-      T sketch = type.cast(spec.layout().attach(new Attachment(this, memory, afterCrash)));
+      T sketch = type.cast(attach(memory, afterCrash));
       Seal.beginWriting(memory, effect);
       return sketch;
     } catch (SketchDamagedException e) {

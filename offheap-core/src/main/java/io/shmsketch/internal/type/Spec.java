@@ -27,7 +27,8 @@ import org.agrona.concurrent.AtomicBuffer;
  * @param drawsSeed whether each sketch that is created gets a random seed, and any seed opens
  */
 public record Spec<T extends Sketch>(
-    Layout<T> layout, long seed, KeyType keyType, boolean drawsSeed) implements SketchSpec<T> {
+    Layout<T> layout, long seed, KeyType keyType, boolean drawsSeed, boolean isSingleWriter)
+    implements SketchSpec<T> {
 
   public Spec {
     long body = layout.bodyBytes();
@@ -35,6 +36,10 @@ public record Spec<T extends Sketch>(
       throw Checks.tooLarge();
     }
     layout.hashFunction().checkSeed(seed);
+    if (layout instanceof NestingLayout<T> nesting && nesting.inner().isSingleWriter) {
+      throw new IllegalArgumentException(
+          "call singleWriter() on the spec of the map, not on that of its sketches");
+    }
     if (layout.keyType() != KeyType.UNDECLARED && layout.keyType() != keyType) {
       throw new IllegalArgumentException(
           "the keys of a " + layout.type().name() + " are always longs");
@@ -42,12 +47,12 @@ public record Spec<T extends Sketch>(
   }
 
   public Spec(Layout<T> layout, long seed, KeyType keyType) {
-    this(layout, seed, keyType, false);
+    this(layout, seed, keyType, false, false);
   }
 
   /** Returns the spec of a layout whose keys may come from adversaries. */
   public static <T extends Sketch> Spec<T> withRandomSeed(Layout<T> layout) {
-    return new Spec<>(layout, 0, layout.keyType(), true);
+    return new Spec<>(layout, 0, layout.keyType(), true, false);
   }
 
   /** Returns the spec of a layout with the default seed. */
@@ -57,7 +62,7 @@ public record Spec<T extends Sketch>(
 
   /** Returns this spec with another layout of its type. */
   public Spec<T> withLayout(Layout<T> other) {
-    return new Spec<>(other, seed, keyType, drawsSeed);
+    return new Spec<>(other, seed, keyType, drawsSeed, isSingleWriter);
   }
 
   private Spec<T> withSeedDrawn() {
@@ -125,17 +130,22 @@ public record Spec<T extends Sketch>(
 
   @Override
   public Spec<T> withSeed(long seed) {
-    return new Spec<>(layout, seed, keyType);
+    return new Spec<>(layout, seed, keyType, false, isSingleWriter);
+  }
+
+  @Override
+  public Spec<T> singleWriter() {
+    return new Spec<>(layout, seed, keyType, drawsSeed, true);
   }
 
   @Override
   public Spec<T> textKeys() {
-    return new Spec<>(layout, seed, KeyType.TEXT, drawsSeed);
+    return new Spec<>(layout, seed, KeyType.TEXT, drawsSeed, isSingleWriter);
   }
 
   @Override
   public Spec<T> longKeys() {
-    return new Spec<>(layout, seed, KeyType.LONG, drawsSeed);
+    return new Spec<>(layout, seed, KeyType.LONG, drawsSeed, isSingleWriter);
   }
 
   @Override
@@ -170,11 +180,10 @@ public record Spec<T extends Sketch>(
   /** Creates an empty sketch in zeroed memory of {@link #sizeInBytes}. */
   public T create(Memory memory, FileIdentity identity) {
     layout.initialize(memory);
-    Spec<T> drawn = withSeedDrawn();
-    Header header = new Header(drawn, identity);
+    Header header = new Header(withSeedDrawn(), identity);
     header.writeTo(memory);
     Seal.beginWriting(memory, layout.crashEffect());
-    return drawn.layout.attach(new Attachment(header, memory, false));
+    return type().handleClass().cast(header.attach(memory, false));
   }
 
   @Override
@@ -237,6 +246,9 @@ public record Spec<T extends Sketch>(
     // A merge of nested sketches goes key by key, so the seed that places those keys is free.
     if (!drawsSeed && !(merging && layout instanceof NestingLayout)) {
       requireSame(message, "seed", other.seed, seed);
+    }
+    if (!merging) {
+      requireSame(message, "single-writer", other.isSingleWriter, isSingleWriter);
     }
     if (keyType != KeyType.UNDECLARED && other.keyType != KeyType.UNDECLARED) {
       requireSame(message, "keys", other.keyTypeName(), keyTypeName());

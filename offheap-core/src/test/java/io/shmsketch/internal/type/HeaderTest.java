@@ -51,8 +51,9 @@ class HeaderTest {
                 HeaderBytes.FLAGS_OFFSET,
                 StatusWords.LENGTH,
                 StatusWords.REBUILD,
+                StatusWords.WRITER,
                 HeaderBytes.NESTED_SPEC_OFFSET))
-        .containsExactly(124, 126, 152, 160, 176);
+        .containsExactly(124, 126, 152, 160, 168, 176);
   }
 
   @Test

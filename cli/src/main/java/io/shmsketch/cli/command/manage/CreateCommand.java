@@ -9,6 +9,7 @@ import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.report.TextReport;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.store.FileAccess;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
@@ -26,6 +27,9 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description = "Creates a sketch, unless it exists with the same parameters.")
 public final class CreateCommand extends FileCommand {
+  /** The groups that a map has room for before it first grows. */
+  private static final int FIRST_GROUPS = 16;
+
   @Option(
       names = "--type",
       required = true,
@@ -42,6 +46,16 @@ public final class CreateCommand extends FileCommand {
       paramLabel = "N",
       description = "The seed of the hash. Only equal seeds merge.")
   private @Nullable String seed;
+
+  @Option(
+      names = "--per-key",
+      description = "Keeps one such sketch for each group, all in this file.")
+  private boolean perKey;
+
+  @Option(
+      names = "--single-writer",
+      description = "Makes updates faster, and lets only one process at a time make them.")
+  private boolean singleWriter;
 
   @Option(names = "--group", description = "Lets the file's group use it too.")
   private boolean group;
@@ -60,6 +74,7 @@ public final class CreateCommand extends FileCommand {
     @Override
     public Iterator<String> iterator() {
       return SketchType.all().stream()
+          .filter(type -> !type.options().isEmpty())
           .map(SketchType::name)
           .filter(name -> !name.startsWith(SizingOptions.WINDOWED))
           .iterator();
@@ -72,6 +87,8 @@ public final class CreateCommand extends FileCommand {
     try {
       spec = keys.declare(SizingOptions.specOf(command, type));
       spec = seed == null ? spec : spec.withSeed(parseOption("seed", seed, Numbers::integer));
+      spec = perKey ? SketchMap.spec(spec, FIRST_GROUPS).textKeys() : spec;
+      spec = singleWriter ? spec.singleWriter() : spec;
     } catch (IllegalArgumentException e) {
       throw Failure.usage(Failure.describe(e));
     }

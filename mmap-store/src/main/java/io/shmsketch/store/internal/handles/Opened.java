@@ -70,11 +70,15 @@ public record Opened<T extends Sketch>(T sketch, MappedFile file) implements Aut
       throws IOException {
     Header header = file.header();
     Layout<?> layout = header.spec().layout();
+    boolean singleWriter = mode.isWritable() && header.spec().isSingleWriter();
     MappedFile mapped = null;
     T sketch = null;
     try {
       mapped = new MappedFile(file.descriptor(), header.length(), mode);
       LayerFiles.of(file.name(), header).ifPresent(mapped::readExtentsFrom);
+      if (singleWriter) {
+        mapped.becomeSingleWriter();
+      }
       sketch = header.open(mapped.memory(), type);
     } catch (UncheckedIOException e) {
       throw e.getCause() instanceof SketchFormatException damaged
@@ -89,7 +93,7 @@ public record Opened<T extends Sketch>(T sketch, MappedFile file) implements Aut
     }
     boolean showsAsWriter =
         mode.isWritable() && layout.crashEffect() != CrashEffect.NONE && mapped.showAsWriter();
-    if (showsAsWriter || layout.grows()) {
+    if (singleWriter || showsAsWriter || layout.grows()) {
       file.handOverTo(mapped);
     }
     if (!mode.isConfined()) {

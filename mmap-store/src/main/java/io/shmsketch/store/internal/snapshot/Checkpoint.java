@@ -7,6 +7,7 @@ import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.mapping.Inode;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.NameWatch;
+import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -55,6 +56,9 @@ public final class Checkpoint {
 
   private void save(Path file) throws IOException {
     Optional<SavedSketch> pair = snapshots.map(directory -> SavedSketch.in(directory, file));
+    if (pair.isEmpty() && forceIfSingleWriter(file)) {
+      return;
+    }
     MapMode mode = pair.isPresent() ? MapMode.CONFINED_READ : MapMode.CONFINED_WRITE;
     try (Opened<Sketch> source = Opened.open(file, mode, Sketch.class, null)) {
       saved.add(source.file().inode()); // A failure after this is reported here, and only once.
@@ -71,6 +75,19 @@ public final class Checkpoint {
       if (!Opened.isTorn(e) || pair.isEmpty() || !pair.get().restore()) {
         throw e;
       }
+    }
+  }
+
+  /** Such a file cannot be opened for writing again. Its writer's own handle is flushed later. */
+  private static boolean forceIfSingleWriter(Path path) throws IOException {
+    try (NamedFile file = Naming.open(path, false)) {
+      boolean singleWriter = file.header().spec().isSingleWriter();
+      if (singleWriter) {
+        file.descriptor().force();
+      }
+      return singleWriter;
+    } catch (NoSuchFileException deletedMeanwhile) {
+      return false;
     }
   }
 

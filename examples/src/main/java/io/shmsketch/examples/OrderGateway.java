@@ -1,58 +1,43 @@
 package io.shmsketch.examples;
 
-import io.shmsketch.membership.WindowedBloomFilter;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shmsketch.CompositeKey;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.file.FileAlreadyExistsException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
- * Rejects orders that are sent twice. A journal on disk knows every order, but is slow to ask, so a
- * Bloom filter first picks out the ids that are surely new. Only the others are looked up, and a
- * false positive therefore never rejects an order. The gateway is killed, and its successor finds
- * the filter as it was left.
+ * Forwards each order exactly once, although clients send it to several gateways, and one gateway
+ * is killed. An order is accepted at the moment when {@code add} returns true, which happens in one
+ * gateway only. That gateway then forwards it, here by writing it to its own journal.
+ *
+ * <p>A kill can come between those two steps. The order is then accepted but not forwarded, and
+ * sending it again does not help, since it is a duplicate. Forwarding first would be worse, because
+ * two gateways could both do it. But the set holds every accepted order, so one process can
+ * {@linkplain #reconcile reconcile} it with the journals.
  */
 public final class OrderGateway {
-  private static final int ORDERS = 10_000;
-  private static final int ID_OFFSET = 8;
-  private static final int ID_BYTES = 16;
+  private static final SketchSpec<ExactSet> ACCEPTED = ExactSet.spec(10_000).textKeys();
+  private static final int ORDERS = 50_000;
+  private static final int ACCOUNTS = 100;
+  private static final int GATEWAYS = 3;
 
-  private final WindowedBloomFilter seen;
-  private final Path journal;
-  private int lookups;
+  /**
+   * The first gateway stalls after accepting so many orders, and is killed at that worst moment.
+   */
+  private static final int STALL_AFTER = 4000;
 
-  private OrderGateway(SketchStore store, Path journal) throws IOException {
-    this.seen =
-        store.openOrCreate(
-            "orders",
-            WindowedBloomFilter.spec(4L * ORDERS, 0.01, Duration.ofMinutes(10), 5).textKeys());
-    this.journal = Files.createDirectories(journal);
-  }
-
-  private boolean accept(DirectBuffer message) throws IOException {
-    // The filter first: a kill before the journal is written then costs a lookup, not a duplicate.
-    boolean surelyNew = seen.add(message, ID_OFFSET, ID_BYTES);
-    Path entry = journal.resolve(message.getStringWithoutLengthAscii(ID_OFFSET, ID_BYTES));
-    if (!surelyNew) {
-      lookups++;
-      if (Files.exists(entry)) {
-        return false;
-      }
-      seen.touch(message, ID_OFFSET, ID_BYTES); // a false positive is not recorded by add
-    }
-    try {
-      Files.createFile(entry);
-      return true;
-    } catch (FileAlreadyExistsException takenByAnotherGateway) {
-      return false;
-    }
-  }
+  private OrderGateway() {}
 
   public static void main(String[] args) throws IOException {
     if (args.length > 0) {
@@ -60,27 +45,85 @@ public final class OrderGateway {
       return;
     }
     try (Playground playground = new Playground()) {
-      ChildJvm first = playground.start(OrderGateway.class, 0);
-      System.out.println("first run:  " + first.readLine());
-      first.kill();
-      ChildJvm second = playground.start(OrderGateway.class, ORDERS - 1000); // 1000 are resent
-      System.out.println("after kill: " + second.readLine());
+      ExactSet accepted = playground.store.openOrCreate("accepted", ACCEPTED);
+      List<ChildJvm> gateways = new ArrayList<>();
+      while (gateways.size() < GATEWAYS) {
+        gateways.add(playground.start(OrderGateway.class, gateways.size()));
+      }
+      for (ChildJvm gateway : gateways) {
+        gateway.expect("ready");
+      }
+      for (ChildJvm gateway : gateways) {
+        gateway.go();
+      }
+      gateways.get(0).expect("stalled");
+      gateways.get(0).kill();
+      // Its clients send all their orders again, to its successor.
+      gateways.set(0, playground.start(OrderGateway.class, GATEWAYS));
+      gateways.get(0).go();
+      gateways.forEach(ChildJvm::finish);
+
+      List<String> forwarded = readJournals(playground.directory);
+      List<String> recovered = reconcile(accepted, forwarded);
+      forwarded.addAll(recovered);
+      System.out.printf(
+          "%d orders: %d accepted, %d forwarded, %d distinct; %d found by reconciling%n",
+          ORDERS,
+          accepted.size(),
+          forwarded.size(),
+          new HashSet<>(forwarded).size(),
+          recovered.size());
     }
   }
 
-  private static void serve(Path directory, int firstOrder) throws IOException {
-    try (SketchStore store = SketchStore.open(directory)) {
-      OrderGateway gateway = new OrderGateway(store, directory.resolve("journal"));
-      UnsafeBuffer message = new UnsafeBuffer(ByteBuffer.allocateDirect(64));
-      int accepted = 0;
-      for (int order = firstOrder; order < firstOrder + ORDERS; order++) {
-        message.putStringWithoutLengthAscii(ID_OFFSET, "ORDER-%010d".formatted(order));
-        accepted += gateway.accept(message) ? 1 : 0;
-      }
-      System.out.printf(
-          "%d accepted, %d duplicates, %d journal lookups%n",
-          accepted, ORDERS - accepted, gateway.lookups);
+  private static void serve(Path directory, int number) throws IOException {
+    try (SketchStore store = SketchStore.open(directory);
+        OutputStream journal = Files.newOutputStream(journalOf(directory, number))) {
+      ExactSet accepted = store.openOrCreate("accepted", ACCEPTED);
+      CompositeKey order = new CompositeKey();
+      System.out.println("ready");
       ChildJvm.awaitGo();
+      for (int sent = 0, taken = 0; sent < ORDERS; sent++) {
+        // An id is unique only within its account.
+        order.clear().add("account-" + sent % ACCOUNTS).add(sent / ACCOUNTS);
+        if (reaches(sent, number % GATEWAYS) && accepted.add(order.bytes())) {
+          if (++taken == STALL_AFTER && number == 0) {
+            System.out.println("stalled");
+            ChildJvm.awaitGo();
+          }
+          journal.write((order + "\n").getBytes(UTF_8));
+        }
+      }
     }
+  }
+
+  /** Three orders in ten go to one gateway each, and the others go to all. */
+  private static boolean reaches(int order, int gateway) {
+    return order % 10 >= GATEWAYS || order % 10 == gateway;
+  }
+
+  /**
+   * Returns the accepted orders that no gateway forwarded. Here the gateways have finished. While
+   * they run, list the set first, and let each finish its current order before reading the
+   * journals. Otherwise an order that is about to be forwarded would look lost.
+   */
+  private static List<String> reconcile(ExactSet accepted, List<String> forwarded) {
+    Set<String> done = new HashSet<>(forwarded);
+    List<String> lost = new ArrayList<>();
+    accepted.forEach(order -> lost.add(order.asString()));
+    lost.removeIf(done::contains);
+    return lost;
+  }
+
+  private static List<String> readJournals(Path directory) throws IOException {
+    List<String> orders = new ArrayList<>();
+    for (int number = 0; number <= GATEWAYS; number++) {
+      orders.addAll(Files.readAllLines(journalOf(directory, number)));
+    }
+    return orders;
+  }
+
+  private static Path journalOf(Path directory, int number) {
+    return directory.resolve("journal-" + number);
   }
 }

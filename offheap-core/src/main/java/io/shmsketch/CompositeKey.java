@@ -3,7 +3,6 @@ package io.shmsketch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.text.TextEncoder;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -80,7 +79,9 @@ public final class CompositeKey {
 
   /** As {@link #add(long)}, for a range of an array. */
   public CompositeKey add(byte[] part, int offset, int length) {
-    return add(part, offset, length, BufferAccess.INSTANCE);
+    int start = reserveRange(offset, length, part.length);
+    System.arraycopy(part, offset, bytes, start, length);
+    return finish(escape(start, start + length));
   }
 
   /** As {@link #add(long)}, for a buffer's remaining bytes. */
@@ -90,7 +91,9 @@ public final class CompositeKey {
 
   /** As {@link #add(long)}, for an absolute range of a buffer. */
   public CompositeKey add(ByteBuffer part, int offset, int length) {
-    return add(part, offset, length, BufferAccess.INSTANCE);
+    int start = reserveRange(offset, length, part.limit());
+    part.get(offset, bytes, start, length);
+    return finish(escape(start, start + length));
   }
 
   /** As {@link #add(long)}, for a whole Agrona buffer. */
@@ -100,12 +103,14 @@ public final class CompositeKey {
 
   /** As {@link #add(long)}, for a range of an Agrona buffer. */
   public CompositeKey add(DirectBuffer part, int offset, int length) {
-    return add(part, offset, length, BufferAccess.INSTANCE);
+    int start = reserveRange(offset, length, part.capacity());
+    part.getBytes(offset, bytes, start, length);
+    return finish(escape(start, start + length));
   }
 
   /** As {@link #add(long)}, for a range of any other buffer. */
   public <S> CompositeKey add(S part, long offset, long length, KeyAccess<S> access) {
-    BufferAccess.checkRange(part, offset, length, access);
+    Objects.requireNonNull(part, "part");
     int size = Checks.keyLength(length, Sketch.MAX_KEY_BYTES);
     int start = reserve(size);
     access.copyToByteArray(part, offset, bytes, start, size);
@@ -195,6 +200,11 @@ public final class CompositeKey {
   @Override
   public String toString() {
     return new String(bytes, 0, length, UTF_8);
+  }
+
+  private int reserveRange(int offset, int size, int end) {
+    Objects.checkFromIndexSize(offset, size, end);
+    return reserve(Checks.keyLength(size, Sketch.MAX_KEY_BYTES));
   }
 
   /** Makes room for a part after the key and a separator, and returns where it starts. */

@@ -19,7 +19,7 @@ public final class BufferAccess implements KeyAccess<Object> {
   private BufferAccess() {}
 
   /** Checks a key's range, if the buffer is of a known type. Any other accessor checks its own. */
-  public static void checkRange(Object source, long offset, long length, KeyAccess<?> access) {
+  static void checkRange(Object source, long offset, long length, KeyAccess<?> access) {
     Objects.requireNonNull(source, "key");
     if (Objects.requireNonNull(access, "access") == INSTANCE) {
       Objects.checkFromIndexSize(offset, length, end(source));

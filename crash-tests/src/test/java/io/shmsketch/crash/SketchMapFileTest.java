@@ -149,17 +149,17 @@ class SketchMapFileTest {
 
   @Tag("large")
   @ParameterizedTest
-  @CsvSource({"1000000, 4, 1", "1000000, 8, 1000", "1000000, 8, 1000000", "1100000, 10, 5000"})
+  @CsvSource({"1000000, 4, 1", "1000000, 8, 1000", "1000000, 8, 1000000", "1000000, 8, 240000"})
   void aMillionKeysTakeLittleSpaceAndFewMappings(int keys, int precision, int capacity)
       throws IOException {
     Path path = directory.resolve("map.sketch");
     SketchSpec<SketchMap<HyperLogLog>> spec = SketchMap.spec(HyperLogLog.spec(precision), capacity);
     try (SketchMap<HyperLogLog> map = file().openOrCreate(spec)) {
       for (long key = 0; key < keys; key++) {
-        map.getOrCreate("/articles/" + key).add(key);
+        map.getOrCreate("/articles/" + (10_000_000_000_000L + key)).add(key);
       }
-      long overhead = Files.size(path) / keys - (1 << precision);
-      assertThat(overhead).isLessThanOrEqualTo(Math.max(100, (1 << precision) / 5));
+      long overhead = Files.size(path) / keys - (1 << precision) - 24; // the key has 24 bytes
+      assertThat(overhead).isLessThanOrEqualTo(100);
       try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
         assertThat(mappings.filter(line -> line.contains(directory.toString())).count())
             .isBetween(1L, 200L);

@@ -1,13 +1,10 @@
 package io.shmsketch.spark;
 
-import io.shmsketch.KeyBatch;
-import io.shmsketch.KeySink;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -22,65 +19,46 @@ import org.apache.spark.util.TaskCompletionListener;
  */
 final class PartialSketches implements Serializable {
   private static final long serialVersionUID = 1;
-  private static final int BATCH_KEYS = 4096;
-  private static final int BATCH_BYTES = 16 << 20;
 
   private final byte[] encodedSpec;
-  private final int size;
 
   PartialSketches(SketchSpec<?> spec) {
     this.encodedSpec = spec.toByteArray();
-    this.size = Math.toIntExact(spec.sizeInBytes());
   }
 
   Iterator<byte[]> fill(Iterator<Row> rows) throws IOException {
-    ByteBuffer memory = memoryForTask();
-    try (KeySink sketch = (KeySink) SketchSpec.fromBytes(encodedSpec).format(memory)) {
-      KeyBatch batch = new KeyBatch();
-      while (rows.hasNext()) {
-        Object key = rows.next().get(0);
-        if (key instanceof Number number) {
-          batch.add(number.longValue());
-        } else if (key instanceof String text) {
-          batch.add(text);
-        } else if (key instanceof byte[] bytes) {
-          batch.add(bytes);
-        }
-        if (batch.size() == BATCH_KEYS || batch.array().length > BATCH_BYTES || !rows.hasNext()) {
-          sketch.addAll(batch);
-          batch = new KeyBatch();
-        }
-      }
+    Workspace<?> workspace = workspaceForTask();
+    try (Sketch sketch = workspace.create()) {
+      Rows.addAll(rows, sketch);
     }
-    return Piece.cut(TaskContext.getPartitionId(), memory);
+    return Piece.cut(TaskContext.getPartitionId(), workspace.bytes());
   }
 
   /** Merges in order of number, so that a retried task makes the same sketch again. */
   Iterator<byte[]> merge(Iterator<byte[]> pieces) throws IOException {
-    NavigableMap<Integer, ByteBuffer> sketches = new TreeMap<>();
+    NavigableMap<Integer, Workspace<?>> sketches = new TreeMap<>();
     while (pieces.hasNext()) {
       Piece piece = Piece.decode(pieces.next());
       if (!sketches.containsKey(piece.sketch())) {
-        sketches.put(piece.sketch(), memoryForTask());
+        sketches.put(piece.sketch(), workspaceForTask());
       }
-      piece.copyInto(sketches.get(piece.sketch()));
+      sketches.get(piece.sketch()).receive(piece);
     }
-    SketchSpec<?> spec = SketchSpec.fromBytes(encodedSpec);
-    ByteBuffer first = Objects.requireNonNull(sketches.pollFirstEntry()).getValue();
-    try (Mergeable merged = (Mergeable) spec.attach(first)) {
-      for (ByteBuffer memory : sketches.values()) {
-        try (Sketch other = spec.attach(memory)) {
+    Workspace<?> first = Objects.requireNonNull(sketches.pollFirstEntry()).getValue();
+    try (Mergeable merged = (Mergeable) first.open()) {
+      for (Workspace<?> workspace : sketches.values()) {
+        try (Sketch other = workspace.open()) {
           merged.merge(other);
         }
       }
     }
-    return Piece.cut(TaskContext.getPartitionId(), first);
+    return Piece.cut(TaskContext.getPartitionId(), first.bytes());
   }
 
-  /** Spark reads the pieces after the method has returned, so memory lasts until the task ends. */
-  private ByteBuffer memoryForTask() throws IOException {
-    ScratchFile file = new ScratchFile(size);
-    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> file.close());
-    return file.buffer();
+  /** Spark reads the pieces after the method has returned, so it lasts until the task ends. */
+  private Workspace<?> workspaceForTask() throws IOException {
+    Workspace<?> workspace = Workspace.of(SketchSpec.fromBytes(encodedSpec));
+    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> workspace.close());
+    return workspace;
   }
 }

@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.StreamSummary;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.quantile.QuantileSketch;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.DocExample;
@@ -18,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -117,15 +121,73 @@ class SparkSketchesTest {
   }
 
   @Test
+  void buildsQuantilesOfAnyNumericColumn() {
+    QuantileSketch alone = QuantileSketch.spec(0.01).allocateDirect();
+    LongStream.range(1, ROWS).forEach(id -> alone.record((id - 500) / 4.0));
+    Dataset<?> values =
+        ids()
+            .selectExpr("(nullif(id, 0) - 500) / 4 as real", "cast(id as string) as text")
+            .selectExpr("*", "cast(real as decimal(10, 2)) as exact");
+    for (String column : List.of("real", "exact")) {
+      assertThat(SparkSketches.build(values, column, QuantileSketch.spec(0.01)).toByteArray())
+          .isEqualTo(alone.toByteArray());
+    }
+    assertThatThrownBy(() -> SparkSketches.build(values, "text", QuantileSketch.spec(0.01)))
+        .hasMessageContaining("cast it");
+  }
+
+  @Test
+  void aMapHoldsTheSketchOfEachGroup() {
+    Dataset<?> visits =
+        ids().selectExpr("concat('/é', nullif(id % 1000, 0)) as page", "nullif(id, 1) as visitor");
+    SketchSpec<SketchMap<HyperLogLog>> spec = SketchMap.spec(HyperLogLog.spec(8), 10);
+    SketchMap<HyperLogLog> built = SparkSketches.build(visits, "page", "visitor", spec);
+    assertThat(built.size()).isEqualTo(999);
+    assertThat(built.spec().keyType()).isEqualTo(KeyType.TEXT);
+    for (int page = 1; page < 1000; page++) {
+      HyperLogLog alone = HyperLogLog.spec(8).longKeys().allocateDirect();
+      LongStream.iterate(page, id -> id < ROWS, id -> id + 1000)
+          .filter(id -> id != 1)
+          .forEach(alone::add);
+      assertThat(built.getOrCreate("/é" + page).toByteArray()).isEqualTo(alone.toByteArray());
+    }
+    assertThat(SparkSketches.build(visits.limit(0), "page", "visitor", spec).size()).isZero();
+    assertThatThrownBy(() -> SparkSketches.build(visits, "page", spec))
+        .hasMessageContaining("two columns");
+    assertThatThrownBy(() -> SparkSketches.build(visits, "page", "visitor", spec.longKeys()))
+        .hasMessageContaining("cast it");
+  }
+
+  @Test
+  void aMapThatTakesSeveralFetchesArrivesWhole(@TempDir Path directory) throws IOException {
+    Path file = directory.resolve("built");
+    Dataset<?> calls = spark.range(0, 1000, 1, 2).selectExpr("id % 500 as endpoint", "id");
+    SparkSketches.write(
+        calls, "endpoint", "id", SketchMap.spec(QuantileSketch.spec(0.01), 8), file);
+    try (Sketch built = SketchFile.at(file).openReadOnly(Sketch.class)) {
+      SketchMap<QuantileSketch> map = SketchMap.cast(built, QuantileSketch.class);
+      assertThat(map.sizeInBytes()).isGreaterThan(40 << 20);
+      assertThat(map.size()).isEqualTo(500);
+      map.forEach(
+          (endpoint, values) -> {
+            assertThat(values.count()).isEqualTo(2);
+            assertThat(values.max()).isCloseTo(endpoint.asLong() + 500.0, withinPercentage(1));
+          });
+    }
+  }
+
+  @Test
   void theExampleInTheDocsWorks(@TempDir Path scratch) throws IOException {
     assertThat(DocExample.ofKind("java spark"))
-        .singleElement()
-        .satisfies(
+        .isNotEmpty()
+        .allSatisfy(
             example ->
                 example.run(
                     scratch,
                     "SparkSession spark = SparkSession.getDefaultSession().get();",
                     "io.shmsketch.spark",
+                    "io.shmsketch.keyed",
+                    "io.shmsketch.quantile",
                     "org.apache.spark.sql"));
   }
 

@@ -4,6 +4,8 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
@@ -14,23 +16,37 @@ import org.apache.spark.SparkEnv;
 import org.apache.spark.storage.StorageUtils;
 import org.apache.spark.util.Utils;
 
-/**
- * Zeroed memory for one sketch, in a nameless file of Spark's local directory. By default Spark's
- * JVMs may use 1 GB of heap and as much direct memory, and a mapped file counts against neither.
- */
-final class ScratchFile implements AutoCloseable {
+/** Holds a sketch of fixed size, in a nameless file of Spark's local directory. */
+final class FixedWorkspace<T extends Sketch> implements Workspace<T> {
+  private final SketchSpec<T> spec;
   private final MappedByteBuffer buffer;
 
-  ScratchFile(int size) throws IOException {
+  FixedWorkspace(SketchSpec<T> spec) throws IOException {
+    this.spec = spec;
     Path directory = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
     Path file = Files.createTempFile(directory, "shmsketch", null);
     try (FileChannel channel = FileChannel.open(file, READ, WRITE, DELETE_ON_CLOSE)) {
-      buffer = channel.map(FileChannel.MapMode.READ_WRITE, 0, size);
+      buffer = channel.map(FileChannel.MapMode.READ_WRITE, 0, spec.sizeInBytes());
     }
   }
 
-  /** Returns the memory, which nobody may touch after {@link #close}. */
-  ByteBuffer buffer() {
+  @Override
+  public T create() {
+    return spec.format(buffer);
+  }
+
+  @Override
+  public void receive(Piece piece) {
+    piece.copyInto(buffer);
+  }
+
+  @Override
+  public T open() throws IOException {
+    return spec.attach(buffer);
+  }
+
+  @Override
+  public ByteBuffer bytes() {
     return buffer;
   }
 

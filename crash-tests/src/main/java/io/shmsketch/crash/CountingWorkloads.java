@@ -48,7 +48,7 @@ final class CountingWorkloads {
   }
 
   /** Half the steps count one of four heavy keys, and the rest keep displacing each other. */
-  private static class Counting<T extends FrequencySketch> extends Workload<T> {
+  static class Counting<T extends FrequencySketch> extends Workload<T> {
     Counting(String name, Supplier<SketchSpec<T>> spec) {
       super(name, spec);
     }

@@ -5,13 +5,10 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.counting.Tally;
 import io.shmsketch.internal.kernel.countmin.Counters;
-import io.shmsketch.internal.kernel.heavyhitters.CandidateReport;
 import io.shmsketch.internal.kernel.heavyhitters.Candidates;
-import io.shmsketch.internal.kernel.heavyhitters.KeySlots;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
@@ -29,17 +26,14 @@ public final class HeavyHitters extends TopKeysSketch {
   private final HeavyHittersLayout layout;
   private final Counters counters;
   private final Candidates candidates;
-  private final boolean afterCrash;
+  private final CrashMark crashMark;
 
   HeavyHitters(Attachment attachment, HeavyHittersLayout layout) {
     super(attachment);
     this.layout = layout;
     this.candidates = candidatesIn(memory, layout);
     this.counters = candidates.counters();
-    this.afterCrash = attachment.afterCrash();
-    if (afterCrash && !memory.isReadOnly()) {
-      markCrashed(memory);
-    }
+    this.crashMark = new CrashMark(attachment, () -> CrashMark.FOR_EVER);
   }
 
   /** Returns the spec of a sketch that finds every key above {@code threshold} times the total. */
@@ -70,7 +64,7 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   public long errorBound() {
-    return Counts.share(HeavyHittersLayout.ERROR_SHARE * layout.threshold(), total());
+    return layout.errorBound(total());
   }
 
   @Override
@@ -80,28 +74,22 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   public Health health() {
-    return hasCrashed()
-        ? new Health(
-            Health.Status.WARNING,
-            "its machine crashed, so reports may lack keys; restore a snapshot or rebuild it")
-        : Health.OK;
+    return hasCrashed() ? CrashMark.health("restore a snapshot or rebuild it") : Health.OK;
   }
 
   @Override
   public void merge(Sketch other) {
-    beforeMerge(other, HeavyHitters.class).addTo(candidates);
+    beforeMerge(other, HeavyHitters.class).addTo(memory, candidates);
   }
 
   @Override
   protected void copyBodyTo(Memory target) {
-    addTo(candidatesIn(target, layout));
+    addTo(target, candidatesIn(target, layout));
   }
 
-  private void addTo(Candidates target) {
+  private void addTo(Memory targetMemory, Candidates target) {
     target.merge(candidates, hasher);
-    if (hasCrashed()) {
-      markCrashed(target.memory());
-    }
+    CrashMark.raise(targetMemory, crashMark.until());
   }
 
   @Override
@@ -140,7 +128,7 @@ public final class HeavyHitters extends TopKeysSketch {
   @Override
   Ranking.Result rank(int most, boolean heavyOnly) {
     double share = heavyOnly ? layout.threshold() : 0;
-    return CandidateReport.of(candidates, hasher, most, share, hasCrashed());
+    return candidates.report(hasher, most, share, hasCrashed());
   }
 
   private void offer(long key) {
@@ -150,11 +138,7 @@ public final class HeavyHitters extends TopKeysSketch {
   }
 
   private boolean hasCrashed() {
-    return memory.getVolatile(HeavyHittersLayout.CRASHED_OFFSET) != 0 || afterCrash;
-  }
-
-  private static void markCrashed(Memory memory) {
-    memory.putVolatile(HeavyHittersLayout.CRASHED_OFFSET, 1);
+    return crashMark.until() != 0;
   }
 
   private static Candidates candidatesIn(Memory memory, HeavyHittersLayout layout) {
@@ -162,7 +146,7 @@ public final class HeavyHitters extends TopKeysSketch {
         memory,
         layout.setsOffset(),
         layout.sets(),
-        new Counters(memory, HeavyHittersLayout.COUNTERS_OFFSET, layout.grid()),
-        new KeySlots(memory, layout.maxKeyBytes()));
+        layout.maxKeyBytes(),
+        new Counters(memory, HeavyHittersLayout.COUNTERS_OFFSET, layout.grid()));
   }
 }

@@ -1,9 +1,10 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.format.CrashEffect;
 import io.shmsketch.internal.kernel.countmin.Grid;
-import io.shmsketch.internal.kernel.heavyhitters.Candidates;
+import io.shmsketch.internal.kernel.heavyhitters.CandidateSets;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Header;
@@ -14,16 +15,15 @@ import java.util.List;
 import org.agrona.BitUtil;
 
 /**
- * The body has three parts: a cache line whose first word is non-zero once the sketch has been
- * through a machine crash, a Count-Min, and the sets of {@link Candidates}.
+ * The body has three parts: a cache line for the {@link CrashMark}, a Count-Min, and the {@link
+ * CandidateSets}.
  */
 record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long sets)
     implements Layout<HeavyHitters> {
-  static final long CRASHED_OFFSET = Header.BYTES;
-  static final long COUNTERS_OFFSET = CRASHED_OFFSET + BitUtil.CACHE_LINE_LENGTH;
+  static final long COUNTERS_OFFSET = CrashMark.OFFSET + BitUtil.CACHE_LINE_LENGTH;
 
   /** Estimates are over by at most this share of the threshold, except with probability DELTA. */
-  static final double ERROR_SHARE = 0.1;
+  private static final double ERROR_SHARE = 0.1;
 
   private static final double DELTA = 1.0 / 256;
 
@@ -39,12 +39,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
       new TypeDescriptor<>(
           "heavy-hitters",
           HeavyHitters.class,
-          words ->
-              new HeavyHittersLayout(
-                  Double.longBitsToDouble(words[0]),
-                  Checks.maxKeyBytes(words[1]),
-                  Grid.of(words[2], words[3]),
-                  words[4]),
+          words -> decode(words, 0),
           List.of(CommonOptions.THRESHOLD, CommonOptions.MAX_KEY_BYTES),
           options ->
               HeavyHitters.spec(
@@ -57,19 +52,36 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
     Checks.inRange("sets", sets, 1, 1 << 20);
   }
 
+  /** Reads the {@link #parameters} from a header's words, from index {@code first}. */
+  static HeavyHittersLayout decode(long[] words, int first) {
+    return new HeavyHittersLayout(
+        Double.longBitsToDouble(words[first]),
+        Checks.maxKeyBytes(words[first + 1]),
+        Grid.of(words[first + 2], words[first + 3]),
+        words[first + 4]);
+  }
+
   static HeavyHittersLayout sized(double threshold, int maxKeyBytes) {
     checkThreshold(threshold);
     return new HeavyHittersLayout(
         threshold,
         maxKeyBytes,
         Grid.ofDepth(DEPTH, ERROR_SHARE * threshold, DELTA),
-        (long) Math.ceil(SLOTS_PER_HEAVY_KEY / threshold / Candidates.SLOTS_PER_SET));
+        (long) Math.ceil(SLOTS_PER_HEAVY_KEY / threshold / CandidateSets.SLOTS_PER_SET));
   }
 
   private static void checkThreshold(double threshold) {
     if (Checks.fraction("threshold", threshold) < MIN_THRESHOLD) {
       throw new IllegalArgumentException("threshold must be at least 1e-6, not " + threshold);
     }
+  }
+
+  long errorBound(long total) {
+    return Counts.share(ERROR_SHARE * threshold, total);
+  }
+
+  long setsBytes() {
+    return sets * CandidateSets.setBytes(maxKeyBytes);
   }
 
   long setsOffset() {
@@ -93,7 +105,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
 
   @Override
   public long bodyBytes() {
-    return setsOffset() + sets * Candidates.setBytes(maxKeyBytes) - Header.BYTES;
+    return setsOffset() + setsBytes() - Header.BYTES;
   }
 
   @Override

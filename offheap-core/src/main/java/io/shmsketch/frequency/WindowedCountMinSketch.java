@@ -61,7 +61,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
   /** {@inheritDoc} Only the window counts. Reads one row. */
   @Override
   public long total() {
-    return counters.firstRow().reduce(0, Counts::plus);
+    return counters.total(counters.window().now());
   }
 
   @Override
@@ -72,7 +72,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
   @Override
   public Statistics statistics() {
     return statistics(
-        (double) counters.firstRow().filter(count -> count != 0).count()
+        (double) counters.firstRow(counters.window().now()).filter(count -> count != 0).count()
             / (double) layout.grid().width());
   }
 
@@ -108,9 +108,6 @@ public final class WindowedCountMinSketch extends HashedCounter {
 
   @Override
   void estimateGroup(KeyGroups group, long[] estimates) {
-    counters.prefetchForEstimates(group);
-    for (int i = 0; i < group.size(); i++) {
-      estimates[group.start() + i] = counters.estimatePrefetched(group.hashes()[i]);
-    }
+    counters.estimateGroup(group, estimates);
   }
 }

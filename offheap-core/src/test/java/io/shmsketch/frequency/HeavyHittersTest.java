@@ -30,9 +30,9 @@ class HeavyHittersTest extends TopKeysContract<HeavyHitters> {
           Arrays.fill(mine, (byte) thread);
           KeyView view = new KeyView().setStored(mine, 64, HashFunction.XXH3_64.hasher(0));
           for (int i = 0; i < 300_000; i++) {
-            slots.write(0, slots.control(0), thread, view);
+            slots.write(0, slots.control(0), thread, view, 0);
             long control = slots.control(0);
-            byte[] key = slots.read(0);
+            byte[] key = slots.read(0, 0);
             if (key != null) {
               assertThat(Arrays.mismatch(key, 0, 63, key, 1, 64)).isEqualTo(-1);
               whole.incrementAndGet();

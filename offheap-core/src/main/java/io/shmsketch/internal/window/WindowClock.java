@@ -6,6 +6,7 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.EpochClock;
 import org.jspecify.annotations.Nullable;
@@ -213,6 +214,19 @@ public class WindowClock {
     return stored() >= epoch + (1 << SLOT_BITS);
   }
 
+  /** Returns the first epoch in which nothing is left of what anybody can have written so far. */
+  public final long epochWhenAllIsGone() {
+    long latest = Math.max(0, systemClock.time() + sliceMillis + memory.getVolatile(shiftOffset));
+    return Math.max(stored(), epochAt(latest)) + (1 << SLOT_BITS);
+  }
+
+  /** Returns the epochs of the slices that are live at an epoch, oldest first. */
+  public final long[] liveEpochs(long epoch) {
+    return LongStream.rangeClosed(Math.max(0, oldestSlice(epoch)), sliceOf(epoch))
+        .map(this::epochOf)
+        .toArray();
+  }
+
   public static int slotOf(long epoch) {
     return (int) epoch & ((1 << SLOT_BITS) - 1);
   }
@@ -231,8 +245,7 @@ public class WindowClock {
     return sliceOf(epoch) - ring + 1;
   }
 
-  /** Returns the epoch of a slice, which is not negative. */
-  public final long epochOf(long slice) {
+  private long epochOf(long slice) {
     return checked((slice / ring) << SLOT_BITS | slice % ring);
   }
 

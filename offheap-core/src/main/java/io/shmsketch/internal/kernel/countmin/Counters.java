@@ -80,9 +80,9 @@ public record Counters(Memory memory, long base, Grid grid) {
     return least;
   }
 
-  /** Returns where a key's counter in one row is. */
-  public long offset(long hash, int row) {
-    return base + grid.cellOf(hash, row) * Long.BYTES;
+  /** Reads, plainly, the counter with this number. */
+  public long counter(long cell) {
+    return CounterWords.read(memory, base + cell * Long.BYTES);
   }
 
   public void prefetch(HashGroup group) {

@@ -2,6 +2,7 @@ package io.shmsketch.internal.kernel.countmin;
 
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.window.Window;
 import java.util.stream.LongStream;
@@ -21,10 +22,15 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   public void add(long hash, long weight) {
     long epoch = window.nowUnordered();
+    prefetchIfLarge(hash, epoch);
+    add(hash, weight, epoch);
+  }
+
+  /** Prefetches a key's counters of one generation, if there are so many that it pays. */
+  public void prefetchIfLarge(long hash, long epoch) {
     if (farFromCache) {
       prefetch(hash, Window.slotOf(epoch), Window.slotOf(epoch));
     }
-    add(hash, weight, epoch);
   }
 
   /** As {@link #add(long, long)}, for a key of a group that has been prefetched. */
@@ -32,7 +38,8 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     add(hash, weight, window.nowUnordered());
   }
 
-  private void add(long hash, long weight, long epoch) {
+  /** Counts a key in an epoch, or in a later one if that has expired. Returns the epoch used. */
+  public long add(long hash, long weight, long epoch) {
     long capped = Math.min(weight, Window.MAX_CONTENT);
     Window window = this.window; // fields would be read again after each atomic
     Grid grid = this.grid;
@@ -42,7 +49,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
         window.combine(grid.cell(row, rowHash), epoch, WindowedCounters::plus, capped);
       }
       if (!window.hasExpired(epoch)) {
-        return;
+        return epoch;
       }
       epoch = window.now();
     }
@@ -61,31 +68,68 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     Grid grid = this.grid;
     while (true) {
       long epoch = window.now();
-      long least = Long.MAX_VALUE;
-      long rowHash = hash;
-      for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
-        least = Counts.lower(least, count(window, grid.cell(row, rowHash), epoch));
-      }
+      long least = least(window, grid, hash, epoch);
       if (!window.movedFrom(epoch)) {
         return least;
       }
     }
   }
 
-  /** Returns the counters of the first row, whose sum is the total of the window. */
-  public LongStream firstRow() {
-    long epoch = window.now();
+  /**
+   * Estimates, with plain reads, a key's count in all the generations that are live at an epoch.
+   */
+  public long estimateAt(long hash, long epoch) {
+    return least(window, grid, hash, epoch);
+  }
+
+  private static long least(Window window, Grid grid, long hash, long epoch) {
+    long least = Long.MAX_VALUE;
+    for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
+      least = Counts.lower(least, count(window, grid.cell(row, hash), epoch));
+    }
+    return least;
+  }
+
+  /** Estimates, with plain reads, a key's count in an epoch's own generation. */
+  public long estimateInSlice(long hash, long epoch) {
+    long least = Long.MAX_VALUE;
+    for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
+      least = Counts.lower(least, countInSlice(grid.cell(row, hash), epoch));
+    }
+    return least;
+  }
+
+  public void estimateGroup(KeyGroups group, long[] estimates) {
+    // This loads both ends of each counter's ring, since a ring can span cache lines.
+    prefetch(group, 0);
+    prefetch(group, window.ring() - 1);
+    for (int i = 0; i < group.size(); i++) {
+      estimates[group.start() + i] = estimatePrefetched(group.hashes()[i]);
+    }
+  }
+
+  /** Returns the counters of the first row at an epoch. Their sum is the total of the window. */
+  public LongStream firstRow(long epoch) {
     return LongStream.range(0, grid.width()).map(cell -> count(window, cell, epoch));
+  }
+
+  public long total(long epoch) {
+    return firstRow(epoch).reduce(0, Counts::plus);
+  }
+
+  /** Returns a cell's count in an epoch's own generation. */
+  public long countInSlice(long cell, long epoch) {
+    long count = window.content(cell, Window.slotOf(epoch), epoch);
+    return count == Window.MAX_CONTENT ? Long.MAX_VALUE : count;
+  }
+
+  /** Adds to a cell in an epoch's own generation. */
+  public void addInSlice(long cell, long epoch, long weight) {
+    window.combine(cell, epoch, WindowedCounters::plus, Math.min(weight, Window.MAX_CONTENT));
   }
 
   public void prefetchForAdds(HashGroup group) {
     prefetch(group, Window.slotOf(window.now()));
-  }
-
-  /** Loads both ends of each counter's ring, since a ring can span cache lines. */
-  public void prefetchForEstimates(HashGroup group) {
-    prefetch(group, 0);
-    prefetch(group, window.ring() - 1);
   }
 
   private void prefetch(HashGroup group, int slot) {
@@ -103,7 +147,8 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     return Counts.lower(count + weight, Window.MAX_CONTENT);
   }
 
-  private static long count(Window window, long cell, long epoch) {
+  /** Returns a cell's sum over the generations that are live at an epoch. */
+  public static long count(Window window, long cell, long epoch) {
     long sum = 0;
     long carries = 0;
     for (int slot = 0; slot < window.ring(); slot++) {

@@ -1,20 +1,24 @@
 package io.shmsketch.internal.kernel.heavyhitters;
 
-import io.shmsketch.internal.counting.CounterWords;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.counting.HeldKey;
 import io.shmsketch.internal.counting.Ranking;
-import io.shmsketch.internal.kernel.countmin.Counters;
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.key.KeyHasher;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import org.agrona.collections.LongHashSet;
 
 /**
- * Ranks the {@link Candidates}, and works out a lower bound for each key that it lists.
+ * Ranks the keys of {@link CandidateSets}, and works out a lower bound for each key that it lists.
  *
  * <p>The usual Count-Min error bound holds for a key chosen in advance. It does not hold for the
  * keys of a report, which are chosen for their high estimates: among millions of rare keys, a few
@@ -30,11 +34,33 @@ import java.util.Map;
  * <p>What remains of the counter is the key's own, and the best row counts. While the floor is zero
  * every key is held, so there is no noise and the bound is certain.
  */
-public final class CandidateReport {
+final class CandidateReport {
   /** The chance that the noise in any counter is above its bound. */
   private static final double FAILURE_PROBABILITY = 1.0 / 256;
 
   private static final int BISECTIONS = 64;
+
+  /** What a report reads. For a sliding window, each answer covers all of its live slices. */
+  interface Source {
+    Grid grid();
+
+    long total();
+
+    long sets();
+
+    /** Returns a count that the counter with this number has at least. */
+    long counter(long cell);
+
+    /** Returns a count that a key has at most, read after all earlier reads. */
+    long estimate(long hash);
+
+    void collectKeys(long set, Collection<byte[]> keys);
+
+    void collectHashes(long set, LongHashSet hashes);
+
+    /** Returns the most that a key of a set can have if an earlier scan did not find it. */
+    long floor(long set);
+  }
 
   /** One counter of a listed key, less the estimates of the other held keys that share it. */
   private static final class Share {
@@ -47,14 +73,14 @@ public final class CandidateReport {
     }
   }
 
-  private final Candidates candidates;
-  private final Counters counters;
+  private final Source source;
+  private final Grid grid;
   private final KeyHasher hasher;
-  private final Map<Long, List<Share>> sharesByOffset = new HashMap<>();
+  private final Map<Long, List<Share>> sharesByCell = new HashMap<>();
 
-  private CandidateReport(Candidates candidates, KeyHasher hasher) {
-    this.candidates = candidates;
-    this.counters = candidates.counters();
+  private CandidateReport(Source source, KeyHasher hasher) {
+    this.source = source;
+    this.grid = source.grid();
     this.hasher = hasher;
   }
 
@@ -63,18 +89,20 @@ public final class CandidateReport {
    *
    * @param keysLost whether keys may be missing whatever the floors say, as after a machine crash
    */
-  public static Ranking.Result of(
-      Candidates candidates, KeyHasher hasher, int most, double share, boolean keysLost) {
-    return new CandidateReport(candidates, hasher).rank(most, share, keysLost);
+  static Ranking.Result of(
+      Source source, KeyHasher hasher, int most, double share, boolean keysLost) {
+    return new CandidateReport(source, hasher).rank(most, share, keysLost);
   }
 
   /** Under running writers, whatever is subtracted from a counter is read after that counter. */
   private Ranking.Result rank(int most, double share, boolean keysLost) {
-    long total = counters.total();
+    long total = source.total();
     Ranking ranking = new Ranking(most, (long) (share * (double) total));
-    for (long set = 0; set < candidates.sets(); set++) {
-      for (byte[] key : candidates.keys(set)) {
-        ranking.offer(new HeldKey(key, 0, counters.estimateInOrder(hasher.hashStored(key))));
+    Set<byte[]> keys = new TreeSet<>(Arrays::compare);
+    for (long set = 0; set < source.sets(); set++, keys.clear()) {
+      source.collectKeys(set, keys);
+      for (byte[] key : keys) {
+        ranking.offer(new HeldKey(key, 0, source.estimate(hasher.hashStored(key))));
       }
     }
     List<HeldKey> picked = ranking.picked();
@@ -83,9 +111,14 @@ public final class CandidateReport {
     }
     List<List<Share>> shares = picked.stream().map(this::readShares).toList();
     VarHandle.acquireFence();
-    candidates.forEachHash(this::subtractFromOthers);
-    long floor = candidates.highestFloor();
-    long noise = noise(counters.grid(), counters.total(), floor);
+    LongHashSet hashes = new LongHashSet();
+    for (long set = 0; set < source.sets(); set++, hashes.clear()) {
+      source.collectHashes(set, hashes);
+      hashes.forEachLong(this::subtractFromOthers);
+    }
+    VarHandle.acquireFence();
+    long floor = LongStream.range(0, source.sets()).map(source::floor).max().orElseThrow();
+    long noise = noise(grid, source.total(), floor);
     List<HeldKey> bounded = new ArrayList<>();
     for (int i = 0; i < picked.size(); i++) {
       HeldKey held = picked.get(i);
@@ -99,20 +132,20 @@ public final class CandidateReport {
   private List<Share> readShares(HeldKey held) {
     long hash = hasher.hashStored(held.key());
     List<Share> shares = new ArrayList<>();
-    for (int row = 0; row < counters.grid().depth(); row++) {
-      long offset = counters.offset(hash, row);
-      Share share = new Share(hash, CounterWords.read(counters.memory(), offset));
-      sharesByOffset.computeIfAbsent(offset, unused -> new ArrayList<>(1)).add(share);
+    for (int row = 0; row < grid.depth(); row++) {
+      long cell = grid.cellOf(hash, row);
+      Share share = new Share(hash, source.counter(cell));
+      sharesByCell.computeIfAbsent(cell, unused -> new ArrayList<>(1)).add(share);
       shares.add(share);
     }
     return shares;
   }
 
   private void subtractFromOthers(long hash) {
-    for (int row = 0; row < counters.grid().depth(); row++) {
-      for (Share share : sharesByOffset.getOrDefault(counters.offset(hash, row), List.of())) {
+    for (int row = 0; row < grid.depth(); row++) {
+      for (Share share : sharesByCell.getOrDefault(grid.cellOf(hash, row), List.of())) {
         if (share.hash != hash) {
-          share.remainder = Math.max(0, share.remainder - counters.estimateInOrder(hash));
+          share.remainder = Math.max(0, share.remainder - source.estimate(hash));
         }
       }
     }

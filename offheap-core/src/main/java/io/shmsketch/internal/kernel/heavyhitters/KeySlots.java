@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * (32 bits), which rises whenever the slot changes hands, a count of rescues from eviction (30),
  * and a state (2). Every cell carries the generation that wrote it above its data.
  *
+ * <p>Above the length is a <em>stamp</em> of 21 bits, by which a sliding window tells the keys of
+ * one lap from those that an earlier lap left behind. Without a window it is 0.
+ *
  * <p>A writer loads a cell, checks that the slot is still its own, and then CASes the cell. So a
  * writer that was stopped and wakes late cannot overwrite its successor's key. With plain stores
  * under a sequence lock, it could.
@@ -28,6 +31,8 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   private static final long LOW_HALF = 0xFFFF_FFFFL;
   private static final long RESCUE = STATE_MASK + 1;
   private static final long GENERATION = 1L << Integer.SIZE;
+
+  private static final int LENGTH_BITS = 11;
 
   private static final int HASH_LOW = Long.BYTES;
   private static final int HASH_HIGH = HASH_LOW + Long.BYTES;
@@ -75,6 +80,15 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
         && memory.getPlain(slot + HASH_HIGH) == (generation | (hash >>> Integer.SIZE));
   }
 
+  /** Returns whether the slot, when it had this control word, held a key with this stamp. */
+  boolean hasStamp(long slot, long control, long stamp) {
+    return data(slot + LENGTH, control) >>> LENGTH_BITS == stamped(stamp, 0) >>> LENGTH_BITS;
+  }
+
+  private static long stamped(long stamp, int length) {
+    return (stamp << LENGTH_BITS | length) & LOW_HALF;
+  }
+
   /** Returns the hash in a slot. It is the key's only while the control word stays the same. */
   long hash(long slot) {
     return (memory.getVolatile(slot + HASH_LOW) & LOW_HALF)
@@ -82,13 +96,13 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   }
 
   /** Takes a slot and publishes a key in it. Returns false if somebody else took it. */
-  public boolean write(long slot, long control, long hash, KeyView key) {
+  public boolean write(long slot, long control, long hash, KeyView key, long stamp) {
     long mine = nextGeneration(control, WRITING);
     boolean owned =
         change(slot, control, mine)
             && writeCell(slot, HASH_LOW, mine, hash)
             && writeCell(slot, HASH_HIGH, mine, hash >>> Integer.SIZE)
-            && writeCell(slot, LENGTH, mine, key.length());
+            && writeCell(slot, LENGTH, mine, stamped(stamp, key.length()));
     for (int at = 0; owned && at < key.length(); at += Integer.BYTES) {
       owned = writeCell(slot, KEY + 2 * at, mine, key.wordAt(at));
     }
@@ -107,10 +121,10 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
     }
   }
 
-  /** Returns the key in a slot, or null if there is none or it was evicted meanwhile. */
-  public byte @Nullable [] read(long slot) {
+  /** Returns the key in a slot, or null if it has none of this stamp or loses it meanwhile. */
+  public byte @Nullable [] read(long slot, long stamp) {
     long control = control(slot);
-    long length = data(slot + LENGTH, control);
+    long length = data(slot + LENGTH, control) - stamped(stamp, 0);
     if (!holdsKey(control) || length < 0 || length > maxKeyBytes) {
       return null;
     }

@@ -1,0 +1,179 @@
+package io.shmsketch.frequency;
+
+import io.shmsketch.Health;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.Statistics;
+import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.counting.Ranking;
+import io.shmsketch.internal.counting.Tally;
+import io.shmsketch.internal.kernel.countmin.WindowedCounters;
+import io.shmsketch.internal.kernel.heavyhitters.WindowedCandidates;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.Windows;
+import io.shmsketch.internal.window.Window;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import org.agrona.concurrent.EpochClock;
+import org.agrona.concurrent.SystemEpochClock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the most frequent keys of a recent window, with the bounds and reports of {@link
+ * HeavyHitters}. An add counts for a whole window, and is gone one slice later. There is no
+ * background thread and no pause.
+ *
+ * <p>A counter holds up to 2^32 - 2 per slice. Past that it reads as {@link Long#MAX_VALUE}, and
+ * reports are incomplete, until the slice expires.
+ */
+public final class WindowedHeavyHitters extends TopKeysSketch {
+  private final Attachment attachment;
+  private final WindowedHeavyHittersLayout layout;
+  private final Window window;
+  private final WindowedCounters counters;
+  private final WindowedCandidates candidates;
+  private final CrashMark crashMark;
+
+  WindowedHeavyHitters(Attachment attachment, WindowedHeavyHittersLayout layout) {
+    this(attachment, layout, SystemEpochClock.INSTANCE, null);
+  }
+
+  /** A view shares its handle's mark, since a new one would date the crash from now. */
+  private WindowedHeavyHitters(
+      Attachment attachment,
+      WindowedHeavyHittersLayout layout,
+      EpochClock clock,
+      @Nullable CrashMark shared) {
+    super(attachment);
+    this.attachment = attachment;
+    this.layout = layout;
+    HeavyHittersLayout slice = layout.slice();
+    this.window =
+        new Window(memory, WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window(), clock);
+    this.counters = new WindowedCounters(window, slice.grid());
+    this.candidates =
+        new WindowedCandidates(layout.tablesOffset(), slice.sets(), slice.maxKeyBytes(), counters);
+    this.crashMark =
+        shared != null ? shared : new CrashMark(attachment, window::epochWhenAllIsGone);
+  }
+
+  /**
+   * As {@link HeavyHitters#spec(double)}, where the total is that of the window. The window is at
+   * least a second, in 1 to 63 slices. It takes the space of {@code slices + 1} plain sketches.
+   */
+  public static SketchSpec<WindowedHeavyHitters> spec(
+      double threshold, Duration window, int slices) {
+    return spec(threshold, window, slices, Checks.DEFAULT_MAX_KEY_BYTES);
+  }
+
+  /**
+   * As {@link #spec(double, Duration, int)}, for keys of up to {@code maxKeyBytes} rather than 64.
+   */
+  public static SketchSpec<WindowedHeavyHitters> spec(
+      double threshold, Duration window, int slices, int maxKeyBytes) {
+    return Spec.of(
+        WindowedHeavyHittersLayout.of(
+            window, slices, HeavyHittersLayout.sized(threshold, maxKeyBytes)));
+  }
+
+  /**
+   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
+   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
+   * clock, calls throw {@link IllegalStateException} and change nothing.
+   */
+  public WindowedHeavyHitters withClock(EpochClock clock) {
+    return new WindowedHeavyHitters(attachment, layout, clock, crashMark);
+  }
+
+  /** {@inheritDoc} Only the window counts. Reads one row. */
+  @Override
+  public long total() {
+    return counters.total(window.now());
+  }
+
+  @Override
+  public long errorBound() {
+    return layout.slice().errorBound(total());
+  }
+
+  @Override
+  public Statistics statistics() {
+    return statistics(candidates.fill());
+  }
+
+  @Override
+  public Health health() {
+    Health ofClock = Windows.health(window);
+    return ofClock.equals(Health.OK) && mayLackKeys()
+        ? CrashMark.health("this passes when the window has rolled over")
+        : ofClock;
+  }
+
+  /** {@inheritDoc} Each add keeps its age, so it expires here when it does there. */
+  @Override
+  public void merge(Sketch other) {
+    WindowedHeavyHitters source = beforeMerge(other, WindowedHeavyHitters.class);
+    if (source.mayLackKeys()) {
+      CrashMark.raise(memory, window.epochWhenAllIsGone());
+    }
+    candidates.merge(source.candidates, hasher);
+  }
+
+  /**
+   * Copies counts, then keys, then floors, so that each covers what the one before it saw. The
+   * floors and the window's clock lie before the keys, so they are copied a second time.
+   */
+  @Override
+  protected void copyBodyTo(Memory target) {
+    super.copyBodyTo(target);
+    VarHandle.acquireFence();
+    long floors = window.offset(layout.slice().grid().cells(), 0);
+    target.putWords(floors, memory, floors, layout.tablesOffset() - floors);
+    CrashMark.raise(target, crashMark.until());
+  }
+
+  @Override
+  void addKey(KeyView key, long weight) {
+    long epoch = window.nowUnordered();
+    counters.prefetchIfLarge(key.hash(), epoch);
+    candidates.add(key, weight, epoch);
+  }
+
+  @Override
+  void addTally(Tally tally, KeyGroups keys) {
+    long epoch = 0;
+    for (int i = 0; i < tally.size(); i++) {
+      if (i % HashGroup.MAX_SIZE == 0) {
+        beforeUpdate();
+        epoch = window.now();
+        candidates.prefetch(tally.group(i), epoch);
+      }
+      candidates.add(tally.key(keys, i), tally.weight(i), epoch);
+    }
+  }
+
+  @Override
+  long estimateKey(KeyView key) {
+    return counters.estimate(key.hash());
+  }
+
+  @Override
+  void estimateGroup(KeyGroups group, long[] estimates) {
+    counters.estimateGroup(group, estimates);
+  }
+
+  @Override
+  Ranking.Result rank(int most, boolean heavyOnly) {
+    double share = heavyOnly ? layout.slice().threshold() : 0;
+    return candidates.report(hasher, most, share, mayLackKeys());
+  }
+
+  private boolean mayLackKeys() {
+    return window.now() < crashMark.until();
+  }
+}

@@ -1,0 +1,185 @@
+package io.shmsketch.frequency;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shmsketch.Health;
+import io.shmsketch.RealText;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Spec;
+import io.shmsketch.testkit.KeyStream;
+import io.shmsketch.testkit.Race;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
+  private static final int SLICES = 3;
+
+  private final AtomicLong seconds = new AtomicLong(1000);
+
+  @Override
+  protected SketchSpec<WindowedHeavyHitters> spec() {
+    return WindowedHeavyHitters.spec(0.001, Duration.ofDays(3000), 1);
+  }
+
+  private WindowedHeavyHitters threeSeconds(double threshold) {
+    return onClock(
+        WindowedHeavyHitters.spec(threshold, Duration.ofSeconds(SLICES), SLICES).allocateDirect());
+  }
+
+  private WindowedHeavyHitters onClock(WindowedHeavyHitters sketch) {
+    return sketch.withClock(() -> seconds.get() * 1000);
+  }
+
+  /** Every second has another Zipf stream, and every other second it has new keys. */
+  @Test
+  void reportsFollowHotKeysThatChange() throws IOException {
+    int perSlice = 20_000;
+    long[] keys = new long[12 * perSlice];
+    WindowedHeavyHitters sketch = threeSeconds(0.001);
+    WindowedHeavyHitters[] halves = {threeSeconds(0.001), threeSeconds(0.001)};
+    for (int slice = 0; slice < 12; slice++, seconds.incrementAndGet()) {
+      long[] fresh = KeyStream.ZIPF.keys(perSlice, 1_000_000, slice);
+      for (int i = 0; i < perSlice; i++) {
+        long key = fresh[i] + slice / 2 * 1_000_000L;
+        keys[slice * perSlice + i] = key;
+        sketch.add(key);
+        halves[i % 2].add(key);
+      }
+      long[] live =
+          Arrays.copyOfRange(keys, Math.max(0, slice - SLICES) * perSlice, (slice + 1) * perSlice);
+      assertReportsHeavyKeys(sketch, live);
+      if (slice == 10) {
+        halves[0].merge(halves[1]);
+      } else if (slice == 11) {
+        sketch = onClock(Sketch.fromBytes(sketch.toByteArray(), WindowedHeavyHitters.class));
+        assertReportsHeavyKeys(sketch, live);
+        assertThat(halves[0].total()).isEqualTo(live.length - perSlice / 2);
+        assertThat(sketch.top(100_000).entries().stream().map(KeyCount::keyAsLong))
+            .allMatch(KeyStream.counts(live)::containsKey, "was added within the window");
+      }
+    }
+  }
+
+  @Test
+  void aKeyThatIsHeavyOnlyOverTheWholeWindowIsFoundInRealText() {
+    List<String> words = RealText.words();
+    WindowedHeavyHitters sketch = threeSeconds(0.01);
+    int perSlice = words.size() / 8 + 1;
+    for (int at = 0; at < words.size(); at++) {
+      seconds.set(1000 + at / perSlice);
+      sketch.add(words.get(at));
+    }
+    Map<String, Long> exact =
+        words.stream()
+            .skip(4L * perSlice)
+            .collect(Collectors.groupingBy(word -> word, Collectors.counting()));
+    TopKeys report = sketch.heavyHitters();
+    assertThat(report.complete()).isTrue();
+    assertThat(report.certain().get(0).keyAsString()).isEqualTo("the");
+    report
+        .entries()
+        .forEach(
+            entry ->
+                assertThat(exact.remove(entry.keyAsString()))
+                    .isBetween(entry.lowerBound(), entry.count()));
+    assertThat(exact.values()).allMatch(count -> count <= report.maxOmitted());
+  }
+
+  @Test
+  void aKeyThatStopsIsGoneASliceAfterTheWindowAndCanComeBack() {
+    WindowedHeavyHitters sketch = threeSeconds(0.5);
+    for (int lap = 0; lap < 40; lap++) {
+      sketch.add("again", 5);
+      sketch.add("lap " + lap, 3);
+      seconds.addAndGet(SLICES);
+      TopKeys report = sketch.top(9);
+      assertThat(report.certain())
+          .extracting(KeyCount::keyAsString)
+          .containsExactly("again", "lap " + lap);
+      assertThat(report.complete()).isTrue();
+      seconds.incrementAndGet();
+      assertThat(sketch.top(9).entries()).isEmpty();
+    }
+  }
+
+  @Test
+  void racingWritersLoseNoHeavyKeyAsTablesAreReused() {
+    WindowedHeavyHitters sketch = threeSeconds(0.001);
+    for (int lap = 0; lap < 5; lap++, seconds.addAndGet(SLICES + 1)) {
+      long[] keys = KeyStream.HEAVY_LAST.keys(60_000, 1_000_000, lap);
+      AtomicLong next = new AtomicLong();
+      Race.run(
+          3,
+          thread -> {
+            for (long at; (at = next.getAndIncrement()) < keys.length; ) {
+              seconds.addAndGet(at == 20_000 || at == 40_000 ? 1 : 0);
+              sketch.add(keys[(int) at]);
+            }
+          });
+      assertReportsHeavyKeys(sketch, keys);
+    }
+  }
+
+  @Test
+  void aReportThatOutlastsEverySliceClaimsNothing() {
+    WindowedHeavyHitters sketch = threeSeconds(0.01);
+    WindowedHeavyHitters writer = sketch.withClock(() -> seconds.incrementAndGet() * 1000);
+    // Each reading of this clock is followed at once by a writer's move to the next slice.
+    WindowedHeavyHitters reader =
+        sketch.withClock(
+            () -> {
+              long before = seconds.get() * 1000;
+              writer.add("hot");
+              return before;
+            });
+    TopKeys report = reader.top(1);
+    assertThat(report.complete()).isFalse();
+    assertThat(report.certain()).isEmpty();
+    assertThat(report.entries()).extracting(KeyCount::keyAsString).containsExactly("hot");
+  }
+
+  @Test
+  void aCounterThatLostCountMakesReportsIncompleteUntilItExpires() {
+    WindowedHeavyHitters sketch = threeSeconds(0.01);
+    sketch.add("huge", 1L << 33);
+    sketch.add("large", 1L << 31);
+    assertThat(sketch.heavyHitters().complete()).isFalse();
+    assertThat(sketch.top(2).entries())
+        .allMatch(entry -> entry.lowerBound() <= 1L << 31)
+        .hasSize(2);
+    seconds.addAndGet(SLICES + 1);
+    assertThat(sketch.heavyHitters().complete()).isTrue();
+  }
+
+  @Test
+  void theDoubtAfterAMachineCrashPassesWithTheWindow() throws Exception {
+    var spec =
+        (Spec<WindowedHeavyHitters>) WindowedHeavyHitters.spec(0.5, Duration.ofSeconds(1), 50);
+    Memory memory = Memory.allocate(spec.sizeInBytes());
+    spec.create(memory, FileIdentity.NONE);
+    WindowedHeavyHitters crashed =
+        spec.layout().attach(new Attachment(Header.parse(memory), memory, true));
+    WindowedHeavyHitters replay = onClock(crashed);
+    WindowedHeavyHitters merged = onClock(spec.allocateDirect());
+    merged.merge(replay);
+    for (WindowedHeavyHitters doubted : List.of(replay, merged)) {
+      assertThat(doubted.heavyHitters().complete()).isFalse();
+      assertThat(doubted.health().advice()).contains("crashed");
+    }
+    while (!crashed.heavyHitters().complete()) {
+      Thread.sleep(100);
+    }
+    assertThat(crashed.withClock(System::currentTimeMillis).health()).isEqualTo(Health.OK);
+  }
+}

@@ -3,15 +3,24 @@ package io.shmsketch.cardinality;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
+import io.shmsketch.KeyType;
+import io.shmsketch.SpecMismatchException;
 import io.shmsketch.Statistics;
 import io.shmsketch.handle.AbstractSketch;
+import io.shmsketch.internal.kernel.hll.JointEstimate;
 import io.shmsketch.internal.kernel.hll.RankHistogram;
+import io.shmsketch.internal.kernel.hll.RegisterSink;
+import io.shmsketch.internal.kernel.hll.RegisterUnion;
 import io.shmsketch.internal.kernel.hll.Registers;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.IntFunction;
 import org.agrona.DirectBuffer;
 
 /** Estimates the number of distinct keys. Adds are idempotent, and most write nothing. */
@@ -22,6 +31,52 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
   DistinctCounter(Attachment attachment, int precision) {
     super(attachment);
     this.precision = precision;
+  }
+
+  /**
+   * Estimates the number of distinct keys in any of the sketches, changing none. They may be plain
+   * or windowed, and the error is that of the lowest precision among them.
+   *
+   * @throws SpecMismatchException if their seeds, hashes or key types differ
+   */
+  public static long estimateUnion(Collection<? extends DistinctCounter> sketches) {
+    if (sketches.isEmpty()) {
+      return 0;
+    }
+    try (RegisterUnion union = RegisterUnion.borrow(precisionOfUnion(sketches))) {
+      sketches.forEach(sketch -> sketch.addTo(union));
+      DistinctCounter any = sketches.iterator().next();
+      return any.estimate(union);
+    }
+  }
+
+  private static int precisionOfUnion(Collection<? extends DistinctCounter> sketches) {
+    return ((HyperLogLogLayout) specOfUnion(sketches).layout()).precision();
+  }
+
+  /**
+   * Returns the spec of the finest sketch that all of these merge into, and checks that they do.
+   */
+  static Spec<HyperLogLog> specOfUnion(Collection<? extends DistinctCounter> sketches) {
+    if (sketches.isEmpty()) {
+      throw new IllegalArgumentException("a union needs at least one sketch");
+    }
+    DistinctCounter first = sketches.iterator().next();
+    int precision = first.precision;
+    KeyType keyType = KeyType.UNDECLARED;
+    for (DistinctCounter sketch : sketches) {
+      precision = Math.min(precision, sketch.precision);
+      keyType = keyType == KeyType.UNDECLARED ? sketch.spec.keyType() : keyType;
+    }
+    // Redis has one precision, so a lower one belongs to a sketch that the check below refuses.
+    boolean redis = first.isRedisCompatible();
+    Spec<HyperLogLog> union =
+        new Spec<>(
+            new HyperLogLogLayout(redis ? first.precision : precision, redis),
+            first.spec.seed(),
+            keyType);
+    sketches.forEach(sketch -> union.requireMerges(sketch.spec));
+    return union;
   }
 
   /** Counts a key. */
@@ -82,7 +137,7 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
   /** Estimates the number of distinct keys. Reads every register. */
   public final long estimate() {
     try (RankHistogram histogram = RankHistogram.borrow(precision)) {
-      countInto(histogram);
+      readInto(histogram);
       return estimate(histogram);
     }
   }
@@ -107,22 +162,71 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
     return least > 0 ? (long) Math.ceil((double) estimate() / least) : Long.MAX_VALUE;
   }
 
+  /** As {@link #overlap(DistinctCounter, double)}, with bounds at three standard deviations. */
+  public final Overlap overlap(DistinctCounter other) {
+    return overlap(other, 3);
+  }
+
+  /**
+   * Estimates the intersection and the differences of this sketch's keys and another's, changing
+   * neither. The other may be any that {@link #estimateUnion} takes together with this one.
+   *
+   * @param deviations the confidence of the bounds, in standard deviations
+   */
+  public final Overlap overlap(DistinctCounter other, double deviations) {
+    requireDeviations(deviations);
+    int common = precisionOfUnion(List.of(this, other));
+    try (RegisterUnion first = RegisterUnion.borrow(common);
+        RegisterUnion second = RegisterUnion.borrow(common);
+        RegisterUnion either = RegisterUnion.borrow(common)) {
+      addTo(first);
+      other.addTo(second);
+      first.readInto(either.from(common));
+      second.readInto(either.from(common));
+      JointEstimate joint =
+          new JointEstimate(first, second, estimate(first), estimate(second), estimate(either));
+      IntFunction<Overlap.Estimate> of =
+          part ->
+              new Overlap.Estimate(
+                  joint.count(part), joint.bound(part, -deviations), joint.bound(part, deviations));
+      return new Overlap(
+          of.apply(JointEstimate.BOTH),
+          of.apply(JointEstimate.ONLY_FIRST),
+          of.apply(JointEstimate.ONLY_SECOND));
+    }
+  }
+
   @Override
   public final Statistics statistics() {
     try (RankHistogram histogram = RankHistogram.borrow(precision)) {
-      countInto(histogram);
+      readInto(histogram);
       return new Statistics(estimate(histogram), histogram.fill(), standardError(), health());
     }
   }
 
   private double margin(double deviations) {
-    if (!(deviations >= 0)) {
-      throw new IllegalArgumentException("deviations must not be negative: " + deviations);
-    }
+    requireDeviations(deviations);
     return deviations * standardError();
   }
 
-  final long estimate(RankHistogram histogram) {
+  private static void requireDeviations(double deviations) {
+    if (!(deviations >= 0)) {
+      throw new IllegalArgumentException("deviations must not be negative: " + deviations);
+    }
+  }
+
+  final void addTo(RegisterUnion union) {
+    readInto(union.from(precision));
+  }
+
+  private long estimate(RegisterUnion union) {
+    try (RankHistogram histogram = RankHistogram.borrow(union.precision())) {
+      union.readInto(histogram);
+      return estimate(histogram);
+    }
+  }
+
+  private long estimate(RankHistogram histogram) {
     return Math.round(isRedisCompatible() ? histogram.asymptoticEstimate() : histogram.estimate());
   }
 
@@ -148,6 +252,5 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
 
   abstract void addGroup(long[] hashes, int size);
 
-  /** Adds every register to a histogram. */
-  abstract void countInto(RankHistogram histogram);
+  abstract void readInto(RegisterSink sink);
 }

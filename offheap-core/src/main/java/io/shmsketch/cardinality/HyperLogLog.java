@@ -5,14 +5,17 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
-import io.shmsketch.internal.kernel.hll.RankHistogram;
 import io.shmsketch.internal.kernel.hll.RegisterArray;
-import io.shmsketch.internal.kernel.hll.Registers;
+import io.shmsketch.internal.kernel.hll.RegisterSink;
+import io.shmsketch.internal.kernel.hll.RegisterUnion;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.stream.Stream;
 
 /**
  * Counts distinct keys in a fixed space, without storing them. It takes 2^precision bytes, and its
@@ -36,30 +39,37 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
     return Spec.of(new HyperLogLogLayout(RedisValue.PRECISION, true));
   }
 
-  /**
-   * Estimates the number of distinct keys in any of the sketches, changing none.
-   *
-   * @throws SpecMismatchException if their specs differ
-   */
+  /** As {@link DistinctCounter#estimateUnion(Collection)}. */
   public static long estimateUnion(HyperLogLog first, HyperLogLog... others) {
-    for (HyperLogLog other : others) {
-      first.spec.requireMerges(other.spec);
-    }
-    try (RankHistogram histogram = RankHistogram.borrow(first.precision)) {
-      for (int at = 0; at < first.registers.bytes(); at += Long.BYTES) {
-        long word = first.registers.word(at);
-        for (HyperLogLog other : others) {
-          word = Registers.max(word, other.registers.word(at));
-        }
-        histogram.add(word, Long.BYTES);
-      }
-      return first.estimate(histogram);
-    }
+    return estimateUnion(Stream.concat(Stream.of(first), Arrays.stream(others)).toList());
   }
 
+  /**
+   * Returns a new sketch in direct memory that holds the keys of all the sketches, at the lowest of
+   * their precisions. It changes none of them. Of a windowed one it takes the keys that are live.
+   *
+   * @throws SpecMismatchException if their seeds, hashes or key types differ
+   * @throws IllegalArgumentException if there are none
+   */
+  public static HyperLogLog unionOf(Collection<? extends DistinctCounter> sketches) {
+    HyperLogLog union = specOfUnion(sketches).allocateDirect();
+    sketches.forEach(union::merge);
+    return union;
+  }
+
+  /**
+   * {@inheritDoc}
+   *
+   * <p>The other sketch may also have a higher precision, or a window. The result is exactly what
+   * adding its keys, or its live keys, would have given.
+   */
   @Override
   public void merge(Sketch other) {
-    registers.merge(beforeMerge(other, HyperLogLog.class).registers);
+    DistinctCounter source = beforeMerge(other, DistinctCounter.class);
+    try (RegisterUnion union = RegisterUnion.borrow(precision)) {
+      source.addTo(union);
+      union.mergeInto(registers);
+    }
   }
 
   /**
@@ -103,9 +113,9 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
   }
 
   @Override
-  void countInto(RankHistogram histogram) {
+  void readInto(RegisterSink sink) {
     memory.requireOpen();
-    registers.countInto(histogram);
+    registers.readInto(sink);
   }
 
   @Override

@@ -49,6 +49,13 @@ record HyperLogLogLayout(int precision, boolean redis) implements Layout<HyperLo
   }
 
   @Override
+  public boolean absorbs(Layout<?> source) {
+    return (source instanceof HyperLogLogLayout plain && plain.precision >= precision)
+        || (source instanceof WindowedHyperLogLogLayout windowed
+            && windowed.precision() >= precision);
+  }
+
+  @Override
   public List<Parameter> parameters() {
     return List.of(
         Parameter.asked("precision", precision), Parameter.asked("redis", redis ? 1 : 0));

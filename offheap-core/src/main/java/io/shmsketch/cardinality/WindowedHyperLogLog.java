@@ -2,7 +2,7 @@ package io.shmsketch.cardinality;
 
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.kernel.hll.RankHistogram;
+import io.shmsketch.internal.kernel.hll.RegisterSink;
 import io.shmsketch.internal.kernel.hll.WindowedRegisters;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
@@ -65,7 +65,7 @@ public final class WindowedHyperLogLog extends DistinctCounter {
   }
 
   @Override
-  void countInto(RankHistogram histogram) {
-    WindowedRegisters.countInto(window, precision, histogram, window.now());
+  void readInto(RegisterSink sink) {
+    WindowedRegisters.readInto(window, precision, sink, window.now());
   }
 }

@@ -9,7 +9,7 @@ import java.util.Arrays;
  * improved estimator of Otmar Ertl (arXiv:1702.01284), which is one formula for small and large
  * counts alike.
  */
-public final class RankHistogram extends Scratch {
+public final class RankHistogram extends Scratch implements RegisterSink {
   private static final ScratchPool<RankHistogram> POOL = new ScratchPool<>(RankHistogram::new);
   private static final double ALPHA = 0.5 / Math.log(2);
 
@@ -26,6 +26,7 @@ public final class RankHistogram extends Scratch {
     return histogram;
   }
 
+  @Override
   public void add(long word, int lanes) {
     for (int lane = 0; lane < lanes; lane++) {
       counts[Registers.get(word, lane) & (Long.SIZE - 1)]++;

@@ -25,11 +25,6 @@ public record RegisterArray(Memory memory, long base, int precision) {
     }
   }
 
-  /** Returns the eight registers from {@code first}, which is a multiple of 8. */
-  public long word(int first) {
-    return memory.getOpaque(base + first);
-  }
-
   /** Raises each of the eight registers from {@code first} to at least its rank in a word. */
   public void raise(int first, long ranks) {
     raise(memory, base + first, ranks);
@@ -45,16 +40,9 @@ public record RegisterArray(Memory memory, long base, int precision) {
     }
   }
 
-  public void merge(RegisterArray source) {
-    for (int first = 0; first < bytes(); first += Long.BYTES) {
-      raise(first, source.word(first));
-    }
-  }
-
-  /** Adds every register to a histogram. */
-  public void countInto(RankHistogram histogram) {
+  public void readInto(RegisterSink sink) {
     for (long offset = base, end = base + bytes(); offset < end; offset += Long.BYTES) {
-      histogram.add(memory.getPlain(offset), Long.BYTES);
+      sink.add(memory.getPlain(offset), Long.BYTES);
     }
   }
 

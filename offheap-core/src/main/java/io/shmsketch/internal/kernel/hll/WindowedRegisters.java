@@ -31,8 +31,8 @@ public final class WindowedRegisters {
     }
   }
 
-  /** Adds every register to a histogram, given the window's current epoch. */
-  public static void countInto(Window window, int precision, RankHistogram histogram, long epoch) {
+  /** Passes every register to a sink, given the window's current epoch. */
+  public static void readInto(Window window, int precision, RegisterSink sink, long epoch) {
     for (long cell = 0; cell < cells(precision); cell++) {
       long registers = union(window, cell, epoch);
       // Only this cell is read again, so that the count ends however short a slice is.
@@ -40,7 +40,7 @@ public final class WindowedRegisters {
         epoch = window.stored();
         registers = union(window, cell, epoch);
       }
-      histogram.add(registers, PER_CELL);
+      sink.add(registers, PER_CELL);
     }
   }
 

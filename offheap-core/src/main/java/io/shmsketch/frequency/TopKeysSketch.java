@@ -2,6 +2,7 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
+import io.shmsketch.SketchRetiredException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.HeldKey;
 import io.shmsketch.internal.counting.Ranking;
@@ -101,6 +102,7 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
   /** Sums the weights first, since the streams that have heavy keys repeat them. */
   @Override
   final void addBatch(KeyGroups groups, long @Nullable [] weights) {
+    int applied = 0;
     try (Tally tally = Tally.borrow()) {
       tally.start(groups.end() - groups.start());
       while (groups.next()) {
@@ -112,8 +114,11 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
         if (last || tally.size() > Tally.MAX_KEYS - HashGroup.MAX_SIZE) {
           addTally(tally, groups);
           tally.clear();
+          applied = groups.done() + groups.size();
         }
       }
+    } catch (SketchRetiredException e) {
+      throw e.after(applied);
     }
   }
 

@@ -58,7 +58,7 @@ class HyperLogLogTest extends DistinctContract<HyperLogLog> {
     byte[] before = a.toByteArray();
     assertThat(HyperLogLog.estimateUnion(a, b)).isEqualTo(both.estimate());
     assertThat(a.toByteArray()).isEqualTo(before);
-    assertThatThrownBy(() -> HyperLogLog.estimateUnion(a, HyperLogLog.spec(5).allocateDirect()))
+    assertThatThrownBy(() -> a.merge(HyperLogLog.spec(5).allocateDirect()))
         .hasMessageContaining("precision");
   }
 

@@ -66,6 +66,10 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
   @Override
   public void merge(Sketch other) {
     DistinctCounter source = beforeMerge(other, DistinctCounter.class);
+    if (source instanceof HyperLogLog alike && alike.precision == precision) {
+      registers.merge(alike.registers); // This spares the usual merge a copy.
+      return;
+    }
     try (RegisterUnion union = RegisterUnion.borrow(precision)) {
       source.addTo(union);
       union.mergeInto(registers);

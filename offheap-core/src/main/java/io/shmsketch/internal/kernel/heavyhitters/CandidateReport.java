@@ -7,13 +7,10 @@ import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.key.KeyHasher;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.agrona.collections.LongHashSet;
 
@@ -98,11 +95,15 @@ final class CandidateReport {
   private Ranking.Result rank(int most, double share, boolean keysLost) {
     long total = source.total();
     Ranking ranking = new Ranking(most, (long) (share * (double) total));
-    Set<byte[]> keys = new TreeSet<>(Arrays::compare);
-    for (long set = 0; set < source.sets(); set++, keys.clear()) {
+    List<byte[]> keys = new ArrayList<>();
+    LongHashSet hashes = new LongHashSet();
+    for (long set = 0; set < source.sets(); set++, keys.clear(), hashes.clear()) {
       source.collectKeys(set, keys);
       for (byte[] key : keys) {
-        ranking.offer(new HeldKey(key, 0, source.estimate(hasher.hashStored(key))));
+        long hash = hasher.hashStored(key);
+        if (hashes.add(hash)) { // Several slices may hold a key, and racers can insert it twice.
+          ranking.offer(new HeldKey(key, 0, source.estimate(hash)));
+        }
       }
     }
     List<HeldKey> picked = ranking.picked();
@@ -111,7 +112,6 @@ final class CandidateReport {
     }
     List<List<Share>> shares = picked.stream().map(this::readShares).toList();
     VarHandle.acquireFence();
-    LongHashSet hashes = new LongHashSet();
     for (long set = 0; set < source.sets(); set++, hashes.clear()) {
       source.collectHashes(set, hashes);
       hashes.forEachLong(this::subtractFromOthers);

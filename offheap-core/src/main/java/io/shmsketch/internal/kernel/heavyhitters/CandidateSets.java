@@ -54,12 +54,16 @@ public abstract sealed class CandidateSets permits Candidates, WindowedCandidate
   final long sets;
   final KeySlots slots;
   private final long base;
+  private final long setBytes;
+  private final long slotBytes;
 
   CandidateSets(Memory memory, long base, long sets, int maxKeyBytes) {
     this.memory = memory;
     this.base = base;
     this.sets = sets;
     this.slots = new KeySlots(memory, maxKeyBytes);
+    this.setBytes = setBytes(maxKeyBytes);
+    this.slotBytes = KeySlots.slotBytes(maxKeyBytes);
   }
 
   public static long setBytes(int maxKeyBytes) {
@@ -285,11 +289,11 @@ public abstract sealed class CandidateSets permits Candidates, WindowedCandidate
   }
 
   final long setAt(long number, long epoch) {
-    return base + (WindowClock.slotOf(epoch) * sets + number) * setBytes(slots.maxKeyBytes());
+    return base + (WindowClock.slotOf(epoch) * sets + number) * setBytes;
   }
 
   private long slot(long set, int index) {
-    return set + FIRST_SLOT + (long) index * KeySlots.slotBytes(slots.maxKeyBytes());
+    return set + FIRST_SLOT + index * slotBytes;
   }
 
   /** A hint changes with the lap, so that one left from an earlier lap does not mislead. */

@@ -40,6 +40,13 @@ public record RegisterArray(Memory memory, long base, int precision) {
     }
   }
 
+  /** Adds a sketch of the same precision. */
+  public void merge(RegisterArray source) {
+    for (int first = 0; first < bytes(); first += Long.BYTES) {
+      raise(first, source.memory.getOpaque(source.base + first));
+    }
+  }
+
   public void readInto(RegisterSink sink) {
     for (long offset = base, end = base + bytes(); offset < end; offset += Long.BYTES) {
       sink.add(memory.getPlain(offset), Long.BYTES);

@@ -6,32 +6,43 @@ import org.agrona.concurrent.EpochClock;
 import org.agrona.concurrent.SystemEpochClock;
 
 /**
- * An array of 32-bit <em>cells</em> that forget. Each cell has a word for every slot of the ring
- * (see {@link WindowClock}), and the words of one slot, which hold the updates of one slice of
- * time, are a <em>generation</em>. A structure writes to the current generation and combines all of
- * them when it reads.
+ * An array of <em>cells</em> that forget. Each cell has a word for every slot of the ring (see
+ * {@link WindowClock}), and the words of one slot, which hold the updates of one slice of time, are
+ * a <em>generation</em>. A structure writes to the current generation and combines all of them when
+ * it reads.
  *
  * <p>Nobody clears an old generation, since a process that stopped while clearing would later wipe
- * live data. Instead each word carries its lap above its 32 bits of content, and readers take a
- * word of another lap as zero. A writer that meets such a word checks that its own epoch is still
- * live, and then CASes in its lap with only its own contribution. Laps only rise, so a late CAS
- * fails.
+ * live data. Instead each word carries its lap as a <em>tag</em> above its content, and readers
+ * take a word of another lap as zero. A writer that meets such a word checks that its own epoch is
+ * still live, and then CASes in its lap with only its own contribution. Laps only rise, so a late
+ * CAS fails.
  */
 public final class Window extends WindowClock {
+  /** The greatest content below a tag of the usual 32 bits. */
   public static final long MAX_CONTENT = 0xFFFF_FFFFL;
 
   private final long base;
+  private final int contentBits;
 
   /** Uses the layout's bytes from {@code base}, which is the start of a cache line. */
   public Window(Memory memory, long base, WindowLayout layout, EpochClock clock) {
+    this(memory, base, layout, clock, Integer.SIZE);
+  }
+
+  /**
+   * Leaves more of each word for content, with tags as short as {@link WindowLayout#fewestTagBits}.
+   */
+  public Window(Memory memory, long base, WindowLayout layout, EpochClock clock, int tagBits) {
     super(
         memory,
         base + layout.clockOffset(),
         layout.ring(),
         layout.sliceMillis(),
         clock,
-        SystemEpochClock.INSTANCE);
+        SystemEpochClock.INSTANCE,
+        tagBits);
     this.base = base;
+    this.contentBits = Long.SIZE - tagBits;
   }
 
   public Memory memory() {
@@ -56,7 +67,7 @@ public final class Window extends WindowClock {
 
   /** Reads, plainly, a cell's content in the generation that a slot holds at an epoch. */
   public long content(long cell, int slot, long epoch) {
-    return contentOf(memory.getPlain(offset(cell, slot)), lapIn(slot, epoch));
+    return contentOf(memory.getPlain(offset(cell, slot)), lapIn(slot, epoch) << contentBits);
   }
 
   /**
@@ -69,7 +80,7 @@ public final class Window extends WindowClock {
     for (long rest = slots; rest != 0; rest &= rest - 1) {
       int slot = Long.numberOfTrailingZeros(rest);
       long word = memory.getPlain(first + slot * 8L);
-      if ((word & (~MAX_CONTENT | bits)) == (lapIn(slot, epoch) << Integer.SIZE | bits)) {
+      if ((word & (-1L << contentBits | bits)) == (lapIn(slot, epoch) << contentBits | bits)) {
         holding |= 1L << slot;
       }
     }
@@ -96,27 +107,27 @@ public final class Window extends WindowClock {
    */
   public boolean combine(long cell, long epoch, LongBinaryOperator operator, long operand) {
     long offset = offset(cell, slotOf(epoch));
-    long lap = lapOf(epoch);
+    long tag = lapOf(epoch) << contentBits;
     while (true) {
       long seen = memory.getPlain(offset);
-      if (seen >>> Integer.SIZE != lap && movedFrom(epoch) && hasExpired(epoch)) {
+      if ((seen ^ tag) >>> contentBits != 0 && movedFrom(epoch) && hasExpired(epoch)) {
         return true;
       }
-      long content = contentOf(seen, lap);
+      long content = contentOf(seen, tag);
       long combined = operator.applyAsLong(content, operand);
       if (combined == content) {
         return false;
       }
-      if (memory.compareAndSet(offset, seen, lap << Integer.SIZE | combined)) {
+      if (memory.compareAndSet(offset, seen, tag | combined)) {
         return true;
       }
     }
   }
 
   /** Branch-free, since a word's lap is as unpredictable as its content. */
-  private static long contentOf(long word, long lap) {
-    long otherLap = (word >>> Integer.SIZE) ^ (lap & MAX_CONTENT);
-    return word & MAX_CONTENT & ((otherLap - 1) >> 63);
+  private long contentOf(long word, long tag) {
+    long untagged = word ^ tag;
+    return untagged & (((untagged >>> contentBits) - 1) >> 63);
   }
 
   /** Returns where a cell's word for a slot is. */

@@ -40,9 +40,6 @@ public class WindowClock {
 
   private static final int SLOT_BITS = 8;
 
-  /** A lap must fit the 32-bit tag of a word, and the highest tag stands for the lap before 0. */
-  private static final long MAX_LAPS = 0xFFFF_FFFFL;
-
   final Memory memory;
   final int ring;
   private final long sliceMillis;
@@ -73,10 +70,22 @@ public class WindowClock {
       long sliceMillis,
       EpochClock clock,
       EpochClock systemClock) {
+    this(memory, base, ring, sliceMillis, clock, systemClock, Integer.SIZE);
+  }
+
+  /** A lap must fit a tag of {@code tagBits}, whose highest value stands for the lap before 0. */
+  WindowClock(
+      Memory memory,
+      long base,
+      int ring,
+      long sliceMillis,
+      EpochClock clock,
+      EpochClock systemClock,
+      int tagBits) {
     this.memory = memory;
     this.ring = ring;
     this.sliceMillis = sliceMillis;
-    this.lapLimit = Math.min(MAX_LAPS, Long.MAX_VALUE / 2 / (ring * sliceMillis));
+    this.lapLimit = Math.min((1L << tagBits) - 1, Long.MAX_VALUE / 2 / (ring * sliceMillis));
     this.epochOffset = base;
     this.shiftOffset = base + Long.BYTES;
     this.clock = Objects.requireNonNull(clock);

@@ -53,11 +53,21 @@ public record WindowLayout(long millis, int slices, long cells) {
     return slices + 1;
   }
 
+  /**
+   * Returns the length of the shortest tag, from 16 to 32 bits, that numbers every lap until beyond
+   * the year 2100. A shorter one could repeat, and let the CAS of a stopped writer succeed.
+   */
+  public int fewestTagBits() {
+    long laps = (1L << 42) / (ring() * sliceMillis()) + 1;
+    return Math.max(
+        Short.SIZE, Math.min(Integer.SIZE, Long.SIZE - Long.numberOfLeadingZeros(laps)));
+  }
+
   public long bytes() {
     return clockOffset() + WindowClock.BYTES;
   }
 
-  long sliceMillis() {
+  public long sliceMillis() {
     return (millis + slices - 1) / slices;
   }
 

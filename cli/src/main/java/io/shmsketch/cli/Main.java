@@ -4,20 +4,27 @@ import io.shmsketch.Sketch;
 import io.shmsketch.cli.command.demo.DemoCommand;
 import io.shmsketch.cli.command.inspect.CountCommand;
 import io.shmsketch.cli.command.inspect.InfoCommand;
+import io.shmsketch.cli.command.inspect.QuantileCommand;
 import io.shmsketch.cli.command.inspect.RangeCommand;
 import io.shmsketch.cli.command.inspect.TopCommand;
 import io.shmsketch.cli.command.inspect.VerifyCommand;
+import io.shmsketch.cli.command.manage.CompactCommand;
 import io.shmsketch.cli.command.manage.CreateCommand;
 import io.shmsketch.cli.command.manage.DeleteCommand;
 import io.shmsketch.cli.command.manage.MergeCommand;
 import io.shmsketch.cli.command.manage.RedisExportCommand;
 import io.shmsketch.cli.command.manage.RedisImportCommand;
+import io.shmsketch.cli.command.manage.ReplaceCommand;
+import io.shmsketch.cli.command.manage.ResetCommand;
+import io.shmsketch.cli.command.manage.ResizeCommand;
+import io.shmsketch.cli.command.manage.RestoreCommand;
 import io.shmsketch.cli.command.manage.SnapshotCommand;
 import io.shmsketch.cli.command.stream.AddCommand;
 import io.shmsketch.cli.command.stream.DedupCommand;
 import io.shmsketch.cli.command.stream.FilterCommand;
 import io.shmsketch.cli.command.stream.QueryCommand;
 import io.shmsketch.cli.command.stream.RemoveCommand;
+import io.shmsketch.cli.command.summarize.SummarizeCommand;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Streams;
@@ -43,6 +50,7 @@ import picocli.CommandLine.Command;
 public final class Main implements Supplier<Streams> {
   private static final List<Class<?>> COMMANDS =
       List.of(
+          SummarizeCommand.class,
           CreateCommand.class,
           AddCommand.class,
           QueryCommand.class,
@@ -52,9 +60,15 @@ public final class Main implements Supplier<Streams> {
           CountCommand.class,
           TopCommand.class,
           RangeCommand.class,
+          QuantileCommand.class,
           InfoCommand.class,
           MergeCommand.class,
+          ReplaceCommand.class,
+          ResetCommand.class,
+          ResizeCommand.class,
+          CompactCommand.class,
           SnapshotCommand.class,
+          RestoreCommand.class,
           VerifyCommand.class,
           DeleteCommand.class,
           RedisImportCommand.class,

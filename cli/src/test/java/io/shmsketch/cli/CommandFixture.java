@@ -7,6 +7,7 @@ import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Streams;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
@@ -30,18 +31,15 @@ abstract class CommandFixture {
   }
 
   Result run(String line, byte[] input) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    return run(line, new ByteArrayInputStream(input), new ByteArrayOutputStream());
+  }
+
+  Result run(String line, InputStream in, ByteArrayOutputStream out) {
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Output output = new Output(Channels.newChannel(out), () -> false);
     int status =
         Main.run(
-            new Streams(
-                new ByteArrayInputStream(input),
-                output,
-                new PrintStream(err, true, UTF_8),
-                false,
-                false),
-            words(line));
+            new Streams(in, output, new PrintStream(err, true, UTF_8), false, false), words(line));
     assertThat(err.toString(UTF_8)).doesNotContain("\tat ", "Exception");
     return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
   }

@@ -1,10 +1,12 @@
 package io.shmsketch.cli.command;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.cli.kind.Kind;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Parameters;
 
 /** A subcommand whose first argument is the one sketch file that it works on. */
@@ -22,5 +24,13 @@ public abstract class FileCommand extends Subcommand {
       throw new Failure(file + " has type " + sketch.spec().typeName() + ", but " + needs);
     }
     return type.cast(sketch);
+  }
+
+  /** Returns what a kind of sketch offers for this command, or fails if that is nothing. */
+  protected final <T> T require(Kind<?> kind, @Nullable T offered, String needs) {
+    if (offered == null) {
+      throw new Failure(file + " has type " + kind.name() + ", but " + needs);
+    }
+    return offered;
   }
 }

@@ -34,19 +34,25 @@ public final class KeysOption {
   }
 
   /** Returns the type of an existing sketch's keys, or fails if it is unknown or disputed. */
-  public KeyType of(Sketch sketch, Path file) {
-    KeyType declared = sketch.spec().keyType();
-    KeyType asked = keys == null ? declared : KeyType.valueOf(keys.name());
+  public KeyType of(SketchSpec<?> spec, Path file) {
+    return resolve(spec.keyType(), keys, "keys", file);
+  }
+
+  static KeyType resolve(KeyType declared, @Nullable Keys given, String option, Path file) {
+    KeyType asked = given == null ? declared : KeyType.valueOf(given.name());
     if (asked == KeyType.UNDECLARED) {
       throw Failure.usage(
-          file + " does not say what its keys are; give --keys text or --keys long");
+          "%1$s does not say what its %2$s are; give --%3$s text or --%3$s long"
+              .formatted(file, option.replace('-', ' '), option));
     }
     if (declared != KeyType.UNDECLARED && declared != asked) {
       throw Failure.usage(
-          file
-              + " has "
-              + declared.name().toLowerCase(Locale.ROOT)
-              + " keys, and --keys says otherwise");
+          "%s has %s %s, and --%s says otherwise"
+              .formatted(
+                  file,
+                  declared.name().toLowerCase(Locale.ROOT),
+                  option.replace('-', ' '),
+                  option));
     }
     return asked;
   }

@@ -39,12 +39,8 @@ public abstract class Subcommand implements Callable<Integer> {
     }
   }
 
-  /** Converts an option's value, and blames the option if that fails. */
+  /** See {@link Failure#parseOption}. */
   public static <T> T parseOption(String option, String text, Function<String, T> parser) {
-    try {
-      return parser.apply(text);
-    } catch (IllegalArgumentException e) {
-      throw Failure.usage((option.length() == 1 ? "-" : "--") + option + ": " + e.getMessage());
-    }
+    return Failure.parseOption(option, text, parser);
   }
 }

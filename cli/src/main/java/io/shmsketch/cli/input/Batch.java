@@ -1,143 +1,251 @@
 package io.shmsketch.cli.input;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.shmsketch.CompositeKey;
 import io.shmsketch.KeyBatch;
-import io.shmsketch.KeyType;
+import io.shmsketch.cli.input.RecordFormat.Form;
+import io.shmsketch.cli.input.RecordFormat.KeyRule;
 import io.shmsketch.cli.input.RecordFormat.Value;
+import io.shmsketch.cli.input.field.CsvHeader;
+import io.shmsketch.cli.input.field.FieldChoice.Syntax;
+import io.shmsketch.cli.input.field.Fields;
+import io.shmsketch.cli.input.field.LineFields;
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Output;
+import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
-import java.util.Locale;
-import java.util.function.ToLongFunction;
+import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys and values of some {@link Records}, in the form that a sketch's batch methods take.
+ * The keys and values of a run of good {@link Records}, in the form that a sketch's batch methods
+ * take.
  *
  * <p>A sketch refuses a whole batch for one bad key. So every record is checked here, where a bad
  * one can be named by its line and those before it can still be applied.
  */
 public final class Batch {
-  /** So many digits always fit a {@code long}. */
-  private static final int SAFE_DIGITS = 18;
-
   private final Records records;
   private final RecordFormat format;
-  private final KeyBatch parsedKeys = new KeyBatch();
+  private final int groupSlot;
+  private final int keySlot;
+  private final KeyBatch keys = new KeyBatch();
+  private final KeyBatch groups = new KeyBatch();
+  private final CompositeKey composite = new CompositeKey();
   private final long[] weights;
-  private final double[] scores;
-  private KeyBatch keys = parsedKeys;
+  private final double[] numbers;
+  private @Nullable Fields fields;
+  private @Nullable CsvHeader headerOfFields;
+  private int first;
+  private int size;
+  private @Nullable BadRecord bad;
 
   public Batch(Records records, RecordFormat format) {
     this.records = records;
     this.format = format;
-    this.weights = new long[format.value() == Value.WEIGHT ? records.capacity() : 0];
-    this.scores = new double[format.value() == Value.SCORE ? records.capacity() : 0];
+    this.groupSlot = format.value() == Value.NONE ? 0 : 1;
+    this.keySlot =
+        groupSlot + (format.group() == null ? 0 : Math.max(1, format.choice().group().size()));
+    int capacity = records.starts.length;
+    boolean scored = format.value() == Value.SCORE;
+    this.weights = new long[format.value() == Value.NONE || scored ? 0 : capacity];
+    this.numbers = new double[scored || format.key().form() == Form.NUMBER ? capacity : 0];
+  }
+
+  /** Fills this batch from the record at {@code from}, up to the first bad one or the end. */
+  public void parse(int from) {
+    first = from;
+    size = 0;
+    bad = null;
+    keys.clear();
+    groups.clear();
+    if (from == records.size) {
+      return;
+    }
+    try {
+      if (keyIsWholeLine()) {
+        copyLines();
+      } else {
+        parseFields(fields());
+      }
+    } catch (IllegalArgumentException e) {
+      bad = blame(size, e);
+    }
+  }
+
+  private boolean keyIsWholeLine() {
+    return format.choice().syntax() == Syntax.LINE
+        && keySlot == 0
+        && format.key().form() == Form.TEXT
+        && !format.escaped();
+  }
+
+  private void copyLines() {
+    for (int index = first; index < records.size; index++, size++) {
+      addText(keys, format.key(), records.bytes, records.starts[index], records.ends[index]);
+    }
+  }
+
+  private void parseFields(Fields found) {
+    for (int index = first; index < records.size; index++, size++) {
+      found.split(records.bytes, records.starts[index], records.ends[index]);
+      if (format.value() != Value.NONE) {
+        parseValue(found.bytes(), found.start(0), found.end(0));
+      }
+      if (format.group() != null) {
+        parseKey(groups, format.group(), found, groupSlot, keySlot);
+      }
+      parseKey(keys, format.key(), found, keySlot, found.slots());
+    }
+  }
+
+  /** Each CSV input has its own order of columns. */
+  private Fields fields() {
+    if (fields == null || !Objects.equals(headerOfFields, records.header)) {
+      headerOfFields = records.header;
+      fields =
+          format.choice().syntax() == Syntax.LINE
+              ? new LineFields(
+                  format.group() != null,
+                  format.key().form() == Form.NUMBER ? "a number" : "a key",
+                  format.value() == Value.NONE ? "" : "a " + format.value().word)
+              : format.choice().newFields(records.header);
+    }
+    return fields;
+  }
+
+  private void parseValue(byte[] bytes, int from, int to) {
+    if (format.value() == Value.SCORE) {
+      numbers[size] = Numbers.score(bytes, from, to);
+      return;
+    }
+    weights[size] = Numbers.integer(bytes, from, to);
+    if (weights[size] < 0 && format.value() == Value.WEIGHT) {
+      throw new IllegalArgumentException("a weight must not be negative: " + weights[size]);
+    }
+  }
+
+  /** Reads a key from the slots {@code slot} up to {@code endSlot}. */
+  private void parseKey(KeyBatch into, KeyRule key, Fields found, int slot, int endSlot) {
+    byte[] bytes = found.bytes();
+    int from = found.start(slot);
+    int to = found.end(slot);
+    if (key.form() == Form.NUMBER) {
+      numbers[size] = Numbers.real(bytes, from, to);
+    } else if (key.form() == Form.LONG) {
+      requireFits(key, Long.BYTES);
+      long value = Numbers.plainInteger(bytes, from, to);
+      into.add(Numbers.inRange("a value", value, key.minLong(), ~key.minLong()));
+    } else if (endSlot - slot > 1) {
+      ByteBuffer joined = join(found, slot, endSlot);
+      requireFits(key, joined.remaining());
+      into.add(joined);
+    } else if (format.escaped()) {
+      byte[] plain = Escapes.unescape(bytes, from, to - from);
+      addText(into, key, plain, 0, plain.length);
+    } else {
+      addText(into, key, bytes, from, to);
+    }
+  }
+
+  private ByteBuffer join(Fields found, int slot, int endSlot) {
+    composite.clear();
+    for (int part = slot; part < endSlot; part++) {
+      int length = found.end(part) - found.start(part);
+      if (format.escaped()) {
+        composite.add(Escapes.unescape(found.bytes(), found.start(part), length));
+      } else {
+        composite.add(found.bytes(), found.start(part), length);
+      }
+    }
+    return composite.bytes();
+  }
+
+  private static void addText(KeyBatch into, KeyRule key, byte[] bytes, int from, int to) {
+    requireFits(key, to - from);
+    into.add(bytes, from, to - from);
+  }
+
+  private static void requireFits(KeyRule key, int length) {
+    if (length > key.maxBytes()) {
+      throw new IllegalArgumentException(
+          "the key is longer than the limit of " + key.maxBytes() + " bytes");
+    }
   }
 
   /**
-   * Fills this batch from what the records hold now, up to the first bad one. Returns what is wrong
-   * with that one, or null if all are good.
+   * Describes a record of this batch as bad. If a record with several lines does not even split
+   * into fields, a stray quote may have swallowed good records, so it cannot be skipped as one.
    */
-  public @Nullable BadRecordException parse() {
-    KeyBatch texts = records.texts();
-    if (format.keyIsWholeRecord() && records.longest() <= format.maxKeyBytes()) {
-      keys = texts; // the usual case needs no copy
-      return null;
-    }
-    keys = parsedKeys;
-    keys.clear();
-    try {
-      for (int i = 0; i < texts.size(); i++) {
-        int start = texts.offset(i);
-        int end = start + texts.length(i);
-        int keyEnd = format.value() == Value.NONE ? end : parseValue(texts.array(), start, end);
-        parseKey(texts.array(), start, keyEnd);
+  public BadRecord blame(int index, Exception cause) {
+    int start = records.starts[first + index];
+    int end = records.ends[first + index];
+    boolean skippable = true;
+    if (Bytes.indexOf('\n', records.bytes, start, end) < end) {
+      try {
+        fields().split(records.bytes, start, end);
+      } catch (IllegalArgumentException malformed) {
+        skippable = false;
       }
-      return null;
-    } catch (IllegalArgumentException e) {
-      return new BadRecordException(records.lineNumber(size()), String.valueOf(e.getMessage()));
     }
+    long line = records.lineNumber(first + index);
+    return new BadRecord(records.input, line, Failure.describe(cause), skippable);
+  }
+
+  /** Returns the record that ended this batch before the end of the block, or null. */
+  public @Nullable BadRecord bad() {
+    return bad;
+  }
+
+  public RecordFormat format() {
+    return format;
   }
 
   public int size() {
-    return keys.size();
+    return size;
   }
 
   public KeyBatch keys() {
     return keys;
   }
 
+  /** Returns the groups. After a bad record, there may be one more than {@link #size}. */
+  public KeyBatch groups() {
+    return groups;
+  }
+
   public long[] weights() {
     return weights;
   }
 
-  public double[] scores() {
-    return scores;
+  /** Returns the scores, or the numbers that a quantile sketch takes in place of keys. */
+  public double[] numbers() {
+    return numbers;
   }
 
-  /** Returns the whole records, as they were written. */
-  public KeyBatch records() {
-    return records.texts();
+  /** Appends a whole record as it was written, and ends its line. */
+  public void printRecord(int index, Output out) {
+    records.print(first + index, out);
   }
 
-  /** Returns the keys for a report: the bytes of a text key, or the digits of a {@code long}. */
-  public KeyBatch keysAsText() {
-    return format.keyType() == KeyType.LONG ? records() : keys;
+  /** Appends a record's group, if it has one, and its key, as columns of a report. */
+  public void printKey(int index, Output out) {
+    if (format.group() != null) {
+      print(groups, format.group(), groupSlot, index, out);
+      out.tab();
+    }
+    print(keys, format.key(), keySlot, index, out);
   }
 
-  private void parseKey(byte[] record, int start, int end) {
-    if (format.keyType() == KeyType.LONG) {
-      requireKeyFits(Long.BYTES);
-      long key = integer(record, start, end, Numbers::plainInteger);
-      keys.add(Numbers.inRange("a value", key, format.minLong(), ~format.minLong()));
-    } else if (format.escaped()) {
-      byte[] key = Escapes.unescape(record, start, end - start);
-      requireKeyFits(key.length);
-      keys.add(key);
+  /** A number is printed as it was written, so that the caller can match it with its question. */
+  private void print(KeyBatch parsed, KeyRule key, int slot, int index, Output out) {
+    if (key.form() == Form.TEXT) {
+      out.escaped(parsed.array(), parsed.offset(index), parsed.length(index));
     } else {
-      requireKeyFits(end - start);
-      keys.add(record, start, end - start);
+      Fields found = fields();
+      found.split(records.bytes, records.starts[first + index], records.ends[first + index]);
+      out.escaped(found.bytes(), found.start(slot), found.end(slot) - found.start(slot));
     }
-  }
-
-  private void requireKeyFits(int length) {
-    if (length > format.maxKeyBytes()) {
-      throw new IllegalArgumentException(
-          "the key is longer than the limit of " + format.maxKeyBytes() + " bytes");
-    }
-  }
-
-  /** Reads the number after the last tab that has text behind it, and returns that tab's index. */
-  private int parseValue(byte[] record, int start, int end) {
-    int tab = Bytes.lastIndexOf('\t', record, start, Bytes.endOfText(record, start, end));
-    if (tab < 0) {
-      throw new IllegalArgumentException(
-          "expected a key, a tab and a " + format.value().name().toLowerCase(Locale.ROOT));
-    }
-    if (format.value() == Value.SCORE) {
-      scores[size()] = Numbers.score(text(record, tab + 1, end));
-      return tab;
-    }
-    long weight = integer(record, tab + 1, end, Numbers::integer);
-    if (weight < 0) {
-      throw new IllegalArgumentException("a weight must not be negative: " + weight);
-    }
-    weights[size()] = weight;
-    return tab;
-  }
-
-  /** Reads a few plain digits without making a string, and anything else with {@code parser}. */
-  private static long integer(byte[] record, int from, int to, ToLongFunction<String> parser) {
-    long value = 0;
-    int at = from;
-    while (at < to && at < from + SAFE_DIGITS && record[at] >= '0' && record[at] <= '9') {
-      value = 10 * value + (record[at++] - '0');
-    }
-    return at == to && to > from ? value : parser.applyAsLong(text(record, from, to));
-  }
-
-  private static String text(byte[] record, int from, int to) {
-    return new String(record, from, to - from, UTF_8);
   }
 }

@@ -1,39 +1,63 @@
 package io.shmsketch.cli.input;
 
-import io.shmsketch.KeyType;
-import io.shmsketch.Sketch;
-import io.shmsketch.frequency.RangeCounter;
+import io.shmsketch.cli.input.field.FieldChoice;
+import io.shmsketch.cli.input.field.FieldChoice.Syntax;
+import io.shmsketch.cli.output.Failure;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How a record spells a key, and which keys the sketch accepts.
+ * What a sketch needs from each record, and where the user has said that it is.
  *
- * @param keyType whether the key is text or a decimal {@code long}
  * @param escaped whether a backslash in a text key starts an escape
- * @param value what follows the key, after the record's last tab
- * @param maxKeyBytes the length of the longest key
- * @param minLong the lowest {@code long} key. The highest is its complement.
+ * @param group what chooses one of the sketches of a per-key sketch, or null
  */
 public record RecordFormat(
-    KeyType keyType, boolean escaped, Value value, int maxKeyBytes, long minLong) {
+    FieldChoice choice, boolean escaped, KeyRule key, @Nullable KeyRule group, Value value) {
+
+  /** How a key is spelled. A quantile sketch takes a number in place of a key. */
+  public enum Form {
+    TEXT,
+    LONG,
+    NUMBER
+  }
+
+  /**
+   * The keys that a sketch accepts.
+   *
+   * @param minLong the lowest {@code long} key. The highest is its complement.
+   */
+  public record KeyRule(Form form, int maxBytes, long minLong) {}
 
   /** The number that goes with a key. */
   public enum Value {
-    NONE,
-    WEIGHT,
-    SCORE
+    NONE(""),
+    WEIGHT("weight"),
+    SIGNED_WEIGHT("weight"),
+    SCORE("score");
+
+    final String word;
+
+    Value(String word) {
+      this.word = word;
+    }
   }
 
-  /** Returns a format with the limits of a sketch. */
-  public static RecordFormat of(Sketch sketch, KeyType keyType, boolean escaped, Value value) {
-    return new RecordFormat(
-        keyType,
-        escaped,
-        value,
-        sketch.spec().maxKeyBytes(),
-        sketch instanceof RangeCounter range ? range.minValue() : Long.MIN_VALUE);
-  }
-
-  boolean keyIsWholeRecord() {
-    return keyType == KeyType.TEXT && !escaped && value == Value.NONE;
+  /** Fails unless the user has chosen just the fields that the sketch needs. */
+  public RecordFormat {
+    if (choice.syntax() != Syntax.LINE) {
+      if (value != Value.NONE && choice.number().isEmpty()) {
+        throw Failure.usage("name the %1$s's field too, with --%1$s-field".formatted(value.word));
+      }
+      if (group != null && choice.group().isEmpty()) {
+        throw Failure.usage("the sketch is per key, so name the group's field with --group-field");
+      }
+      if (group == null && !choice.group().isEmpty()) {
+        throw Failure.usage("--group-field needs a sketch that was created with --per-key");
+      }
+      if ((key.form != Form.TEXT && choice.key().size() != 1)
+          || (group != null && group.form != Form.TEXT && choice.group().size() != 1)) {
+        throw Failure.usage("the sketch takes numbers, so name exactly one field for each");
+      }
+    }
   }
 }

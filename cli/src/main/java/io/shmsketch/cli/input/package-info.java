@@ -1,6 +1,6 @@
 /**
- * Turns input into keys, in three steps. A {@code LineReader} cuts bytes into records, {@code
- * Records} holds some of them as they were written, and a {@code Batch} takes from each the key and
- * value that a sketch needs. Nothing here prints, or updates a sketch.
+ * Turns input into keys. A {@code RecordReader} cuts bytes into blocks of {@code Records}, a {@code
+ * Batch} takes from each record the key and value that a sketch needs, and a {@code Pipeline}
+ * spreads the blocks over the cores. Nothing here updates a sketch.
  */
 package io.shmsketch.cli.input;

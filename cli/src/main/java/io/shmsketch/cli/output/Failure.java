@@ -4,6 +4,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.function.Function;
 
 /** Ends a command with a message for the user and an exit status, and with no stack trace. */
 public final class Failure extends RuntimeException {
@@ -28,6 +29,15 @@ public final class Failure extends RuntimeException {
 
   public static Failure usage(String message) {
     return new Failure(message, USAGE);
+  }
+
+  /** Converts an option's value, and blames the option if that fails. */
+  public static <T> T parseOption(String option, String text, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw usage((option.length() == 1 ? "-" : "--") + option + ": " + e.getMessage());
+    }
   }
 
   /** Returns the exit status of a command that ended with an exception. */

@@ -2,7 +2,6 @@ package io.shmsketch.cli.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.shmsketch.KeyBatch;
 import io.shmsketch.cli.text.Escapes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -53,16 +52,11 @@ public final class Output {
     return bytes(encoded, 0, encoded.length);
   }
 
-  /** Appends a key or a record byte for byte. */
-  public Output verbatim(KeyBatch texts, int index) {
-    return bytes(texts.array(), texts.offset(index), texts.length(index));
-  }
-
   /** Appends a key as one column of a report. See {@link Escapes}. */
-  public Output escaped(KeyBatch keys, int index) {
-    return Escapes.isPlainAscii(keys.array(), keys.offset(index), keys.length(index))
-        ? verbatim(keys, index)
-        : text(Escapes.escape(keys.array(), keys.offset(index), keys.length(index)));
+  public Output escaped(byte[] key, int offset, int length) {
+    return Escapes.isPlainAscii(key, offset, length)
+        ? bytes(key, offset, length)
+        : text(Escapes.escape(key, offset, length));
   }
 
   /** Ends a column that has just been given some content. */

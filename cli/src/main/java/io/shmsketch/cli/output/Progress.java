@@ -49,6 +49,7 @@ public final class Progress implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     if (shown) {
+      shown = false;
       terminal.print(ERASE_LINE);
       terminal.flush();
     }

@@ -1,10 +1,13 @@
 package io.shmsketch.cli.report;
 
+import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.text.FileNames;
+import io.shmsketch.quantile.Distribution;
+import io.shmsketch.quantile.DistributionSketch;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,8 +18,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,18 +33,54 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it could not be read; otherwise empty
  */
 public record Inspection(Path file, @Nullable Measurement measurement, String problem) {
-  /** The state of a sketch at one moment. */
+  /**
+   * The state of a sketch at one moment.
+   *
+   * @param values what a quantile sketch holds, or null for another type or if it is empty
+   */
   public record Measurement(
-      SketchSpec<?> spec, long bytes, Statistics statistics, Optional<Instant> snapshotTime) {}
+      SketchSpec<?> spec,
+      long bytes,
+      Statistics statistics,
+      Optional<Instant> snapshotTime,
+      @Nullable Distribution values) {
+    private static final double[] QUANTILES = {0, 0.5, 0.9, 0.99, 0.999, 1};
+
+    /** Returns the usual quantiles of the values. */
+    Map<Double, Double> quantiles() {
+      Map<Double, Double> quantiles = new LinkedHashMap<>();
+      for (double q : QUANTILES) {
+        quantiles.put(q, Objects.requireNonNull(values).quantile(q));
+      }
+      return quantiles;
+    }
+  }
 
   public static Inspection of(Path file) throws IOException {
     try (Sketch sketch = SketchFile.at(file).openReadOnly(Sketch.class)) {
+      Distribution values =
+          sketch instanceof DistributionSketch numbers ? numbers.distribution() : null;
       return new Inspection(
           file,
           new Measurement(
-              sketch.spec(), sketch.sizeInBytes(), sketch.statistics(), sketch.snapshotTime()),
+              sketch.spec(),
+              sketch.sizeInBytes(),
+              sketch.statistics(),
+              sketch.snapshotTime(),
+              values == null || values.isEmpty() ? null : values),
           "");
     }
+  }
+
+  /** Returns why the sketch is not healthy, or nothing if it is. */
+  public Optional<String> complaint() {
+    if (measurement == null) {
+      return Optional.of(problem);
+    }
+    Health health = measurement.statistics.health();
+    return health.status() == Health.Status.OK
+        ? Optional.empty()
+        : Optional.of(file + ": " + word(health.status()) + ": " + health.advice());
   }
 
   /**

@@ -1,49 +1,98 @@
 package io.shmsketch.cli.report;
 
-import com.google.gson.JsonArray;
-import com.google.gson.JsonObject;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.cli.text.Escapes;
+import io.shmsketch.cli.text.Numbers;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /** Lays out what {@code info} found as JSON for programs, each report on one line. */
 public final class JsonReport {
+  /** Writes one JSON value. */
+  public interface Content {
+    void write(JsonGenerator json) throws IOException;
+  }
+
   private JsonReport() {}
 
+  /** Returns a value as a line that is safe to print. */
+  public static String line(Content content) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
+      content.write(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Escapes.printableJson(text.toString()) + "\n";
+  }
+
   public static String of(Inspection inspection) {
-    return Escapes.printableJson(object(inspection).toString()) + "\n";
+    return line(json -> write(inspection, json));
   }
 
   public static String array(List<Inspection> inspections) {
-    JsonArray array = new JsonArray();
-    inspections.forEach(inspection -> array.add(object(inspection)));
-    return Escapes.printableJson(array.toString()) + "\n";
+    return line(
+        json -> {
+          json.writeStartArray();
+          for (Inspection inspection : inspections) {
+            write(inspection, json);
+          }
+          json.writeEndArray();
+        });
   }
 
-  private static JsonObject object(Inspection inspection) {
-    JsonObject json = new JsonObject();
-    json.addProperty("name", inspection.name());
-    json.addProperty("file", inspection.file().toString());
+  /** Writes values by quantile as a field of the current object. */
+  public static void writeQuantiles(Map<Double, Double> values, JsonGenerator json)
+      throws IOException {
+    json.writeObjectFieldStart("quantiles");
+    for (Map.Entry<Double, Double> quantile : values.entrySet()) {
+      json.writeFieldName(Numbers.print(quantile.getKey()));
+      json.writeNumber(Numbers.print(quantile.getValue()));
+    }
+    json.writeEndObject();
+  }
+
+  private static void write(Inspection inspection, JsonGenerator json) throws IOException {
+    json.writeStartObject();
+    json.writeStringField("name", inspection.name());
+    json.writeStringField("file", inspection.file().toString());
     Inspection.Measurement found = inspection.measurement();
     if (found == null) {
-      json.addProperty("health", "unreadable");
-      json.addProperty("advice", inspection.problem());
-      return json;
+      json.writeStringField("health", "unreadable");
+      json.writeStringField("advice", inspection.problem());
+    } else {
+      Statistics statistics = found.statistics();
+      write(found.spec(), json);
+      json.writeNumberField("bytes", found.bytes());
+      json.writeStringField(
+          "snapshotTime", found.snapshotTime().map(Instant::toString).orElse(null));
+      json.writeNumberField("count", statistics.count());
+      json.writeNumberField("fill", statistics.fill());
+      json.writeNumberField("error", statistics.error());
+      json.writeStringField("health", Inspection.word(statistics.health().status()));
+      json.writeStringField("advice", statistics.health().advice());
+      if (found.values() != null) {
+        writeQuantiles(found.quantiles(), json);
+      }
     }
-    JsonObject parameters = new JsonObject();
-    found.spec().parameters().forEach(parameters::addProperty);
-    Statistics statistics = found.statistics();
-    json.addProperty("type", found.spec().typeName());
-    json.addProperty("keys", Inspection.word(found.spec().keyType()));
-    json.add("parameters", parameters);
-    json.addProperty("bytes", found.bytes());
-    json.addProperty("snapshotTime", found.snapshotTime().map(Instant::toString).orElse(null));
-    json.addProperty("count", statistics.count());
-    json.addProperty("fill", statistics.fill());
-    json.addProperty("error", statistics.error());
-    json.addProperty("health", Inspection.word(statistics.health().status()));
-    json.addProperty("advice", statistics.health().advice());
-    return json;
+    json.writeEndObject();
+  }
+
+  private static void write(SketchSpec<?> spec, JsonGenerator json) throws IOException {
+    json.writeStringField("type", spec.typeName());
+    json.writeStringField("keys", Inspection.word(spec.keyType()));
+    json.writeObjectFieldStart("parameters");
+    for (Map.Entry<String, Number> parameter : spec.parameters().entrySet()) {
+      json.writeFieldName(parameter.getKey());
+      json.writeNumber(parameter.getValue().toString());
+    }
+    json.writeEndObject();
   }
 }

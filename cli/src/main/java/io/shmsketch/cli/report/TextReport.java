@@ -5,13 +5,18 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.quantile.Distribution;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 
 /** Lays out a spec, or what {@code info} found, as fields or as a table for people. */
 public final class TextReport {
   private static final int BAR_WIDTH = 10;
+  private static final MathContext SHOWN_DIGITS = new MathContext(4);
 
   private TextReport() {}
 
@@ -28,7 +33,18 @@ public final class TextReport {
         + field("count", statistics.count())
         + field("fill", bar(statistics.fill()))
         + field("current error", error(statistics))
-        + field("health", health(statistics.health()));
+        + field("health", health(statistics.health()))
+        + distribution(found);
+  }
+
+  private static String distribution(Inspection.Measurement found) {
+    Distribution values = found.values();
+    if (values == null) {
+      return "";
+    }
+    Map<Double, Double> quantiles = found.quantiles();
+    quantiles.replaceAll((q, value) -> new BigDecimal(value).round(SHOWN_DIGITS).doubleValue());
+    return "\n" + Chart.quantiles(quantiles) + "\n" + Chart.histogram(values);
   }
 
   public static String table(List<Inspection> inspections) {

@@ -27,7 +27,102 @@ public final class Numbers {
   private static final Map<String, Long> UNIT_MILLIS =
       Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
+  /** A double holds any number of so many digits, and any power of ten up to it, exactly. */
+  private static final int EXACT_DIGITS = 15;
+
+  private static final double[] POWERS_OF_TEN = {
+    1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15
+  };
+
+  /** So many digits always fit a {@code long}. */
+  private static final int LONG_DIGITS = 18;
+
   private Numbers() {}
+
+  /** As {@link #integer(String)}. A few plain digits are read without making a string. */
+  public static long integer(byte[] bytes, int from, int to) {
+    long value = shortInteger(bytes, from, to);
+    return value != Long.MIN_VALUE ? value : integer(Bytes.text(bytes, from, to));
+  }
+
+  /** As {@link #plainInteger(String)}. */
+  public static long plainInteger(byte[] bytes, int from, int to) {
+    long value = shortInteger(bytes, from, to);
+    return value != Long.MIN_VALUE ? value : plainInteger(Bytes.text(bytes, from, to));
+  }
+
+  /** As {@link #real(String)}. */
+  public static double real(byte[] bytes, int from, int to) {
+    double value = plainReal(bytes, from, to);
+    return Double.isFinite(value) ? value : real(Bytes.text(bytes, from, to));
+  }
+
+  /** As {@link #score(String)}. */
+  public static double score(byte[] bytes, int from, int to) {
+    double value = plainReal(bytes, from, to);
+    return Math.abs(value) < 0x1p53 ? value : score(Bytes.text(bytes, from, to));
+  }
+
+  /** Returns the value of a minus sign and a few digits, or the lowest long for anything else. */
+  private static long shortInteger(byte[] bytes, int from, int to) {
+    int first = from < to && bytes[from] == '-' ? from + 1 : from;
+    long value = 0;
+    int at = first;
+    while (at < to && at < first + LONG_DIGITS && isDigit(bytes[at])) {
+      value = 10 * value + (bytes[at++] - '0');
+    }
+    return at < to || at == first ? Long.MIN_VALUE : first > from ? -value : value;
+  }
+
+  /**
+   * Reads a number as programs print one, such as -1.5 or 2e-3, and returns NaN for anything else.
+   * Spaces around it are ignored.
+   */
+  public static double plainReal(byte[] bytes, int from, int to) {
+    int end = Bytes.endOfText(bytes, from, to);
+    int at = from;
+    while (at < end && bytes[at] == ' ') {
+      at++;
+    }
+    boolean negative = at < end && bytes[at] == '-';
+    at += negative || (at < end && bytes[at] == '+') ? 1 : 0;
+    long mantissa = 0;
+    int digits = 0;
+    int beforePoint = -1;
+    for (; at < end; at++) {
+      if (isDigit(bytes[at])) {
+        mantissa = 10 * mantissa + (bytes[at] - '0');
+        digits++;
+      } else if (bytes[at] == '.' && beforePoint < 0) {
+        beforePoint = digits;
+      } else {
+        break;
+      }
+    }
+    if (digits == 0 || digits > MAX_CHARS || (at < end && !isExponent(bytes, at, end))) {
+      return Double.NaN;
+    }
+    if (at < end || digits > EXACT_DIGITS) {
+      return Double.parseDouble(Bytes.text(bytes, from, end)) + 0.0;
+    }
+    // Both operands are exact, so the division rounds correctly.
+    double value = (double) (negative ? -mantissa : mantissa);
+    return beforePoint < 0 ? value : value / POWERS_OF_TEN[digits - beforePoint];
+  }
+
+  private static boolean isExponent(byte[] bytes, int from, int to) {
+    int first =
+        from + 1 < to && (bytes[from + 1] == '-' || bytes[from + 1] == '+') ? from + 2 : from + 1;
+    int at = first;
+    while (at < to && isDigit(bytes[at])) {
+      at++;
+    }
+    return (bytes[from] == 'e' || bytes[from] == 'E') && at == to && at > first && at <= first + 3;
+  }
+
+  private static boolean isDigit(byte c) {
+    return c >= '0' && c <= '9';
+  }
 
   /** Reads 10000000, 10_000_000, 1e7 or 10M. */
   public static long integer(String text) {
@@ -118,6 +213,21 @@ public final class Numbers {
     return value == Math.rint(value)
         ? new BigDecimal(value).toPlainString()
         : BigDecimal.valueOf(value).stripTrailingZeros().toString().replace('E', 'e');
+  }
+
+  /** Prints a count for people, such as 1,234,567. */
+  public static String grouped(long count) {
+    StringBuilder digits = new StringBuilder(Long.toString(count));
+    for (int at = digits.length() - 3; at > 0; at -= 3) {
+      digits.insert(at, ',');
+    }
+    return digits.toString();
+  }
+
+  /** Prints a share with one decimal, such as 12.5%. */
+  public static String percent(double share) {
+    long tenths = Math.round(1000 * share);
+    return tenths / 10 + "." + tenths % 10 + "%";
   }
 
   /** Prints a size in binary units, such as 1.5 MiB. */

@@ -1,12 +1,11 @@
 package io.shmsketch.cli.command.inspect;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.cli.command.FileCommand;
-import io.shmsketch.cli.output.Progress;
-import io.shmsketch.cli.output.Streams;
-import io.shmsketch.frequency.RangeCounter;
-import io.shmsketch.ordered.SkipListSet;
-import java.io.IOException;
+import io.shmsketch.cli.command.ReportCommand;
+import io.shmsketch.cli.kind.Kind;
+import io.shmsketch.cli.kind.Range;
+import io.shmsketch.cli.kind.Report;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -14,26 +13,16 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "count",
     description = "Prints the distinct keys, the total weight, or the values in [A, B).")
-public final class CountCommand extends FileCommand {
-  @Mixin private RangeOptions range;
+public final class CountCommand extends ReportCommand {
+  @Mixin private Range range;
 
   @Override
-  protected void run(Streams streams, Progress progress) throws IOException {
-    long count;
-    try (Sketch sketch = openReadOnly()) {
-      if (!range.isGiven()) {
-        count = sketch.statistics().count();
-      } else if (sketch instanceof SkipListSet set) {
-        count = set.count(range.fromScore(), range.toScore());
-      } else {
-        count =
-            range.countIn(
-                require(
-                    sketch,
-                    RangeCounter.class,
-                    "--from and --to need a range-count or sorted-set"));
-      }
-    }
-    streams.out().text(Long.toString(count)).endLine();
+  protected @Nullable Report<Sketch> reportOn(Kind<?> kind) {
+    return kind.count(range);
+  }
+
+  @Override
+  protected String needs() {
+    return "--from and --to need quantiles, a range-count or a sorted-set";
   }
 }

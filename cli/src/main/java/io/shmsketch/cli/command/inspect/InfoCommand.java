@@ -6,6 +6,7 @@ import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.report.Inspection;
 import io.shmsketch.cli.report.JsonReport;
+import io.shmsketch.cli.report.PrometheusReport;
 import io.shmsketch.cli.report.TextReport;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,6 +34,12 @@ public final class InfoCommand extends Subcommand {
       description = "Prints an object for a file, or an array for a directory.")
   private boolean json;
 
+  @Option(names = "--prometheus", description = "Prints gauges in Prometheus's text format.")
+  private boolean prometheus;
+
+  @Option(names = "--check", description = "Exits with 1 unless every sketch is healthy.")
+  private boolean check;
+
   @Option(names = "--watch", description = "Prints again every second.")
   private boolean watch;
 
@@ -43,6 +50,12 @@ public final class InfoCommand extends Subcommand {
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
+    if (prometheus && json) {
+      throw Failure.usage("--prometheus does not go with --json");
+    }
+    if (watch && (check || prometheus)) {
+      throw Failure.usage("--watch does not go with " + (check ? "--check" : "--prometheus"));
+    }
     while (watch) {
       String report = layOut(inspect());
       streams
@@ -55,9 +68,25 @@ public final class InfoCommand extends Subcommand {
     }
     List<Inspection> found = inspect();
     streams.out().text(layOut(found)).flush();
+    if (check) {
+      requireHealthy(found);
+    }
     long unreadable = found.stream().filter(file -> file.measurement() == null).count();
     if (unreadable > 0) {
       throw new Failure(unreadable + " of the " + found.size() + " files could not be read");
+    }
+  }
+
+  /** A probe that is pointed at the wrong directory must not pass for ever. */
+  private void requireHealthy(List<Inspection> found) {
+    if (found.isEmpty()) {
+      throw new Failure(path + " holds no file whose name ends in .sketch");
+    }
+    List<String> complaints = found.stream().flatMap(file -> file.complaint().stream()).toList();
+    if (!complaints.isEmpty()) {
+      throw new Failure(
+          complaints.get(0)
+              + (complaints.size() > 1 ? " (" + complaints.size() + " are not healthy)" : ""));
     }
   }
 
@@ -66,6 +95,9 @@ public final class InfoCommand extends Subcommand {
   }
 
   private String layOut(List<Inspection> found) {
+    if (prometheus) {
+      return PrometheusReport.of(found);
+    }
     if (Files.isDirectory(path)) {
       return json ? JsonReport.array(found) : TextReport.table(found);
     }

@@ -1,12 +1,11 @@
 package io.shmsketch.cli.command.inspect;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.cli.command.FileCommand;
-import io.shmsketch.cli.command.KeysOption;
-import io.shmsketch.cli.output.Progress;
-import io.shmsketch.cli.output.Streams;
-import io.shmsketch.ordered.SkipListSet;
-import java.io.IOException;
+import io.shmsketch.cli.command.ReportCommand;
+import io.shmsketch.cli.kind.Kind;
+import io.shmsketch.cli.kind.Range;
+import io.shmsketch.cli.kind.Report;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -14,21 +13,16 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "range",
     description = "Prints a sorted set's MEMBER<TAB>SCORE in [A, B), ascending.")
-public final class RangeCommand extends FileCommand {
-  @Mixin private RangeOptions range;
-  @Mixin private KeysOption keys;
+public final class RangeCommand extends ReportCommand {
+  @Mixin private Range range;
 
   @Override
-  protected boolean printsAsItGoes() {
-    return true;
+  protected @Nullable Report<Sketch> reportOn(Kind<?> kind) {
+    return kind.members(range);
   }
 
   @Override
-  protected void run(Streams streams, Progress progress) throws IOException {
-    try (Sketch sketch = openReadOnly()) {
-      SkipListSet set = require(sketch, SkipListSet.class, "range needs a sorted-set");
-      new KeyTable(keys.of(set, file), streams)
-          .printMembers(set.cursor().byScore(range.fromScore(), range.toScore()));
-    }
+  protected String needs() {
+    return "range needs a sorted-set";
   }
 }

@@ -1,16 +1,20 @@
 package io.shmsketch.cli.command.stream;
 
-import io.shmsketch.KeySink;
-import io.shmsketch.Sketch;
-import io.shmsketch.cli.input.RecordFormat.Value;
+import io.shmsketch.cli.input.Batch;
+import io.shmsketch.cli.kind.Operation;
+import io.shmsketch.cli.kind.Rows;
+import io.shmsketch.cli.kind.Verb;
 import io.shmsketch.cli.output.Output;
-import io.shmsketch.frequency.FrequencySketch;
-import io.shmsketch.ordered.SkipListSet;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Adds keys to any sketch, with a weight or a score where it takes one. */
-@Command(name = "add", description = "Adds keys. A sorted set reads MEMBER<TAB>SCORE.")
+@Command(
+    name = "add",
+    sortOptions = false,
+    description =
+        "Adds keys. A sorted set reads MEMBER<TAB>SCORE, quantiles read numbers, and a per-key sketch reads GROUP<TAB> first.")
 public final class AddCommand extends StreamCommand {
   /** Nobody waits for an answer, and a sketch that counts combines the repeats within a batch. */
   private static final int LARGE_BATCH = 1 << 15;
@@ -18,27 +22,32 @@ public final class AddCommand extends StreamCommand {
   @Option(names = "--weighted", description = "Reads KEY<TAB>N, and counts the key N times.")
   private boolean weighted;
 
+  @Option(
+      names = {"--weight-field", "--score-field"},
+      paramLabel = "F",
+      description = "The field that is the weight, or a sorted set's score.")
+  private @Nullable String numberField;
+
+  @Option(
+      names = "--increment",
+      description = "Adds to a member's score in a sorted set, instead of setting it.")
+  private boolean increment;
+
   @Override
-  Operation operationOn(Sketch sketch, Output out) {
-    if (sketch instanceof SkipListSet set) {
-      return batch -> set.putAll(batch.keys(), batch.scores());
+  Verb verb() {
+    if (increment) {
+      return Verb.INCREMENT;
     }
-    if (weighted) {
-      FrequencySketch counts =
-          require(sketch, FrequencySketch.class, "--weighted needs a sketch that counts");
-      return batch -> counts.addAll(batch.keys(), batch.weights());
-    }
-    KeySink sink = require(sketch, KeySink.class, "add needs a sketch that takes keys");
-    return batch -> sink.addAll(batch.keys());
+    return weighted || numberField != null ? Verb.ADD_WEIGHTED : Verb.ADD;
   }
 
   @Override
-  Value valueFor(Sketch sketch) {
-    if (sketch instanceof SkipListSet) {
-      return Value.SCORE;
-    }
-    return weighted ? Value.WEIGHT : Value.NONE;
+  @Nullable String numberField() {
+    return numberField;
   }
+
+  @Override
+  void print(Operation operation, Batch batch, Rows rows, int count, Output out) {}
 
   @Override
   int batchSize() {
@@ -46,12 +55,7 @@ public final class AddCommand extends StreamCommand {
   }
 
   @Override
-  boolean writes() {
-    return true;
-  }
-
-  @Override
   protected boolean printsAsItGoes() {
-    return false;
+    return coprocess;
   }
 }

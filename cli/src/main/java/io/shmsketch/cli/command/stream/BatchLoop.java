@@ -2,153 +2,102 @@ package io.shmsketch.cli.command.stream;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
-import io.shmsketch.UpdateRefusedException;
-import io.shmsketch.cli.input.BadRecordException;
+import io.shmsketch.StoppedUpdateException;
+import io.shmsketch.cli.input.BadRecord;
 import io.shmsketch.cli.input.Batch;
-import io.shmsketch.cli.input.LineReader;
+import io.shmsketch.cli.input.Flaws;
+import io.shmsketch.cli.input.Inputs;
+import io.shmsketch.cli.input.Pipeline;
 import io.shmsketch.cli.input.Records;
+import io.shmsketch.cli.input.field.CsvHeader;
+import io.shmsketch.cli.input.field.FieldChoice;
+import io.shmsketch.cli.kind.Rows;
+import io.shmsketch.cli.kind.Verb;
 import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.store.Follower;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Carries a command's input to the sketch that its file holds at the time. A batch goes when it is
- * full, and whenever the input pauses, so that a slow pipe gets its answers at once.
+ * Carries a command's input to the sketch that its file holds at the time. Blocks of records are
+ * parsed on several cores, and then applied and printed one at a time, in order.
  *
- * <p>A signal such as SIGTERM ends a writing process only between batches. Otherwise {@code dedup}
- * could record lines and never print them.
+ * <p>A line that {@code dedup} has recorded is never new again. So each block's output is written
+ * before the next block is applied, and a signal such as SIGTERM ends a writer only between blocks.
  */
-final class BatchLoop implements AutoCloseable {
+final class BatchLoop {
   private static final int SIGNAL_WAIT_SECONDS = 30;
 
-  /** One sketch, with the parser and the operation that were made for it. */
-  private record Target(Sketch sketch, Batch batch, Operation operation) {}
+  /** More threads would only wait for their turns. */
+  private static final int MAX_THREADS = 4;
 
   private final StreamCommand command;
+  private final FieldChoice choice;
   private final Follower<Sketch> follower;
+  private final Flaws flaws;
   private final Streams streams;
+  private final Output out;
   private final Progress progress;
-  private final Records pending;
-  private final ReentrantLock inBatch = new ReentrantLock(true);
-  private final Thread onSignal = new Thread(this::stopBetweenBatches);
-  private Target target;
+  private volatile Target target;
+
+  // Only the thread whose turn it is uses these.
+  private @Nullable CsvHeader printedHeader;
   private long done;
+  private long stuck;
 
-  BatchLoop(StreamCommand command, Follower<Sketch> follower, Streams streams, Progress progress) {
+  BatchLoop(
+      StreamCommand command,
+      FieldChoice choice,
+      Follower<Sketch> follower,
+      Flaws flaws,
+      Streams streams,
+      Progress progress) {
     this.command = command;
+    this.choice = choice;
     this.follower = follower;
+    this.flaws = flaws;
     this.streams = streams;
+    this.out = streams.out();
     this.progress = progress;
-    this.pending = new Records(command.batchSize());
-    this.target = targetFor(follower.get());
-    if (command.writes()) {
-      Runtime.getRuntime().addShutdownHook(onSignal);
-    }
-  }
-
-  /** Applies one input to its end, or up to the first line that is bad or refused. */
-  void read(String name, LineReader reader) throws IOException {
-    try {
-      do {
-        while (reader.moveLinesTo(pending)) {
-          applyPending(name);
-        }
-        if (reader.wouldWait()) {
-          applyPending(name);
-          streams.out().flush();
-        }
-      } while (reader.fill());
-    } catch (BadRecordException bad) {
-      applyPending(name);
-      throw stoppedAt(name, bad.lineNumber(), bad);
-    }
-    applyPending(name);
-  }
-
-  private void applyPending(String name) throws IOException {
-    inBatch.lock();
-    try {
-      while (pending.size() > 0) {
-        followReplacement(name);
-        int count = applyToTarget(name);
-        pending.removeFirst(count);
-        done += count;
-        progress.advance(count);
-      }
-      streams.out().flushIfLarge();
-    } finally {
-      inBatch.unlock();
-    }
-  }
-
-  private void followReplacement(String name) throws IOException {
-    try {
-      Sketch current = follower.get();
-      if (!current.equals(target.sketch)) {
-        target = targetFor(current);
-      }
-    } catch (Failure | UncheckedIOException | IllegalStateException e) {
-      throw stoppedAt(name, pending.lineNumber(0), e);
-    }
-  }
-
-  private Target targetFor(Sketch sketch) {
-    Operation operation = command.operationOn(sketch, streams.out());
-    return new Target(sketch, new Batch(pending, command.formatFor(sketch)), operation);
+    this.target = command.targetFor(follower.get(), choice);
   }
 
   /**
-   * Returns how many pending records are done with, which is all unless the sketch was replaced.
+   * Applies the input to its end, or up to the first record that is bad or refused. Returns the
+   * number of keys that could not be removed.
    */
-  private int applyToTarget(String name) throws IOException {
-    BadRecordException bad = target.batch.parse();
-    try {
-      target.operation.apply(target.batch);
-    } catch (SketchRetiredException replaced) {
-      return target.operation.doneBeforeReplace();
-    } catch (UpdateRefusedException e) {
-      done += e.applied();
-      throw stoppedAt(name, pending.lineNumber(e.applied()), e);
-    } catch (UncheckedIOException | IllegalStateException e) {
-      throw stopped(name + ", at or after line " + pending.lineNumber(0), e);
+  long run(Inputs inputs) throws IOException {
+    Pipeline pipeline = new Pipeline(inputs, flaws, command.batchSize(), MAX_THREADS, Worker::new);
+    Thread onSignal = new Thread(() -> stopBetweenBlocks(pipeline));
+    if (target.operation().writes()) {
+      Runtime.getRuntime().addShutdownHook(onSignal);
     }
-    if (bad != null) {
-      done += target.batch.size();
-      throw stoppedAt(name, bad.lineNumber(), bad);
-    }
-    return target.batch.size();
-  }
-
-  private Failure stoppedAt(String name, long lineNumber, Exception cause) throws IOException {
-    return stopped(name + ", line " + lineNumber, cause);
-  }
-
-  private Failure stopped(String place, Exception cause) throws IOException {
-    streams.out().flush();
-    return new Failure(
-        "%s: %s (%s %s %s)"
-            .formatted(
-                place,
-                Failure.describe(cause),
-                done,
-                done == 1 ? "line was" : "lines were",
-                command.writes() ? "applied" : "read"));
-  }
-
-  /** Takes the lock for good, and closes the sketch so that its checksum is brought up to date. */
-  private void stopBetweenBatches() {
     try {
-      if (inBatch.tryLock(SIGNAL_WAIT_SECONDS, TimeUnit.SECONDS)) {
+      pipeline.run();
+      return stuck;
+    } finally {
+      try {
+        Runtime.getRuntime().removeShutdownHook(onSignal);
+      } catch (IllegalStateException alreadyShuttingDown) {
+        // The hook is running, and the process is about to end.
+      }
+    }
+  }
+
+  /** Closes the sketch, so that its checksum is brought up to date. */
+  private void stopBetweenBlocks(Pipeline pipeline) {
+    try {
+      if (pipeline.halt(SIGNAL_WAIT_SECONDS)) {
         follower.close();
       } else {
         streams.say(
             "stopped in the middle of a batch; at least "
-                + streams.out().unwrittenLines()
+                + out.unwrittenLines()
                 + " recorded lines were not printed");
       }
     } catch (InterruptedException e) {
@@ -156,12 +105,153 @@ final class BatchLoop implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
+  private final class Worker implements Pipeline.Worker {
+    private final Records records;
+    private Target parsedFor;
+    private Batch batch;
+    private Rows rows;
+
+    Worker(Records records) {
+      this.records = records;
+      aimAt(target);
+    }
+
+    private void aimAt(Target next) {
+      parsedFor = next;
+      batch = new Batch(records, next.format());
+      rows = next.operation().newRows(command.batchSize());
+    }
+
+    @Override
+    public void prepare(long block) {
+      batch.parse(0);
+    }
+
+    @Override
+    public void finish() throws IOException {
+      printHeader();
+      for (int next = 0; next < records.size(); ) {
+        Target current = follow(next);
+        if (!current.equals(parsedFor)) {
+          aimAt(current);
+          batch.parse(next);
+        } else if (next > 0) {
+          batch.parse(next);
+        }
+        next += applyFrom(next);
+      }
+      BadRecord problem = records.problem();
+      if (problem != null) {
+        reject(problem);
+      }
+      flush();
+    }
+
+    private void printHeader() throws IOException {
+      byte[] line = records.headerLine();
+      if (line == null || !command.passesRecordsOn()) {
+        return;
+      }
+      if (printedHeader == null) {
+        printedHeader = records.header();
+        out.bytes(line, 0, line.length);
+      } else if (!printedHeader.equals(records.header())) {
+        throw stopped(records.input() + ": its header differs from that of the first input");
+      }
+    }
+
+    private Target follow(int next) throws IOException {
+      try {
+        Sketch current = follower.get();
+        if (!current.equals(target.sketch())) {
+          target = command.targetFor(current, choice);
+        }
+        return target;
+      } catch (Failure | UncheckedIOException | IllegalStateException e) {
+        throw stoppedAt("line", next, e);
+      }
+    }
+
+    /** Applies the batch, which starts at {@code first}. Returns how many records are done with. */
+    private int applyFrom(int first) throws IOException {
+      RuntimeException failure = null;
+      try {
+        parsedFor.operation().apply(parsedFor.sketch(), batch, rows);
+      } catch (RuntimeException e) {
+        failure = e;
+      }
+      int count = rows.done();
+      print(count);
+      if (failure instanceof SketchRetiredException) {
+        return count;
+      }
+      if (failure != null && !(failure instanceof IllegalArgumentException)) {
+        boolean exact = failure instanceof StoppedUpdateException;
+        throw stoppedAt(exact ? "line" : "at or after line", first + count, failure);
+      }
+      BadRecord bad = failure == null ? batch.bad() : batch.blame(count, failure);
+      if (bad == null) {
+        return count;
+      }
+      reject(bad);
+      return count + 1;
+    }
+
+    private void print(int count) {
+      if (command.coprocess) {
+        for (int row = 0; row < count; row++) {
+          out.text(parsedFor.operation().answer(rows, row)).endLine();
+        }
+      } else {
+        command.print(parsedFor.operation(), batch, rows, count, out);
+      }
+      done += count;
+      stuck += rows.stuck();
+      progress.advance(count);
+    }
+
+    private void reject(BadRecord bad) throws IOException {
+      if (command.coprocess && bad.skippable()) {
+        out.text("error: " + Escapes.printable(bad.cause())).endLine();
+      } else if (flaws.maySkip(bad)) {
+        flaws.skipped(bad, 1);
+      } else {
+        throw stopped(bad.describe());
+      }
+    }
+
+    private Failure stoppedAt(String where, int index, Exception cause) throws IOException {
+      return stopped(
+          "%s, %s %s: %s"
+              .formatted(
+                  records.input(), where, records.lineNumber(index), Failure.describe(cause)));
+    }
+  }
+
+  private Failure stopped(String message) throws IOException {
+    flush();
+    return new Failure(
+        "%s (%s %s %s %s)"
+            .formatted(
+                message,
+                done,
+                (choice.syntax() == FieldChoice.Syntax.CSV ? "record" : "line")
+                    + (done == 1 ? "" : "s"),
+                done == 1 ? "was" : "were",
+                target.operation().writes() ? "applied" : "read"));
+  }
+
+  private void flush() throws IOException {
     try {
-      Runtime.getRuntime().removeShutdownHook(onSignal);
-    } catch (IllegalStateException alreadyShuttingDown) {
-      // The hook is running, and the process is about to end.
+      out.flush();
+    } catch (IOException e) {
+      if (command.verb() != Verb.DEDUP || command.coprocess) {
+        throw e;
+      }
+      // A pipe accepts lines before they are read, so only a lower bound is known.
+      throw new Failure(
+          "%s; at least %s of the recorded lines did not reach its reader, and earlier ones may not have"
+              .formatted(e.getMessage(), out.unwrittenLines()));
     }
   }
 }

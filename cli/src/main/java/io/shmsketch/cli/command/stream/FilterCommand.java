@@ -1,36 +1,50 @@
 package io.shmsketch.cli.command.stream;
 
-import io.shmsketch.Sketch;
+import io.shmsketch.cli.input.Batch;
+import io.shmsketch.cli.input.field.FieldChoice;
+import io.shmsketch.cli.kind.Operation;
+import io.shmsketch.cli.kind.Rows;
+import io.shmsketch.cli.kind.Verb;
+import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
-import io.shmsketch.membership.MembershipFilter;
+import io.shmsketch.cli.output.Streams;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Passes on, unchanged, the lines that a filter may hold or those that it surely does not. */
-@Command(name = "filter", description = "Prints the lines that may be present.")
+/** Passes on, unchanged, the records whose keys a sketch may hold or a rate limiter allows. */
+@Command(
+    name = "filter",
+    sortOptions = false,
+    description = "Prints the records whose keys may be present, or are within a rate limit.")
 public final class FilterCommand extends StreamCommand {
   @Option(
       names = {"-v", "--invert"},
-      description = "Prints the lines that are surely absent.")
+      description = "Prints the others: those that are surely absent, or over the limit.")
   private boolean invert;
 
   @Override
-  Operation operationOn(Sketch sketch, Output out) {
-    MembershipFilter filter =
-        require(sketch, MembershipFilter.class, "filter needs a Bloom or cuckoo filter");
-    boolean[] present = new boolean[batchSize()];
-    return batch -> {
-      filter.mightContainEach(batch.keys(), present);
-      for (int i = 0; i < batch.size(); i++) {
-        if (present[i] != invert) {
-          out.verbatim(batch.records(), i).endLine();
-        }
-      }
-    };
+  Verb verb() {
+    return Verb.FILTER;
   }
 
   @Override
-  boolean writes() {
-    return false;
+  void beforeInput(FieldChoice choice, Streams streams) {
+    if (invert && coprocess) {
+      throw Failure.usage("--invert does not go with --coprocess, which answers every line");
+    }
+  }
+
+  @Override
+  boolean passesRecordsOn() {
+    return true;
+  }
+
+  @Override
+  void print(Operation operation, Batch batch, Rows rows, int count, Output out) {
+    for (int row = 0; row < count; row++) {
+      if (rows.flag(row) != invert) {
+        batch.printRecord(row, out);
+      }
+    }
   }
 }

@@ -1,47 +1,74 @@
 package io.shmsketch.cli.command.stream;
 
-import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.cli.input.Batch;
+import io.shmsketch.cli.kind.Kind;
+import io.shmsketch.cli.kind.Operation;
+import io.shmsketch.cli.kind.Range;
+import io.shmsketch.cli.kind.Report;
+import io.shmsketch.cli.kind.Rows;
+import io.shmsketch.cli.kind.Verb;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
+import io.shmsketch.cli.output.Progress;
+import io.shmsketch.cli.output.Streams;
 import io.shmsketch.membership.CountingBloomFilter;
-import io.shmsketch.membership.RemovableFilter;
-import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.store.Follower;
+import io.shmsketch.store.SketchFile;
+import java.io.IOException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-/** Removes keys from a sorted set, or from a filter that can forget them. */
+/** Removes keys from a sketch that can forget them, or a range of scores from a sorted set. */
 @Command(
     name = "remove",
-    description = "Removes keys. From a filter, remove only keys that were added.")
+    sortOptions = false,
+    description = {
+      "Removes keys. From a filter, remove only keys that were added.",
+      "With --from or --to it reads nothing, removes a sorted set's members in [A, B), and prints how many."
+    })
 public final class RemoveCommand extends StreamCommand {
-  private long stuck;
+  @Mixin private Range range;
 
   @Override
-  Operation operationOn(Sketch sketch, Output out) {
-    if (sketch instanceof SkipListSet set) {
-      return batch -> set.removeAll(batch.keys());
+  Verb verb() {
+    return Verb.REMOVE;
+  }
+
+  @Override
+  protected void run(Streams streams, Progress progress) throws IOException {
+    if (!range.isGiven()) {
+      super.run(streams, progress);
+      return;
     }
-    RemovableFilter filter =
-        require(
-            sketch, RemovableFilter.class, "remove needs a counting-bloom, cuckoo or sorted-set");
-    return batch -> {
-      if (filter.removeAll(batch.keys()) < batch.size()
-          && filter instanceof CountingBloomFilter counting) {
-        countStuck(counting, batch.keys());
+    if (!inputs.isEmpty() || coprocess) {
+      throw Failure.usage("with --from or --to, remove reads no input");
+    }
+    try (Follower<Sketch> follower = SketchFile.at(file).follow(Sketch.class)) {
+      while (!removeRange(follower.get(), streams)) {
+        // The range goes in one step, so nothing was removed from the sketch that was replaced.
       }
-    };
+    }
   }
 
-  /** A key that was not removed is usually absent. One whose counters have lost count stays. */
-  private void countStuck(CountingBloomFilter filter, KeyBatch keys) {
-    for (int i = 0; i < keys.size(); i++) {
-      int copies = filter.approximateCount(keys.array(), keys.offset(i), keys.length(i));
-      stuck += copies == CountingBloomFilter.STUCK ? 1 : 0;
+  private boolean removeRange(Sketch sketch, Streams streams) throws IOException {
+    Kind<?> kind = Kind.of(sketch.spec());
+    Report<Sketch> removal =
+        require(kind, kind.removal(range), "--from and --to need a sorted-set");
+    try {
+      removal.print(sketch, groupKeys.newTable(kind, keys, file, streams));
+      return true;
+    } catch (SketchRetiredException replaced) {
+      return false;
     }
   }
 
   @Override
-  void afterInput() {
+  void print(Operation operation, Batch batch, Rows rows, int count, Output out) {}
+
+  @Override
+  void afterInput(long stuck) {
     if (stuck > 0) {
       throw new Failure(
           "%s of the keys stayed in the filter, because their counters are stuck at %s; rebuild it to drop them (the other lines were applied)"
@@ -50,12 +77,7 @@ public final class RemoveCommand extends StreamCommand {
   }
 
   @Override
-  boolean writes() {
-    return true;
-  }
-
-  @Override
   protected boolean printsAsItGoes() {
-    return false;
+    return coprocess;
   }
 }

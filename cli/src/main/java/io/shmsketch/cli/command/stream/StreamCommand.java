@@ -1,10 +1,21 @@
 package io.shmsketch.cli.command.stream;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
 import io.shmsketch.cli.command.FileCommand;
+import io.shmsketch.cli.command.GroupKeysOption;
 import io.shmsketch.cli.command.KeysOption;
+import io.shmsketch.cli.input.Batch;
+import io.shmsketch.cli.input.FieldOptions;
 import io.shmsketch.cli.input.InputOptions;
+import io.shmsketch.cli.input.Inputs;
 import io.shmsketch.cli.input.RecordFormat;
+import io.shmsketch.cli.input.field.FieldChoice;
+import io.shmsketch.cli.kind.Kind;
+import io.shmsketch.cli.kind.Operation;
+import io.shmsketch.cli.kind.Rows;
+import io.shmsketch.cli.kind.Verb;
+import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
@@ -14,55 +25,69 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
  * A subcommand that reads keys and applies them to a sketch in batches.
  *
  * <p>It may run for days at the end of a pipe, while somebody replaces the sketch with one of
- * another size or type. So a subclass keeps no sketch. It is asked for a new {@link Operation}
- * whenever the file's name has come to mean another one.
+ * another size or type. So a subclass keeps no sketch, and only names its {@link Verb}.
  */
 abstract class StreamCommand extends FileCommand {
   /** The size of a batch whose lines are answered, which bounds how far output lags behind. */
-  static final int SMALL_BATCH = 512;
+  static final int SMALL_BATCH = 2048;
 
   @Parameters(
       index = "1..*",
       paramLabel = "INPUT",
-      description = "Files of keys, one per line. With none, or -, standard input.")
-  private List<Path> inputs = new ArrayList<>();
+      description = "Files of records, which may be gzipped. With none, or -, standard input.")
+  List<Path> inputs = new ArrayList<>();
+
+  @Mixin private FieldOptions fields;
+
+  @Option(
+      names = "--group-field",
+      paramLabel = "F",
+      description = "The field that is the group, for a per-key sketch.")
+  private List<String> groupFields = new ArrayList<>();
 
   @Mixin private InputOptions input;
   @Mixin KeysOption keys;
+  @Mixin GroupKeysOption groupKeys;
 
-  /** Returns what to do with keys for this sketch, or fails if its type does not suit. */
-  abstract Operation operationOn(Sketch sketch, Output out);
+  @Option(
+      names = "--coprocess",
+      description =
+          "Prints exactly one line for each line: its answer alone, or 'error: CAUSE' if it is blank or bad.")
+  boolean coprocess;
 
-  /** Returns whether the command changes the sketch. */
-  abstract boolean writes();
+  abstract Verb verb();
 
-  /** Returns what follows the key on a line that is meant for this sketch. */
-  RecordFormat.Value valueFor(Sketch sketch) {
-    return RecordFormat.Value.NONE;
+  /** Appends the output for the first {@code count} rows of a batch, which have been applied. */
+  abstract void print(Operation operation, Batch batch, Rows rows, int count, Output out);
+
+  /** Returns whether the output is records of the input, so that it needs their CSV header. */
+  boolean passesRecordsOn() {
+    return false;
+  }
+
+  /** Returns the field that the user has named for the weight or score. */
+  @Nullable String numberField() {
+    return null;
   }
 
   int batchSize() {
     return SMALL_BATCH;
   }
 
-  /** Runs once all input has been applied. */
-  void afterInput() {}
+  /** Runs before the sketch is opened, once the arguments have been checked. */
+  void beforeInput(FieldChoice choice, Streams streams) throws IOException {}
 
-  Follower<Sketch> follow(Streams streams) throws IOException {
-    SketchFile sketchFile = SketchFile.at(file);
-    return writes() ? sketchFile.follow(Sketch.class) : sketchFile.followReadOnly(Sketch.class);
-  }
-
-  final RecordFormat formatFor(Sketch sketch) {
-    return RecordFormat.of(sketch, keys.of(sketch, file), input.escaped(), valueFor(sketch));
-  }
+  /** Runs once all input has been applied, given the number of keys that could not be removed. */
+  void afterInput(long stuck) {}
 
   @Override
   protected boolean printsAsItGoes() {
@@ -70,12 +95,47 @@ abstract class StreamCommand extends FileCommand {
   }
 
   @Override
-  protected final void run(Streams streams, Progress progress) throws IOException {
-    InputOptions.requireReadable(inputs);
-    try (Follower<Sketch> follower = follow(streams);
-        BatchLoop loop = new BatchLoop(this, follower, streams, progress)) {
-      input.forEach(inputs, streams.in(), loop::read);
+  protected void run(Streams streams, Progress progress) throws IOException {
+    FieldChoice choice = fields.choice(numberField(), groupFields);
+    if (coprocess && choice.syntax() == FieldChoice.Syntax.CSV) {
+      throw Failure.usage("--coprocess does not go with --csv, whose records may span lines");
     }
-    afterInput();
+    try (Inputs opened = input.open(inputs, choice, coprocess, streams)) {
+      beforeInput(choice, streams);
+      try (Follower<Sketch> follower = follow()) {
+        afterInput(
+            new BatchLoop(this, choice, follower, input.flaws(streams), streams, progress)
+                .run(opened));
+      }
+    }
+  }
+
+  /** Asks for no more access than is needed. Only a rate limiter is changed by {@code filter}. */
+  private Follower<Sketch> follow() throws IOException {
+    if (verb() == Verb.QUERY || verb() == Verb.FILTER) {
+      Follower<Sketch> reader = SketchFile.at(file).followReadOnly(Sketch.class);
+      Operation operation = Kind.of(reader.get().spec()).operation(verb());
+      if (operation == null || !operation.writes()) {
+        return reader;
+      }
+      reader.close();
+    }
+    return SketchFile.at(file).follow(Sketch.class);
+  }
+
+  /** Works out what to do with records for a sketch, or fails if its type does not suit. */
+  final Target targetFor(Sketch sketch, FieldChoice choice) {
+    Kind<?> kind = Kind.of(sketch.spec());
+    Operation operation = require(kind, kind.operation(verb()), verb().needs());
+    SketchSpec<?> map = kind.groupSpec();
+    return new Target(
+        sketch,
+        operation,
+        new RecordFormat(
+            choice,
+            input.escaped(),
+            kind.key(spec -> keys.of(spec, file)),
+            map == null ? null : Kind.keyOf(map, groupKeys.of(map, file)),
+            operation.value()));
   }
 }

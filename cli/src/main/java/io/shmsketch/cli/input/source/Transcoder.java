@@ -1,4 +1,4 @@
-package io.shmsketch.cli.input;
+package io.shmsketch.cli.input.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -33,7 +33,8 @@ final class Transcoder extends InputStream {
   public int read(byte[] target, int offset, int length) throws IOException {
     while (!ready.hasRemaining()) {
       if (result.isError()) {
-        result.throwException();
+        throw new IOException(
+            "it is not valid " + decoder.charset() + "; name its encoding with --encoding");
       }
       if (ended) {
         return -1;

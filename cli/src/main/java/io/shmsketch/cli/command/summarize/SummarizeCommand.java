@@ -1,0 +1,146 @@
+package io.shmsketch.cli.command.summarize;
+
+import io.shmsketch.KeyBatch;
+import io.shmsketch.Sketch;
+import io.shmsketch.cli.command.Subcommand;
+import io.shmsketch.cli.input.BadRecord;
+import io.shmsketch.cli.input.Batch;
+import io.shmsketch.cli.input.FieldOptions;
+import io.shmsketch.cli.input.Flaws;
+import io.shmsketch.cli.input.InputOptions;
+import io.shmsketch.cli.input.Inputs;
+import io.shmsketch.cli.input.Pipeline;
+import io.shmsketch.cli.input.RecordFormat;
+import io.shmsketch.cli.input.RecordFormat.Form;
+import io.shmsketch.cli.input.RecordFormat.KeyRule;
+import io.shmsketch.cli.input.RecordFormat.Value;
+import io.shmsketch.cli.input.Records;
+import io.shmsketch.cli.input.field.FieldChoice;
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Progress;
+import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.text.Numbers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Describes its input in one pass and in constant memory, on every core. */
+@Command(
+    name = "summarize",
+    sortOptions = false,
+    description =
+        "Prints the records, distinct keys, top keys and quantiles of a file or a pipe. It needs no sketch file.")
+public final class SummarizeCommand extends Subcommand {
+  private static final int BLOCK = 1 << 12;
+  private static final int MAX_TOP = 10_000;
+  private static final KeyRule ANY_TEXT = new KeyRule(Form.TEXT, Sketch.MAX_KEY_BYTES, 0);
+
+  @Parameters(
+      paramLabel = "INPUT",
+      description = "Files of records, which may be gzipped. With none, or -, standard input.")
+  private List<Path> inputs = new ArrayList<>();
+
+  @Mixin private FieldOptions fields;
+  @Mixin private InputOptions input;
+
+  @Option(names = "-n", paramLabel = "K", description = "How many top keys (10).")
+  private String limit = "10";
+
+  @Option(names = "--json", description = "Prints one JSON object.")
+  private boolean json;
+
+  private long records;
+
+  @Override
+  protected void run(Streams streams, Progress progress) throws IOException {
+    long top = parseOption("n", limit, n -> Numbers.inRange("K", Numbers.integer(n), 1, MAX_TOP));
+    FieldChoice choice = fields.choice(null, List.of());
+    RecordFormat format = new RecordFormat(choice, input.escaped(), ANY_TEXT, null, Value.NONE);
+    Flaws flaws = input.flaws(streams);
+    Tallies tallies = new Tallies();
+    try (Inputs opened = input.open(inputs, choice, false, streams)) {
+      new Pipeline(
+              opened,
+              flaws,
+              BLOCK,
+              Integer.MAX_VALUE,
+              block -> new Counter(block, format, tallies.newTable(), flaws, progress))
+          .run();
+    }
+    Summary summary = tallies.summary(records, (int) top);
+    progress.close();
+    streams.out().text(json ? SummaryJson.of(summary) : SummaryText.of(summary));
+  }
+
+  /** Counts blocks in any order. Only bad records have to be told in the order of the input. */
+  private final class Counter implements Pipeline.Worker {
+    private final Records block;
+    private final Batch batch;
+    private final KeyCounts counts;
+    private final Flaws flaws;
+    private final Progress progress;
+    private @Nullable BadRecord firstSkipped;
+    private @Nullable BadRecord fatal;
+    private int skipped;
+    private int counted;
+
+    Counter(Records block, RecordFormat format, KeyCounts counts, Flaws flaws, Progress progress) {
+      this.block = block;
+      this.batch = new Batch(block, format);
+      this.counts = counts;
+      this.flaws = flaws;
+      this.progress = progress;
+    }
+
+    @Override
+    public void prepare(long number) {
+      firstSkipped = null;
+      skipped = 0;
+      counted = 0;
+      while (fatal == null && counted + skipped < block.size()) {
+        batch.parse(counted + skipped);
+        count(batch.keys());
+        reject(batch.bad());
+      }
+      reject(block.problem());
+    }
+
+    private void count(KeyBatch keys) {
+      byte[] bytes = keys.array();
+      for (int i = 0; i < keys.size(); i++) {
+        int from = keys.offset(i);
+        counts.add(bytes, from, from + keys.length(i));
+      }
+      counted += keys.size();
+    }
+
+    private void reject(@Nullable BadRecord bad) {
+      if (bad == null || fatal != null) {
+        return;
+      }
+      if (flaws.maySkip(bad)) {
+        firstSkipped = skipped++ == 0 ? bad : firstSkipped;
+      } else {
+        fatal = bad;
+      }
+    }
+
+    @Override
+    public void finish() {
+      if (firstSkipped != null) {
+        flaws.skipped(firstSkipped, skipped);
+      }
+      if (fatal != null) {
+        throw new Failure(fatal.describe());
+      }
+      records += counted;
+      progress.advance(counted);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Opens an input, and undoes its compression and its encoding. */
+package io.shmsketch.cli.input.source;

@@ -1,0 +1,62 @@
+package io.shmsketch.cli.kind;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.StoppedUpdateException;
+import io.shmsketch.cli.input.Batch;
+import io.shmsketch.cli.input.RecordFormat.Value;
+import io.shmsketch.cli.text.Numbers;
+import java.util.Arrays;
+
+/**
+ * What a {@link Verb} does to one kind of sketch. It has no state, so threads can share it.
+ *
+ * @param value what each record must hold beside its key
+ * @param writes whether it changes the sketch
+ */
+public record Operation(Value value, Answer answer, boolean writes, Step<Sketch> step) {
+  /** What an operation says of each record. */
+  public enum Answer {
+    NONE,
+    FLAG,
+    COUNT,
+    SCORE
+  }
+
+  /** Applies some rows to a sketch, and fills in their answers. */
+  public interface Step<T> {
+    void apply(T sketch, Rows rows);
+  }
+
+  public Rows newRows(int capacity) {
+    return new Rows(answer, capacity);
+  }
+
+  /** Applies a batch. Whether or not this throws, {@link Rows#done} then says how far it got. */
+  public void apply(Sketch sketch, Batch batch, Rows rows) {
+    rows.load(batch);
+    int flagged = answer == Answer.FLAG && writes ? rows.size : 0;
+    Arrays.fill(rows.flags, 0, flagged, false);
+    try {
+      step.apply(sketch, rows);
+      rows.done = rows.size;
+    } catch (RuntimeException e) {
+      // Not every failure says how far it got, but a key that was answered "new" is recorded.
+      while (flagged > 0 && !rows.flags[flagged - 1]) {
+        flagged--;
+      }
+      int applied = e instanceof StoppedUpdateException stopped ? stopped.applied() : 0;
+      rows.done = Math.max(rows.done, Math.max(applied, flagged));
+      throw e;
+    }
+  }
+
+  /** Returns the answer to a row as text. */
+  public String answer(Rows rows, int row) {
+    return switch (answer) {
+      case NONE -> "ok";
+      case FLAG -> Boolean.toString(rows.flags[row]);
+      case COUNT -> Long.toString(rows.counts[row]);
+      case SCORE -> Double.isNaN(rows.scores[row]) ? "false" : Numbers.print(rows.scores[row]);
+    };
+  }
+}

@@ -6,7 +6,13 @@
    makes a late compare-and-set fail: a word is tag * 16 + content. A transaction raises both data
    words by its writer's number, so they must always agree with the sum of the commits.
 
-   BROKEN  lets a helper apply a log without checking, after its loads, that it is still pending. */
+   A third process freezes the data for a resize: it sets the claim, and makes an empty commit. A
+   writer checks the claim after it has read the commit word. No commit may follow the freeze.
+
+   BROKEN              lets a helper apply a log without checking, after its loads, that it is
+                       still pending.
+   BROKEN_EARLY_CHECK  checks the claim before reading the commit word.
+   BROKEN_NO_COMMIT    freezes without the empty commit. */
 #define content(word) ((word) % 16)
 #define tagged(tag, value) ((tag) * 16 + (value))
 
@@ -14,6 +20,7 @@ byte commit;     /* sequence * 2 + pending */
 byte control;    /* generation * 2 + busy */
 byte entry[2], data[2];
 byte sum;        /* what the data should hold */
+bit claim, frozen;
 
 inline cas(word, expected, wanted) {
   atomic { if :: word == expected -> word = wanted; won = 1 :: else -> won = 0 fi }
@@ -62,7 +69,13 @@ next:
   :: else -> break
   od;
 
+#ifdef BROKEN_EARLY_CHECK
+  if :: claim -> goto finished :: else fi;
   settle();
+#else
+  settle();
+  if :: claim -> goto finished :: else fi;
+#endif
   target[0] = data[0];
   target[1] = data[1];
   atomic {
@@ -85,11 +98,22 @@ next:
   :: else -> break
   od;
   atomic {
-    if :: commit == view -> commit = view + 3; view = commit; sum = sum + _pid + 1 :: else -> goto next fi
+    if :: commit == view -> commit = view + 3; view = commit; sum = sum + _pid + 1 :: else -> goto next fi;
+    assert(!frozen)
   }
   apply();
   cas(control, mine, mine - 1);
   goto next;
 finished:
   assert(commit % 2 || (content(data[0]) == sum && content(data[1]) == sum))
+}
+
+/* It helps a pending commit as a writer does. That is checked above, so here it only waits. */
+active proctype freezer() {
+  claim = 1;
+#ifdef BROKEN_NO_COMMIT
+  frozen = 1
+#else
+  atomic { commit % 2 == 0 -> commit = commit + 2; frozen = 1 }
+#endif
 }

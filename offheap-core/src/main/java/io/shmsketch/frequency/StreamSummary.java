@@ -1,6 +1,7 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
@@ -74,7 +75,10 @@ public final class StreamSummary extends TopKeysSketch {
     return engine.read(TOTAL, summary, 0, 0);
   }
 
-  /** {@inheritDoc} It is certain, and at most {@code total / capacity}. */
+  /**
+   * {@inheritDoc} It is certain, and at most {@code total / capacity}. After a resize to a larger
+   * capacity, the weight that came before it counts at the old capacity.
+   */
   @Override
   public long errorBound() {
     return engine.read(FLOOR, summary, 0, 0);
@@ -94,6 +98,16 @@ public final class StreamSummary extends TopKeysSketch {
   protected void copyBodyTo(Memory target) {
     SummaryCopies.copy(
         summary, new SpaceSaving(new SkipList(target, Header.BYTES, list.layout(), hasher)));
+  }
+
+  @Override
+  protected void freezeForCopy() {
+    engine.freeze();
+  }
+
+  @Override
+  protected void copyEntriesTo(Sketch target) {
+    SummaryCopies.copy(summary, ((StreamSummary) target).summary);
   }
 
   @Override
@@ -118,9 +132,37 @@ public final class StreamSummary extends TopKeysSketch {
     }
   }
 
+  /**
+   * Adds all of a tally or none of it. A tally mixes the keys of its part of the batch, so if only
+   * some of it went in, no count of applied keys could tell the caller where to go on.
+   */
   @Override
   void addTally(Tally tally, KeyGroups keys) {
-    writer.add(tally, keys);
+    int entries = tally.size();
+    try {
+      writer.add(tally, keys);
+    } catch (SketchRetiredException e) {
+      if (tally.size() == entries || !addRestToSuccessor(tally, keys)) {
+        throw e;
+      }
+    }
+  }
+
+  /** The tally suits the successor unless that was replaced in turn, which discards it anyway. */
+  private boolean addRestToSuccessor(Tally tally, KeyGroups keys) {
+    return finishInSuccessor(
+        successor -> {
+          if (successor instanceof StreamSummary next
+              && next.spec.seed() == spec.seed()
+              && next.spec.maxKeyBytes() == spec.maxKeyBytes()
+              && next.spec.keyType() == spec.keyType()) {
+            try {
+              next.writer.add(tally, keys);
+            } catch (SketchRetiredException again) {
+              next.addRestToSuccessor(tally, keys);
+            }
+          }
+        });
   }
 
   @Override

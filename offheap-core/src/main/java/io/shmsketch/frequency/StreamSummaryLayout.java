@@ -4,10 +4,12 @@ import io.shmsketch.internal.kernel.summary.SpaceSaving;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
+import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.SkipListBody;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The body is a skip list ordered by count, with the extra words and fields of {@link SpaceSaving}.
@@ -31,6 +33,11 @@ record StreamSummaryLayout(NodeLayout nodes) implements SkipListBody<StreamSumma
   @Override
   public TypeDescriptor<StreamSummary> type() {
     return TYPE;
+  }
+
+  @Override
+  public Optional<Layout<StreamSummary>> withCapacity(long capacity) {
+    return Optional.of(of(capacity, nodes.maxKeyBytes()));
   }
 
   @Override

@@ -4,10 +4,12 @@ import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
+import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.SkipListBody;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
+import java.util.Optional;
 
 /** The body is a skip list of the members, with their scores in the form of {@link Scores}. */
 record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
@@ -30,6 +32,11 @@ record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
   @Override
   public TypeDescriptor<SkipListSet> type() {
     return TYPE;
+  }
+
+  @Override
+  public Optional<Layout<SkipListSet>> withCapacity(long capacity) {
+    return Optional.of(of(capacity, nodes.maxKeyBytes()));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.shmsketch.ordered;
 import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
+import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
@@ -546,6 +547,16 @@ public final class SkipListSet extends AbstractSketch {
   @Override
   protected void copyBodyTo(Memory target) {
     queries.scan(new SetUpdates(new SkipList(target, Header.BYTES, list.layout(), hasher))::putAll);
+  }
+
+  @Override
+  protected void freezeForCopy() {
+    list.engine().freeze();
+  }
+
+  @Override
+  protected void copyEntriesTo(Sketch target) {
+    queries.scan(((SkipListSet) target).updates::putAll);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.shmsketch.internal.txn;
 
 import io.shmsketch.SketchDamagedException;
+import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.memory.Memory;
 import java.util.concurrent.ThreadLocalRandom;
@@ -215,7 +216,7 @@ public final class Engine {
           next = (int) reached;
           limit = Math.min(EngineLayout.MAX_WRITES, 2 * limit);
         }
-      } catch (UpdateRefusedException e) {
+      } catch (StoppedUpdateException e) {
         throw e.after(next - from);
       }
     }

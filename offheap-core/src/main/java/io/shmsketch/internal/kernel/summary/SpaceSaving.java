@@ -17,7 +17,9 @@ import io.shmsketch.internal.txn.Transaction;
  * one step. Each key also records the weight that is certainly its own.
  *
  * <p>The invariant is that the sum over all places of max(count, floor) + shift is at most the
- * total. So no key that is not held has more than total / capacity.
+ * total. So no key that is not held has more than total / capacity. A copy into more places keeps
+ * the floor, since nothing is known of the keys that were dropped. Each added place counts as that
+ * floor, and so the sum may pass the total by that much.
  */
 public record SpaceSaving(SkipList list) {
   /** A record's extra words are the certain weight. */
@@ -46,11 +48,7 @@ public record SpaceSaving(SkipList list) {
       increase(tx, list.members().extra(node), certain);
       return;
     }
-    if (list.size(tx) >= capacity()) {
-      int least = list.seekNode(tx, 0);
-      tx.setLong(FLOOR, Math.max(tx.getLong(FLOOR), list.score(tx, least)));
-      list.deleteNext(tx);
-    }
+    makeRoom(tx);
     insert(tx, key, Counts.plus(tx.getLong(FLOOR), weight), certain);
   }
 
@@ -116,21 +114,45 @@ public record SpaceSaving(SkipList list) {
     return totals[0];
   }
 
-  void setTotals(Transaction tx, Totals totals) {
+  /** Takes the totals of the summary whose keys have been {@linkplain #put put} into this one. */
+  void takeOver(Transaction tx, Totals totals) {
     tx.setLong(TOTAL, totals.total());
-    tx.setLong(FLOOR, totals.floor());
+    raiseFloor(tx, totals.floor());
     tx.setLong(SHIFT, totals.shift());
   }
 
-  /** Gives a key these counts, whether or not it is held. There must be room. */
+  /** Gives a key these counts. If there is no room, it or the least key goes under the floor. */
   void put(Transaction tx, KeyView key, long count, long certain) {
     int node = list.find(tx, key);
-    if (node == 0) {
-      insert(tx, key, count, certain);
-    } else {
+    if (node != 0) {
       list.rescore(tx, node, key, count);
       tx.setLong(list.members().extra(node), certain);
+    } else if (isFull(tx) && count <= leastCount(tx)) {
+      raiseFloor(tx, count);
+    } else {
+      makeRoom(tx);
+      insert(tx, key, count, certain);
     }
+  }
+
+  private void makeRoom(Transaction tx) {
+    if (isFull(tx)) {
+      raiseFloor(tx, leastCount(tx));
+      list.deleteNext(tx);
+    }
+  }
+
+  private boolean isFull(Transaction tx) {
+    return list.size(tx) >= capacity();
+  }
+
+  /** This also puts the finger before the key that has it. */
+  private long leastCount(Transaction tx) {
+    return list.score(tx, list.seekNode(tx, 0));
+  }
+
+  private static void raiseFloor(Transaction tx, long count) {
+    tx.setLong(FLOOR, Math.max(tx.getLong(FLOOR), count));
   }
 
   private void insert(Transaction tx, KeyView key, long count, long certain) {

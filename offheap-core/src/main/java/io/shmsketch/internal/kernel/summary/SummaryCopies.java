@@ -1,11 +1,13 @@
 package io.shmsketch.internal.kernel.summary;
 
+import io.shmsketch.SketchRetiredException;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.kernel.summary.SpaceSaving.Held;
 import io.shmsketch.internal.kernel.summary.SpaceSaving.Totals;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.NodeScan;
 import io.shmsketch.internal.txn.Engine;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,23 +20,27 @@ import org.jspecify.annotations.Nullable;
  * missed.
  */
 public final class SummaryCopies {
-  /** The source's keys are held in portions of about this many bytes. */
-  private static final int PORTION_BYTES = 4 << 20;
+  /** A copy holds this many keys at a time, which take 4 MB at most. */
+  private static final int KEYS_PER_COPY = 4000;
 
-  private static final int OVERHEAD_PER_KEY = 64;
+  private static final Engine.Operation<SpaceSaving> SHIFT =
+      (tx, summary, weight, shift) -> {
+        summary.shift(tx, weight, shift);
+        return 0;
+      };
 
   private final SpaceSaving source;
   private final SpaceSaving target;
   private final KeyView view = new KeyView();
-  private final List<Held> portion = new ArrayList<>();
-  private long merged;
+  private int mergedKeys;
+  private long mergedWeight;
 
   private SummaryCopies(SpaceSaving source, SpaceSaving target) {
     this.source = source;
     this.target = target;
   }
 
-  /** Fills an empty summary of the same shape. */
+  /** Fills an empty summary, of any capacity. A smaller one gets the keys with the most weight. */
   public static void copy(SpaceSaving source, SpaceSaving target) {
     new SummaryCopies(source, target).copy();
   }
@@ -45,81 +51,71 @@ public final class SummaryCopies {
   }
 
   private void copy() {
-    scan(() -> putPortion(null));
-    putPortion(source.totals());
-  }
-
-  /** Reads the source's keys, and leaves the last portion for the caller. */
-  private void scan(Runnable takeFullPortion) {
-    int most = PORTION_BYTES / (source.list().layout().maxKeyBytes() + OVERHEAD_PER_KEY);
+    List<Held> keys = new ArrayList<>();
     NodeScan.run(
         source.list(),
         source::read,
-        keys -> {
-          portion.addAll(keys);
-          if (portion.size() >= most) {
-            takeFullPortion.run();
-            portion.clear();
+        some -> {
+          keys.addAll(some);
+          if (keys.size() >= KEYS_PER_COPY) {
+            putAll(keys, null);
+            keys.clear();
           }
         });
+    putAll(keys, source.totals());
   }
 
   /**
-   * Writes the portion, and then the totals if they are given. A key that left and came back during
-   * the scan is met twice, and its later counts win.
+   * Writes keys, and then the totals if they are given. A key that left and came back during the
+   * scan is met twice, and its later counts win.
    */
-  private void putPortion(@Nullable Totals totals) {
+  private void putAll(List<Held> keys, @Nullable Totals totals) {
     Engine.Step step =
         (tx, i) -> {
-          if (i < portion.size()) {
-            Held held = portion.get(i);
+          if (i < keys.size()) {
+            Held held = keys.get(i);
             target.put(tx, viewOf(held), held.count(), held.certain());
           } else if (totals != null) {
-            target.setTotals(tx, totals);
+            target.takeOver(tx, totals);
           }
           return 0;
         };
-    target.list().batch(0, portion.size() + 1, step);
+    target.list().batch(0, keys.size() + 1, step);
   }
 
   /**
    * Adds what each key has above the source's floor, and then shifts the whole target by that
-   * floor. If the floor rises between portions, the earlier ones are overestimated by the rise,
-   * which their lower bounds and the target's floor still reflect.
+   * floor. Both must use the same floor, or the target's counts would add up to more than its
+   * total. So every key is read before the first is added.
    */
   private void merge() {
-    scan(() -> addPortion(source.totals().floor()));
-    Totals totals = source.totals();
-    // A summary that is merged into itself has the earlier portions in its total already.
-    long total = totals.total() - (source.equals(target) ? merged : 0);
-    addPortion(totals.floor());
-    target
-        .list()
-        .engine()
-        .update(
-            (tx, summary, weight, shift) -> {
-              summary.shift(tx, weight, shift);
-              return 0;
-            },
-            target,
-            Math.max(0, total - merged),
-            Counts.plus(totals.floor(), totals.shift()));
+    try (KeySpool keys = new KeySpool()) {
+      NodeScan.run(source.list(), source::read, keys::addAll);
+      Totals totals = source.totals();
+      keys.drainTo(portion -> addAll(portion, totals.floor()));
+      long rest = Math.max(0, totals.total() - mergedWeight);
+      target
+          .list()
+          .engine()
+          .update(SHIFT, target, rest, Counts.plus(totals.floor(), totals.shift()));
+    } catch (SketchRetiredException e) {
+      throw e.after(mergedKeys);
+    } catch (IOException e) {
+      throw KeySpool.failure(e);
+    }
   }
 
-  private void addPortion(long floor) {
-    long added =
-        target
-            .list()
-            .batch(
-                0,
-                portion.size(),
-                (tx, i) -> {
-                  Held held = portion.get(i);
-                  long weight = Math.max(0, held.count() - floor);
-                  target.add(tx, viewOf(held), weight, held.certain());
-                  return weight;
-                });
-    merged = Counts.plus(merged, Counts.clamp(added));
+  private void addAll(List<Held> keys, long floor) {
+    Engine.Step step =
+        (tx, i) -> {
+          Held held = keys.get(i);
+          long weight = Math.max(0, held.count() - floor);
+          target.add(tx, viewOf(held), weight, held.certain());
+          return weight;
+        };
+    mergedWeight =
+        Counts.plus(mergedWeight, Counts.clamp(target.list().batch(0, keys.size(), step)));
+    mergedKeys += keys.size();
   }
 
   private KeyView viewOf(Held held) {

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.kernel.summary;
 
+import io.shmsketch.SketchRetiredException;
 import io.shmsketch.internal.counting.Tally;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.txn.Engine;
@@ -12,6 +13,10 @@ import io.shmsketch.internal.txn.Transaction;
  */
 public record SummaryWriter(SpaceSaving summary) {
 
+  /**
+   * Adds a tally. If the summary is retired meanwhile, the tally is left holding what was not
+   * added.
+   */
   public void add(Tally tally, KeyGroups keys) {
     // No key is dropped while there is room.
     for (int free; tally.size() > summary.capacity() && (free = summary.freePlaces()) > 0; ) {
@@ -37,7 +42,16 @@ public record SummaryWriter(SpaceSaving summary) {
           summary.add(tx, tally.key(keys, i), tally.weight(i), tally.weight(i));
           return 0;
         };
-    summary.list().batch(tally.size() - count, tally.size(), step);
+    int first = tally.size() - count;
+    try {
+      summary.list().batch(first, tally.size(), step);
+    } catch (SketchRetiredException e) {
+      for (int i = 0; i < tally.size(); i++) { // A tally removes entries that are marked absent.
+        tally.setAbsent(i, i >= first && i < first + e.applied());
+      }
+      tally.removeAbsent(Long.MAX_VALUE);
+      throw new SketchRetiredException(); // The one caught counts entries, not the batch's keys.
+    }
     tally.removeLast(count);
   }
 

@@ -79,10 +79,6 @@ public record DocExample(Path page, int line, String code) {
     String name = whole ? declared.group(1) : "Example";
     String imports =
         Stream.concat(PACKAGES.stream(), Stream.of(morePackages))
-            .filter(
-                p ->
-                    !p.matches("io.shmsketch.(exact|keyed)")
-                        || DocExample.class.getResource("/" + p.replace('.', '/')) != null)
             .map(p -> "import " + p + ".*;")
             .collect(Collectors.joining());
     String source =

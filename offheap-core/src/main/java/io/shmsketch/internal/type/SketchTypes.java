@@ -45,12 +45,6 @@ public final class SketchTypes {
       this(id, name, layoutClass, 1);
     }
 
-    boolean isBuilt() {
-      return SketchTypes.class.getResource(
-              "/io/shmsketch/" + layoutClass.replace('.', '/') + ".class")
-          != null;
-    }
-
     TypeDescriptor<?> load() {
       try {
         Field type = Class.forName("io.shmsketch." + layoutClass).getDeclaredField("TYPE");
@@ -70,15 +64,11 @@ public final class SketchTypes {
   }
 
   static List<TypeDescriptor<?>> all() {
-    return ENTRIES.stream().filter(Entry::isBuilt).<TypeDescriptor<?>>map(Entry::load).toList();
+    return ENTRIES.stream().<TypeDescriptor<?>>map(Entry::load).toList();
   }
 
   static Optional<TypeDescriptor<?>> named(String name) {
-    return ENTRIES.stream()
-        .filter(entry -> entry.name.equals(name))
-        .filter(Entry::isBuilt)
-        .findAny()
-        .map(Entry::load);
+    return ENTRIES.stream().filter(entry -> entry.name.equals(name)).findAny().map(Entry::load);
   }
 
   /** Returns the type that a header names, if this release can read that version of its layout. */
@@ -92,7 +82,7 @@ public final class SketchTypes {
                 + entry.name
                 + ": try a newer release");
       }
-      if (entry.id == id && (id <= LAST_ID_IN_FORMAT_ONE || entry.isBuilt())) {
+      if (entry.id == id) {
         return entry.load();
       }
     }

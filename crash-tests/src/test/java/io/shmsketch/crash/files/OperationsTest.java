@@ -1,0 +1,169 @@
+package io.shmsketch.crash.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchFullException;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.crash.Samples;
+import io.shmsketch.internal.type.Spec;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.store.Follower;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.Race;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Resetting, restoring and resizing a sketch that processes are using. */
+class OperationsTest {
+  private static final SketchSpec<BloomFilter> SPEC = BloomFilter.spec(1000, 0.001).withSeed(3);
+
+  @TempDir Path directory;
+
+  static Stream<SketchSpec<?>> resizable() {
+    return Samples.specs().stream()
+        .filter(spec -> ((Spec<?>) spec).layout().withCapacity(10).isPresent());
+  }
+
+  @Test
+  void aResetKeepsTheSpecAndTheSnapshotsGoOn() throws IOException {
+    try (SketchStore store =
+        SketchStore.openWithSnapshots(directory.resolve("live"), directory.resolve("saved"))) {
+      store.openOrCreate("x", SPEC).add("a");
+      Follower<BloomFilter> follower = store.follow("x", BloomFilter.class);
+      store.checkpoint();
+      store.reset("x");
+      assertThat(follower.test("a", BloomFilter::add)).isTrue();
+      assertThat(follower.get().spec()).isEqualTo(SPEC);
+      store.checkpoint();
+      assertThatThrownBy(() -> store.reset("absent")).isInstanceOf(NoSuchFileException.class);
+    }
+  }
+
+  @Test
+  void aRestoreKeepsTheFileThatItDisplaces() throws IOException {
+    try (SketchStore store =
+        SketchStore.openWithSnapshots(directory.resolve("live"), directory.resolve("saved"))) {
+      store.openOrCreate("x", SPEC).add("saved");
+      Follower<BloomFilter> follower = store.follow("x", BloomFilter.class);
+      assertThatThrownBy(() -> store.restore("x")).hasMessageContaining("no automatic snapshot");
+      store.checkpoint();
+      follower.get().add("later");
+
+      Path displaced = store.restore("x").orElseThrow();
+      assertThat(Stream.of("saved", "later").map(follower.get()::mightContain))
+          .containsExactly(true, false);
+      assertThat(follower.get().snapshotTime()).isPresent();
+      try (BloomFilter kept = SketchFile.at(displaced).open(BloomFilter.class)) {
+        assertThat(kept.mightContain("later")).isTrue();
+      }
+      store.checkpoint();
+      assertThat(store.list()).containsExactly("x");
+    }
+  }
+
+  @Test
+  void aWholeStoreIsSnapshottedEvenIfOneFileIsDamaged() throws IOException {
+    try (SketchStore store = SketchStore.open(directory.resolve("live"))) {
+      store.openOrCreate("b", SPEC).add("key");
+      Files.writeString(store.pathOf("a"), "not a sketch");
+      assertThatThrownBy(() -> store.snapshotAll(directory.resolve("out")))
+          .hasMessageStartingWith("cannot snapshot a");
+    }
+    try (SketchStore out = SketchStore.openReadOnly(directory.resolve("out"))) {
+      assertThat(out.open("b", BloomFilter.class).mightContain("key")).isTrue();
+    }
+  }
+
+  @Test
+  void aResizeThatCannotWorkChangesNothing() throws IOException {
+    try (SketchStore store = SketchStore.open(directory)) {
+      BloomFilter filter = store.openOrCreate("filter", SPEC);
+      assertThatThrownBy(() -> store.resize("filter", 5000))
+          .hasMessageContaining("put it in place with replace");
+      SkipListSet set = store.openOrCreate("set", SkipListSet.spec(100));
+      Samples.add(set, 0, 50);
+      assertThatThrownBy(() -> store.resize("set", 49)).isInstanceOf(SketchFullException.class);
+      assertThatThrownBy(() -> store.resize("set", 1L << 39))
+          .isInstanceOf(IllegalArgumentException.class);
+      assertThat(List.of(filter, set)).allMatch(Sketch::isLive);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("resizable")
+  void resizingUnderAWriterLosesNothing(SketchSpec<?> spec) throws IOException {
+    try (SketchStore store = SketchStore.open(directory)) {
+      store.openOrCreate("x", spec);
+      Follower<Sketch> follower = store.follow("x", Sketch.class);
+      AtomicLong added = new AtomicLong();
+      AtomicBoolean done = new AtomicBoolean();
+      Race.run(
+          2,
+          thread -> {
+            for (;
+                thread == 0 && !done.get() && added.get() < Samples.CAPACITY;
+                added.incrementAndGet()) {
+              follower.update(added.get(), (sketch, key) -> Samples.add(sketch, key, key + 1));
+              LockSupport.parkNanos(1000);
+            }
+            if (thread == 1) {
+              store.resize("x", 2 * Samples.CAPACITY);
+              store.compact("x");
+              done.set(true);
+            }
+          });
+      assertThat(follower.get().spec().parameters())
+          .containsEntry("capacity", 2L * Samples.CAPACITY);
+      assertThat(Samples.holds(follower.get(), added.get())).isTrue();
+      follower.get().verify();
+    }
+  }
+
+  @Test
+  void aWriterFinishesTheResizeOfAProcessThatWasKilled() throws IOException {
+    try (SketchStore store = SketchStore.open(directory)) {
+      store.openOrCreate("x", SkipListSet.spec(10));
+      Follower<SkipListSet> follower = store.follow("x", SkipListSet.class);
+      SkipListSet old = follower.get();
+      long acknowledged = 0;
+      try (ChildJvm resizer = ChildJvm.start(Resizer.class, store.pathOf("x"))) {
+        try {
+          for (; ; acknowledged++) {
+            resizer.requireAlive();
+            old.increment("count", 1);
+          }
+        } catch (SketchRetiredException frozen) {
+          resizer.kill();
+        }
+      }
+      follower.update("count", (set, member) -> set.increment(member, 1));
+      assertThat(follower.get().score("count")).isEqualTo((double) acknowledged + 1);
+      assertThat(follower.get().spec().parameters()).containsEntry("capacity", 1000L);
+    }
+    assertThat(Directories.names(directory)).containsExactly("x.sketch");
+  }
+
+  static final class Resizer {
+    public static void main(String[] args) throws IOException {
+      SketchFile.at(Path.of(args[0])).resize(1000);
+    }
+  }
+}

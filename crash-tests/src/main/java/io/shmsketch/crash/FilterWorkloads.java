@@ -30,6 +30,12 @@ final class FilterWorkloads {
                 WindowedBloomFilter.spec(
                     Workload.MAX_STEPS / 16, 0.01, Workload.WINDOW, Workload.SLICES),
             4),
+        new Adding<>(
+            "windowed-bloom-steady",
+            () ->
+                WindowedBloomFilter.steadySpec(
+                    Workload.MAX_STEPS, 0.01, Workload.WINDOW, Workload.SLICES),
+            4),
         new Churning<>("counting-bloom-churn", () -> CountingBloomFilter.spec(500, 0.05)),
         new Churning<>("cuckoo-churn", () -> CuckooFilter.spec(400)));
   }

@@ -2,6 +2,7 @@ package io.shmsketch.membership;
 
 import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.BlockSizing;
+import io.shmsketch.internal.kernel.bloom.Nibbles;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.TypeDescriptor;
@@ -32,7 +33,7 @@ record CountingBloomLayout(long capacity, double fpp, BlockShape shape)
 
   static CountingBloomLayout sized(long capacity, double fpp) {
     return new CountingBloomLayout(
-        capacity, fpp, BlockSizing.choose(capacity, fpp, BlockShape.NIBBLES, OVERHEAD));
+        capacity, fpp, BlockSizing.choose(capacity, fpp, Nibbles.COUNT, OVERHEAD));
   }
 
   @Override

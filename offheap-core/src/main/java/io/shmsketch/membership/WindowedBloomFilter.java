@@ -7,6 +7,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.kernel.bloom.FullnessGuard;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
+import io.shmsketch.internal.kernel.bloom.SliceBudget;
 import io.shmsketch.internal.kernel.bloom.WindowedBloomBits;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
@@ -41,6 +42,9 @@ public final class WindowedBloomFilter extends DedupFilter {
   private final WindowedBloomBits bits;
   private final FullnessGuard guard;
 
+  /** Only a filter for a steady stream has one. */
+  private final @Nullable SliceBudget budget;
+
   /** A view passes the guard to use. A new handle passes null, and gets its own. */
   WindowedBloomFilter(
       Attachment attachment,
@@ -51,13 +55,18 @@ public final class WindowedBloomFilter extends DedupFilter {
     this.attachment = attachment;
     this.layout = layout;
     this.clock = clock;
-    this.window = new Window(memory, Header.BYTES, layout.window(), clock);
-    this.bits = new WindowedBloomBits(window, layout.shape());
+    this.window = new Window(memory, Header.BYTES, layout.window(), clock, layout.tagBits());
+    this.bits = new WindowedBloomBits(window, layout.shape(), Long.SIZE - layout.tagBits());
+    this.budget = layout.steady() ? new SliceBudget(bits, layout.fpp()) : null;
     this.guard =
         guard != null
             ? guard
             : new FullnessGuard(
-                bits, bits::containsAsStored, layout.shape(), layout.capacity(), layout.fpp());
+                budget != null ? budget : bits,
+                budget != null ? budget::isPaidFor : bits::containsAsStored,
+                layout.shape(),
+                layout.keysPerGeneration(),
+                layout.fpp());
   }
 
   /**
@@ -68,7 +77,20 @@ public final class WindowedBloomFilter extends DedupFilter {
    */
   public static SketchSpec<WindowedBloomFilter> spec(
       long capacity, double fpp, Duration window, int slices) {
-    return Spec.of(WindowedBloomLayout.sized(capacity, fpp, window, slices));
+    return Spec.of(WindowedBloomLayout.sized(capacity, fpp, window, slices, false));
+  }
+
+  /**
+   * As {@link #spec}, for keys that come evenly: about {@code capacity / slices} distinct keys are
+   * added or touched in each slice. At 10 slices the filter is about a ninth of the size.
+   *
+   * <p>A burst is absorbed for as long as the false-positive rate can stay within about twice
+   * {@code fpp}. After that {@code add} and {@code touch} throw {@link SketchFullException} until
+   * the next slice, which has room for its own share again.
+   */
+  public static SketchSpec<WindowedBloomFilter> steadySpec(
+      long capacity, double fpp, Duration window, int slices) {
+    return Spec.of(WindowedBloomLayout.sized(capacity, fpp, window, slices, true));
   }
 
   /**
@@ -136,18 +158,26 @@ public final class WindowedBloomFilter extends DedupFilter {
 
   @Override
   public Statistics statistics() {
-    Occupancy occupancy = bits.occupancy(Occupancy.ALL, 0);
+    Occupancy occupancy = occupancy(Occupancy.ALL, 0);
     return FilterHealth.statistics(occupancy, health(occupancy));
   }
 
   @Override
   public Health health() {
-    return health(bits.occupancy(Occupancy.SAMPLE, layout.fpp()));
+    return health(occupancy(Occupancy.SAMPLE, layout.fpp()));
+  }
+
+  private Occupancy occupancy(long maxBlocks, double enough) {
+    return budget != null ? budget.occupancy(maxBlocks) : bits.occupancy(maxBlocks, enough);
   }
 
   private Health health(Occupancy occupancy) {
     Health time = Windows.health(window);
-    Health fill = FilterHealth.of(occupancy, layout.fpp());
+    Health fill =
+        budget != null && budget.isSpent()
+            ? new Health(
+                Health.Status.FAILING, budget.whenFull(layout.keysPerGeneration(), layout.fpp()))
+            : FilterHealth.of(occupancy, layout.fpp());
     return fill.status().compareTo(time.status()) > 0 ? fill : time;
   }
 

@@ -24,6 +24,7 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
   public static final long MAX_BLOCKS = 1L << 37;
 
   private static final int DRAW_BITS = 6;
+  private static final int FRACTION_BITS = 21;
 
   /** The lowest bit of each of the eight draws at the top of a word. */
   private static final long EACH_DRAW = 0x0410_4104_1041_0000L;
@@ -81,10 +82,6 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
     return totalWords() * Long.BYTES;
   }
 
-  public static int cellsPerWord(int kind) {
-    return 1 << Integer.bitCount(kind);
-  }
-
   public static int drawsPerWord(int words) {
     return words == PAIR ? 3 : 2;
   }
@@ -126,6 +123,21 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
     long draws = all >>> (Long.SIZE - DRAW_BITS * drawsPerWord(words) * (word + 1));
     long two = 1L << draws | 1L << (draws >>> DRAW_BITS); // a shift drops the high bits itself
     return words == PAIR ? two | 1L << (draws >>> (2 * DRAW_BITS)) : two;
+  }
+
+  /**
+   * As {@link #cells}, for a word whose cells are its {@code count} low bits. That need not be a
+   * power of two, so each draw is a fraction of 21 bits, which is scaled to the count.
+   */
+  static long cellsAmong(int count, long hash, int word, int words) {
+    long draws = Hashes.derive(hash, MAX_PARTITIONS + word);
+    long two = scaledDraw(draws, 0, count) | scaledDraw(draws, 1, count);
+    return words == PAIR ? two | scaledDraw(draws, 2, count) : two;
+  }
+
+  private static long scaledDraw(long draws, int draw, int count) {
+    long fraction = (draws << (FRACTION_BITS * draw)) >>> -FRACTION_BITS;
+    return 1L << ((fraction * count) >>> FRACTION_BITS);
   }
 
   /**

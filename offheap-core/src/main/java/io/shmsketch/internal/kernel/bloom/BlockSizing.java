@@ -68,9 +68,9 @@ public final class BlockSizing {
    * Bloom filter, or the smallest if none does. A request that no shape can meet gets the most
    * blocks, which is more than any spec accepts.
    *
-   * @param kind a kind of word from {@link BlockShape}
+   * @param cells the number of cells in a word
    */
-  public static BlockShape choose(long capacity, double fpp, int kind, double overhead) {
+  public static BlockShape choose(long capacity, double fpp, int cells, double overhead) {
     check(capacity, fpp);
     double sameHash = capacity * 0x1p-64;
     if (fpp < 2 * sameHash) {
@@ -79,7 +79,6 @@ public final class BlockSizing {
               .formatted(fpp, capacity, 2.1 * sameHash));
     }
     double target = HEADROOM * fpp - sameHash;
-    int cells = BlockShape.cellsPerWord(kind);
     double classicCells = -capacity * StrictMath.log(fpp) / StrictMath.pow(StrictMath.log(2), 2);
 
     BlockSizing pairs = new BlockSizing(BlockShape.PAIR, cells);
@@ -99,7 +98,7 @@ public final class BlockSizing {
 
   /** As {@link #choose}, for a filter with one bit in each cell. */
   public static BlockShape chooseForBits(long capacity, double fpp) {
-    return choose(capacity, fpp, BlockShape.BITS, 1.24);
+    return choose(capacity, fpp, Long.SIZE, 1.24);
   }
 
   private BlockShape smallest(long capacity, double target, int partitions) {

@@ -95,12 +95,12 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
   /** Measures up to {@code maxBlocks} blocks of each partition. */
   public Occupancy occupancy(long maxBlocks) {
     memory.requireOpen();
-    return Occupancy.measure(shape, BITS, this, 0, maxBlocks, rate(0, 0, maxBlocks, 0));
+    return Occupancy.measure(shape, Long.SIZE, this, 0, 0, maxBlocks, rate(0, 0, maxBlocks, 0));
   }
 
   @Override
   public double rate(long epoch, long first, long maxBlocks, double enough) {
-    return Occupancy.rate(shape, BITS, this, epoch, 0, first, maxBlocks);
+    return Occupancy.rate(shape, Long.SIZE, this, epoch, 0, first, maxBlocks);
   }
 
   @Override
@@ -110,7 +110,7 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
 
   /** Returns a gauge of what a merge with {@code source} would give. */
   public FullnessGuard.Gauge mergedWith(BloomBits source) {
-    return Occupancy.ofUnion(shape, BITS, this, source);
+    return Occupancy.ofUnion(shape, Long.SIZE, this, source);
   }
 
   private boolean addToEach(long keyHash) {

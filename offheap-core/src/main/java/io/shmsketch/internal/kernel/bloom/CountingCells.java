@@ -79,12 +79,12 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
   /** Measures up to {@code maxBlocks} blocks of each partition. */
   public Occupancy occupancy(long maxBlocks) {
     memory.requireOpen();
-    return Occupancy.measure(shape, NIBBLES, this, 0, maxBlocks, rate(0, 0, maxBlocks, 0));
+    return Occupancy.measure(shape, Nibbles.COUNT, this, 0, 0, maxBlocks, rate(0, 0, maxBlocks, 0));
   }
 
   @Override
   public double rate(long epoch, long first, long maxBlocks, double enough) {
-    return Occupancy.rate(shape, NIBBLES, this, epoch, 0, first, maxBlocks);
+    return Occupancy.rate(shape, Nibbles.COUNT, this, epoch, 0, first, maxBlocks);
   }
 
   @Override
@@ -94,7 +94,7 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
 
   /** Returns a gauge of what a merge with {@code source} would give. */
   public FullnessGuard.Gauge mergedWith(CountingCells source) {
-    return Occupancy.ofUnion(shape, NIBBLES, this, source);
+    return Occupancy.ofUnion(shape, Nibbles.COUNT, this, source);
   }
 
   private static boolean stepAmongPairs(

@@ -36,6 +36,11 @@ public final class FullnessGuard {
      * @param enough a rate below which an upper bound will do
      */
     double rate(long epoch, long first, long maxBlocks, double enough);
+
+    /** Returns the message of a refused add, given the guard's capacity and rate. */
+    default String whenFull(long capacity, double fpp) {
+      return message("is full: its false-positive rate has reached", capacity, fpp);
+    }
   }
 
   /** A guard that never refuses. */
@@ -132,7 +137,9 @@ public final class FullnessGuard {
   public void beforeMerge(Gauge union) {
     if (this != NONE) {
       if (isSurelyFull(union, ANY_MOMENT)) {
-        throw refusal("has no room for the merge: its false-positive rate would reach");
+        throw new SketchFullException(
+            message(
+                "has no room for the merge: its false-positive rate would reach", capacity, fpp));
       }
       lookAtNextAdd();
     }
@@ -148,7 +155,7 @@ public final class FullnessGuard {
         || ((inDoubt || seemsFull(glimpse, hash, epoch)) && isSurelyFull(gauge, epoch))) {
       fullInEpoch = epoch;
       lookAtNextAdd();
-      throw refusal("is full: its false-positive rate has reached");
+      throw new SketchFullException(gauge.whenFull(capacity, fpp));
     }
     scheduleNextLook(glimpse < suspicious / 2);
   }
@@ -200,15 +207,14 @@ public final class FullnessGuard {
         && filter.rate(epoch, 0, Occupancy.SAMPLE, limit) >= limit;
   }
 
-  private SketchFullException refusal(String problem) {
-    return new SketchFullException(
-        String.format(
-            Locale.ROOT,
-            "the filter %s %.3g, and %s was asked for with %d keys; rebuild it with a larger"
-                + " capacity, or use a growing filter",
-            problem,
-            limit,
-            fpp,
-            capacity));
+  private static String message(String problem, long capacity, double fpp) {
+    return String.format(
+        Locale.ROOT,
+        "the filter %s %.3g, and %s was asked for with %d keys; rebuild it with a larger"
+            + " capacity, or use a growing filter",
+        problem,
+        limit(fpp),
+        fpp,
+        capacity);
   }
 }

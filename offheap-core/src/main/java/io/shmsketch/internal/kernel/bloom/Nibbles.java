@@ -5,6 +5,7 @@ package io.shmsketch.internal.kernel.bloom;
  * counters is given as a word that has the lowest bit of each.
  */
 public final class Nibbles {
+  public static final int COUNT = 16;
   public static final int MAX = 15;
 
   private static final long ONES = 0x1111_1111_1111_1111L;

@@ -1,7 +1,5 @@
 package io.shmsketch.internal.kernel.bloom;
 
-import java.util.stream.IntStream;
-
 /**
  * How full a blocked filter is. A filter keeps no count of its keys, because all writers would
  * contend for it, so these figures are worked out from the cells that are occupied.
@@ -16,26 +14,23 @@ public record Occupancy(long keys, double fill, double rate) {
 
   public static final long ALL = Long.MAX_VALUE;
 
-  // By the occupied cells of a word of 64: the chance that two, or three, draws all hit one.
-  private static final double[] TWO_HITS = hitChances(2);
-  private static final double[] THREE_HITS = hitChances(3);
-
-  private static double[] hitChances(int draws) {
-    return IntStream.rangeClosed(0, Long.SIZE)
-        .mapToDouble(count -> Math.pow((double) count / Long.SIZE, draws))
-        .toArray();
-  }
-
-  /** Counts the cells in up to {@code maxBlocks} blocks of each partition. */
+  /**
+   * Counts the cells in up to {@code maxBlocks} blocks of each partition, at {@code cells} a word.
+   */
   static Occupancy measure(
-      BlockShape shape, int kind, OccupiedCells source, long epoch, long maxBlocks, double rate) {
-    int cells = BlockShape.cellsPerWord(kind);
+      BlockShape shape,
+      int cells,
+      OccupiedCells source,
+      long epoch,
+      long slots,
+      long maxBlocks,
+      double rate) {
     long words = Math.min(maxBlocks, shape.blocksPerPartition()) * shape.words();
     long occupied = 0;
     for (int partition = 0; partition < shape.partitions(); partition++) {
       long first = partition * shape.blocksPerPartition() * shape.words();
       for (long word = first; word < first + words; word++) {
-        occupied += Long.bitCount(source.occupied(word, epoch, -1));
+        occupied += Long.bitCount(source.occupied(word, epoch, slots));
       }
     }
     double total = (double) words * shape.partitions() * cells;
@@ -52,36 +47,51 @@ public record Occupancy(long keys, double fill, double rate) {
    */
   static double rate(
       BlockShape shape,
-      int kind,
+      int cells,
       OccupiedCells source,
       long epoch,
       long slots,
       long first,
       long maxBlocks) {
-    double[] hit = shape.words() == BlockShape.PAIR ? THREE_HITS : TWO_HITS;
-    int bitsPerCell = Long.SIZE >> Integer.bitCount(kind);
     long blocks = Math.min(maxBlocks, shape.blocksPerPartition() - first);
+    int words = shape.words();
+    double allDraws =
+        hits(words == BlockShape.PAIR ? cells * cells : cells * cells * cells * cells, words);
     double rate = 1;
     for (int partition = 0; partition < shape.partitions() && rate > 0; partition++) {
-      long word = (partition * shape.blocksPerPartition() + first) * shape.words();
+      long word = (partition * shape.blocksPerPartition() + first) * words;
       double sum = 0;
-      for (long block = 0; block < blocks; block++) {
-        double blockRate = 1;
-        for (int i = 0; i < shape.words(); i++) {
-          blockRate *= hit[Long.bitCount(source.occupied(word++, epoch, slots)) * bitsPerCell];
+      for (long block = 0; block < blocks; block++, word += words) {
+        int product = countsOfPair(source, word, epoch, slots);
+        if (words == BlockShape.QUAD) {
+          product *= countsOfPair(source, word + BlockShape.PAIR, epoch, slots);
         }
-        sum += blockRate;
+        sum += hits(product, words);
       }
-      rate *= sum / blocks;
+      rate *= sum / (allDraws * blocks);
     }
     return rate;
   }
 
+  private static int countsOfPair(OccupiedCells source, long word, long epoch, long slots) {
+    return Long.bitCount(source.occupied(word, epoch, slots))
+        * Long.bitCount(source.occupied(word + 1, epoch, slots));
+  }
+
+  /**
+   * Returns in how many ways a key's draws can all hit occupied cells of a block, given the product
+   * of its words' counts of such cells.
+   */
+  private static double hits(double product, int words) {
+    return words == BlockShape.PAIR ? product * product * product : product * product;
+  }
+
   /** Returns a gauge of the filter that has the occupied cells of both. */
-  static FullnessGuard.Gauge ofUnion(BlockShape shape, int kind, OccupiedCells a, OccupiedCells b) {
+  static FullnessGuard.Gauge ofUnion(
+      BlockShape shape, int cells, OccupiedCells a, OccupiedCells b) {
     OccupiedCells union =
         (word, epoch, slots) -> a.occupied(word, epoch, slots) | b.occupied(word, epoch, slots);
     return (epoch, first, maxBlocks, enough) ->
-        rate(shape, kind, union, epoch, 0, first, maxBlocks);
+        rate(shape, cells, union, epoch, 0, first, maxBlocks);
   }
 }

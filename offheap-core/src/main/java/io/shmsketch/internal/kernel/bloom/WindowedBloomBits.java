@@ -15,8 +15,10 @@ import io.shmsketch.internal.window.Window;
  * BloomBits}. The winner then reads the epoch again. If it has moved, a racer may have missed these
  * bits and won a later generation, so the add checks those in between, and must win the new current
  * one too.
+ *
+ * @param contentBits how many bits of a word the window's tag leaves to the filter
  */
-public record WindowedBloomBits(Window window, BlockShape shape)
+public record WindowedBloomBits(Window window, BlockShape shape, int contentBits)
     implements OccupiedCells, FullnessGuard.Gauge {
   public void prefetch(KeyGroups group) {
     shape.prefetch(window.memory(), window.offset(0, 0), window.ring(), group, shape.partitions());
@@ -63,8 +65,11 @@ public record WindowedBloomBits(Window window, BlockShape shape)
   /** Measures up to {@code maxBlocks} blocks of each partition. */
   public Occupancy occupancy(long maxBlocks, double enough) {
     long epoch = window.now();
-    double rate = rate(epoch, 0, maxBlocks, enough);
-    return Occupancy.measure(shape, LOW_BITS, this, epoch, maxBlocks, rate);
+    return occupancyOf(window.allSlots(), epoch, maxBlocks, rate(epoch, 0, maxBlocks, enough));
+  }
+
+  Occupancy occupancyOf(long slots, long epoch, long maxBlocks, double rate) {
+    return Occupancy.measure(shape, contentBits, this, epoch, slots, maxBlocks, rate);
   }
 
   /**
@@ -92,8 +97,9 @@ public record WindowedBloomBits(Window window, BlockShape shape)
     return Math.min(together, Math.min(apart, oldestApart));
   }
 
-  private double rateOf(long slots, long epoch, long first, long maxBlocks) {
-    return Occupancy.rate(shape, LOW_BITS, this, epoch, slots, first, maxBlocks);
+  /** Returns the rate of the generations in some slots, given a bit each, taken as one filter. */
+  double rateOf(long slots, long epoch, long first, long maxBlocks) {
+    return Occupancy.rate(shape, contentBits, this, epoch, slots, first, maxBlocks);
   }
 
   @Override
@@ -108,15 +114,13 @@ public record WindowedBloomBits(Window window, BlockShape shape)
   /**
    * Returns whether the generation in any of the slots, given a bit each, has all the key's bits.
    */
-  private boolean isInAny(long slots, long keyHash, long epoch) {
+  boolean isInAny(long slots, long keyHash, long epoch) {
     int words = shape.words();
     for (int partition = 0; partition < shape.partitions() && slots != 0; partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
       long cell = firstCell(partition, hash);
       for (int word = 0; word < words && slots != 0; word++) {
-        slots =
-            window.holding(
-                slots, cell + word, BlockShape.cells(hash, word, words, LOW_BITS), epoch);
+        slots = window.holding(slots, cell + word, bitsOf(hash, word, words), epoch);
       }
     }
     return slots != 0;
@@ -126,15 +130,10 @@ public record WindowedBloomBits(Window window, BlockShape shape)
   private boolean complete(long keyHash, long epoch) {
     if (shape.words() == QUAD) {
       long cell = firstCell(0, keyHash);
-      long third = BlockShape.cells(keyHash, 2, QUAD, LOW_BITS);
-      long fourth = BlockShape.cells(keyHash, 3, QUAD, LOW_BITS);
+      long third = bitsOf(keyHash, 2, QUAD);
+      long fourth = bitsOf(keyHash, 3, QUAD);
       boolean upperDecides = lacks(cell + 2, third, epoch) || lacks(cell + 3, fourth, epoch);
-      boolean won =
-          complete(
-              cell,
-              BlockShape.cells(keyHash, 0, QUAD, LOW_BITS),
-              BlockShape.cells(keyHash, 1, QUAD, LOW_BITS),
-              epoch);
+      boolean won = complete(cell, bitsOf(keyHash, 0, QUAD), bitsOf(keyHash, 1, QUAD), epoch);
       return upperDecides ? complete(cell + 2, third, fourth, epoch) : won;
     }
     int decider = shape.partitions() - 1;
@@ -145,11 +144,7 @@ public record WindowedBloomBits(Window window, BlockShape shape)
     for (int partition = 0; partition <= decider; partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
       won =
-          complete(
-              firstCell(partition, hash),
-              BlockShape.cells(hash, 0, PAIR, LOW_BITS),
-              BlockShape.cells(hash, 1, PAIR, LOW_BITS),
-              epoch);
+          complete(firstCell(partition, hash), bitsOf(hash, 0, PAIR), bitsOf(hash, 1, PAIR), epoch);
     }
     return won;
   }
@@ -168,12 +163,19 @@ public record WindowedBloomBits(Window window, BlockShape shape)
   private boolean lacksIn(int partition, long keyHash, long epoch) {
     long hash = BlockShape.hashIn(partition, keyHash);
     long cell = firstCell(partition, hash);
-    return lacks(cell, BlockShape.cells(hash, 0, PAIR, LOW_BITS), epoch)
-        || lacks(cell + 1, BlockShape.cells(hash, 1, PAIR, LOW_BITS), epoch);
+    return lacks(cell, bitsOf(hash, 0, PAIR), epoch)
+        || lacks(cell + 1, bitsOf(hash, 1, PAIR), epoch);
   }
 
   private boolean lacks(long cell, long bits, long epoch) {
     return (bits & ~window.content(cell, Window.slotOf(epoch), epoch)) != 0;
+  }
+
+  /** Returns a key's bits in one word of its block. */
+  private long bitsOf(long hash, int word, int words) {
+    return contentBits == Integer.SIZE
+        ? BlockShape.cells(hash, word, words, LOW_BITS)
+        : BlockShape.cellsAmong(contentBits, hash, word, words);
   }
 
   /** Each word of the shape is a cell of the window. Returns the first of a key's block. */

@@ -85,7 +85,7 @@ public final class Layers {
       return false;
     }
     if (!root.isReadOnly()) {
-      root.compareAndSet(shapeOffset(layer), 0, next.get().pack());
+      root.compareAndSetAtomically(shapeOffset(layer), 0, next.get().pack());
       map(layer, true);
     } else if (Growth.length(root) > offsetOf(layer)) {
       map(layer, false);

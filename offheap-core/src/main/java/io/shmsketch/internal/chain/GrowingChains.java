@@ -57,8 +57,14 @@ public final class GrowingChains {
   }
 
   private long firstCandidate(long hash) {
-    int level = segments.level();
-    return GrowingHeads.firstCandidate(heads.effective(level, heads.indexOf(hash, level)), hash);
+    GrowingHeads.Level level = heads.known();
+    long head = level.memory().getVolatile(level.offsetOf(hash));
+    return GrowingHeads.firstCandidate(level.isOpen(head) ? head : effectiveHead(hash), hash);
+  }
+
+  private long effectiveHead(long hash) {
+    int level = heads.newestLevel();
+    return heads.effective(level, heads.indexOf(hash, level));
   }
 
   /**
@@ -74,10 +80,16 @@ public final class GrowingChains {
    * a record, the new one is its <em>successor</em>, and hides it.
    */
   long add(KeyView key, long replaced, int band, Initializer initializer, long argument) {
+    long found = find(key);
+    return found != replaced ? found : insert(key, replaced, band, initializer, argument);
+  }
+
+  private long insert(
+      KeyView key, long replaced, int band, Initializer initializer, long argument) {
     long hash = key.hash();
     long record = NONE;
     while (true) {
-      int level = segments.level();
+      int level = heads.newestLevel();
       long index = heads.indexOf(hash, level);
       long head = heads.get(level, index);
       boolean set = GrowingHeads.isSet(head, level);
@@ -122,6 +134,15 @@ public final class GrowingChains {
     return records.valueOffset(record);
   }
 
+  /** Reads the first word of a record's value. */
+  long load(long record) {
+    return records.load(record);
+  }
+
+  boolean compareAndSet(long record, long expected, long word) {
+    return records.compareAndSet(record, expected, word);
+  }
+
   int band(long record) {
     return records.band(record);
   }
@@ -142,12 +163,13 @@ public final class GrowingChains {
 
   /** Starts the cache misses for a group's heads, and then for the records that they refer to. */
   public void prefetch(HashGroup group) {
-    int level = segments.level();
+    GrowingHeads.Level level = heads.known();
     long[] hashes = group.hashes();
     long[] first = group.scratch();
     for (int i = 0; i < group.size(); i++) {
-      first[i] = heads.peek(level, heads.indexOf(hashes[i], level));
+      first[i] = level.offsetOf(hashes[i]);
     }
+    level.memory().gather(first, 0, group.size());
     for (int i = 0; i < group.size(); i++) {
       long record = GrowingHeads.firstCandidate(first[i], hashes[i]);
       first[i] = record == NONE ? NONE : records.older(record);

@@ -7,6 +7,7 @@ import static io.shmsketch.internal.chain.Segments.ADDRESS_MASK;
 
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.memory.Extent;
+import io.shmsketch.internal.memory.Memory;
 
 /**
  * The heads of a growing table. Each head has four <em>children</em> in the next level, among which
@@ -34,10 +35,48 @@ final class GrowingHeads {
   private final GrowingRecords records;
   private final long firstCount;
 
+  /** The newest level that this handle has met. It is immutable, so threads may race to set it. */
+  private Level known;
+
+  /** Where one level's heads are. */
+  record Level(Memory memory, long base, long count, long setBit) {
+    long offsetOf(long hash) {
+      return base + Hashes.reduce(hash, count) * Long.BYTES;
+    }
+
+    /**
+     * Returns whether a head is set and not sealed. Such a head leads to all of its keys even if
+     * there is a newer level, so most calls need not read which level is the newest.
+     */
+    boolean isOpen(long head) {
+      return (head & (Chains.SEALED | setBit)) == setBit;
+    }
+  }
+
   GrowingHeads(Segments segments, GrowingRecords records, GrowingShape shape) {
     this.segments = segments;
     this.records = records;
     this.firstCount = shape.heads(0);
+    this.known = level(0);
+  }
+
+  Level known() {
+    return known;
+  }
+
+  /** Returns the number of the newest level, and makes that the known one. */
+  int newestLevel() {
+    int level = segments.level();
+    if (known.count() != count(level)) {
+      known = level(level);
+    }
+    return level;
+  }
+
+  private Level level(int level) {
+    Extent segment = segmentOf(level);
+    return new Level(
+        segment.memory(), offsetOf(segment, level, 0), count(level), level == 0 ? 0 : SET);
   }
 
   long count(int level) {
@@ -51,12 +90,6 @@ final class GrowingHeads {
   long get(int level, long index) {
     Extent segment = segmentOf(level);
     return segment.memory().getVolatile(offsetOf(segment, level, index));
-  }
-
-  /** Reads a head with no ordering, so that the cache misses of a batch overlap. */
-  long peek(int level, long index) {
-    Extent segment = segmentOf(level);
-    return segment.memory().getPlain(offsetOf(segment, level, index));
   }
 
   boolean compareAndSet(int level, long index, long expected, long head) {

@@ -27,10 +27,12 @@ final class GrowingRecords {
   private final Segments segments;
   private final GrowingShape shape;
   private final long keyOffset;
+  private final Extent root;
 
   GrowingRecords(Segments segments, GrowingShape shape) {
     this.segments = segments;
     this.shape = shape;
+    this.root = segments.get(0);
     this.keyOffset = shape.recordBytes(0);
   }
 
@@ -57,7 +59,7 @@ final class GrowingRecords {
   long create(KeyView key) {
     long record = segments.allocate(shape.recordBytes(key.length()));
     Extent segment = segmentOf(record);
-    long at = segment.base() + Segments.offsetOf(record);
+    long at = offsetOf(segment, record);
     segment.memory().putPlain(at + HASH_OFFSET, key.hash());
     key.copyTo(segment.memory(), at + keyOffset);
     return record;
@@ -66,7 +68,8 @@ final class GrowingRecords {
   /** Sets the link word of a record that is not yet published. */
   void link(long record, long older, int keyBytes, int band, boolean successor) {
     long link = older | (long) keyBytes << ADDRESS_BITS | (long) band << BAND_SHIFT;
-    memoryOf(record).putPlain(offsetOf(record), successor ? link | SUCCESSOR : link);
+    memoryOf(record)
+        .putPlain(offsetOf(segmentOf(record), record), successor ? link | SUCCESSOR : link);
   }
 
   Memory memoryOf(long record) {
@@ -74,7 +77,17 @@ final class GrowingRecords {
   }
 
   long valueOffset(long record) {
-    return offsetOf(record) + VALUE_OFFSET;
+    return offsetOf(segmentOf(record), record) + VALUE_OFFSET;
+  }
+
+  long load(long record) {
+    Extent segment = segmentOf(record);
+    return segment.memory().getVolatile(offsetOf(segment, record) + VALUE_OFFSET);
+  }
+
+  boolean compareAndSet(long record, long expected, long word) {
+    Extent segment = segmentOf(record);
+    return segment.memory().compareAndSet(offsetOf(segment, record) + VALUE_OFFSET, expected, word);
   }
 
   long older(long record) {
@@ -118,11 +131,13 @@ final class GrowingRecords {
   }
 
   private Extent segmentOf(long record) {
-    return segments.get(Segments.segmentOf(record));
+    // The branch is predicted, so the root's fields are loaded while the head is still on its way.
+    int segment = Segments.segmentOf(record);
+    return segment == 0 ? root : segments.get(segment);
   }
 
-  private long offsetOf(long record) {
-    return segmentOf(record).base() + Segments.offsetOf(record);
+  private static long offsetOf(Extent segment, long record) {
+    return segment.base() + Segments.offsetOf(record);
   }
 
   /** Returns where a record is in its segment's memory, and checks that so many bytes follow. */

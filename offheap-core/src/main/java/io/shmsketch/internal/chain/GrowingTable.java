@@ -40,12 +40,12 @@ public final class GrowingTable implements WordTable {
 
   @Override
   public long load(long record) {
-    return chains.memoryOf(record).getVolatile(chains.valueOffset(record));
+    return chains.load(record);
   }
 
   @Override
   public boolean compareAndSet(long record, long expected, long word) {
-    return chains.memoryOf(record).compareAndSet(chains.valueOffset(record), expected, word);
+    return chains.compareAndSet(record, expected, word);
   }
 
   @Override

@@ -62,6 +62,7 @@ public final class TableClock {
     return time;
   }
 
+  /** Queries come here too, so even beside a single writer both words change atomically. */
   private long reconcile(long callersReading) {
     while (true) {
       // The system clock is read last. Otherwise a thread that paused after reading it would take
@@ -87,8 +88,8 @@ public final class TableClock {
         return wanted;
       }
       if (stored > system + shift + TOLERANCE_MILLIS) {
-        memory.compareAndSet(SHIFT_OFFSET, shift, stored - system);
-      } else if (wanted == stored || memory.compareAndSet(TIME_OFFSET, stored, wanted)) {
+        memory.compareAndSetAtomically(SHIFT_OFFSET, shift, stored - system);
+      } else if (wanted == stored || memory.compareAndSetAtomically(TIME_OFFSET, stored, wanted)) {
         return wanted;
       }
     }

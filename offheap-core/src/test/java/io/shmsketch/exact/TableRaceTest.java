@@ -1,0 +1,125 @@
+package io.shmsketch.exact;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.testkit.Race;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Freezes and copies that race with writers. */
+class TableRaceTest {
+  private static final int WRITERS = 2;
+  private static final int HOT_KEYS = 3;
+
+  /** Every second update makes a new key, and the others add to a few hot ones. */
+  private static long keyOf(long step) {
+    return step % 2 == 0 ? step : -1 - step % HOT_KEYS;
+  }
+
+  private static long total(CounterMap map) {
+    long[] total = {0};
+    map.forEach((key, count) -> total[0] += count);
+    return total[0];
+  }
+
+  private static void awaitSteps(AtomicLong steps, long wanted) {
+    while (steps.get() < wanted) {
+      Thread.onSpinWait();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCopyAfterAFreezeHasExactlyTheUpdatesThatSucceeded(boolean expires) {
+    int limit = 4000;
+    SketchSpec<CounterMap> spec =
+        expires ? CounterMap.spec(limit, Duration.ofDays(1), 8) : CounterMap.spec(1);
+    for (int round = 0; round < 60; round++) {
+      CounterMap map = spec.allocateDirect();
+      CounterMap copy = spec.allocateDirect();
+      AtomicLong steps = new AtomicLong();
+      AtomicLong succeeded = new AtomicLong();
+      long freezeAt = round * 20L;
+      Race.run(
+          WRITERS + 1,
+          thread -> {
+            if (thread == WRITERS) {
+              awaitSteps(steps, freezeAt);
+              map.table.freeze();
+              map.table.copyTo(copy.table);
+              return;
+            }
+            try {
+              while (true) {
+                long step = steps.getAndIncrement();
+                map.addAndGet(keyOf(step % limit), 1);
+                succeeded.incrementAndGet();
+              }
+            } catch (SketchRetiredException frozen) {
+              steps.set(Long.MAX_VALUE / 2);
+            }
+          });
+      assertThat(total(copy)).isEqualTo(succeeded.get()).isEqualTo(total(map));
+    }
+  }
+
+  @Test
+  void anExportOfAGrowingTableHoldsEveryEarlierKey() {
+    ExactSet set = ExactSet.spec(1).allocateDirect();
+    AtomicLong added = new AtomicLong();
+    int keys = 50_000;
+    Race.run(
+        2,
+        thread -> {
+          for (long before = 0; before < keys; before = added.get()) {
+            if (thread == 0) {
+              set.add(before);
+              added.incrementAndGet();
+            } else {
+              ExactSet copy = Sketch.fromBytes(set.toByteArray(), ExactSet.class);
+              assertThat(LongStream.range(0, before).allMatch(copy::contains)).isTrue();
+            }
+          }
+        });
+    assertThat(set.size()).isEqualTo(keys);
+  }
+
+  /** The ring turns during each export, and every key that outlives the export must be in it. */
+  @Test
+  void anExportOfATurningRingHoldsEveryEarlierKeyThatIsStillLive() {
+    int ttl = 2000;
+    AtomicLong time = new AtomicLong();
+    AtomicBoolean done = new AtomicBoolean();
+    ExactSet set =
+        ExactSet.spec(ttl, Duration.ofMillis(ttl), 8).allocateDirect().withClock(time::get);
+    Race.run(
+        2,
+        thread -> {
+          while (thread == 0 && !done.get()) {
+            set.add(time.get());
+            time.incrementAndGet();
+            LongStream.range(0, 8).forEach(set::contains); // An export should take under a lap.
+          }
+          try {
+            for (int round = 0; thread == 1 && round < 50; round++) {
+              awaitSteps(time, time.get() + 1);
+              long before = time.get();
+              byte[] bytes = set.toByteArray();
+              long oldestLive = Math.max(0, time.get() - ttl + 1);
+              ExactSet copy = Sketch.fromBytes(bytes, ExactSet.class).withClock(() -> 0);
+              assertThat(LongStream.range(oldestLive, before).allMatch(copy::contains)).isTrue();
+            }
+          } finally {
+            done.set(true);
+          }
+        });
+  }
+}

@@ -13,6 +13,7 @@ import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.Race;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -73,6 +74,15 @@ abstract class DistributionContract<T extends DistributionSketch> extends Sketch
         double exact = sorted[rank - 1];
         double miss = Math.abs(found.quantile((double) rank / sorted.length) - exact);
         worst = Math.max(worst, miss == 0 ? 0 : miss / Math.abs(exact));
+      }
+      if (System.getProperty("text") != null) {
+        System.out.printf(
+            Locale.ROOT,
+            "%s, %d values, asked %s: worst %.5f%n",
+            stream,
+            values.length,
+            error,
+            worst);
       }
       assertThat(worst).isLessThanOrEqualTo(error);
       double magnitude = Arrays.stream(values).map(Math::abs).average().orElseThrow();

@@ -38,6 +38,7 @@ final class QuantileSuite extends Suite {
   private static final int DIGITS = 2;
   private static final long HOUR_IN_NANOS = Duration.ofHours(1).toNanos();
   private static final String ONE = "Quantile record";
+  private static final String ALONE = "Quantile record, single writer";
   private static final String TWO = "Quantile record, two writers";
 
   QuantileSuite() {
@@ -45,10 +46,15 @@ final class QuantileSuite extends Suite {
     timeShared(": AtomicHistogram", () -> new AtomicHistogram(HOUR_IN_NANOS, DIGITS)::recordValue);
     timeShared(": Recorder", () -> new Recorder(HOUR_IN_NANOS, DIGITS)::recordValue);
     time(
-        ONE + ": Histogram",
+        ALONE,
+        () ->
+            Loop.updating(
+                latencies(), Scratch.mapped(QuantileSketch.spec(ERROR).singleWriter())::record));
+    time(
+        ALONE + ": Histogram",
         () -> Loop.updating(latencies(), new Histogram(HOUR_IN_NANOS, DIGITS)::recordValue));
     time(
-        ONE + ": DDSketch",
+        ALONE + ": DDSketch",
         () -> {
           DDSketch sketch = ddSketch();
           return Loop.updating(latencies(), value -> sketch.accept((double) value));
@@ -83,6 +89,7 @@ final class QuantileSuite extends Suite {
               runOnce(Loop.updating(latencies(), sketch::record));
               return () -> (long) sketch.quantile(0.99);
             }));
+    goalAgainst("Histogram", ALONE, 1.4);
     for (String ours : new String[] {ONE, TWO}) {
       goalAgainst("AtomicHistogram", ours, 2);
       goalAgainst("Recorder", ours, 2);

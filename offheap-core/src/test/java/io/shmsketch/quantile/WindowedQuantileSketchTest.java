@@ -94,6 +94,19 @@ class WindowedQuantileSketchTest extends DistributionContract<WindowedQuantileSk
     assertThat(sketch.count()).isEqualTo(mostOfABucket() + 2);
   }
 
+  /** Memory asserts that no other thread uses the single writer's unguarded store. */
+  @Test
+  void aQueryBesideASingleWriterMovesTheWindowAtomically() {
+    WindowedQuantileSketch sketch =
+        WindowedQuantileSketch.spec(0.01, Duration.ofSeconds(4), 4)
+            .singleWriter()
+            .allocateDirect()
+            .withClock(() -> seconds.get() * 1000);
+    sketch.record(1);
+    seconds.addAndGet(5);
+    Race.run(1, thread -> assertThat(sketch.isEmpty()).isTrue());
+  }
+
   /** Each slice gets the lowest and the highest value alike, so half a slice would show. */
   @Test
   void aReaderNeverSeesPartOfASliceThatIsBeingReused() {

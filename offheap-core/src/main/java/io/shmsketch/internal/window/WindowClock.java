@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A caller's own clock may be behind by any amount, as in a replay. That never changes the
  * shift. Each of the two words changes by one CAS and only rises, so a killed writer leaves nothing
- * to repair and a stopped one fails its CAS.
+ * to repair and a stopped one fails its CAS. Queries move them too, so that CAS is atomic even for
+ * a single writer.
  */
 public class WindowClock {
   /** The shared words have a cache line to themselves. */
@@ -164,10 +165,10 @@ public class WindowClock {
           return wanted;
         }
       } else if (isAhead(epoch, system + shift)) {
-        memory.compareAndSet(shiftOffset, shift, startOf(epoch) - system);
+        memory.compareAndSetAtomically(shiftOffset, shift, startOf(epoch) - system);
       } else {
         long wanted = epochAt(reading + shift);
-        if (wanted <= epoch || memory.compareAndSet(epochOffset, epoch, wanted)) {
+        if (wanted <= epoch || memory.compareAndSetAtomically(epochOffset, epoch, wanted)) {
           return Math.max(epoch, wanted);
         }
       }

@@ -18,9 +18,9 @@ final class HandleCache<T> {
   /**
    * Its fields are final, so a thread that finds it without synchronizing sees the whole handle.
    *
-   * @param text the key, where the tag is only its hash code
+   * @param key the key, which a caller must compare, or null if the tag is the key itself
    */
-  record Entry<T>(long tag, @Nullable String text, T handle) {}
+  record Entry<T>(long tag, @Nullable Object key, T handle) {}
 
   private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Entry[].class);
   private static final int FIRST_SLOTS = 64;
@@ -43,7 +43,7 @@ final class HandleCache<T> {
 
   @Nullable Entry<T> get(long tag) {
     @Nullable Entry<T>[] slots = table.slots;
-    for (int at = start(tag); ; at++) {
+    for (int at = start(tag, slots.length); ; at++) {
       Entry<T> entry = slots[at & (slots.length - 1)];
       if (entry == null || entry.tag == tag) {
         return entry;
@@ -84,7 +84,7 @@ final class HandleCache<T> {
   }
 
   private void insert(Table<T> target, Entry<T> entry) {
-    for (int at = start(entry.tag); ; at++) {
+    for (int at = start(entry.tag, target.slots.length); ; at++) {
       Entry<?> found =
           (Entry<?>)
               SLOTS.compareAndExchange(
@@ -95,8 +95,8 @@ final class HandleCache<T> {
     }
   }
 
-  private int start(long tag) {
-    long mixed = (tag ^ salt) * 0x9E37_79B9_7F4A_7C15L;
-    return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8_FEB8_6659_FD93L) >>> 32);
+  /** Fibonacci hashing, whose top bits depend on every bit of the tag. */
+  private int start(long tag, int size) {
+    return (int) (((tag ^ salt) * 0x9E37_79B9_7F4A_7C15L) >>> Long.numberOfLeadingZeros(size - 1));
   }
 }

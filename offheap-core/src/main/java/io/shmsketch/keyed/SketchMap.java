@@ -23,6 +23,7 @@ import io.shmsketch.keyed.HandleCache.Entry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -39,8 +40,8 @@ import org.jspecify.annotations.Nullable;
  * once the map is replaced or deleted, and closes when the map does. Its own {@code close} does
  * nothing, and its {@code flush} and {@code preTouch} act on the whole map.
  *
- * <p>The first lookup of a key makes a handle, which this map keeps on the heap, in about 200 bytes
- * for a HyperLogLog. Later lookups make no garbage.
+ * <p>The first lookup of a key makes a handle, which this map keeps on the heap, with the key:
+ * about 200 bytes more than the key for a HyperLogLog. Later lookups make no garbage.
  *
  * <p>A machine crash can tear a map. Opening one that may be torn fails, unless a snapshot restores
  * it.
@@ -55,11 +56,11 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
   private final SketchMapLayout<T> layout;
   private final InnerSketches<T> sketches;
 
-  // A long or a String finds its handle on the heap alone, without encoding or hashing the key. Any
-  // other key is looked up in the file, and its handle is then found by the record's address.
+  // A key that has been seen finds its handle on the heap alone. A long and a String have caches of
+  // their own, which spare them encoding and hashing; every other form goes by the key's hash.
   private final HandleCache<T> byLong = new HandleCache<>();
   private final HandleCache<T> byString = new HandleCache<>();
-  private final HandleCache<T> byRecord = new HandleCache<>();
+  private final HandleCache<T> byHash = new HandleCache<>();
 
   SketchMap(Attachment attachment, SketchMapLayout<T> layout) {
     super(attachment);
@@ -141,8 +142,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
    */
   public T getOrCreate(long key) {
     beforeUpdate();
-    Entry<T> known = byLong.get(key);
-    return known != null ? known.handle() : Objects.requireNonNull(firstLookup(key, true));
+    return Objects.requireNonNull(lookUp(key, true));
   }
 
   /** As {@link #getOrCreate(long)}, for text. */
@@ -158,7 +158,8 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   /** As {@link #getOrCreate(long)}, for a range of an array. */
   public T getOrCreate(byte[] key, int offset, int length) {
-    return getOrCreate(key, offset, length, BufferAccess.INSTANCE);
+    beforeUpdate();
+    return Objects.requireNonNull(lookUp(key, offset, length, true));
   }
 
   /** As {@link #getOrCreate(long)}, for a buffer's remaining bytes. */
@@ -184,15 +185,13 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
   /** As {@link #getOrCreate(long)}, for a range of any other buffer. */
   public <S> T getOrCreate(S key, long offset, long length, KeyAccess<S> access) {
     beforeUpdate();
-    return Objects.requireNonNull(
-        handleOf(recordOf(hasher.view(key, offset, length, access), true)));
+    return Objects.requireNonNull(lookUp(hasher.view(key, offset, length, access), true));
   }
 
   /** Returns a key's sketch, or null if the key is absent. */
   public @Nullable T get(long key) {
     memory.requireOpen();
-    Entry<T> known = byLong.get(key);
-    return known != null ? known.handle() : firstLookup(key, false);
+    return lookUp(key, false);
   }
 
   /** As {@link #get(long)}, for text. */
@@ -208,7 +207,8 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   /** As {@link #get(long)}, for a range of an array. */
   public @Nullable T get(byte[] key, int offset, int length) {
-    return get(key, offset, length, BufferAccess.INSTANCE);
+    memory.requireOpen();
+    return lookUp(key, offset, length, false);
   }
 
   /** As {@link #get(long)}, for a buffer's remaining bytes. */
@@ -233,7 +233,8 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   /** As {@link #get(long)}, for a range of any other buffer. */
   public <S> @Nullable T get(S key, long offset, long length, KeyAccess<S> access) {
-    return handleOf(recordOf(hasher.view(key, offset, length, access), false));
+    memory.requireOpen();
+    return lookUp(hasher.view(key, offset, length, access), false);
   }
 
   /** Returns the number of keys. Reads the whole table, but no sketch. */
@@ -314,41 +315,66 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     sketches.verify();
   }
 
-  private @Nullable T firstLookup(long key, boolean create) {
-    return remember(byLong, key, null, recordOf(hasher.view(key), create));
+  private @Nullable T lookUp(long key, boolean create) {
+    Entry<T> known = byLong.get(key);
+    if (known != null) {
+      return known.handle();
+    }
+    try (KeyView view = hasher.view(key)) {
+      return remember(byLong, key, null, recordOf(view, create));
+    }
   }
 
   private @Nullable T lookUp(CharSequence key, boolean create) {
-    if (key instanceof String text) {
-      Entry<T> known = byString.get(text.hashCode());
-      if (known == null) {
-        return remember(byString, text.hashCode(), text, recordOf(hasher.view(key), create));
-      }
-      // Of strings with one hash code only the first is cached, so crafted ones slow nothing down.
-      if (text.equals(known.text())) {
+    if (!(key instanceof String text)) {
+      return lookUp(hasher.view(key), create);
+    }
+    Entry<T> known = byString.get(text.hashCode());
+    if (known != null) {
+      // Of strings with one hash code only the first is kept here, so crafted ones form no chain.
+      return text.equals(known.key()) ? known.handle() : lookUp(hasher.view(key), create);
+    }
+    try (KeyView view = hasher.view(key)) {
+      return remember(byString, text.hashCode(), text, recordOf(view, create));
+    }
+  }
+
+  /** An array can be hashed and compared where it is, which spares a known key the copy. */
+  private @Nullable T lookUp(byte[] key, int offset, int length, boolean create) {
+    Entry<T> known = byHash.get(hasher.hash(key, offset, length, BufferAccess.INSTANCE));
+    return known != null && isOf(known, key, offset, length)
+        ? known.handle()
+        : lookUp(hasher.view(key, offset, length, BufferAccess.INSTANCE), create);
+  }
+
+  private @Nullable T lookUp(KeyView key, boolean create) {
+    try (key) {
+      Entry<T> known = byHash.get(key.hash());
+      if (known != null && isOf(known, key.array(), 0, key.length())) {
         return known.handle();
       }
+      long record = recordOf(key, create);
+      return record == Chains.NONE
+          ? null
+          : remember(byHash, key.hash(), sketches.table.keyOf(record), record);
     }
-    return handleOf(recordOf(hasher.view(key), create));
+  }
+
+  private static boolean isOf(Entry<?> entry, byte[] key, int offset, int length) {
+    return entry.key() instanceof byte[] own
+        && Arrays.equals(own, 0, own.length, key, offset, offset + length);
   }
 
   private long recordOf(KeyView key, boolean create) {
-    try (key) {
-      return create ? sketches.findOrAdd(key) : sketches.table.find(key);
-    }
+    return create ? sketches.findOrAdd(key) : sketches.table.find(key);
   }
 
-  private @Nullable T handleOf(long record) {
-    Entry<T> known = byRecord.get(record);
-    return known != null ? known.handle() : remember(byRecord, record, null, record);
-  }
-
-  private @Nullable T remember(HandleCache<T> cache, long tag, @Nullable String text, long record) {
+  private @Nullable T remember(HandleCache<T> cache, long tag, @Nullable Object key, long record) {
     if (record == Chains.NONE) {
       return null;
     }
     T handle = sketches.at(record);
-    cache.offer(new Entry<>(tag, text, handle));
+    cache.offer(new Entry<>(tag, key, handle));
     return handle;
   }
 }

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
@@ -139,6 +140,22 @@ class SketchMapFileTest {
       assertThatThrownBy(() -> map.merge(reader)).hasMessageContaining("into itself");
       assertThatThrownBy(() -> map.getOrCreate(1).merge(inner(reader, 1)))
           .hasMessageContaining("into itself");
+    }
+  }
+
+  /** A memory is cut into buffers of 1 GiB, and one of these sketches lies across the first cut. */
+  @Tag("large")
+  @Test
+  void aSketchMayLieAcrossTwoBuffers() throws IOException {
+    int groups = 5;
+    long[] keys = LongStream.range(0, 100_000).toArray();
+    SketchSpec<CountMinSketch> inner = CountMinSketch.specOfSize(30_000_001, 1);
+    try (SketchMap<CountMinSketch> map = file().openOrCreate(SketchMap.spec(inner, groups))) {
+      assertThat(map.sizeInBytes()).isGreaterThan(1L << 30);
+      LongStream.range(0, groups).forEach(group -> map.getOrCreate(group).addAll(keys));
+      map.forEach((group, counts) -> assertThat(counts.total()).isEqualTo(keys.length));
+      assertThat(Arrays.mismatch(inner(map, 0).toByteArray(), inner(map, 4).toByteArray()))
+          .isEqualTo(-1);
     }
   }
 

@@ -1,7 +1,6 @@
 package io.shmsketch.examples;
 
-import io.shmsketch.SketchSpec;
-import io.shmsketch.exact.RateLimiter;
+import io.shmsketch.examples.recipes.Throttle;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.SharedLongs;
@@ -12,14 +11,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Lets each client make 2,000 requests a second, over three servers together. A greedy client asks
- * all three as fast as it can, and a polite one stays within its limit. One server is killed
- * halfway, which holds up nobody and costs at most the permit that it had just taken.
+ * Runs the {@link Throttle} recipe in three servers, which together let each client make 2,000
+ * requests a second. A greedy client asks all three as fast as it can, and a polite one stays
+ * within its limit. One server is killed halfway, which holds up nobody and costs at most the
+ * permit that it had just taken.
  */
 public final class ApiLimits {
   private static final int PER_SECOND = 2000;
-  private static final SketchSpec<RateLimiter> LIMITS =
-      RateLimiter.spec(100_000, PER_SECOND, Duration.ofSeconds(1)).textKeys();
   private static final int SERVERS = 3;
   private static final long HALFWAY_MILLIS = 700;
 
@@ -37,7 +35,7 @@ public final class ApiLimits {
       return;
     }
     try (Playground playground = new Playground()) {
-      RateLimiter limits = playground.store.openOrCreate("limits", LIMITS);
+      Throttle limits = throttleIn(playground.store);
       SharedLongs answers = answersIn(playground.directory);
       List<ChildJvm> servers = new ArrayList<>();
       while (servers.size() < SERVERS) {
@@ -83,7 +81,7 @@ public final class ApiLimits {
 
   private static void serve(Path directory) throws IOException {
     try (SketchStore store = SketchStore.open(directory)) {
-      RateLimiter limits = store.openOrCreate("limits", LIMITS);
+      Throttle limits = throttleIn(store);
       SharedLongs answers = answersIn(directory);
       System.out.println("ready");
       ChildJvm.awaitGo();
@@ -91,18 +89,22 @@ public final class ApiLimits {
       for (long request = 0; ; request++) {
         askGreedily(limits, 1, answers);
         if (request < POLITE_REQUESTS) {
-          answers.getAndAdd(limits.tryAcquire("polite") ? POLITE_GRANTED : POLITE_REFUSED, 1);
+          answers.getAndAdd(limits.admit("polite", 1) == 0 ? POLITE_GRANTED : POLITE_REFUSED, 1);
         }
       }
     }
   }
 
-  private static boolean askGreedily(RateLimiter limits, int permits, SharedLongs answers) {
-    boolean granted = limits.tryAcquire("greedy", permits);
+  private static boolean askGreedily(Throttle limits, int permits, SharedLongs answers) {
+    boolean granted = limits.admit("greedy", permits) == 0;
     if (granted) {
       answers.getAndAdd(GREEDY_GRANTED, permits);
     }
     return granted;
+  }
+
+  private static Throttle throttleIn(SketchStore store) throws IOException {
+    return new Throttle(store, PER_SECOND, Duration.ofSeconds(1));
   }
 
   private static SharedLongs answersIn(Path directory) throws IOException {

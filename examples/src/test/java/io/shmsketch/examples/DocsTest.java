@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.DocExample;
 import io.shmsketch.testkit.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -43,13 +44,6 @@ class DocsTest {
   @ParameterizedTest
   @MethodSource("sessions")
   void aSessionPrintsWhatItShows(DocExample session) throws IOException {
-    String launcher =
-        String.join(
-            "' '",
-            ChildJvm.command(List.of("-XX:TieredStopAtLevel=1"), io.shmsketch.cli.Main.class));
-    Files.writeString(scratch.resolve("shmsketch"), "#!/bin/sh\nexec '" + launcher + "' \"$@\"\n")
-        .toFile()
-        .setExecutable(true);
     boolean needsRedis = session.code().contains("$REDIS");
     assumeTrue(!needsRedis || RedisServer.isInstalled(), "redis-server is not installed");
     Map<Boolean, List<String>> lines =
@@ -58,25 +52,39 @@ class DocsTest {
         lines.get(true).stream().map(line -> line.substring(2)).collect(Collectors.joining("\n"));
     String expected =
         Pattern.quote(String.join("\n", lines.get(false))).replace("...\n", "\\E.*\\Q\n");
-    try (RedisServer redis = needsRedis ? new RedisServer() : null;
-        ChildJvm shell =
-            ChildJvm.start(
-                List.of(
-                    "sh",
-                    "-ec",
-                    "cd \"$0\"; REDIS=$1\n" + script,
-                    scratch.toString(),
-                    needsRedis ? redis.address().toString() : ""))) {
-      assertThat(shell.finish()).matches(expected);
+    try (RedisServer redis = needsRedis ? new RedisServer() : null) {
+      String prelude = needsRedis ? "REDIS='" + redis.address() + "'\n" : "";
+      assertThat(new Shell(scratch).run(prelude + script)).matches(expected);
     }
   }
 
   @Test
-  void linksLeadSomewhere() throws IOException {
+  void linksLeadToAPageAndAHeading() throws IOException {
+    Pattern link = Pattern.compile("\\]\\(([^)#:]*)(?:#([^)]+))?\\)");
     for (Path page : DocExample.pages()) {
-      assertThat(Pattern.compile("\\]\\(([^)#:]+)[)#]").matcher(Files.readString(page)).results())
-          .allSatisfy(link -> assertThat(page.resolveSibling(link.group(1))).exists());
+      for (MatchResult found : link.matcher(Files.readString(page)).results().toList()) {
+        Path target = found.group(1).isEmpty() ? page : page.resolveSibling(found.group(1));
+        assertThat(target).as("a link of %s", page).exists();
+        if (found.group(2) != null && !found.group(2).equals("windowed-bloom")) {
+          assertThat(anchorsOf(target)).as("a link of %s", page).contains(found.group(2));
+        }
+      }
     }
+  }
+
+  @Test
+  void theReadmeLeadsToEveryPage() throws IOException {
+    String readme = Files.readString(DocExample.ROOT.resolve("README.md"));
+    assertThat(DocExample.pages().stream().skip(1))
+        .allSatisfy(page -> assertThat(readme).contains("(docs/" + page.getFileName() + ")"));
+  }
+
+  private static List<String> anchorsOf(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.matches("#+ .*"))
+        .map(line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^a-z0-9 -]", ""))
+        .map(heading -> heading.replace(' ', '-'))
+        .toList();
   }
 
   @Test

@@ -144,6 +144,15 @@ public final class Memory {
     return readOnly;
   }
 
+  /**
+   * Returns whether this is open, one chunk and not a region. In a program that has other kinds of
+   * memory, each access is compiled with a path for those too. The plain accesses that follow a
+   * test of this are compiled without it, and share their other checks.
+   */
+  public boolean isFlat() {
+    return only != null;
+  }
+
   /** Returns whether so many bytes are few enough that prefetching would only add work. */
   public static boolean fitsCache(long bytes) {
     return bytes <= CACHED_BYTES;
@@ -255,6 +264,17 @@ public final class Memory {
     }
     Reference.reachabilityFence(chunk);
     return result;
+  }
+
+  /**
+   * Writes a word for the single writer, in no order with its other writes. That suits a structure
+   * whose words do not depend on each other, and lets the compiler share checks between accesses.
+   */
+  public void putAlone(long offset, long value) {
+    assert seat != null && seat.isFreeOrMine() : "a write beside the single writer must be atomic";
+    ByteBuffer chunk = chunk(offset);
+    WORDS.set(chunk, index(offset), value);
+    Reference.reachabilityFence(chunk);
   }
 
   /** Makes every update the work of whichever thread has a seat. */

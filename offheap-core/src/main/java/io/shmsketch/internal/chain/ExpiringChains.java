@@ -16,6 +16,7 @@ import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
+import java.lang.invoke.VarHandle;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -68,11 +69,10 @@ public final class ExpiringChains {
   /** Does step 2, and returns the key's newest record or {@link Chains#NONE}. */
   public long find(KeyView key, long head, long now) {
     long newest = search(key, head & NAME_MASK, now);
-    return newest != NONE && isContinuation(newest) && origin(key, newest, now) == NONE
-        ? NONE
-        : newest;
+    return newest >= 0 ? newest : origin(key, -newest, now) == NONE ? NONE : -newest;
   }
 
+  /** Returns the first live record with a key, negated if it is a continuation. */
   private long search(KeyView key, long first, long now) {
     long mark = NONE;
     for (long record = first, step = 1; record != NONE; step++) {
@@ -81,11 +81,12 @@ public final class ExpiringChains {
       long mask = ring.maskOf(record);
       long link = memory.getPlain(at + LINK_OFFSET) ^ mask;
       boolean same = lengthIn(link) == key.length() && matches(key, at + KEY_OFFSET, mask);
-      if (ring.deadline(record) <= now) {
+      VarHandle.acquireFence();
+      if (ring.deadlineAt(record, at) <= now) {
         return NONE;
       }
       if (same) {
-        return record;
+        return (link & CONTINUES) == 0 ? record : -record;
       }
       record = link & NAME_MASK;
     }
@@ -113,7 +114,7 @@ public final class ExpiringChains {
       if ((link & CONTINUES) == 0) {
         return record;
       }
-      record = search(key, link & NAME_MASK, now);
+      record = Math.abs(search(key, link & NAME_MASK, now));
     }
     return NONE;
   }
@@ -149,10 +150,10 @@ public final class ExpiringChains {
     long at = ring.offsetOf(record);
     long mask = ring.maskOf(record);
     long link = (older & NAME_MASK) | (long) key.length() << NAME_BITS | (long) band << BAND_SHIFT;
-    ring.write(record, at + LINK_OFFSET, (continues ? link | CONTINUES : link) ^ mask);
-    ring.write(record, at + VALUE_OFFSET, word ^ mask);
+    ring.write(record, at, LINK_OFFSET, (continues ? link | CONTINUES : link) ^ mask);
+    ring.write(record, at, VALUE_OFFSET, word ^ mask);
     for (int i = 0; i < key.length(); i += Long.BYTES) {
-      ring.write(record, at + KEY_OFFSET + i, key.wordAt(i) ^ mask);
+      ring.write(record, at, KEY_OFFSET + i, key.wordAt(i) ^ mask);
     }
   }
 
@@ -180,7 +181,7 @@ public final class ExpiringChains {
 
   /** See {@link WordTable#load}. */
   public long load(long record) {
-    long word = memory.getVolatile(ring.offsetOf(record) + VALUE_OFFSET) ^ ring.maskOf(record);
+    long word = memory.getPlain(ring.offsetOf(record) + VALUE_OFFSET) ^ ring.maskOf(record);
     return ring.deadline(record) != 0 ? word : ValueWord.closed(ValueWord.REMOVED);
   }
 

@@ -45,6 +45,7 @@ final class SlotRing {
   private final long slotsOffset;
   private final int slotBits;
   private final long slotMask;
+  private final long claimMask;
   private final long lifeMillis;
   private final long seed;
 
@@ -55,6 +56,7 @@ final class SlotRing {
     this.slotsOffset = shape.slotsOffset();
     this.slotBits = Long.SIZE - Long.numberOfLeadingZeros(slots);
     this.slotMask = (1L << slotBits) - 1;
+    this.claimMask = NAME_MASK & ~slotMask;
     this.lifeMillis = shape.lifeMillis();
     this.seed = seed;
   }
@@ -82,8 +84,13 @@ final class SlotRing {
    */
   long deadline(long record) {
     VarHandle.acquireFence();
-    long claim = memory.getOpaque(offsetOf(record));
-    return nameOf(slotOf(record), claim) == record ? claim >>> COUNT_BITS : 0;
+    return deadlineAt(record, offsetOf(record));
+  }
+
+  /** As {@link #deadline}, for a caller that knows the offset, and has ordered its reads itself. */
+  long deadlineAt(long record, long offset) {
+    long claim = memory.getPlain(offset);
+    return ((claim << slotBits ^ record) & claimMask) == 0 ? claim >>> COUNT_BITS : 0;
   }
 
   /** Returns the name of whatever is in a slot now. */
@@ -173,11 +180,12 @@ final class SlotRing {
   }
 
   /** Sets one word of a record that is not yet published, unless its slot has been reused. */
-  void write(long record, long offset, long maskedWord) {
+  void write(long record, long slotOffset, int field, long maskedWord) {
+    long offset = slotOffset + field;
     long old;
     do {
-      old = memory.getPlain(offset);
-    } while (deadline(record) != 0 && !memory.compareAndSet(offset, old, maskedWord));
+      old = memory.getVolatile(offset);
+    } while (deadlineAt(record, slotOffset) != 0 && !memory.compareAndSet(offset, old, maskedWord));
   }
 
   /** Claims a given slot of a table that nobody else can see yet. */

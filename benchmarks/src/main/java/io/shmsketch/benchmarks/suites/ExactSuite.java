@@ -193,7 +193,7 @@ final class ExactSuite extends Suite {
       @Override
       public void prepare() {
         batch.clear();
-        random.ints(CALLS, 0, n).forEach(number -> batch.add(bytes(number)));
+        random.ints(CALLS, 0, n).forEach(number -> batch.add(write(number, DIGITS)));
       }
 
       @Override

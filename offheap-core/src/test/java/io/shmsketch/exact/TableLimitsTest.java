@@ -33,7 +33,7 @@ class TableLimitsTest {
       assertThat(growing.add(key) && expiring.addAndGet(key, 1) == 1 && key.length() == 24)
           .isTrue();
     }
-    assertThat(growing.sizeInBytes()).isLessThanOrEqualTo(57L * capacity);
+    assertThat(growing.sizeInBytes()).isLessThanOrEqualTo(63L * capacity);
     assertThat(expiring.sizeInBytes()).isLessThanOrEqualTo(98L * capacity);
   }
 

@@ -38,6 +38,7 @@ final class GrowingRecords {
 
   /** Returns the first record with a key, from a record on down its chain. */
   long search(KeyView key, long first) {
+    long lastWord = keyOffset + Chains.padded(key.length()) - Long.BYTES;
     long mark = NONE;
     for (long record = first, step = 1; record != NONE; step++) {
       mark = Chains.checkForCircle(mark, record, step);
@@ -45,6 +46,8 @@ final class GrowingRecords {
       Memory memory = segment.memory();
       long at = offsetIn(segment, record, keyOffset);
       long link = memory.getPlain(at);
+      // A record often ends in the next cache line, whose miss should not wait for the first.
+      memory.prefetch(Math.min(at + lastWord, segment.base() + segment.bytes() - Long.BYTES));
       if (memory.getPlain(at + HASH_OFFSET) == key.hash()
           && lengthIn(link) == key.length()
           && key.matches(memory, offsetIn(segment, record, keyOffset + key.length()) + keyOffset)) {

@@ -11,7 +11,7 @@ import org.agrona.BitUtil;
  * follow from these parameters alone, so processes that race to grow it need not agree on anything.
  *
  * <p>Segment 0 is the root: the header, two control words, the heads of <em>level</em> 0 and room
- * for as many records as heads. Each further level has four times the heads of the one before. Its
+ * for {@code capacity} records. Each further level has four times the heads of the one before. Its
  * 24 segments hold the records that make up the difference, and the first starts with the heads. So
  * each segment adds at most an eighth to the room for records.
  *
@@ -61,7 +61,17 @@ public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
     return VALUE_OFFSET + valueBytes + Chains.padded(keyBytes);
   }
 
+  /**
+   * Each record that a walk passes is a cache miss. So a table of single words, whose speed is all
+   * in its walks, spends what is left of 64 bytes a key on more heads.
+   */
   long heads(int level) {
+    long first = valueBytes == Long.BYTES ? keys(0) * 7 / 4 : keys(0);
+    return first << (LEVEL_SHIFT * level);
+  }
+
+  /** Returns how many typical keys fit before the next level is needed. */
+  private long keys(int level) {
     return Math.max(capacity, MIN_RECORDS_BYTES / typicalRecordBytes()) << (LEVEL_SHIFT * level);
   }
 
@@ -96,7 +106,7 @@ public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
 
   /** The last record of each segment may have the longest key, so any record fits any segment. */
   private long segmentBytes(int segment) {
-    long records = segment == 0 ? heads(0) : (heads(levelOf(segment) - 1) + 7) / 8;
+    long records = segment == 0 ? keys(0) : (keys(levelOf(segment) - 1) + 7) / 8;
     long bytes =
         recordsOffset(segment) + (records - 1) * typicalRecordBytes() + recordBytes(maxKeyBytes);
     return BitUtil.align(bytes, BitUtil.CACHE_LINE_LENGTH);

@@ -1,0 +1,197 @@
+package io.shmsketch.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.Allocations;
+import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Race;
+import io.shmsketch.testkit.SharedLongs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Sketches that one thread updates without atomics, while anybody reads them. */
+class SingleWriterTest {
+  private static final SketchSpec<CountMinSketch> SPEC =
+      CountMinSketch.specOfSize(16, 2).singleWriter();
+  private static final int KEYS = 4000;
+
+  @TempDir Path directory;
+
+  static Stream<SketchSpec<?>> specs() {
+    return Samples.specs(KEYS).stream().map(SketchSpec::singleWriter);
+  }
+
+  @ParameterizedTest
+  @MethodSource("specs")
+  void otherThreadsReadAndCopyItWhileItIsWritten(SketchSpec<?> spec) throws IOException {
+    // The clock runs, so readers move windows and tables on beside the writer.
+    AtomicLong time = new AtomicLong(1_000_000);
+    AtomicLong acknowledged = new AtomicLong();
+    try (SketchStore store = SketchStore.open(directory)) {
+      Sketch sketch = Samples.onClock(store.openOrCreate("x", spec), () -> time.addAndGet(10_000));
+      Race.run(
+          2,
+          thread -> {
+            for (long done = 0; done < KEYS; done = acknowledged.get()) {
+              if (thread == 0) {
+                Samples.add(sketch, done, done + 20);
+                acknowledged.set(done + 20);
+                LockSupport.parkNanos(10_000);
+              } else {
+                assertThat(Samples.holds(sketch, done)).isTrue();
+                sketch.preTouch();
+                sketch.health();
+                Sketch copy = Sketch.fromBytes(sketch.toByteArray(), Sketch.class);
+                assertThat(Samples.holds(Samples.onClock(copy, time::get), done)).isTrue();
+              }
+            }
+          });
+      store.checkpoint();
+      sketch.verify();
+      assertThat(sketch.spec().isSingleWriter()).isTrue();
+    }
+  }
+
+  @Test
+  void aSecondThreadIsRefusedUntilTheFirstHandsOverOrEnds() {
+    CountMinSketch sketch = SPEC.allocateDirect();
+    sketch.add(1);
+    Race.run(
+        1, thread -> assertThatThrownBy(() -> sketch.add(1)).hasMessageContaining("releaseWriter"));
+    sketch.releaseWriter();
+    Thread second = new Thread(() -> sketch.add(1));
+    second.start();
+    while (second.isAlive()) {
+      Thread.onSpinWait();
+    }
+    sketch.add(1);
+    assertThat(sketch.total()).isEqualTo(3);
+    assertThat(Allocations.of(() -> sketch.add(1))).isZero();
+  }
+
+  @Test
+  void threadsThatRaceForTheSeatLoseNoUpdate() {
+    CountMinSketch sketch = SPEC.allocateDirect();
+    AtomicLong acknowledged = new AtomicLong();
+    Race.run(
+        2,
+        thread -> {
+          for (int round = 0; round < 20_000; round++) {
+            try {
+              for (int i = 0; i < 50; i++, acknowledged.incrementAndGet()) {
+                sketch.add(1);
+              }
+            } catch (IllegalStateException taken) {
+              // The other thread has the seat.
+            }
+            sketch.releaseWriter();
+          }
+        });
+    assertThat(sketch.total()).isEqualTo(acknowledged.get());
+  }
+
+  @Test
+  void aSecondProcessIsRefusedHoweverOftenTheStoreOpensTheFile() throws IOException {
+    try (SketchStore store = SketchStore.openWithSnapshots(directory, directory.resolve("saved"))) {
+      CountMinSketch sketch = store.openOrCreate("x", SPEC);
+      store.checkpoint();
+      store.snapshot("x", directory.resolve("copy"));
+      SketchFile file = SketchFile.at(store.pathOf("x"));
+      file.openReadOnly(Sketch.class).close();
+      assertThatThrownBy(() -> file.open(Sketch.class)).hasMessageContaining("single writer");
+      assertThatThrownBy(() -> store.openOrCreate("x", CountMinSketch.specOfSize(16, 2)))
+          .hasMessageContaining("single-writer");
+      try (ChildJvm second = ChildJvm.start(Writer.class, directory, "x")) {
+        assertThat(second.readLine()).contains("single writer, and has one");
+      }
+      sketch.add(1);
+    }
+  }
+
+  @Test
+  void aWriterWhoseLockWasDroppedIsStoppedByItsSuccessor() throws IOException {
+    try (SketchStore store = SketchStore.open(directory)) {
+      CountMinSketch sketch = store.openOrCreate("x", SPEC);
+      Files.readAllBytes(store.pathOf("x")); // POSIX drops the lock when this closes the file.
+      try (ChildJvm second = ChildJvm.start(Writer.class, directory, "x")) {
+        second.expect("ready");
+        assertThatThrownBy(() -> sketch.add(1)).hasMessageContaining("another has opened it");
+      }
+    }
+  }
+
+  @Test
+  void killedWritersLoseNothingAndEachSuccessorOpensAtOnce() throws IOException {
+    List<String> names = new ArrayList<>();
+    try (SketchStore store = SketchStore.open(directory)) {
+      for (SketchSpec<?> spec : Samples.specs()) {
+        store.openOrCreate(spec.typeName(), spec.singleWriter());
+        names.add(spec.typeName());
+      }
+    }
+    SharedLongs shared = new SharedLongs(directory.resolve("shared"));
+    SplittableRandom random = new SplittableRandom(1);
+    try (SketchStore readers = SketchStore.openReadOnly(directory)) {
+      for (int life = 0; life < 3; life++) {
+        try (ChildJvm writer = ChildJvm.start(Writer.class, directory, String.join(",", names))) {
+          writer.expect("ready");
+          for (int stop = 0; stop < 5; stop++) {
+            for (long until = shared.get(0) + random.nextInt(100); shared.get(0) < until; ) {
+              writer.requireAlive();
+            }
+            writer.stop();
+            for (String name : names) {
+              Sketch sketch = readers.open(name, Sketch.class);
+              assertThat(Samples.holds(sketch, shared.get(0))).as(name).isTrue();
+              sketch.verify();
+            }
+            writer.resume();
+          }
+        }
+      }
+    }
+  }
+
+  /** Adds keys to each named sketch, from the last one that was acknowledged. */
+  static final class Writer {
+    public static void main(String[] args) throws IOException {
+      Path directory = Path.of(args[0]);
+      SketchStore store = SketchStore.open(directory);
+      List<Sketch> sketches = new ArrayList<>();
+      try {
+        for (String name : args[1].split(",", -1)) {
+          sketches.add(store.open(name, Sketch.class));
+        }
+      } catch (IOException refused) {
+        System.out.println(refused.getMessage());
+        return;
+      }
+      SharedLongs shared = new SharedLongs(directory.resolve("shared"));
+      System.out.println("ready");
+      ChildJvm.exitWithParent();
+      for (long key = shared.get(0); key < Samples.CAPACITY; shared.set(0, ++key)) {
+        for (Sketch sketch : sketches) {
+          Samples.add(sketch, key, key + 1);
+        }
+      }
+      ChildJvm.awaitGo();
+    }
+  }
+}

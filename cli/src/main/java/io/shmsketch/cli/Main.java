@@ -93,6 +93,8 @@ public final class Main implements Supplier<Streams> {
   }
 
   static int run(Streams streams, String... args) {
+    // Otherwise picocli loads java.sql and most of java.time, for options that no command has.
+    System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     CommandLine line = new CommandLine(new Main(streams));
     addCommands(line, args.length == 0 ? "" : args[0]);
     StringWriter help = new StringWriter();

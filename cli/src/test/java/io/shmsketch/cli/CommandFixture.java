@@ -8,6 +8,7 @@ import io.shmsketch.cli.output.Streams;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
  * Runs the command in this JVM. In a command line, {@code @name} is a file of the test's directory.
  */
 abstract class CommandFixture {
+  static final Path PYTHON = Path.of("/usr/bin/python3");
+
   @TempDir Path directory;
 
   record Result(int status, String out, String err) {}
@@ -34,14 +37,15 @@ abstract class CommandFixture {
     return run(line, new ByteArrayInputStream(input), new ByteArrayOutputStream());
   }
 
-  Result run(String line, InputStream in, ByteArrayOutputStream out) {
+  Result run(String line, InputStream in, OutputStream out) {
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Output output = new Output(Channels.newChannel(out), () -> false);
     int status =
         Main.run(
             new Streams(in, output, new PrintStream(err, true, UTF_8), false, false), words(line));
     assertThat(err.toString(UTF_8)).doesNotContain("\tat ", "Exception");
-    return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
+    String printed = out instanceof ByteArrayOutputStream kept ? kept.toString(UTF_8) : "";
+    return new Result(status, printed, err.toString(UTF_8));
   }
 
   String ok(String line) {

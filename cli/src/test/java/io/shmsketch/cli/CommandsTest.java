@@ -2,6 +2,7 @@ package io.shmsketch.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -277,6 +278,11 @@ class CommandsTest extends CommandFixture {
     assertThat(ok("range @f")).isEqualTo(exact);
     assertThat(ok("range @f --from 9007199254740993 --to 1152921504606846977"))
         .isEqualTo("b\t1152921504606846976\n");
+  }
+
+  @Test
+  void theRehearsalUsesOnlyCommandsThatWork() {
+    assertThatCode(() -> Rehearsal.main(new String[0])).doesNotThrowAnyException();
   }
 
   @Test

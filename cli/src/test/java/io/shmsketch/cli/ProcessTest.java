@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.DocExample;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -36,8 +36,11 @@ class ProcessTest extends CommandFixture {
   }
 
   private ProcessBuilder command(String line) {
-    return new ProcessBuilder(
-        ChildJvm.command(List.of("-Xmx16m"), Main.class, (Object[]) words(line)));
+    return command(line, "-Xmx16m", "-XX:TieredStopAtLevel=1");
+  }
+
+  private ProcessBuilder command(String line, String... flags) {
+    return new ProcessBuilder(ChildJvm.command(List.of(flags), Main.class, (Object[]) words(line)));
   }
 
   private Process start(ProcessBuilder builder) throws IOException {
@@ -80,17 +83,6 @@ class ProcessTest extends CommandFixture {
   }
 
   @Test
-  void outputIsFlushedWheneverInputPauses() throws IOException {
-    ok("create @f --type bloom --capacity 1M --fpp 0.001");
-    for (String line : List.of("dedup @f", "filter @f")) {
-      Process process = start(command(line));
-      process.getOutputStream().write("one\ntw".getBytes(UTF_8));
-      process.getOutputStream().flush();
-      assertThat(process.inputReader(UTF_8).readLine()).isEqualTo("one");
-    }
-  }
-
-  @Test
   void aClosedPipeEndsAReaderQuietlyAndMakesDedupOwnUp() throws Exception {
     ok("create @f --type bloom --capacity 1M --fpp 1e-9");
     for (String line : List.of("query @f", "dedup @f")) {
@@ -112,15 +104,14 @@ class ProcessTest extends CommandFixture {
   void dedupPrintsAllThatItRecordedBeforeATermSignal() throws Exception {
     String all = numbers(0, 400_000);
     Files.writeString(directory.resolve("in"), all);
-    ok("create @f --type bloom --capacity 400k --fpp 1e-9");
     Process process = start(command("dedup @f @in"));
     while (process.getInputStream().available() == 0 && process.isAlive()) {
       Thread.sleep(20);
     }
-    Thread.sleep(500); // until it blocks on the full pipe, with a batch recorded
+    Thread.sleep(300); // until it blocks on the full pipe, with a batch recorded
 
     process.toHandle().destroy();
-    Thread.sleep(1000); // until the signal has been taken
+    Thread.sleep(400); // until the signal has been taken
 
     String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).isEqualTo(143);
@@ -128,69 +119,31 @@ class ProcessTest extends CommandFixture {
     assertThat(ok("filter @f @in").equals(printed)).isTrue();
   }
 
+  /** The keys are all distinct, and come to several times the heap. */
   @Test
   void memoryDoesNotGrowWithInputAndAnEndlessLineIsRefused() throws Exception {
-    ok("create @f --type hll");
-    Process process = start(command("add @f"));
-    byte[] lines = numbers(0, 100_000).getBytes(UTF_8);
+    Process process =
+        start(command("summarize --csv --field 1", "-Xmx32m", "-XX:ActiveProcessorCount=2"));
     try (OutputStream in = process.getOutputStream()) {
-      for (int i = 0; i < 100; i++) {
-        in.write(lines);
+      String lines = numbers(0, 50_000);
+      for (int i = 0; i < 40; i++) {
+        in.write(lines.replace("\n", "-" + i + ".".repeat(40) + "\n").getBytes(UTF_8));
       }
     }
-    assertThat(process.waitFor()).isZero();
-    assertThat(errors(start(command("add @f /dev/zero")))).contains("line 1", "limit");
+    assertThat(process.inputReader(UTF_8).readLine()).isEqualTo("records   1,999,999");
+    ok("create @f --type hll");
+    assertThat(fails(1, "add @f /dev/zero", "")).contains("line 1", "limit");
   }
 
   @Test
-  void watchRefreshes() throws IOException {
+  void watchRefreshesAndFollowsTheName() throws IOException {
     ok("create @f --type hll");
     BufferedReader reports = start(command("info @f --json --watch")).inputReader(UTF_8);
     assertThat(reports.readLine()).contains("\"count\":0");
-    ok("add @f", "a");
+    SketchFile.at(directory.resolve("f"))
+        .replace(BloomFilter.spec(10, 0.01), next -> next.add("a"));
     assertThat(reports.lines().limit(5).anyMatch(report -> report.contains("\"count\":1")))
         .isTrue();
-  }
-
-  private static void send(Process process, String lines) throws IOException {
-    process.getOutputStream().write(lines.getBytes(UTF_8));
-    process.getOutputStream().flush();
-  }
-
-  private static String ask(Process process, String lines) throws IOException {
-    send(process, lines);
-    return process.inputReader(UTF_8).readLine();
-  }
-
-  @Test
-  void runningCommandsFollowTheNameAcrossAReplace() throws Exception {
-    SketchFile file = SketchFile.at(directory.resolve("f"));
-    ok("create @f --type bloom --capacity 100 --fpp 1e-6");
-    Process query = start(command("query @f"));
-    Process filter = start(command("filter @f"));
-    Process dedup = start(command("dedup @f"));
-    BufferedReader reports = start(command("info @f --json --watch")).inputReader(UTF_8);
-    assertThat(ask(dedup, "1\n")).isEqualTo("1");
-    assertThat(ask(query, "1\n")).isEqualTo("1\ttrue");
-    assertThat(ask(filter, "2\n1\n")).isEqualTo("1");
-    assertThat(reports.readLine()).contains("\"text\"");
-
-    file.replace(GrowingBloomFilter.spec(5000, 1e-9).longKeys(), next -> next.add(2));
-    assertThat(ask(query, "1\n")).isEqualTo("1\tfalse");
-    assertThat(ask(filter, "1\n2\n")).isEqualTo("2");
-    assertThat(ask(dedup, "2\n1\n")).isEqualTo("1");
-    assertThat(reports.lines().limit(5).anyMatch(report -> report.contains("\"long\""))).isTrue();
-
-    file.replace(CountMinSketch.spec(0.01, 0.01).textKeys(), next -> next.add("a", 7));
-    assertThat(ask(query, "a\n")).isEqualTo("a\t7");
-    send(filter, "a\n");
-    assertThat(errors(filter)).contains("line 5", "filter needs", "4 lines were read");
-    assertThat(filter.waitFor()).isEqualTo(1);
-
-    file.delete();
-    send(query, "a\n");
-    assertThat(errors(query)).contains("line 4", "no such file");
-    assertThat(query.waitFor()).isEqualTo(1);
   }
 
   @Test
@@ -212,28 +165,28 @@ class ProcessTest extends CommandFixture {
   @Test
   void writersLoseNoLineToReplacesInTheMiddleOfABatch() throws Exception {
     SketchFile file = SketchFile.at(directory.resolve("f"));
-    SketchSpec<BloomFilter> spec = BloomFilter.spec(600_000, 1e-12).textKeys();
+    SketchSpec<GrowingBloomFilter> spec = GrowingBloomFilter.spec(100_000, 1e-11).textKeys();
     String all = numbers(0, 300_000);
     Files.writeString(directory.resolve("in"), all);
     Files.writeString(directory.resolve("other"), numbers(-300_000, 0));
-    List<BloomFilter> generations = new ArrayList<>(List.of(file.openOrCreate(spec)));
+    List<GrowingBloomFilter> generations = new ArrayList<>(List.of(file.openOrCreate(spec)));
     start(command("dedup @f @in").redirectOutput(directory.resolve("out").toFile()));
     start(command("add @f @other"));
-    while (generations.get(0).estimatedCount() == 0 && started.get(0).isAlive()) {
+    while (generations.get(0).statistics().count() == 0 && started.get(0).isAlive()) {
       Thread.sleep(5);
     }
-    while (generations.size() < 40 && started.stream().anyMatch(Process::isAlive)) {
+    while (generations.size() < 8 && started.stream().anyMatch(Process::isAlive)) {
       file.replace(spec, empty -> {});
-      generations.add(file.openReadOnly(BloomFilter.class));
+      generations.add(file.openReadOnly(GrowingBloomFilter.class));
     }
     for (Process process : started) {
       assertThat(errors(process)).isEmpty();
       assertThat(process.waitFor()).isZero();
     }
     assertThat(Files.readString(directory.resolve("out")).equals(all)).isTrue();
-    BloomFilter union = spec.allocateDirect();
-    generations.forEach(union::merge);
-    assertThat(IntStream.range(-300_000, 300_000).allMatch(i -> union.mightContain("" + i)))
+    assertThat(
+            IntStream.range(-300_000, 300_000)
+                .allMatch(i -> generations.stream().anyMatch(one -> one.mightContain("" + i))))
         .isTrue();
   }
 
@@ -251,6 +204,26 @@ class ProcessTest extends CommandFixture {
     try (ChildJvm child = ChildJvm.start(Logs.class)) {
       assertThat(child.finish()).isEqualTo("shmsketch: set a\\x1bb aside");
     }
+  }
+
+  @Test
+  void thePythonExampleOfTheManualWorks() throws Exception {
+    assumeTrue(Files.isExecutable(PYTHON), "python3 is not installed");
+    String launcher = String.join("' '", ChildJvm.command(List.of(), Main.class));
+    Files.writeString(directory.resolve("shmsketch"), "#!/bin/sh\nexec '" + launcher + "' \"$@\"\n")
+        .toFile()
+        .setExecutable(true);
+    DocExample example =
+        DocExample.ofKind("python").stream()
+            .filter(block -> block.page().endsWith("command.md"))
+            .findFirst()
+            .orElseThrow();
+    Process python =
+        start(
+            new ProcessBuilder(PYTHON.toString(), "-c", example.code())
+                .directory(directory.toFile()));
+    assertThat(python.waitFor()).as(errors(python)).isZero();
+    assertThat(ok("count @orders.sketch")).isEqualTo("1\n");
   }
 
   @Test

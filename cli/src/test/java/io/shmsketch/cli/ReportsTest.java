@@ -2,11 +2,16 @@ package io.shmsketch.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.store.SketchFile;
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +23,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Reports claim only what is known, and whatever they quote stays text. */
 class ReportsTest extends CommandFixture {
   private static final String CONTROLS = "[\\p{Cc}&&[^\t\n]]";
+  private static final String PARSE_METRICS =
+      """
+      import json, sys
+      from prometheus_client.parser import text_string_to_metric_families as parse
+      for family in parse(sys.stdin.buffer.read().decode()):
+          for sample in family.samples:
+              print(json.dumps([sample.name, family.type, sample.labels, float(sample.value)]))
+      """;
 
   @Test
   void anyStoredKeyStaysInItsColumnAndReadsBack() throws IOException {
@@ -89,6 +102,44 @@ class ReportsTest extends CommandFixture {
     assertThat(result.status()).isEqualTo(1);
     assertThat(result.out()).containsSubsequence("bad", "unreadable", "good", "hll");
     assertThat(result.err()).contains("1 of the 2 files");
+  }
+
+  @Test
+  void checkFailsUnlessEverySketchIsHealthy() {
+    assertThat(fails(1, "info @ --check", "")).contains("no file");
+    ok("create @good.sketch --type hll");
+    ok("create @full.sketch --type bloom --capacity 100 --fpp 0.01");
+    ok("info @ --check");
+    fails(1, "add @full.sketch", numbers(0, 9000));
+    ok("info @");
+    ok("info @good.sketch --check");
+    assertThat(fails(1, "info @ --check", "")).contains("full.sketch", "capacity");
+  }
+
+  @Test
+  void prometheusReadsTheGaugesAndTheNames() throws Exception {
+    List<String> python = List.of(PYTHON.toString(), "-c", PARSE_METRICS);
+    assumeTrue(
+        Files.isExecutable(PYTHON)
+            && new ProcessBuilder(python).redirectInput(new File("/dev/null")).start().waitFor()
+                == 0,
+        "python3-prometheus-client is not installed");
+    String name = "a\"}\\\né,#";
+    ok("create @" + name + ".sketch --type cuckoo --capacity 1000");
+    ok("add @" + name + ".sketch", numbers(0, 600));
+    ok("snapshot @" + name + ".sketch @copy.sketch");
+    Files.writeString(directory.resolve("bad.sketch"), "junk");
+    Process parser = new ProcessBuilder(python).redirectErrorStream(true).start();
+    try (OutputStream in = parser.getOutputStream()) {
+      run("info @ --prometheus", InputStream.nullInputStream(), in);
+    }
+    String quoted = new JsonPrimitive(name).toString();
+    assertThat(parser.inputReader(UTF_8).lines().map(JsonParser::parseString).map(Object::toString))
+        .hasSize(14)
+        .contains(
+            "[\"shmsketch_readable\",\"gauge\",{\"name\":\"bad\"},0.0]",
+            "[\"shmsketch_health\",\"gauge\",{\"name\":\"copy\",\"type\":\"cuckoo\"},0.0]",
+            "[\"shmsketch_items\",\"gauge\",{\"name\":" + quoted + ",\"type\":\"cuckoo\"},600.0]");
   }
 
   @Test

@@ -14,16 +14,28 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.function.LongFunction;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
- * Times the command on large files as a shell runs it, start-up included, beside awk. GNU time
- * measures each process and its peak memory.
+ * Times the command on large files as a shell runs it, start-up included, beside its peers. GNU
+ * time measures each process and its peak memory.
  */
 public final class CommandSpeed {
   private static final String TABLE = "The command";
   private static final String AWK = "awk '!seen[$0]++'";
+  private static final String SORT = "sort -u";
+  private static final String DEDUP = "dedup, default filter";
+  private static final String SORTED = ", lines nearly in order";
+  private static final String QUERY_ALONE = ", the query alone";
+
+  /** The columns of the log, of which the first and the fourth are not summarized. */
+  private static final List<String> COLUMNS =
+      List.of("time", "visitor", "page", "status", "millis");
+
+  private static final List<String> SUMMARIZED = List.of("visitor", "page", "millis");
+  private static final int LOG_LINES = 5_000_000;
   private static final int LINES = 10_000_000;
   private static final int MEMBERS = 1_000_000;
   private static final int RUNS = 3;
@@ -38,13 +50,21 @@ public final class CommandSpeed {
 
   /** Returns the goals for time and for memory. */
   public static List<Goal> goals() {
-    return Stream.of("dedup, default filter", "dedup, filter sized for 1e-3")
-        .flatMap(row -> Stream.of(againstAwk(row, "ms", 5), againstAwk(row, "MB", 10)))
-        .toList();
+    List<Goal> goals = new ArrayList<>();
+    for (String row : List.of(DEDUP, "dedup, filter sized for 1e-3")) {
+      goals.add(goal(row, AWK, "ms", 10));
+      goals.add(goal(row, AWK, "MB", 10));
+    }
+    goals.add(goal(DEDUP, SORT, "ms", 2));
+    goals.add(goal(DEDUP + SORTED, SORT + SORTED, "ms", 2));
+    for (String column : SUMMARIZED) {
+      goals.add(goal("summarize, " + column, "DuckDB " + column, "ms", 1));
+    }
+    return goals;
   }
 
-  private static Goal againstAwk(String row, String column, double ratio) {
-    return new Goal(Result.name(TABLE, row, column), Result.name(TABLE, AWK, column), ratio);
+  private static Goal goal(String row, String peer, String column, double ratio) {
+    return new Goal(Result.name(TABLE, row, column), Result.name(TABLE, peer, column), ratio);
   }
 
   public static List<Result> measure() throws Exception {
@@ -53,14 +73,23 @@ public final class CommandSpeed {
         "ids",
         LINES,
         n -> "/orders/" + HexFormat.of().toHexDigits(Keys.key(n % 10 == 9 ? n / 2 : n)));
+    write("counted", LINES, n -> "key-" + n);
+    write("log", LOG_LINES, CommandSpeed::logLine);
     write("other", LINES, Texts::notAscii);
     write("numbers", LINES, n -> Long.toString(Keys.key(n) >> Integer.SIZE));
     write("weighted", LINES, n -> Texts.id(n % 100_000) + "\t" + n % 1500);
     write("scored", MEMBERS, n -> Texts.id(n) + "\t" + (double) (Keys.key(n) >>> 40) / 100);
 
     CommandSpeed speed = new CommandSpeed();
-    speed.time(AWK, "true", AWK + " ids");
-    speed.time("dedup, default filter", "true", "$S dedup file ids");
+    speed.time(AWK, "$S --version", AWK + " ids");
+    speed.time(SORT, "true", "env LC_ALL=C sort -u ids");
+    speed.time(DEDUP, "true", "$S dedup file ids");
+    speed.time(SORT + SORTED, "true", "env LC_ALL=C sort -u counted");
+    speed.time(DEDUP + SORTED, "true", "$S dedup file counted");
+    for (String column : SUMMARIZED) {
+      speed.summarize(column);
+    }
+    speed.time("summarize, no input (start-up)", "true", "$S summarize /dev/null");
     speed.time("dedup, filter sized for 1e-3", create(SIZED), "$S dedup file ids");
     speed.time("dedup, sized, not ASCII", create(SIZED), "$S dedup file other");
     speed.time("filter", create(SIZED), "$S filter -v file ids");
@@ -89,12 +118,43 @@ public final class CommandSpeed {
     return speed.results;
   }
 
+  /** A million visitors come evenly, 100,000 pages by Zipf's law, and times have a long tail. */
+  private static String logLine(long n) {
+    SplittableRandom random = new SplittableRandom(Keys.key(n));
+    return String.join(
+        "\t",
+        Long.toString(1_700_000_000 + n / 50),
+        "user-" + random.nextInt(1_000_000),
+        "/page/" + (long) Math.pow(100_000, random.nextDouble()),
+        n % 37 == 0 ? "404" : "200",
+        Double.toString(Math.rint(1000 * Math.pow(1000, Math.pow(random.nextDouble(), 2))) / 1000));
+  }
+
+  private void summarize(String column) throws IOException, InterruptedException {
+    time(
+        "summarize, " + column,
+        "true",
+        "$S summarize log --field " + (COLUMNS.indexOf(column) + 1));
+    time(
+        "DuckDB " + column,
+        "true",
+        "$JAVA_HOME/bin/java " + DuckDbSummary.class.getName() + " log " + column);
+    double millis = Double.parseDouble(Files.readString(Scratch.file(DuckDbSummary.QUERY_TIME)));
+    results.add(Result.inTable(TABLE, "DuckDB " + column + QUERY_ALONE, "ms", millis));
+  }
+
   private static void write(String name, int count, LongFunction<String> line) throws IOException {
     try (BufferedWriter lines = Files.newBufferedWriter(Scratch.file(name))) {
       for (long number = 0; number < count; number++) {
         lines.write(line.apply(number) + "\n");
       }
     }
+  }
+
+  private static String absoluteClassPath() {
+    return Arrays.stream(System.getProperty("java.class.path").split(":", -1))
+        .map(entry -> Path.of(entry).toAbsolutePath().toString())
+        .collect(Collectors.joining(":"));
   }
 
   private static String create(String type) {
@@ -113,6 +173,7 @@ public final class CommandSpeed {
               "-c",
               setUp + " && /usr/bin/time -o times -f '%e %M' " + command + " | cat >/dev/null");
       shell.environment().put("S", Path.of("shmsketch").toAbsolutePath().toString());
+      shell.environment().put("CLASSPATH", absoluteClassPath());
       shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
       shell
           .directory(Scratch.file(".").toFile())

@@ -38,6 +38,7 @@ public final class Batch {
   private @Nullable Fields fields;
   private @Nullable CsvHeader headerOfFields;
   private int first;
+  private int end;
   private int size;
   private @Nullable BadRecord bad;
 
@@ -53,14 +54,15 @@ public final class Batch {
     this.numbers = new double[scored || format.key().form() == Form.NUMBER ? capacity : 0];
   }
 
-  /** Fills this batch from the record at {@code from}, up to the first bad one or the end. */
-  public void parse(int from) {
+  /** Fills this batch from the records at {@code from} up to {@code to}, or the first bad one. */
+  public void parse(int from, int to) {
     first = from;
+    end = to;
     size = 0;
     bad = null;
     keys.clear();
     groups.clear();
-    if (from == records.size) {
+    if (from == to) {
       return;
     }
     try {
@@ -82,13 +84,13 @@ public final class Batch {
   }
 
   private void copyLines() {
-    for (int index = first; index < records.size; index++, size++) {
+    for (int index = first; index < end; index++, size++) {
       addText(keys, format.key(), records.bytes, records.starts[index], records.ends[index]);
     }
   }
 
   private void parseFields(Fields found) {
-    for (int index = first; index < records.size; index++, size++) {
+    for (int index = first; index < end; index++, size++) {
       found.split(records.bytes, records.starts[index], records.ends[index]);
       if (format.value() != Value.NONE) {
         parseValue(found.bytes(), found.start(0), found.end(0));
@@ -180,11 +182,11 @@ public final class Batch {
    */
   public BadRecord blame(int index, Exception cause) {
     int start = records.starts[first + index];
-    int end = records.ends[first + index];
+    int stop = records.ends[first + index];
     boolean skippable = true;
-    if (Bytes.indexOf('\n', records.bytes, start, end) < end) {
+    if (Bytes.indexOf('\n', records.bytes, start, stop) < stop) {
       try {
-        fields().split(records.bytes, start, end);
+        fields().split(records.bytes, start, stop);
       } catch (IllegalArgumentException malformed) {
         skippable = false;
       }
@@ -193,7 +195,7 @@ public final class Batch {
     return new BadRecord(records.input, line, Failure.describe(cause), skippable);
   }
 
-  /** Returns the record that ended this batch before the end of the block, or null. */
+  /** Returns the record that ended this batch early, or null. */
   public @Nullable BadRecord bad() {
     return bad;
   }

@@ -9,11 +9,16 @@ import io.shmsketch.cli.input.RecordFormat.KeyRule;
 import io.shmsketch.cli.input.RecordFormat.Value;
 import io.shmsketch.cli.kind.Operation.Answer;
 import io.shmsketch.cli.kind.Operation.Step;
+import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactSet;
+import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.FrequencySketch;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.quantile.DistributionSketch;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +52,17 @@ public class Kind<T extends Sketch> {
     if (handle == SkipListSet.class) {
       return new SortedSetKind(spec);
     }
-    return new Kind<>(handle, spec);
+    if (handle == ExactSet.class) {
+      return new ExactSetKind(spec);
+    }
+    if (handle == CounterMap.class) {
+      return new CountersKind(spec);
+    }
+    if (handle == RateLimiter.class) {
+      return new RateLimiterKind(spec);
+    }
+    Optional<SketchSpec<?>> inner = SketchMap.innerSpecOf(spec);
+    return inner.isPresent() ? new PerKeyKind(spec, of(inner.get())) : new Kind<>(handle, spec);
   }
 
   /** Returns the name of the type, for messages. */
@@ -80,6 +95,14 @@ public class Kind<T extends Sketch> {
     return verb == Verb.ADD && has(KeySink.class)
         ? update(Value.NONE, Answer.NONE, (sink, rows) -> ((KeySink) sink).addAll(rows.keys))
         : null;
+  }
+
+  /**
+   * Returns whether several threads may add keys at once. A sketch that fills up must take them in
+   * order, so that it stops at exactly the record that does not fit.
+   */
+  public boolean takesKeysInAnyOrder() {
+    return false;
   }
 
   /** Returns the report of how much a sketch holds, in all or in a range. */

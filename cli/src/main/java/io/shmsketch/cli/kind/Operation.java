@@ -1,5 +1,6 @@
 package io.shmsketch.cli.kind;
 
+import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.cli.input.Batch;
@@ -27,13 +28,19 @@ public record Operation(Value value, Answer answer, boolean writes, Step<Sketch>
     void apply(T sketch, Rows rows);
   }
 
-  public Rows newRows(int capacity) {
-    return new Rows(answer, capacity);
-  }
-
   /** Applies a batch. Whether or not this throws, {@link Rows#done} then says how far it got. */
   public void apply(Sketch sketch, Batch batch, Rows rows) {
     rows.load(batch);
+    apply(sketch, rows);
+  }
+
+  /** As {@link #apply(Sketch, Batch, Rows)}, for an operation that needs nothing but keys. */
+  public void apply(Sketch sketch, KeyBatch keys, Rows rows) {
+    rows.load(keys);
+    apply(sketch, rows);
+  }
+
+  private void apply(Sketch sketch, Rows rows) {
     int flagged = answer == Answer.FLAG && writes ? rows.size : 0;
     Arrays.fill(rows.flags, 0, flagged, false);
     try {

@@ -27,20 +27,48 @@ public final class Rows {
 
   private ByteBuffer view = ByteBuffer.allocate(0);
 
-  Rows(Operation.Answer answer, int capacity) {
-    this.flags = new boolean[answer == Operation.Answer.FLAG ? capacity : 0];
-    this.counts = new long[answer == Operation.Answer.COUNT ? capacity : 0];
-    this.scores = new double[answer == Operation.Answer.SCORE ? capacity : 0];
+  public Rows(int capacity) {
+    this.flags = new boolean[capacity];
+    this.counts = new long[capacity];
+    this.scores = new double[capacity];
   }
 
   void load(Batch batch) {
-    keys = batch.keys();
+    load(batch.keys());
     groups = batch.groups();
     weights = batch.weights();
     numbers = batch.numbers();
     size = batch.size();
+  }
+
+  void load(KeyBatch bareKeys) {
+    keys = bareKeys;
+    size = bareKeys.size();
     done = 0;
     stuck = 0;
+  }
+
+  /** Becomes one row of some others, with the answer of an empty sketch. */
+  void loadRow(Rows source, int row) {
+    keys.clear();
+    if (row < source.keys.size()) { // a quantile sketch's rows have no keys
+      keys.add(source.keys.array(), source.keys.offset(row), source.keys.length(row));
+    }
+    weights[0] = row < source.weights.length ? source.weights[row] : 0;
+    numbers[0] = row < source.numbers.length ? source.numbers[row] : 0;
+    size = 1;
+    stuck = 0;
+    flags[0] = false;
+    counts[0] = 0;
+    scores[0] = Double.NaN;
+  }
+
+  /** Gives the answer to this one row to the rows that it came from. */
+  void answerRow(Rows source, int row) {
+    source.flags[row] = flags[0];
+    source.counts[row] = counts[0];
+    source.scores[row] = scores[0];
+    source.stuck += stuck;
   }
 
   /** Returns how many rows were applied, which is all unless the operation threw. */

@@ -4,7 +4,7 @@ package io.shmsketch.cli.kind;
 public enum Verb {
   ADD("add needs a sketch that takes keys; a rate-limiter takes filter"),
   ADD_WEIGHTED("--weighted needs a sketch that counts"),
-  INCREMENT("--increment needs a sorted-set"),
+  INCREMENT("--increment needs a sorted-set or counters"),
   QUERY("it knows nothing of single keys; use count or quantile"),
   FILTER("filter needs a Bloom or cuckoo filter, an exact-set, counters or a rate-limiter"),
   DEDUP("dedup needs a bloom or growing-bloom filter, or an exact-set"),

@@ -6,12 +6,14 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.keyed.SketchMap;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Lays out what {@code info} found as JSON for programs, each report on one line. */
 public final class JsonReport {
@@ -70,6 +72,9 @@ public final class JsonReport {
     } else {
       Statistics statistics = found.statistics();
       write(found.spec(), json);
+      if (found.spec().isSingleWriter()) {
+        json.writeBooleanField("singleWriter", true);
+      }
       json.writeNumberField("bytes", found.bytes());
       json.writeStringField(
           "snapshotTime", found.snapshotTime().map(Instant::toString).orElse(null));
@@ -94,5 +99,11 @@ public final class JsonReport {
       json.writeNumber(parameter.getValue().toString());
     }
     json.writeEndObject();
+    Optional<SketchSpec<?>> inner = SketchMap.innerSpecOf(spec);
+    if (inner.isPresent()) {
+      json.writeObjectFieldStart("forEach");
+      write(inner.get(), json);
+      json.writeEndObject();
+    }
   }
 }

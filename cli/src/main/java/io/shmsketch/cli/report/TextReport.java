@@ -5,6 +5,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.quantile.Distribution;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Lays out a spec, or what {@code info} found, as fields or as a table for people. */
 public final class TextReport {
@@ -52,7 +54,12 @@ public final class TextReport {
         inspections.stream()
             .mapToInt(inspection -> Escapes.escape(inspection.name()).length())
             .reduce(4, Math::max);
-    String row = "%-" + width + "s  %-18s  %10s  %13s  %-17s  %8s  %s\n";
+    int typeWidth =
+        inspections.stream()
+            .map(Inspection::measurement)
+            .mapToInt(found -> found == null ? 0 : found.spec().typeName().length())
+            .reduce(18, Math::max);
+    String row = "%-" + width + "s  %-" + typeWidth + "s  %10s  %13s  %-17s  %8s  %s\n";
     StringBuilder table =
         new StringBuilder(
             row.formatted("NAME", "TYPE", "SIZE", "COUNT", "FILL", "ERROR", "HEALTH"));
@@ -85,20 +92,31 @@ public final class TextReport {
   }
 
   private static String describe(SketchSpec<?> spec, long bytes) {
-    StringBuilder text = new StringBuilder(field("type", spec.typeName()));
+    Optional<SketchSpec<?>> inner = SketchMap.innerSpecOf(spec);
+    String keys = Inspection.word(spec.keyType());
+    return parameters("type", spec)
+        + (inner.isEmpty()
+            ? field("keys", keys)
+            : field("groups", keys)
+                + parameters("for each", inner.get())
+                + field("keys", Inspection.word(inner.get().keyType())))
+        + (spec.isSingleWriter() ? field("writers", "one at a time") : "")
+        + field("size", Numbers.bytes(bytes) + " (" + bytes + " bytes)")
+        + field("accuracy", spec.accuracy());
+  }
+
+  private static String parameters(String title, SketchSpec<?> spec) {
+    StringBuilder text = new StringBuilder(field(title, spec.typeName()));
     spec.askedParameters()
         .forEach(
             (name, value) ->
                 text.append(
                     field(name, value instanceof Double real ? Numbers.print(real) : value)));
-    return text
-        + field("keys", Inspection.word(spec.keyType()))
-        + field("size", Numbers.bytes(bytes) + " (" + bytes + " bytes)")
-        + field("accuracy", spec.accuracy());
+    return text.toString();
   }
 
   private static String field(String name, Object value) {
-    return "%-15s%s\n".formatted(name + ":", value);
+    return "%-14s %s\n".formatted(name + ":", value);
   }
 
   private static String bar(double fill) {

@@ -30,7 +30,8 @@ public final class AddCommand extends StreamCommand {
 
   @Option(
       names = "--increment",
-      description = "Adds to a member's score in a sorted set, instead of setting it.")
+      description =
+          "Reads KEY<TAB>N, and adds N to a score or a counter. A coprocess is told the sum.")
   private boolean increment;
 
   @Override

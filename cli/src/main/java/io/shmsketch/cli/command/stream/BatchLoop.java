@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
  * Carries a command's input to the sketch that its file holds at the time. Blocks of records are
  * parsed on several cores, and then applied and printed one at a time, in order.
  *
- * <p>A line that {@code dedup} has recorded is never new again. So each block's output is written
- * before the next block is applied, and a signal such as SIGTERM ends a writer only between blocks.
+ * <p>A line that {@code dedup} has recorded is never new again. So a thread writes its block's
+ * output before it takes another, and a signal such as SIGTERM ends a writer only between blocks.
  */
 final class BatchLoop {
   private static final int SIGNAL_WAIT_SECONDS = 30;
 
-  /** More threads would only wait for their turns. */
+  /** More threads would only wait for their turns. Each can be one block ahead of the output. */
   private static final int MAX_THREADS = 4;
 
   private final StreamCommand command;
@@ -43,6 +43,7 @@ final class BatchLoop {
   private final Streams streams;
   private final Output out;
   private final Progress progress;
+  private final Lanes lanes = new Lanes();
   private volatile Target target;
 
   // Only the thread whose turn it is uses these.
@@ -107,44 +108,77 @@ final class BatchLoop {
 
   private final class Worker implements Pipeline.Worker {
     private final Records records;
+    private final Rows rows = new Rows(command.batchSize());
+    private final Lanes.Passage passage;
     private Target parsedFor;
     private Batch batch;
-    private Rows rows;
 
     Worker(Records records) {
       this.records = records;
+      this.passage = lanes.new Passage(records, command.batchSize());
       aimAt(target);
     }
 
     private void aimAt(Target next) {
       parsedFor = next;
       batch = new Batch(records, next.format());
-      rows = next.operation().newRows(command.batchSize());
     }
 
     @Override
     public void prepare(long block) {
-      batch.parse(0);
+      passage.enter(block);
+      batch.parse(0, records.size());
+      // Nothing may be recorded past a record or a header that could stop the command.
+      boolean clean =
+          batch.bad() == null && records.problem() == null && records.headerLine() == null;
+      if (parsedFor.usesLanes() && clean) {
+        passage.decide(batch.keys(), parsedFor, rows);
+      }
     }
 
     @Override
     public void finish() throws IOException {
-      printHeader();
-      for (int next = 0; next < records.size(); ) {
+      boolean finished = false;
+      try {
+        printHeader();
+        applyAll();
+        BadRecord problem = records.problem();
+        if (problem != null) {
+          reject(problem);
+        }
+        flush();
+        finished = true;
+      } finally {
+        if (!finished) {
+          lanes.close();
+        }
+        target.sketch().releaseWriter(); // the next block may be another thread's
+        passage.leave();
+      }
+    }
+
+    @Override
+    public void abandon() throws IOException {
+      lanes.close();
+      passage.leave();
+      if (passage.printRest(out) > 0) {
+        flush();
+      }
+    }
+
+    private void applyAll() throws IOException {
+      int next = 0;
+      while ((next += count(passage.printRun(next, out))) < records.size()) {
         Target current = follow(next);
+        int end = passage.nextDecided(next);
         if (!current.equals(parsedFor)) {
           aimAt(current);
-          batch.parse(next);
-        } else if (next > 0) {
-          batch.parse(next);
+          batch.parse(next, end);
+        } else if (next > 0 || end < records.size()) {
+          batch.parse(next, end);
         }
         next += applyFrom(next);
       }
-      BadRecord problem = records.problem();
-      if (problem != null) {
-        reject(problem);
-      }
-      flush();
     }
 
     private void printHeader() throws IOException {
@@ -205,9 +239,14 @@ final class BatchLoop {
       } else {
         command.print(parsedFor.operation(), batch, rows, count, out);
       }
-      done += count;
+      count(count);
       stuck += rows.stuck();
-      progress.advance(count);
+    }
+
+    private int count(int applied) {
+      done += applied;
+      progress.advance(applied);
+      return applied;
     }
 
     private void reject(BadRecord bad) throws IOException {
@@ -221,6 +260,7 @@ final class BatchLoop {
     }
 
     private Failure stoppedAt(String where, int index, Exception cause) throws IOException {
+      count(passage.printRest(out));
       return stopped(
           "%s, %s %s: %s"
               .formatted(

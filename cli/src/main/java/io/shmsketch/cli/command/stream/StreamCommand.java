@@ -136,6 +136,7 @@ abstract class StreamCommand extends FileCommand {
             input.escaped(),
             kind.key(spec -> keys.of(spec, file)),
             map == null ? null : Kind.keyOf(map, groupKeys.of(map, file)),
-            operation.value()));
+            operation.value()),
+        verb() == Verb.DEDUP && !coprocess && kind.takesKeysInAnyOrder());
   }
 }

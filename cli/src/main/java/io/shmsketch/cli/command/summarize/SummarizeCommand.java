@@ -104,7 +104,7 @@ public final class SummarizeCommand extends Subcommand {
       skipped = 0;
       counted = 0;
       while (fatal == null && counted + skipped < block.size()) {
-        batch.parse(counted + skipped);
+        batch.parse(counted + skipped, block.size());
         count(batch.keys());
         reject(batch.bad());
       }

@@ -3,6 +3,7 @@ package io.shmsketch.examples;
 import io.shmsketch.Sketch;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.examples.Traffic.Request;
+import io.shmsketch.examples.recipes.SiteMetrics;
 import io.shmsketch.frequency.KeyCount;
 import io.shmsketch.frequency.WindowedHeavyHitters;
 import io.shmsketch.keyed.SketchMap;
@@ -12,7 +13,6 @@ import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.SharedLongs;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -21,9 +21,9 @@ import java.util.concurrent.locks.LockSupport;
  * Answers three questions about a service of several processes. What is p99.9 across all workers?
  * How many distinct visitors has each page? Which products are hot in the last five minutes?
  *
- * <p>Three worker JVMs share three sketches. One is killed at work, and the others go on. A
- * reporter that only reads then prints each answer beside the exact one, which it gets by replaying
- * the requests that each worker finished.
+ * <p>Three worker JVMs run the {@link SiteMetrics} recipe. One is killed at work, and the others go
+ * on. A reporter that only reads then prints each answer beside the exact one, which it gets by
+ * replaying the requests that each worker finished.
  */
 public final class Dashboard {
   private static final int WORKERS = 3;
@@ -63,13 +63,7 @@ public final class Dashboard {
 
   private static void work(Path directory, int number) throws IOException {
     try (SketchStore store = SketchStore.open(directory)) {
-      QuantileSketch latency = store.openOrCreate("latency", QuantileSketch.spec(0.01));
-      SketchMap<HyperLogLog> pages =
-          store.openOrCreate(
-              "pages", SketchMap.spec(HyperLogLog.spec(12).longKeys(), 8).textKeys());
-      WindowedHeavyHitters products =
-          store.openOrCreate(
-              "products", WindowedHeavyHitters.spec(0.02, Duration.ofMinutes(5), 10).textKeys());
+      SiteMetrics metrics = new SiteMetrics(store);
       SharedLongs finished = finishedRequests(directory);
       if (number == VICTIM) {
         ChildJvm.exitWithParent();
@@ -79,9 +73,8 @@ public final class Dashboard {
           .limit(number == VICTIM ? Long.MAX_VALUE : REQUESTS_EACH)
           .forEach(
               request -> {
-                latency.record(request.nanos());
-                pages.getOrCreate(request.page()).add(request.visitor());
-                products.add(request.product());
+                metrics.record(
+                    request.page(), request.visitor(), request.product(), request.nanos());
                 if (finished.getAndAdd(number, 1) == REQUESTS_EACH / 2 && number != VICTIM) {
                   ChildJvm.awaitGo();
                 }

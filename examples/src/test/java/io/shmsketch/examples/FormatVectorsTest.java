@@ -170,7 +170,8 @@ class FormatVectorsTest {
     }
     block.append(parameters.toString().replaceAll("( 0)+$", "")).append('\n');
     if (vector.what().contains(KEY)) {
-      HashFunction hash = HashFunction.values()[bytes.getShort(HASH) - 1];
+      HashFunction hash =
+          bytes.getShort(HASH) == 1 ? HashFunction.XXH3_64 : HashFunction.REDIS_MURMUR;
       block.append("h is 0x%016X\n".formatted(hash.hasher(spec.seed()).hash(KEY)));
     }
     for (int offset = INNER_SPEC; offset < export.length; offset += Long.BYTES) {

@@ -90,9 +90,9 @@ class RecipesTest {
     List<String> report = shell.run("report 2>/dev/null").lines().toList();
     assertThat(Integer.parseInt(report.get(0))).isCloseTo(RECORDS * 3 / 2, withinPercentage(3));
     assertThat(report.subList(1, report.size()))
-        .extracting(row -> row.split("\t")[0])
+        .extracting(row -> row.split("\t", 2)[0])
         .containsExactly("/a", "/b", "/c");
-    assertThat(Integer.parseInt(report.get(1).split("\t")[1]))
+    assertThat(Integer.parseInt(report.get(1).split("\t", 2)[1]))
         .isBetween(RECORDS, RECORDS + 2 * RECORDS / 10_000);
   }
 

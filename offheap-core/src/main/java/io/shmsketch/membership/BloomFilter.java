@@ -6,6 +6,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.BloomBits;
 import io.shmsketch.internal.kernel.bloom.FullnessGuard;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
@@ -32,12 +33,16 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
   private final long onlyPairs;
   private final FullnessGuard guard;
 
+  /** The same as {@link #onlyPairs}, but 0 for a single writer, so that one test covers both. */
+  private final long sharedPairs;
+
   BloomFilter(Attachment attachment, BloomLayout layout, boolean guarded) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
     this.bits = new BloomBits(memory, Header.BYTES, layout.shape());
     this.onlyPairs = bits.onlyPairs();
+    this.sharedPairs = memory.seat() == null ? onlyPairs : 0;
     this.guard =
         guarded
             ? new FullnessGuard(
@@ -103,14 +108,19 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
   @Override
   boolean containsHash(long hash) {
     memory.refresh();
-    return bits.contains(hash);
+    return onlyPairs != 0 && memory.isFlat()
+        ? BlockShape.holdsAmongPairs(memory, Header.BYTES, onlyPairs, hash, BlockShape.BITS)
+        : bits.contains(hash);
   }
 
   @Override
   boolean addHash(long hash) {
     guard.beforeAdd(hash, ONLY_EPOCH);
-    return onlyPairs != 0
-        ? BloomBits.addAmongPairs(memory, Header.BYTES, onlyPairs, hash)
+    if (sharedPairs != 0) {
+      return BloomBits.addAmongPairs(memory, Header.BYTES, sharedPairs, hash);
+    }
+    return onlyPairs != 0 && memory.isFlat()
+        ? BloomBits.addAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash)
         : bits.add(hash);
   }
 

@@ -7,6 +7,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
+import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.CountingCells;
 import io.shmsketch.internal.kernel.bloom.FullnessGuard;
 import io.shmsketch.internal.kernel.bloom.Nibbles;
@@ -41,12 +42,16 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   private final long onlyPairs;
   private final FullnessGuard guard;
 
+  /** The same as {@link #onlyPairs}, but 0 for a single writer, so that one test covers both. */
+  private final long sharedPairs;
+
   CountingBloomFilter(Attachment attachment, CountingBloomLayout layout, boolean guarded) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
     this.cells = new CountingCells(memory, Header.BYTES, layout.shape());
     this.onlyPairs = cells.onlyPairs();
+    this.sharedPairs = memory.seat() == null ? onlyPairs : 0;
     this.guard =
         guarded
             ? new FullnessGuard(
@@ -147,23 +152,33 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   @Override
   boolean containsHash(long hash) {
     memory.refresh();
-    return cells.contains(hash);
+    return onlyPairs != 0 && memory.isFlat()
+        ? BlockShape.holdsAmongPairs(memory, Header.BYTES, onlyPairs, hash, BlockShape.NIBBLES)
+        : cells.contains(hash);
   }
 
   @Override
   void containsGroup(KeyGroups group, boolean[] answers) {
+    if (onlyPairs == 0 || !memory.isFlat()) {
+      super.containsGroup(group, answers);
+      return;
+    }
     prefetch(group);
     long[] hashes = group.hashes();
     for (int i = 0, start = group.start(), size = group.size(); i < size; i++) {
-      answers[start + i] = cells.contains(hashes[i]);
+      answers[start + i] =
+          BlockShape.holdsAmongPairs(
+              memory, Header.BYTES, onlyPairs, hashes[i], BlockShape.NIBBLES);
     }
   }
 
   @Override
   boolean addHash(long hash) {
     guard.beforeAdd(hash, FullnessGuard.ANY_MOMENT);
-    if (onlyPairs != 0) {
-      CountingCells.addAmongPairs(memory, Header.BYTES, onlyPairs, hash);
+    if (sharedPairs != 0) {
+      CountingCells.stepAmongPairs(memory, Header.BYTES, sharedPairs, hash, true);
+    } else if (onlyPairs != 0 && memory.isFlat()) {
+      CountingCells.stepAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash, true);
     } else {
       cells.add(hash);
     }
@@ -172,7 +187,12 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
 
   @Override
   boolean removeHash(long hash) {
-    return cells.remove(hash);
+    if (sharedPairs != 0) {
+      return CountingCells.stepAmongPairs(memory, Header.BYTES, sharedPairs, hash, false);
+    }
+    return onlyPairs != 0 && memory.isFlat()
+        ? CountingCells.stepAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash, false)
+        : cells.remove(hash);
   }
 
   private int countHash(long hash) {

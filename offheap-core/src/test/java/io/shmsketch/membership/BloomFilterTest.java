@@ -135,4 +135,12 @@ class BloomFilterTest extends FilterContract<BloomFilter> {
     assertThatThrownBy(() -> spec().attach(ByteBuffer.allocateDirect(size)))
         .hasMessageContaining("not a sketch");
   }
+
+  @Test
+  void aSingleWriterDoesTheSameInEveryShape() {
+    for (double fpp : new double[] {1e-1, 1e-2, 1e-3, 1e-4, 1e-9}) {
+      requireSameAlone(BloomFilter.spec(1000, fpp));
+      requireSameAlone(BloomFilter.spec(100_000, fpp));
+    }
+  }
 }

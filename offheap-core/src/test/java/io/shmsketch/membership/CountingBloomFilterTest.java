@@ -82,4 +82,12 @@ class CountingBloomFilterTest extends RemovableContract<CountingBloomFilter> {
           .isEqualTo(count % 15 == 0 ? 0 : 1L << shift);
     }
   }
+
+  @Test
+  void aSingleWriterDoesTheSameInEveryShape() {
+    for (double fpp : new double[] {1e-1, 1e-2, 1e-3, 1e-4, 1e-9}) {
+      requireSameAlone(CountingBloomFilter.spec(1000, fpp));
+      requireSameAlone(CountingBloomFilter.spec(100_000, fpp));
+    }
+  }
 }

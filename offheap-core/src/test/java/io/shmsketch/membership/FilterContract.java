@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchContract;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.Race;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
@@ -61,6 +66,28 @@ abstract class FilterContract<T extends MembershipFilter> extends SketchContract
       assertThat(fromLongs[i]).isEqualTo(fromBatch[i]).isEqualTo(filter.mightContain(keys[i]));
       assertThat(fromLongs[i] || i < 100 || i >= 250).isTrue();
     }
+  }
+
+  /** Checks that a single writer gets the answers, and leaves the body, that a shared one does. */
+  static void requireSameAlone(SketchSpec<? extends MembershipFilter> spec) {
+    List<List<Object>> results = new ArrayList<>();
+    for (MembershipFilter filter :
+        List.of(spec.allocateDirect(), spec.singleWriter().allocateDirect())) {
+      List<Object> result = new ArrayList<>();
+      for (long step = 0; step < 600; step++) {
+        long key = step % 400;
+        if (filter instanceof DedupFilter dedup) {
+          result.add(dedup.add(key));
+        } else if (filter instanceof RemovableFilter removable) {
+          removable.add(key);
+          result.add(step % 3 == 0 && removable.remove(2 * key));
+        }
+      }
+      byte[] bytes = filter.toByteArray();
+      result.add(ByteBuffer.wrap(bytes).position(Header.BYTES));
+      results.add(result);
+    }
+    assertThat(results.get(1)).isEqualTo(results.get(0));
   }
 
   /** Races threads through the same keys in step, and returns each key's number of winners. */

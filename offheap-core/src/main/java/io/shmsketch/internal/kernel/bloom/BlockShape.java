@@ -141,19 +141,22 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
   }
 
   /**
-   * Returns zero if a block has all of a key's cells occupied. Branch-free, since hits are
-   * unpredictable, and unrolled once it is inlined with a constant number of words.
+   * Returns zero if a pair has all of a key's cells occupied. Branch-free, since hits are
+   * unpredictable.
    */
-  public static long missing(Memory memory, long block, long hash, int words, int kind) {
-    long missing = 0;
-    for (int word = 0; word < words; word += PAIR) {
-      long first = memory.getPlain(block + word * 8L);
-      long second = memory.getPlain(block + word * 8L + Long.BYTES);
-      missing |=
-          (cells(hash, word, words, kind) & ~occupied(first, kind))
-              | (cells(hash, word + 1, words, kind) & ~occupied(second, kind));
-    }
-    return missing;
+  public static long missing(Memory memory, long block, long hash, int kind) {
+    return missing(memory, block, cells(hash, 0, PAIR, kind), cells(hash, 1, PAIR, kind), kind);
+  }
+
+  /** Returns zero if two adjacent words have the given cells occupied. */
+  static long missing(Memory memory, long offset, long firstCells, long secondCells, int kind) {
+    long first = memory.getPlain(offset);
+    return missing(first, memory.getPlain(offset + Long.BYTES), firstCells, secondCells, kind);
+  }
+
+  /** Returns zero if two words have the given cells occupied. */
+  static long missing(long first, long second, long firstCells, long secondCells, int kind) {
+    return (firstCells & ~occupied(first, kind)) | (secondCells & ~occupied(second, kind));
   }
 
   /** Returns the lowest bit of each cell of a word that is not zero. */
@@ -161,25 +164,34 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
     return kind == NIBBLES ? Nibbles.nonZero(word) : word;
   }
 
-  /** Returns whether all of a key's cells are occupied, given the shape's {@link #onlyPairs}. */
-  boolean holds(Memory memory, long base, long onlyPairs, long hash, int kind) {
-    return onlyPairs != 0
-        ? missing(memory, base + offsetAmong(onlyPairs, hash), hash, PAIR, kind) == 0
-        : missingInAny(memory, base, hash, kind) == 0;
+  /**
+   * Returns whether all of a key's cells are occupied, given {@link #onlyPairs}.
+   *
+   * <p>The compiler does not inline a method that it has already compiled into much code, as it
+   * does in a program with several shapes and kinds of memory. So the fastest shape has small
+   * methods of its own. They are static so that a handle, which has just used its memory, need not
+   * fetch and check that again through a record.
+   */
+  public static boolean holdsAmongPairs(Memory memory, long base, long pairs, long hash, int kind) {
+    return missing(memory, base + offsetAmong(pairs, hash), hash, kind) == 0;
   }
 
-  /**
-   * As {@link #missing}, for the key's block in each partition up to the first that lacks a cell.
-   */
-  public long missingInAny(Memory memory, long base, long keyHash, int kind) {
-    if (words == QUAD) {
-      return missing(memory, base + offset(0, keyHash, QUAD), keyHash, QUAD, kind);
-    }
+  /** Returns whether all of a key's cells are occupied, in a filter of any shape. */
+  boolean holds(Memory memory, long base, long keyHash, int kind) {
     long missing = 0;
+    if (words == QUAD) {
+      long block = base + offset(0, keyHash, QUAD);
+      for (int word = 0; word < QUAD; word += PAIR) {
+        long first = cells(keyHash, word, QUAD, kind);
+        missing |=
+            missing(memory, block + word * 8L, first, cells(keyHash, word + 1, QUAD, kind), kind);
+      }
+      return missing == 0;
+    }
     for (int partition = 0; partition < partitions && missing == 0; partition++) {
       long hash = hashIn(partition, keyHash);
-      missing = missing(memory, base + offset(partition, hash, PAIR), hash, PAIR, kind);
+      missing = missing(memory, base + offset(partition, hash, PAIR), hash, kind);
     }
-    return missing;
+    return missing == 0;
   }
 }

@@ -35,37 +35,39 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
   }
 
   public boolean contains(long hash) {
-    return shape.holds(memory, base, onlyPairs, hash, BITS);
+    return onlyPairs != 0
+        ? BlockShape.holdsAmongPairs(memory, base, onlyPairs, hash, BITS)
+        : shape.holds(memory, base, hash, BITS);
   }
 
   public boolean add(long hash) {
     if (onlyPairs != 0) {
-      return addAmongPairs(memory, base, onlyPairs, hash);
+      return addToPair(base + BlockShape.offsetAmong(onlyPairs, hash), hash);
     }
     return shape.words() == QUAD ? addToQuad(hash) : addToEach(hash);
   }
 
-  /**
-   * As {@link #add}, for the fastest shape. It is static so that a handle, which has just used its
-   * memory, need not fetch and check that again through a record.
-   */
+  /** As {@link #add}, for the fastest shape. See {@link BlockShape#holdsAmongPairs}. */
   public static boolean addAmongPairs(Memory memory, long base, long pairs, long hash) {
-    return addToPair(memory, base + BlockShape.offsetAmong(pairs, hash), hash);
+    return race(memory, base + BlockShape.offsetAmong(pairs, hash), hash);
   }
 
-  /** The fastest shape has a loop of its own, which stays tight in a program that has several. */
+  /** As {@link #addAmongPairs}, for memory that has a single writer. */
+  public static boolean addAloneAmongPairs(Memory memory, long base, long pairs, long hash) {
+    return completeAlone(memory, base + BlockShape.offsetAmong(pairs, hash), hash, 0, PAIR);
+  }
+
   public void containsGroup(KeyGroups group, boolean[] answers) {
     long[] hashes = group.hashes();
     int start = group.start();
     int size = group.size();
-    if (onlyPairs != 0) {
+    if (onlyPairs != 0 && memory.isFlat()) { // A loop of its own stays tight beside other shapes.
       for (int i = 0; i < size; i++) {
-        long block = base + BlockShape.offsetAmong(onlyPairs, hashes[i]);
-        answers[start + i] = BlockShape.missing(memory, block, hashes[i], PAIR, BITS) == 0;
+        answers[start + i] = BlockShape.holdsAmongPairs(memory, base, onlyPairs, hashes[i], BITS);
       }
     } else {
       for (int i = 0; i < size; i++) {
-        answers[start + i] = shape.missingInAny(memory, base, hashes[i], BITS) == 0;
+        answers[start + i] = shape.holds(memory, base, hashes[i], BITS);
       }
     }
   }
@@ -83,7 +85,11 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     source.memory.refresh();
     for (long at = 0; at < shape.bytes(); at += Long.BYTES) {
       setBits(
-          memory, base + at, memory.getPlain(base + at), source.memory.getPlain(source.base + at));
+          memory,
+          base + at,
+          memory.getPlain(base + at),
+          source.memory.getPlain(source.base + at),
+          false);
     }
   }
 
@@ -118,60 +124,81 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     for (int partition = 0; partition < shape.partitions(); partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
       long missing =
-          BlockShape.missing(memory, base + shape.offset(partition, hash, PAIR), hash, PAIR, BITS);
+          BlockShape.missing(memory, base + shape.offset(partition, hash, PAIR), hash, BITS);
       decider = missing != 0 ? partition : decider;
     }
     boolean won = false;
     for (int partition = 0; partition <= decider; partition++) {
       long hash = BlockShape.hashIn(partition, keyHash);
-      won = addToPair(memory, base + shape.offset(partition, hash, PAIR), hash);
+      won = addToPair(base + shape.offset(partition, hash, PAIR), hash);
     }
     return won;
   }
 
-  private static boolean addToPair(Memory memory, long block, long hash) {
-    return complete(
-        memory,
-        block,
-        BlockShape.cells(hash, 0, PAIR, BITS),
-        BlockShape.cells(hash, 1, PAIR, BITS));
+  private boolean addToPair(long block, long hash) {
+    return memory.seat() == null
+        ? race(memory, block, hash)
+        : completeAlone(memory, block, hash, 0, PAIR);
   }
 
   private boolean addToQuad(long hash) {
+    Memory memory = this.memory;
     long block = base + shape.offset(0, hash, QUAD);
-    long third = BlockShape.cells(hash, 2, QUAD, BITS);
-    long fourth = BlockShape.cells(hash, 3, QUAD, BITS);
-    long upper = block + PAIR * Long.BYTES;
-    boolean upperDecides =
-        ((third & ~memory.getPlain(upper)) | (fourth & ~memory.getPlain(upper + Long.BYTES))) != 0;
-    boolean won =
-        complete(
-            memory,
-            block,
-            BlockShape.cells(hash, 0, QUAD, BITS),
-            BlockShape.cells(hash, 1, QUAD, BITS));
-    return upperDecides ? complete(memory, upper, third, fourth) : won;
-  }
-
-  /** Runs the three steps on two adjacent words. */
-  private static boolean complete(Memory memory, long offset, long firstBits, long secondBits) {
-    long first = memory.getPlain(offset);
-    long second = memory.getPlain(offset + Long.BYTES);
-    boolean won = setBits(memory, offset, first, firstBits);
-    return (secondBits & ~second) == 0
-        ? won
-        : setBits(memory, offset + Long.BYTES, second, secondBits);
-  }
-
-  /** Returns whether this call set any of the bits in a word that was last seen as {@code seen}. */
-  private static boolean setBits(Memory memory, long offset, long seen, long bits) {
-    while ((bits & ~seen) != 0) {
-      long found = memory.compareAndExchange(offset, seen, seen | bits);
-      if (found == seen) {
-        return true;
-      }
-      seen = found;
+    if (memory.seat() != null) {
+      boolean changed = completeAlone(memory, block, hash, 0, QUAD);
+      return completeAlone(memory, block, hash, PAIR, QUAD) || changed;
     }
-    return false;
+    long first = memory.getPlain(block); // all loads first: a load waits for a CAS before it
+    long second = memory.getPlain(block + 8);
+    long third = memory.getPlain(block + 16);
+    long fourth = memory.getPlain(block + 24);
+    boolean won = setBits(memory, block, first, BlockShape.cells(hash, 0, QUAD, BITS), false);
+    won = setBits(memory, block + 8, second, BlockShape.cells(hash, 1, QUAD, BITS), won);
+    won = setBits(memory, block + 16, third, BlockShape.cells(hash, 2, QUAD, BITS), won);
+    return setBits(memory, block + 24, fourth, BlockShape.cells(hash, 3, QUAD, BITS), won);
+  }
+
+  /** Runs the three steps on a pair. */
+  private static boolean race(Memory memory, long block, long hash) {
+    long first = memory.getPlain(block);
+    long second = memory.getPlain(block + 8);
+    boolean won = setBits(memory, block, first, BlockShape.cells(hash, 0, PAIR, BITS), false);
+    return setBits(memory, block + 8, second, BlockShape.cells(hash, 1, PAIR, BITS), won);
+  }
+
+  /**
+   * Completes a word of a block and the one after it, and returns whether either changed. A single
+   * writer has no rival, so it needs no decider and no order.
+   */
+  private static boolean completeAlone(Memory memory, long block, long hash, int word, int words) {
+    long offset = block + word * 8L;
+    long firstBits = BlockShape.cells(hash, word, words, BITS);
+    long secondBits = BlockShape.cells(hash, word + 1, words, BITS);
+    long first = memory.getPlain(offset);
+    long second = memory.getPlain(offset + 8);
+    if (BlockShape.missing(first, second, firstBits, secondBits, BITS) == 0) {
+      return false;
+    }
+    memory.putAlone(offset, first | firstBits);
+    memory.putAlone(offset + 8, second | secondBits);
+    return true;
+  }
+
+  /**
+   * Returns whether this call set any of the bits in a word that was last seen as {@code seen}. A
+   * word that was seen complete does not decide, so the result is then {@code wonEarlierWord}.
+   */
+  private static boolean setBits(
+      Memory memory, long offset, long seen, long bits, boolean wonEarlierWord) {
+    if ((bits & ~seen) == 0) {
+      return wonEarlierWord;
+    }
+    while (!memory.compareAndSetAtomically(offset, seen, seen | bits)) {
+      seen = memory.getVolatile(offset);
+      if ((bits & ~seen) == 0) {
+        return false;
+      }
+    }
+    return true;
   }
 }

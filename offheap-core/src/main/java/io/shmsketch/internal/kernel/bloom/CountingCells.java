@@ -24,28 +24,35 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
   }
 
   public boolean contains(long hash) {
-    return shape.holds(memory, base, onlyPairs, hash, NIBBLES);
+    return onlyPairs != 0
+        ? BlockShape.holdsAmongPairs(memory, base, onlyPairs, hash, NIBBLES)
+        : shape.holds(memory, base, hash, NIBBLES);
   }
 
   public void add(long hash) {
-    if (onlyPairs != 0) {
-      addAmongPairs(memory, base, onlyPairs, hash);
-    } else {
-      stepEach(hash, true);
-    }
-  }
-
-  /** As {@link #add}, for the fastest shape. See {@link BloomBits#addAmongPairs}. */
-  public static void addAmongPairs(Memory memory, long base, long pairs, long hash) {
-    stepAmongPairs(memory, base, pairs, hash, true);
+    stepEach(hash, true);
   }
 
   /** Returns whether any counter went down. None does if the key is absent, or all are stuck. */
   public boolean remove(long hash) {
-    if (onlyPairs != 0) {
-      return stepAmongPairs(memory, base, onlyPairs, hash, false);
-    }
-    return contains(hash) && stepEach(hash, false);
+    return (onlyPairs != 0 || contains(hash)) && stepEach(hash, false);
+  }
+
+  /**
+   * As {@link #add} if {@code up}, and otherwise as {@link #remove}, for the fastest shape. See
+   * {@link BlockShape#holdsAmongPairs}.
+   */
+  public static boolean stepAmongPairs(
+      Memory memory, long base, long pairs, long hash, boolean up) {
+    long block = base + BlockShape.offsetAmong(pairs, hash);
+    return stepShared(memory, block, cells(hash, 0, PAIR), cells(hash, 1, PAIR), up);
+  }
+
+  /** As {@link #stepAmongPairs}, for memory that has a single writer. */
+  public static boolean stepAloneAmongPairs(
+      Memory memory, long base, long pairs, long hash, boolean up) {
+    long block = base + BlockShape.offsetAmong(pairs, hash);
+    return stepAlone(memory, block, cells(hash, 0, PAIR), cells(hash, 1, PAIR), up);
   }
 
   public void prefetch(KeyGroups group) {
@@ -97,12 +104,6 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
     return Occupancy.ofUnion(shape, Nibbles.COUNT, this, source);
   }
 
-  private static boolean stepAmongPairs(
-      Memory memory, long base, long pairs, long hash, boolean up) {
-    long block = base + BlockShape.offsetAmong(pairs, hash);
-    return stepPair(memory, block, cells(hash, 0, PAIR), cells(hash, 1, PAIR), up);
-  }
-
   private boolean stepEach(long keyHash, boolean up) {
     boolean changed = false;
     int words = shape.words();
@@ -128,11 +129,31 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
    */
   private static boolean stepPair(
       Memory memory, long offset, long firstCells, long secondCells, boolean up) {
+    return memory.seat() != null
+        ? stepAlone(memory, offset, firstCells, secondCells, up)
+        : stepShared(memory, offset, firstCells, secondCells, up);
+  }
+
+  /** A single writer has no rival, so it needs no CAS and no order. */
+  private static boolean stepAlone(
+      Memory memory, long offset, long firstCells, long secondCells, boolean up) {
+    long first = memory.getPlain(offset);
+    long second = memory.getPlain(offset + Long.BYTES);
+    if (!up && BlockShape.missing(first, second, firstCells, secondCells, NIBBLES) != 0) {
+      return false;
+    }
+    long newFirst = step(first, firstCells, up);
+    long newSecond = step(second, secondCells, up);
+    memory.putAlone(offset, newFirst);
+    memory.putAlone(offset + Long.BYTES, newSecond);
+    return ((first ^ newFirst) | (second ^ newSecond)) != 0;
+  }
+
+  private static boolean stepShared(
+      Memory memory, long offset, long firstCells, long secondCells, boolean up) {
     long first = memory.getPlain(offset); // both loads first: a load waits for a CAS before it
     long second = memory.getPlain(offset + Long.BYTES);
-    if (!up
-        && ((firstCells & ~Nibbles.nonZero(first)) | (secondCells & ~Nibbles.nonZero(second)))
-            != 0) {
+    if (!up && BlockShape.missing(first, second, firstCells, secondCells, NIBBLES) != 0) {
       return false;
     }
     long changes = stepWord(memory, offset, first, firstCells, up);
@@ -142,12 +163,16 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
   /** Returns the bits that changed. */
   private static long stepWord(Memory memory, long offset, long seen, long cells, boolean up) {
     while (true) {
-      long stepped = up ? Nibbles.increment(seen, cells) : Nibbles.decrement(seen, cells);
-      if (memory.compareAndSet(offset, seen, stepped)) {
+      long stepped = step(seen, cells, up);
+      if (memory.compareAndSetAtomically(offset, seen, stepped)) {
         return seen ^ stepped;
       }
       seen = memory.getOpaque(offset);
     }
+  }
+
+  private static long step(long word, long cells, boolean up) {
+    return up ? Nibbles.increment(word, cells) : Nibbles.decrement(word, cells);
   }
 
   private static long cells(long hash, int word, int words) {

@@ -187,7 +187,7 @@ public final class FullnessGuard {
   private boolean seemsFull(double glimpse, long hash, long epoch) {
     double rate = glimpse;
     long most = Math.min(blocks, Occupancy.SAMPLE);
-    for (long run = 4 * FIRST_BLOCKS; run < most && rate >= suspicious; run *= 4) {
+    for (long run = 4 * FIRST_BLOCKS; 2 * run <= most && rate >= suspicious; run *= 4) {
       rate = sample(hash, epoch, run);
     }
     return rate >= suspicious;
@@ -203,7 +203,8 @@ public final class FullnessGuard {
    * Reads fixed blocks, so that all handles agree. A few suffice if the filter is far from full.
    */
   private boolean isSurelyFull(Gauge filter, long epoch) {
-    return filter.rate(epoch, 0, SCREENING_BLOCKS, limit / 16) >= limit / 16
+    return (blocks <= SCREENING_BLOCKS
+            || filter.rate(epoch, 0, SCREENING_BLOCKS, limit / 16) >= limit / 16)
         && filter.rate(epoch, 0, Occupancy.SAMPLE, limit) >= limit;
   }
 

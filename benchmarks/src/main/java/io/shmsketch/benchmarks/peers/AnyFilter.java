@@ -44,7 +44,11 @@ public record AnyFilter(
   }
 
   public static AnyFilter bloom(int capacity) throws IOException {
-    BloomFilter filter = Scratch.mapped(FILE, BloomFilter.spec(capacity, Settings.FPP));
+    return bloom(BloomFilter.spec(capacity, Settings.FPP));
+  }
+
+  public static AnyFilter bloom(SketchSpec<BloomFilter> spec) throws IOException {
+    BloomFilter filter = Scratch.mapped(FILE, spec);
     return new AnyFilter(
         filter::add, filter::mightContain, key -> {}, Byte.SIZE * filter.sizeInBytes(), filter);
   }

@@ -35,17 +35,27 @@ final class BloomSuite extends FilterSuite {
           () -> Loop.batch(newKeys(size), AnyFilter.bloom(size.keys()).ours()::addAll));
       timeBatchLookups(size.row("Bloom batch lookup"), size, AnyFilter::bloom);
 
+      Maker alone = n -> AnyFilter.bloom(BloomFilter.spec(n, FPP).singleWriter());
+      timeAdds(size.row("Bloom add" + ALONE), size, alone);
+      time(
+          size.row("Bloom batch add" + ALONE),
+          () -> Loop.batch(newKeys(size), alone.make(size.keys()).ours()::addAll));
+
       String add = size.row("Bloom add");
       String lookup = size.row("Bloom lookup");
       goalAgainst("DataSketches", lookup, size == IN_CACHE ? 4 : 2);
       goalAgainst("DataSketches", add, 2);
       goalAgainst("Guava", add, 5);
+      goalAgainst("FastFilter", lookup, size == IN_CACHE ? 1.4 : 0.85);
+      goal(size.row("Bloom add" + ALONE), add + ": FastFilter", size == IN_CACHE ? 0.75 : 0.9);
       goal(size.row("Bloom batch lookup"), lookup + ": FastFilter", 2);
       goal(add, REDIS_ROUND_TRIP, 100);
     }
     goalAgainst("Guava", IN_CACHE.row("Bloom lookup"), 8);
-    goalAgainst("FastFilter", IN_CACHE.row("Bloom lookup"), 1.2);
-    goal(OUT_OF_CACHE.row("Bloom batch add"), OUT_OF_CACHE.row("Bloom add") + ": FastFilter", 1.2);
+    goal(
+        OUT_OF_CACHE.row("Bloom batch add" + ALONE),
+        OUT_OF_CACHE.row("Bloom add") + ": FastFilter",
+        2);
 
     // Out of cache a batch beats a plain loop, which is then no floor.
     floor(

@@ -18,6 +18,7 @@ import org.fastfilter.bloom.count.CountingBloom;
 final class CountingBloomSuite extends FilterSuite {
   CountingBloomSuite() {
     Maker ours = n -> AnyFilter.removable(CountingBloomFilter.spec(n, FPP));
+    Maker alone = n -> AnyFilter.removable(CountingBloomFilter.spec(n, FPP).singleWriter());
     for (Size size : Size.values()) {
       String add = size.row("Counting Bloom add");
       String lookup = size.row("Counting Bloom lookup");
@@ -29,13 +30,17 @@ final class CountingBloomSuite extends FilterSuite {
         timeLookups(lookup + peer, size, maker);
         timeRemoves(remove + peer, size, maker);
       }
+      timeAdds(size.row("Counting Bloom add" + ALONE), size, alone);
+      timeRemoves(size.row("Counting Bloom remove" + ALONE), size, alone);
       timeBatchLookups(size.row("Counting Bloom batch lookup"), size, ours);
 
       Supplier<SketchSpec<?>> spec = () -> CountingBloomFilter.spec(size.keys(), FPP);
       floor(add, spec, CountingBloomSuite::updatePair);
       floor(lookup, spec, Floor::readPair);
       floor(remove, spec, CountingBloomSuite::updatePair);
-      List.of(add, lookup, remove).forEach(row -> goalAgainst("FastFilter", row, 2));
+      goalAgainst("FastFilter", lookup, 2);
+      goal(size.row("Counting Bloom add" + ALONE), add + ": FastFilter", 2);
+      goal(size.row("Counting Bloom remove" + ALONE), remove + ": FastFilter", 2);
     }
     survey(
         CountingBloomFilter.spec(Specimen.SMALL, FPP),

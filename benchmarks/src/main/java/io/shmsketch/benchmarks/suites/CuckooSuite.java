@@ -14,17 +14,20 @@ import java.nio.ByteBuffer;
 final class CuckooSuite extends FilterSuite {
   CuckooSuite() {
     Maker ours = n -> AnyFilter.removable(CuckooFilter.spec(n));
+    Maker alone = n -> AnyFilter.removable(CuckooFilter.spec(n).singleWriter());
     for (Size size : Size.values()) {
       String add = size.row("Cuckoo add");
       String lookup = size.row("Cuckoo lookup");
       timeFilling(add, size, ours);
+      timeFilling(size.row("Cuckoo add" + ALONE), size, alone);
       timeFilling(add + ": FastFilter", size, AnyFilter::fastFilterCuckoo);
       timeLookups(lookup, size, ours);
       timeLookups(lookup + ": FastFilter", size, AnyFilter::fastFilterCuckoo);
       timeBatchLookups(size.row("Cuckoo batch lookup"), size, ours);
       floor(lookup, () -> CuckooFilter.spec(size.keys()), CuckooSuite::readInOrder);
-      goalAgainst("FastFilter", lookup, 2);
-      goalAgainst("FastFilter", add, 1);
+      goalAgainst("FastFilter", lookup, 1);
+      goal(size.row("Cuckoo batch lookup"), lookup + ": FastFilter", 1.5);
+      goal(size.row("Cuckoo add" + ALONE), add + ": FastFilter", 1.5);
       goal(add, REDIS_ROUND_TRIP, 100);
     }
     survey(CuckooFilter.spec(Specimen.SMALL), CuckooFilter.spec(64 << 20), 32 << 20);

@@ -18,6 +18,9 @@ import java.util.function.LongConsumer;
  * capacity. Lookups are in a full one, and half of them hit.
  */
 abstract class FilterSuite extends Suite {
+  /** What the name of an operation ends with when the filter has a single writer. */
+  static final String ALONE = ", single writer";
+
   /** Makes an empty filter. */
   interface Maker {
     AnyFilter make(int capacity) throws IOException, ReflectiveOperationException;

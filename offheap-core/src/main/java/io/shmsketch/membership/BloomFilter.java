@@ -108,7 +108,7 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
   @Override
   boolean containsHash(long hash) {
     memory.refresh();
-    return onlyPairs != 0 && memory.isFlat()
+    return (onlyPairs != 0 && memory.isFlat())
         ? BlockShape.holdsAmongPairs(memory, Header.BYTES, onlyPairs, hash, BlockShape.BITS)
         : bits.contains(hash);
   }
@@ -119,7 +119,7 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
     if (sharedPairs != 0) {
       return BloomBits.addAmongPairs(memory, Header.BYTES, sharedPairs, hash);
     }
-    return onlyPairs != 0 && memory.isFlat()
+    return (onlyPairs != 0 && memory.isFlat())
         ? BloomBits.addAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash)
         : bits.add(hash);
   }

@@ -152,7 +152,7 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   @Override
   boolean containsHash(long hash) {
     memory.refresh();
-    return onlyPairs != 0 && memory.isFlat()
+    return (onlyPairs != 0 && memory.isFlat())
         ? BlockShape.holdsAmongPairs(memory, Header.BYTES, onlyPairs, hash, BlockShape.NIBBLES)
         : cells.contains(hash);
   }
@@ -190,7 +190,7 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
     if (sharedPairs != 0) {
       return CountingCells.stepAmongPairs(memory, Header.BYTES, sharedPairs, hash, false);
     }
-    return onlyPairs != 0 && memory.isFlat()
+    return (onlyPairs != 0 && memory.isFlat())
         ? CountingCells.stepAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash, false)
         : cells.remove(hash);
   }

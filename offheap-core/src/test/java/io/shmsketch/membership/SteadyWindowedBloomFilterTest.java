@@ -215,7 +215,7 @@ class SteadyWindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> 
     for (int word = 0; word < 2; word++) {
       long expected = (START / SLICE / 11) << 38;
       for (int shift = 43; shift > 0; shift -= 21) {
-        expected |= 1L << (((Hashes.derive(hash, 16 + word) >>> shift) & 0x1F_FFFF) * 38 >> 21);
+        expected |= 1L << ((((Hashes.derive(hash, 16 + word) >>> shift) & 0x1F_FFFF) * 38) >> 21);
       }
       long index = (2 * block + word) * 11 + START / SLICE % 11;
       assertThat(bytes.getLong(Header.BYTES + (int) index * Long.BYTES)).isEqualTo(expected);

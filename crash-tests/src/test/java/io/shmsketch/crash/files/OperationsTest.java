@@ -134,6 +134,7 @@ class OperationsTest {
           .containsEntry("capacity", 2L * Samples.CAPACITY);
       assertThat(Samples.holds(follower.get(), added.get())).isTrue();
       follower.get().verify();
+      assertThat(store.openOrCreate("x", spec)).isSameAs(follower.get());
     }
   }
 

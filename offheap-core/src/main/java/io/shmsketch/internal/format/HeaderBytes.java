@@ -42,6 +42,9 @@ public final class HeaderBytes {
   /** The flag of a sketch that is updated without atomics, by one thread at a time. */
   public static final int SINGLE_WRITER_FLAG = 1;
 
+  /** The flag of a sketch whose capacity was set by a resize, and not by its programs. */
+  public static final int RESIZED_FLAG = 2;
+
   /** See {@link StatusWords}. */
   public static final int STATUS_OFFSET = FLAGS_OFFSET + Short.BYTES;
 

@@ -68,7 +68,7 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
   private static Header decode(HeaderBytes header) throws SketchFormatException {
     ByteBuffer bytes = header.fields();
     int flags = header.version() == 1 ? 0 : bytes.getChar(FLAGS_OFFSET);
-    if ((flags & ~HeaderBytes.SINGLE_WRITER_FLAG) != 0) {
+    if ((flags & ~(HeaderBytes.SINGLE_WRITER_FLAG | HeaderBytes.RESIZED_FLAG)) != 0) {
       throw new SketchFormatException(
           "it needs features that are unknown here (flags 0x%x): try a newer release"
               .formatted(flags));
@@ -79,8 +79,7 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
       int nestedVersion = bytes.getChar(NESTED_LAYOUT_VERSION_OFFSET);
       nested = Optional.of(SpecFields.NESTED.read(bytes, nestedVersion, Optional.empty()));
     }
-    Spec<?> stored = SpecFields.OWN.read(bytes, layoutVersion, nested);
-    Spec<?> spec = flags == 0 ? stored : stored.singleWriter();
+    Spec<?> spec = SpecFields.OWN.read(bytes, layoutVersion, nested).withFlags(flags);
     FileIdentity identity =
         new FileIdentity(
             bytes.getLong(CREATION_ID_OFFSET),
@@ -117,9 +116,8 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
     HeaderBytes header = HeaderBytes.blank();
     ByteBuffer bytes = header.fields();
     boolean formatOne =
-        SketchTypes.isInFormatOne(layout.type()) && layout.version() == 1 && !spec.isSingleWriter();
-    bytes.putChar(
-        FLAGS_OFFSET, (char) (spec.isSingleWriter() ? HeaderBytes.SINGLE_WRITER_FLAG : 0));
+        SketchTypes.isInFormatOne(layout.type()) && layout.version() == 1 && spec.flags() == 0;
+    bytes.putChar(FLAGS_OFFSET, (char) spec.flags());
     bytes.putChar(VERSION_OFFSET, (char) (formatOne ? 1 : Sketch.FORMAT_VERSION));
     bytes.putChar(LAYOUT_VERSION_OFFSET, (char) (formatOne ? 0 : layout.version()));
     SpecFields.OWN.write(bytes, spec);

@@ -8,6 +8,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
@@ -25,9 +26,10 @@ import org.agrona.concurrent.AtomicBuffer;
  * The one implementation of {@link SketchSpec}: a layout, and how keys reach it.
  *
  * @param drawsSeed whether each sketch that is created gets a random seed, and any seed opens
+ * @param flags see {@link HeaderBytes#FLAGS_OFFSET}
  */
 public record Spec<T extends Sketch>(
-    Layout<T> layout, long seed, KeyType keyType, boolean drawsSeed, boolean isSingleWriter)
+    Layout<T> layout, long seed, KeyType keyType, boolean drawsSeed, int flags)
     implements SketchSpec<T> {
 
   public Spec {
@@ -36,7 +38,7 @@ public record Spec<T extends Sketch>(
       throw Checks.tooLarge();
     }
     layout.hashFunction().checkSeed(seed);
-    if (layout instanceof NestingLayout<T> nesting && nesting.inner().isSingleWriter) {
+    if (layout instanceof NestingLayout<T> nesting && nesting.inner().isSingleWriter()) {
       throw new IllegalArgumentException(
           "call singleWriter() on the spec of the map, not on that of its sketches");
     }
@@ -47,12 +49,12 @@ public record Spec<T extends Sketch>(
   }
 
   public Spec(Layout<T> layout, long seed, KeyType keyType) {
-    this(layout, seed, keyType, false, false);
+    this(layout, seed, keyType, false, 0);
   }
 
   /** Returns the spec of a layout whose keys may come from adversaries. */
   public static <T extends Sketch> Spec<T> withRandomSeed(Layout<T> layout) {
-    return new Spec<>(layout, 0, layout.keyType(), true, false);
+    return new Spec<>(layout, 0, layout.keyType(), true, 0);
   }
 
   /** Returns the spec of a layout with the default seed. */
@@ -62,7 +64,7 @@ public record Spec<T extends Sketch>(
 
   /** Returns this spec with another layout of its type. */
   public Spec<T> withLayout(Layout<T> other) {
-    return new Spec<>(other, seed, keyType, drawsSeed, isSingleWriter);
+    return new Spec<>(other, seed, keyType, drawsSeed, flags);
   }
 
   private Spec<T> withSeedDrawn() {
@@ -130,22 +132,40 @@ public record Spec<T extends Sketch>(
 
   @Override
   public Spec<T> withSeed(long seed) {
-    return new Spec<>(layout, seed, keyType, false, isSingleWriter);
+    return new Spec<>(layout, seed, keyType, false, flags);
   }
 
   @Override
   public Spec<T> singleWriter() {
-    return new Spec<>(layout, seed, keyType, drawsSeed, true);
+    return withFlags(flags | HeaderBytes.SINGLE_WRITER_FLAG);
+  }
+
+  @Override
+  public boolean isSingleWriter() {
+    return (flags & HeaderBytes.SINGLE_WRITER_FLAG) != 0;
+  }
+
+  /**
+   * Returns the spec that a resize gives a sketch. It is marked, so that programs can go on opening
+   * the sketch with the capacity that they were written with.
+   */
+  public Spec<T> resizedTo(long capacity) {
+    return withLayout(layout.withCapacity(capacity).orElseThrow())
+        .withFlags(flags | HeaderBytes.RESIZED_FLAG);
+  }
+
+  Spec<T> withFlags(int all) {
+    return new Spec<>(layout, seed, keyType, drawsSeed, all);
   }
 
   @Override
   public Spec<T> textKeys() {
-    return new Spec<>(layout, seed, KeyType.TEXT, drawsSeed, isSingleWriter);
+    return new Spec<>(layout, seed, KeyType.TEXT, drawsSeed, flags);
   }
 
   @Override
   public Spec<T> longKeys() {
-    return new Spec<>(layout, seed, KeyType.LONG, drawsSeed, isSingleWriter);
+    return new Spec<>(layout, seed, KeyType.LONG, drawsSeed, flags);
   }
 
   @Override
@@ -239,7 +259,9 @@ public record Spec<T extends Sketch>(
     List<Parameter> mine = layout.parameters();
     List<Parameter> theirs = other.layout.parameters();
     for (int i = 0; i < mine.size() && !absorbed; i++) {
-      if (merging || mine.get(i).asked()) {
+      boolean overruled =
+          (other.flags & HeaderBytes.RESIZED_FLAG) != 0 && mine.get(i).name().equals("capacity");
+      if (merging || (mine.get(i).asked() && !overruled)) {
         requireSame(message, mine.get(i).name(), theirs.get(i).value(), mine.get(i).value());
       }
     }
@@ -248,7 +270,7 @@ public record Spec<T extends Sketch>(
       requireSame(message, "seed", other.seed, seed);
     }
     if (!merging) {
-      requireSame(message, "single-writer", other.isSingleWriter, isSingleWriter);
+      requireSame(message, "single-writer", other.isSingleWriter(), isSingleWriter());
     }
     if (keyType != KeyType.UNDECLARED && other.keyType != KeyType.UNDECLARED) {
       requireSame(message, "keys", other.keyTypeName(), keyTypeName());

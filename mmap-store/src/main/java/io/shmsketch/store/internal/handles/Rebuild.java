@@ -167,8 +167,6 @@ public final class Rebuild {
   }
 
   private static <T extends Sketch> Spec<T> resized(Spec<T> spec, long request) {
-    return request == SAME_CAPACITY
-        ? spec
-        : spec.withLayout(spec.layout().withCapacity(request - SAME_CAPACITY).orElseThrow());
+    return request == SAME_CAPACITY ? spec : spec.resizedTo(request - SAME_CAPACITY);
   }
 }

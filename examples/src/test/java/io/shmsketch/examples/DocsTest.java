@@ -65,7 +65,7 @@ class DocsTest {
       for (MatchResult found : link.matcher(Files.readString(page)).results().toList()) {
         Path target = found.group(1).isEmpty() ? page : page.resolveSibling(found.group(1));
         assertThat(target).as("a link of %s", page).exists();
-        if (found.group(2) != null && !found.group(2).equals("windowed-bloom")) {
+        if (found.group(2) != null) {
           assertThat(anchorsOf(target)).as("a link of %s", page).contains(found.group(2));
         }
       }

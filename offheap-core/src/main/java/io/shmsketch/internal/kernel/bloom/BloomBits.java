@@ -193,12 +193,13 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     if ((bits & ~seen) == 0) {
       return wonEarlierWord;
     }
-    while (!memory.compareAndSetAtomically(offset, seen, seen | bits)) {
-      seen = memory.getVolatile(offset);
-      if ((bits & ~seen) == 0) {
-        return false;
+    do {
+      long found = memory.compareAndExchange(offset, seen, seen | bits);
+      if (found == seen) {
+        return true;
       }
-    }
-    return true;
+      seen = found;
+    } while ((bits & ~seen) != 0);
+    return false;
   }
 }

@@ -13,6 +13,7 @@ import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Size;
 import io.shmsketch.benchmarks.timing.Case;
+import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
 import io.shmsketch.benchmarks.timing.Trial;
 import io.shmsketch.exact.CounterMap;
@@ -86,6 +87,10 @@ final class ExactSuite extends Suite {
     timeCalls("Rate limiter: Bucket4j", ExactSuite::bucket4j);
     goalAgainst("Bucket4j", "Rate limiter", 2);
     time(new Case("Exact set add while growing", GROWN_KEYS, true, ExactSuite::growth));
+    survey(
+        RateLimiter.spec(Specimen.SMALL, PERMITS, TTL, PERMITS, Specimen.MAX_KEY_BYTES),
+        RateLimiter.spec(Specimen.LARGE, PERMITS, TTL, PERMITS, Long.BYTES),
+        Specimen.LARGE / 2);
   }
 
   private void timeCalls(String name, Callable<Trial> setUp) {

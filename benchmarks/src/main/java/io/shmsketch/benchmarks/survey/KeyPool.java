@@ -8,6 +8,7 @@ import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Texts;
+import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.ordered.SkipListSet;
 import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
@@ -102,6 +103,10 @@ final class KeyPool {
   void addTo(Sketch sketch) {
     if (sketch instanceof SkipListSet set) {
       int unused = form.holdsLongs() ? set.putAll(longs, scores) : set.putAll(batch, scores);
+    } else if (sketch instanceof RateLimiter limiter && form.holdsLongs()) {
+      limiter.tryAcquireEach(longs, new boolean[SIZE]);
+    } else if (sketch instanceof RateLimiter limiter) {
+      limiter.tryAcquireEach(batch, new boolean[SIZE]);
     } else if (form.holdsLongs()) {
       ((KeySink) sketch).addAll(longs);
     } else {

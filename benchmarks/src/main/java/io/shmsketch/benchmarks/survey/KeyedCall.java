@@ -23,7 +23,15 @@ import java.util.stream.Stream;
  */
 final class KeyedCall {
   private static final Set<String> QUERIES =
-      Set.of("mightContain", "approximateCount", "estimate", "score", "rank");
+      Set.of(
+          "mightContain",
+          "approximateCount",
+          "estimate",
+          "score",
+          "rank",
+          "contains",
+          "get",
+          "millisToWait");
 
   private final String name;
   private final KeyPool keys;
@@ -53,7 +61,9 @@ final class KeyedCall {
   }
 
   static String label(Method method) {
-    boolean weighted = method.getName().equals("add") && method.getParameterCount() == 2;
+    boolean weighted =
+        Set.of("add", "tryAcquire", "millisToWait").contains(method.getName())
+            && method.getParameterCount() == 2;
     return method.getName() + (weighted ? ", weighted" : "");
   }
 

@@ -77,12 +77,15 @@ public final class Window extends WindowClock {
   public long holding(long slots, long cell, long bits, long epoch) {
     long first = offset(cell, 0);
     long holding = 0;
+    long mask = -1L << contentBits | bits;
+    long inThisLap = lapOf(epoch) << contentBits | bits;
+    long inLapBefore = inThisLap - (1L << contentBits);
+    int current = slotOf(epoch);
     for (long rest = slots; rest != 0; rest &= rest - 1) {
       int slot = Long.numberOfTrailingZeros(rest);
-      long word = memory.getPlain(first + slot * 8L);
-      if ((word & (-1L << contentBits | bits)) == (lapIn(slot, epoch) << contentBits | bits)) {
-        holding |= 1L << slot;
-      }
+      long difference =
+          (memory.getPlain(first + slot * 8L) & mask) ^ (slot > current ? inLapBefore : inThisLap);
+      holding |= difference == 0 ? rest & -rest : 0;
     }
     return holding;
   }

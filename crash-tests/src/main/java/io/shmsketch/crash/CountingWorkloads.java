@@ -31,7 +31,12 @@ final class CountingWorkloads {
         new Counting<>("count-min", () -> CountMinSketch.spec(1e-4, 0.01)),
         new Counting<>("range-count", () -> RangeCounter.spec(32, 0.05)),
         new Counting<>("heavy-hitters", () -> HeavyHitters.spec(0.05)),
-        new Counting<>("stream-summary", () -> StreamSummary.spec(20)),
+        new Counting<>("stream-summary", () -> StreamSummary.spec(20)) {
+          @Override
+          void probe(StreamSummary sketch) {
+            require(sketch.errorBound() <= sketch.total() / 20, "the floor is too high");
+          }
+        },
         new Counting<>(
             "windowed-count-min",
             () -> WindowedCountMinSketch.spec(1e-3, 0.01, Workload.WINDOW, Workload.SLICES)) {

@@ -1,6 +1,7 @@
 package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.shmsketch.Sketch;
@@ -24,6 +25,7 @@ import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,6 +96,10 @@ class FormatOneTest {
             new Released("sorted-set-levels", SkipListSet.spec(400, 8), 390)));
   }
 
+  static Stream<Released> filesOfUnchangedLayouts() {
+    return files().filter(released -> !released.name.equals("stream-summary"));
+  }
+
   @Test
   void everyTypeHasAFile() {
     assertThat(files().map(Released::name))
@@ -116,12 +122,34 @@ class FormatOneTest {
 
   /** This pins every offset and formula too. Only the growing filter has a newer header. */
   @ParameterizedTest
-  @MethodSource("files")
+  @MethodSource("filesOfUnchangedLayouts")
   void theSameInputGivesTheSameBytes(Released released) throws IOException {
     byte[] now = released.writtenNow();
     byte[] then = released.bytes();
     int from = released.name.equals("growing-bloom") ? Header.BYTES : 0;
     assertThat(Arrays.mismatch(now, from, now.length, then, from, then.length)).isEqualTo(-1);
+  }
+
+  @Test
+  void aSummaryIsReadAsItIsAndMigratedByItsFirstWriter() throws IOException {
+    byte[] bytes = Files.readAllBytes(FILES.resolve("stream-summary.sketch"));
+    SketchSpec<StreamSummary> spec = StreamSummary.spec(4, 24);
+    StreamSummary old = spec.attach(ByteBuffer.allocateDirect(bytes.length).put(bytes).flip());
+    old.verify();
+    assertThat(old.total()).isEqualTo(12);
+    assertThat(old.top(9).entries()).hasSize(4);
+    assertThatThrownBy(() -> old.add(1)).hasMessageContaining("merge this summary");
+    StreamSummary merged = spec.allocateDirect();
+    merged.merge(old);
+    assertThat(merged.total()).isEqualTo(12);
+    assertThat(IntStream.range(0, 20))
+        .allMatch(key -> merged.estimate(key) == Math.max(old.estimate(key), old.errorBound()));
+
+    Path file = Files.write(directory.resolve("old.sketch"), bytes);
+    try (StreamSummary migrated = SketchFile.at(file).openOrCreate(spec)) {
+      assertThat(Files.size(file)).isEqualTo(spec.sizeInBytes()).isNotEqualTo(bytes.length);
+      assertThat(migrated.top(9)).isEqualTo(old.top(9));
+    }
   }
 
   /** These are live files, not exports: they have layers of their own, a boot, and used logs. */

@@ -7,20 +7,23 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.counting.Tally;
+import io.shmsketch.internal.kernel.summary.OrderedSummary;
 import io.shmsketch.internal.kernel.summary.SpaceSaving;
+import io.shmsketch.internal.kernel.summary.Summary;
 import io.shmsketch.internal.kernel.summary.SummaryCopies;
+import io.shmsketch.internal.kernel.summary.SummaryReader;
 import io.shmsketch.internal.kernel.summary.SummaryReport;
+import io.shmsketch.internal.kernel.summary.SummaryShape;
 import io.shmsketch.internal.kernel.summary.SummaryWriter;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.SkipList;
-import io.shmsketch.internal.skiplist.SkipListCheck;
-import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The most frequent keys of a stream, in a fixed number of places. Every key above {@code total /
@@ -32,35 +35,24 @@ import io.shmsketch.internal.type.Spec;
  * restores it.
  */
 public final class StreamSummary extends TopKeysSketch {
-  private static final Engine.Operation<SpaceSaving> TOTAL =
-      (tx, summary, a, b) -> summary.total(tx);
-  private static final Engine.Operation<SpaceSaving> FLOOR =
-      (tx, summary, a, b) -> summary.floor(tx);
+  private final SummaryShape shape;
+  private final Summary summary;
+  private final @Nullable SpaceSaving writer;
 
-  private final SkipList list;
-  private final Engine engine;
-  private final SpaceSaving summary;
-  private final SummaryWriter writer;
-  private final Engine.Operation<KeyView> add;
-  private final Engine.Operation<KeyView> estimate;
-  private final int capacity;
-
-  StreamSummary(Attachment attachment, NodeLayout layout) {
+  StreamSummary(Attachment attachment, StreamSummaryLayout layout) {
     super(attachment);
-    this.list = new SkipList(memory, Header.BYTES, layout, hasher, this::beforeUpdate);
-    this.engine = list.engine();
-    this.summary = new SpaceSaving(list);
-    this.writer = new SummaryWriter(summary);
-    this.capacity = layout.capacity();
-    this.estimate = (tx, key, a, b) -> summary.estimate(tx, key);
-    this.add =
-        (tx, key, weight, b) -> {
-          summary.add(tx, key, weight, weight);
-          return 0;
-        };
+    this.shape = layout.shape();
+    if (layout.version() == 1) {
+      NodeLayout nodes = OrderedSummary.nodes(shape.capacity(), shape.maxKeyBytes());
+      this.summary = new OrderedSummary(new SkipList(memory, Header.BYTES, nodes, hasher));
+      this.writer = null;
+    } else {
+      this.summary = new SummaryReader(memory, Header.BYTES, shape, hasher);
+      this.writer = new SpaceSaving(memory, Header.BYTES, shape, this::beforeUpdate);
+    }
   }
 
-  /** Returns the spec of a summary of {@code capacity} keys of up to 64 bytes. */
+  /** Returns the spec of a summary that reports up to {@code capacity} keys of up to 64 bytes. */
   public static SketchSpec<StreamSummary> spec(int capacity) {
     return spec(capacity, Checks.DEFAULT_MAX_KEY_BYTES);
   }
@@ -72,7 +64,7 @@ public final class StreamSummary extends TopKeysSketch {
 
   @Override
   public long total() {
-    return engine.read(TOTAL, summary, 0, 0);
+    return summary.total();
   }
 
   /**
@@ -81,48 +73,49 @@ public final class StreamSummary extends TopKeysSketch {
    */
   @Override
   public long errorBound() {
-    return engine.read(FLOOR, summary, 0, 0);
+    return summary.errorBound();
   }
 
   @Override
   public Statistics statistics() {
-    return statistics(1 - (double) summary.freePlaces() / capacity);
+    return statistics(Math.min(1, (double) summary.size() / shape.capacity()));
   }
 
   @Override
   public void merge(Sketch other) {
-    SummaryCopies.merge(beforeMerge(other, StreamSummary.class).summary, summary);
+    new SummaryCopies(beforeMerge(other, StreamSummary.class).summary, writable(), hasher).merge();
   }
 
   @Override
   protected void copyBodyTo(Memory target) {
-    SummaryCopies.copy(
-        summary, new SpaceSaving(new SkipList(target, Header.BYTES, list.layout(), hasher)));
+    SpaceSaving copy = new SpaceSaving(target, Header.BYTES, shape, () -> {});
+    new SummaryCopies(summary, copy, hasher).copy();
   }
 
   @Override
   protected void freezeForCopy() {
-    engine.freeze();
+    writable().freeze();
   }
 
   @Override
   protected void copyEntriesTo(Sketch target) {
-    SummaryCopies.copy(summary, ((StreamSummary) target).summary);
+    StreamSummary copy = (StreamSummary) target;
+    new SummaryCopies(summary, copy.writable(), copy.hasher).copy();
   }
 
   @Override
   protected void verifyBody() {
-    SkipListCheck.run(list);
+    summary.verify();
   }
 
   @Override
   void addKey(KeyView key, long weight) {
-    engine.update(add, key, weight, 0);
+    writable().add(key, weight, weight);
   }
 
   @Override
   long estimateKey(KeyView key) {
-    return engine.read(estimate, key, 0, 0);
+    return summary.estimate(key);
   }
 
   @Override
@@ -138,9 +131,10 @@ public final class StreamSummary extends TopKeysSketch {
    */
   @Override
   void addTally(Tally tally, KeyGroups keys) {
+    beforeUpdate();
     int entries = tally.size();
     try {
-      writer.add(tally, keys);
+      SummaryWriter.add(writable(), tally, keys);
     } catch (SketchRetiredException e) {
       if (tally.size() == entries || !addRestToSuccessor(tally, keys)) {
         throw e;
@@ -157,7 +151,7 @@ public final class StreamSummary extends TopKeysSketch {
               && next.spec.maxKeyBytes() == spec.maxKeyBytes()
               && next.spec.keyType() == spec.keyType()) {
             try {
-              next.writer.add(tally, keys);
+              SummaryWriter.add(next.writable(), tally, keys);
             } catch (SketchRetiredException again) {
               next.addRestToSuccessor(tally, keys);
             }
@@ -168,5 +162,15 @@ public final class StreamSummary extends TopKeysSketch {
   @Override
   Ranking.Result rank(int most, boolean heavyOnly) {
     return SummaryReport.of(summary, most, heavyOnly);
+  }
+
+  /** A store migrates a file before it gives out a writer, but a caller's buffer cannot grow. */
+  private SpaceSaving writable() {
+    if (writer != null) {
+      return writer;
+    }
+    beforeUpdate();
+    throw new UnsupportedOperationException(
+        "this buffer holds a stream-summary of release 1, which can only be read; format a buffer of spec().sizeInBytes() bytes, and merge this summary into that one");
   }
 }

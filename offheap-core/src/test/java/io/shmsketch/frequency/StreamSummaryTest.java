@@ -37,6 +37,21 @@ class StreamSummaryTest extends TopKeysContract<StreamSummary> {
     assertThat(summary.top(2000).entries()).hasSize(1000);
   }
 
+  @Test
+  void aMergeKeepsTheLowerBoundsOfBothSides() {
+    StreamSummary target = StreamSummary.spec(4, 8).allocateDirect();
+    StreamSummary source = StreamSummary.spec(4, 8).allocateDirect();
+    target.add(-1, 1L << 40);
+    source.add(-1, 500);
+    source.add(-2, 300);
+    LongStream.range(0, 100).forEach(source::add);
+    assertThat(source.errorBound()).isPositive();
+    target.merge(source);
+    assertThat(target.top(2).entries())
+        .extracting(KeyCount::lowerBound)
+        .containsExactly((1L << 40) + 500, 300L);
+  }
+
   /** Keys are so long that a merge holds under 4,000 of them at a time. */
   private static String padded(long key) {
     return "x".repeat(1000) + key;
@@ -44,7 +59,7 @@ class StreamSummaryTest extends TopKeysContract<StreamSummary> {
 
   @Test
   void aMergeInSeveralPortionsKeepsItsTotalAndBounds() {
-    long[] keys = KeyStream.ZIPF.keys(20_000, 1_000_000, 3);
+    long[] keys = KeyStream.ZIPF.keys(40_000, 1_000_000, 3);
     Map<Long, Long> exact = KeyStream.counts(keys);
     StreamSummary source = StreamSummary.spec(5000, 1024).allocateDirect();
     StreamSummary target = StreamSummary.spec(5000, 1024).allocateDirect();
@@ -66,21 +81,23 @@ class StreamSummaryTest extends TopKeysContract<StreamSummary> {
   @Test
   void aLargeMergeKeepsItsGuaranteeWhileTheSourceEvicts() {
     StreamSummary source = StreamSummary.spec(9000, 1024).allocateDirect();
-    LongStream.range(0, 9000).forEach(key -> source.add(padded(key), 2 + key % 50));
+    LongStream.range(0, 18_000).forEach(key -> source.add(padded(key), 2 + key % 50));
     AtomicBoolean done = new AtomicBoolean();
     Race.run(
         2,
         thread -> {
-          for (long key = 9000; thread == 1 && !done.get(); key++) {
+          for (long key = 18_000; thread == 1 && !done.get(); key++) {
             source.add(padded(key), 1 + key % 50);
           }
           try {
             for (int round = 0; thread == 0 && round < 2; round++) {
               StreamSummary target = StreamSummary.spec(9000, 1024).allocateDirect();
               target.merge(source);
+              long floor = target.errorBound();
               List<KeyCount> held = target.top(9000).entries();
-              long unheld = (9000 - held.size()) * target.errorBound();
-              assertThat(unheld + held.stream().mapToLong(KeyCount::count).sum())
+              assertThat(
+                      9000 * floor
+                          + held.stream().mapToLong(e -> Math.max(0, e.count() - floor)).sum())
                   .isLessThanOrEqualTo(target.total());
             }
           } finally {

@@ -37,6 +37,11 @@ final class TopKeysSuite extends Suite {
         "Stream-Summary add",
         () -> Loop.updating(Keys.zipf(), Scratch.mapped(StreamSummary.spec(PLACES))::add));
     time(
+        "Stream-Summary add, single writer",
+        () ->
+            Loop.updating(
+                Keys.zipf(), Scratch.mapped(StreamSummary.spec(PLACES).singleWriter())::add));
+    time(
         new Case(
             "Stream-Summary batch add",
             SUMMARY_BATCH,
@@ -56,6 +61,8 @@ final class TopKeysSuite extends Suite {
                     Floor.reads(buffer, blocks, hash, 3)
                         + Floor.fetchAdds(buffer, blocks, hash, 3)));
     goalAgainst("stream-lib", "Heavy hitters add", 4);
+    goal("Stream-Summary add", "Heavy hitters add: stream-lib", 0.33);
+    goal("Stream-Summary add, single writer", "Heavy hitters add: stream-lib", 1);
     goal("Stream-Summary batch add", "Heavy hitters add: stream-lib", 1);
     survey(
         HeavyHitters.spec(0.01, Specimen.MAX_KEY_BYTES),

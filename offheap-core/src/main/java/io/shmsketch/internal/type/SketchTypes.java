@@ -26,7 +26,7 @@ public final class SketchTypes {
               new Entry(6, "range-count", "frequency.RangeCounterLayout"),
               new Entry(7, "hll", "cardinality.HyperLogLogLayout"),
               new Entry(8, "sorted-set", "ordered.SkipListLayout"),
-              new Entry(9, "stream-summary", "frequency.StreamSummaryLayout"),
+              new Entry(9, "stream-summary", "frequency.StreamSummaryLayout", 2),
               new Entry(10, "windowed-bloom", "membership.WindowedBloomLayout", 2),
               new Entry(11, "windowed-count-min", "frequency.WindowedCountMinLayout"),
               new Entry(12, "windowed-hll", "cardinality.WindowedHyperLogLogLayout"),

@@ -1,6 +1,6 @@
 package io.shmsketch.internal.kernel.summary;
 
-import io.shmsketch.internal.kernel.summary.SpaceSaving.Held;
+import io.shmsketch.internal.kernel.summary.Summary.Held;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -27,11 +27,9 @@ final class KeySpool implements Closeable {
   private int keyBytes;
   private @Nullable RandomAccessFile file;
 
-  void addAll(List<Held> keys) {
-    for (Held held : keys) {
-      portion.add(held);
-      keyBytes += held.key().length;
-    }
+  void add(Held held) {
+    portion.add(held);
+    keyBytes += held.key().length;
     if (keyBytes + portion.size() * HEAP_BYTES_PER_KEY >= PORTION_BYTES) {
       try {
         spill();
@@ -41,13 +39,13 @@ final class KeySpool implements Closeable {
     }
   }
 
-  /** Passes on every key, a portion at a time. Only {@link #close} may follow. */
-  void drainTo(Consumer<List<Held>> sink) throws IOException {
-    sink.accept(portion);
+  /** Passes on every key. Only {@link #close} may follow. */
+  void drainTo(Consumer<Held> sink) throws IOException {
+    portion.forEach(sink);
     if (file == null) {
       return;
     }
-    for (file.seek(0); file.getFilePointer() < file.length(); sink.accept(portion)) {
+    for (file.seek(0); file.getFilePointer() < file.length(); portion.forEach(sink)) {
       byte[] bytes = new byte[file.readInt()];
       file.readFully(bytes);
       portion.clear();

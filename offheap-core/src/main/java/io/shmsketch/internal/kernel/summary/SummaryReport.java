@@ -1,85 +1,72 @@
 package io.shmsketch.internal.kernel.summary;
 
-import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.counting.HeldKey;
 import io.shmsketch.internal.counting.Ranking;
-import io.shmsketch.internal.kernel.summary.SpaceSaving.Held;
-import io.shmsketch.internal.kernel.summary.SpaceSaving.Totals;
-import io.shmsketch.internal.skiplist.NodeScan;
-import io.shmsketch.internal.skiplist.SkipList;
-import io.shmsketch.internal.txn.Engine;
-import io.shmsketch.internal.txn.Transaction;
+import io.shmsketch.internal.kernel.summary.Summary.Held;
+import io.shmsketch.internal.kernel.summary.Summary.Totals;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
- * Finds the keys of a summary's report. It reads down from the highest count in one transaction. If
- * writers keep restarting that, it scans every key instead, which they cannot hold up.
+ * Finds the keys of a summary's report. It reads every count, but only the keys that may still be
+ * among the highest, so it needs heap in proportion to the report.
  */
 public final class SummaryReport {
-  private static final int READ_ATTEMPTS = 4;
-
-  private final SpaceSaving summary;
-  private final SkipList list;
   private final int most;
-  private final boolean heavyOnly;
-  private final Map<ByteBuffer, Held> keys = new HashMap<>();
-  private Totals totals = new Totals(0, 0, 0);
+  private final Map<ByteBuffer, HeldKey> keys = new HashMap<>();
 
-  private SummaryReport(SpaceSaving summary, int most, boolean heavyOnly) {
-    this.summary = summary;
-    this.list = summary.list();
+  // These are counts as stored, without the shift.
+  private long leastWanted;
+  private long highestPassedOver;
+
+  private SummaryReport(int most) {
     this.most = most;
-    this.heavyOnly = heavyOnly;
   }
 
-  /** Reports the {@code most} highest keys, and if asked, only those above total / capacity. */
-  public static Ranking.Result of(SpaceSaving summary, int most, boolean heavyOnly) {
-    return new SummaryReport(summary, most, heavyOnly).rank();
+  /**
+   * Reports the {@code most} highest keys, up to the capacity, and if asked, only those above total
+   * / capacity.
+   */
+  public static Ranking.Result of(Summary summary, int most, boolean heavyOnly) {
+    return new SummaryReport(Math.min(most, summary.capacity())).rank(summary, heavyOnly);
   }
 
-  private Ranking.Result rank() {
-    Engine.Operation<SummaryReport> read = (tx, report, a, b) -> report.readHighest(tx);
-    if (list.engine().tryRead(READ_ATTEMPTS, read, this, 0, 0) == Engine.GAVE_UP) {
-      keys.clear();
-      NodeScan.run(list, summary::read, some -> some.forEach(this::keep));
-      totals = summary.totals(); // after the keys, so that the floor covers any that were evicted
+  private Ranking.Result rank(Summary summary, boolean heavyOnly) {
+    if (heavyOnly) {
+      Totals before = summary.totals();
+      leastWanted = before.total() / summary.capacity() - before.shift();
     }
-    Ranking ranking = new Ranking(most, threshold());
-    for (Held held : keys.values()) {
-      long count = shifted(held.count());
-      ranking.offer(new HeldKey(held.key(), Math.min(count, held.certain()), count));
+    summary.scan(this::wants, this::keep);
+    Totals totals = summary.totals();
+    long threshold = heavyOnly ? totals.total() / summary.capacity() : 0;
+    Ranking ranking = new Ranking(most, threshold);
+    for (HeldKey key : keys.values()) {
+      long count = totals.shifted(key.upper());
+      ranking.offer(new HeldKey(key.key(), Math.min(count, key.lower()), count));
     }
-    return ranking.result(ranking.picked(), totals.total(), shifted(totals.floor()));
+    Ranking.Result found =
+        ranking.result(ranking.picked(), totals.total(), totals.shifted(totals.floor()));
+    long omitted = Math.max(found.maxOmitted(), totals.shifted(highestPassedOver));
+    return new Ranking.Result(found.keys(), found.total(), threshold, found.floor(), omitted);
   }
 
-  /** Reads the keys to list and one more, which bounds the keys left out. */
-  private int readHighest(Transaction tx) {
-    keys.clear();
-    totals = summary.totals(tx);
-    list.finger().seekRank(tx, list.size(tx));
-    int limit = Math.min(most, summary.capacity());
-    for (int read = 0, node; read <= limit && (node = list.finger().previous(tx)) != 0; read++) {
-      Held held = summary.read(tx, node);
-      keep(held);
-      if (shifted(held.count()) <= threshold()) {
-        break;
-      }
+  private boolean wants(long count) {
+    if (count < leastWanted) {
+      highestPassedOver = Math.max(highestPassedOver, count);
     }
-    return keys.size();
+    return count >= leastWanted;
   }
 
   /** A scan meets a key twice if it leaves and comes back, and its later counts win. */
   private void keep(Held held) {
-    keys.put(ByteBuffer.wrap(held.key()), held);
-  }
-
-  private long threshold() {
-    return heavyOnly ? totals.total() / summary.capacity() : 0;
-  }
-
-  private long shifted(long count) {
-    return Counts.plus(count, totals.shift());
+    keys.put(ByteBuffer.wrap(held.key()), new HeldKey(held.key(), held.certain(), held.count()));
+    if (keys.size() / 2 > most) {
+      List<HeldKey> sorted = keys.values().stream().sorted(HeldKey.HIGHEST_FIRST).toList();
+      sorted.subList(most, sorted.size()).forEach(key -> keys.remove(ByteBuffer.wrap(key.key())));
+      leastWanted = sorted.get(most - 1).upper();
+      highestPassedOver = Math.max(highestPassedOver, sorted.get(most).upper());
+    }
   }
 }

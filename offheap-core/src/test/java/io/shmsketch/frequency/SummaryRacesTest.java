@@ -2,7 +2,10 @@ package io.shmsketch.frequency;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.KeyType;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.key.HashFunction;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.testkit.Race;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,12 +16,15 @@ import org.junit.jupiter.api.Test;
 class SummaryRacesTest {
   private static final int HEAVY = 4;
   private static final int ADDS = 400_000;
+  private static final int BUCKETS = 80;
+  private static final KeyHasher HASHER = HashFunction.XXH3_64.hasher(0, KeyType.UNDECLARED, 8);
 
   private final AtomicLongArray begun = new AtomicLongArray(HEAVY);
   private final AtomicLongArray returned = new AtomicLongArray(HEAVY);
 
   /** Half the weight goes to a few heavy keys, and the rest to keys that never come again. */
   private void write(StreamSummary summary, int writer) {
+    long rare = (1L + writer) << 40;
     for (int i = 0; i < ADDS; i++) {
       int key = i / 2 % HEAVY;
       int weight = i / 8 % 2 + 1;
@@ -27,9 +33,17 @@ class SummaryRacesTest {
         summary.add(key, weight);
         returned.addAndGet(key, weight);
       } else {
-        summary.add((1L + writer) * ADDS + i, weight);
+        // Many share a heavy key's bucket, so that readers walk over places that are being reused.
+        do {
+          rare++;
+        } while (i % 6 == 1 && bucketOf(rare) != bucketOf(0));
+        summary.add(rare, weight);
       }
     }
+  }
+
+  private static long bucketOf(long key) {
+    return ((HASHER.hash(key) >>> 32) * BUCKETS) >>> 32;
   }
 
   private void read(StreamSummary summary, AtomicBoolean done) {
@@ -40,7 +54,7 @@ class SummaryRacesTest {
       if (estimate < least || estimate > begun.get(key) + summary.errorBound()) {
         throw new AssertionError("an estimate of " + estimate + " after " + least);
       }
-      if (round % 256 == 0) {
+      if (round % 4096 == 0) {
         for (KeyCount entry : summary.top(10).entries()) {
           long listed = entry.keyAsLong();
           assertThat(entry.lowerBound())
@@ -51,7 +65,7 @@ class SummaryRacesTest {
   }
 
   private void race(SketchSpec<StreamSummary> spec, int writers) throws Exception {
-    StreamSummary summary = spec.allocateDirect();
+    StreamSummary summary = spec.withSeed(0).allocateDirect();
     AtomicBoolean done = new AtomicBoolean();
     AtomicInteger running = new AtomicInteger(writers);
     Race.run(

@@ -116,7 +116,7 @@ class FieldsTest extends CommandFixture {
       strings = {
         "id,name\n1,Ann\n2,\"B\nb\"\n",
         "\uFEFF\"id\",\"name\"\r\n\"1\",\"Ann\"\r\n\"2\",\"B\r\nb\"\r\n\"\",\"\"\r\n",
-        "\n,\n id , name ,,\n1,Ann,,\n,,,\n2,\"B\nb\",,,,",
+        "\n,\n id ,NAME ,,\n1,Ann,,\n,,,\n2,\"B\nb\",,,,",
         "name,id\nAnn,1\n\"B\nb\",2\n"
       })
   void aCsvAsASpreadsheetSavesItGivesTheSameKeys(String csv) {
@@ -178,6 +178,7 @@ class FieldsTest extends CommandFixture {
     String command = "add @seen --skip-bad --csv --field k";
     assertThat(fails(1, command, "n;k\n1;a\n")).contains("line 1", "--delimiter ';'");
     assertThat(fails(1, command, "Report\nn,k\n")).contains("no column 'k'; it has 'Report'");
+    assertThat(fails(1, command, "n, k\n1, a\n")).contains("space after a comma");
     assertThat(fails(1, command, "k,k\n")).contains("several columns");
     assertThat(fails(1, command, "n,k\r1,a\r")).contains("carriage return");
     assertThat(fails(1, command, "k\n\"a\nb\"\n\"c\nd\n")).contains("line 4", "never closed");

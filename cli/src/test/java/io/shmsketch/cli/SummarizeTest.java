@@ -100,6 +100,8 @@ class SummarizeTest extends CommandFixture {
             });
     assertThat(ok("summarize --json", "0.01\n0.1\n499\n499\n1000\n"))
         .contains("\"0.25\":0.1,\"0.5\":499,");
+    assertThat(run("summarize", "1\n1,200\n2\n".getBytes(UTF_8)).err())
+        .contains("leave out 1 ", "'1,200'");
     assertThat(summarize("", "10k\n5G\n7\n").has("quantiles")).isFalse();
   }
 

@@ -78,21 +78,37 @@ public final class Bytes {
     return new String(bytes, from, to - from, UTF_8);
   }
 
+  /** Compares two ranges. For short ones this is several times faster than the JDK's method. */
+  public static boolean equal(byte[] a, int aFrom, byte[] b, int bFrom, int length) {
+    int at = 0;
+    for (; at < length - Long.BYTES; at += Long.BYTES) {
+      if (word(a, aFrom + at) != word(b, bFrom + at)) {
+        return false;
+      }
+    }
+    return lastWord(a, aFrom + at, length - at) == lastWord(b, bFrom + at, length - at);
+  }
+
   /** Returns a quick hash for use inside this process. Sketches hash their keys themselves. */
   public static long hash(long seed, byte[] bytes, int from, int to) {
-    long hash = mix(seed + to - from);
-    long last = 0;
-    if (to - from < Long.BYTES) {
-      for (int at = from; at < to; at++) {
-        last = last << Byte.SIZE | Byte.toUnsignedInt(bytes[at]);
-      }
-    } else {
-      for (int at = from; at < to - Long.BYTES; at += Long.BYTES) {
-        hash = mix(hash ^ word(bytes, at));
-      }
-      last = word(bytes, to - Long.BYTES);
+    long hash = (seed + to - from) * GOLDEN;
+    int at = from;
+    for (; at < to - Long.BYTES; at += Long.BYTES) {
+      hash = mix(hash ^ word(bytes, at));
     }
-    return mix(hash ^ last) * GOLDEN;
+    return mix(hash ^ lastWord(bytes, at, to - at)) * GOLDEN;
+  }
+
+  /** Returns up to eight bytes, with zeros for the rest of the word. */
+  private static long lastWord(byte[] bytes, int from, int length) {
+    if (length > 0 && from <= bytes.length - Long.BYTES) {
+      return word(bytes, from) & (-1L >>> -(Byte.SIZE * length));
+    }
+    long word = 0;
+    for (int at = from + length - 1; at >= from; at--) {
+      word = word << Byte.SIZE | Byte.toUnsignedInt(bytes[at]);
+    }
+    return word;
   }
 
   private static long mix(long value) {

@@ -285,7 +285,7 @@ final class BatchLoop {
     try {
       out.flush();
     } catch (IOException e) {
-      if (command.verb() != Verb.DEDUP || command.coprocess) {
+      if (command.verb() == Verb.QUERY || command.verb() == Verb.FILTER) {
         throw e;
       }
       // A pipe accepts lines before they are read, so only a lower bound is known.

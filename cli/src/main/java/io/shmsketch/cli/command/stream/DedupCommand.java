@@ -10,6 +10,7 @@ import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -31,11 +32,11 @@ public final class DedupCommand extends StreamCommand {
   }
 
   @Override
-  void beforeInput(FieldChoice choice, Streams streams) throws IOException {
+  Follower<Sketch> follow(FieldChoice choice, Streams streams) throws IOException {
     try {
-      SketchFile.at(file).open(Sketch.class).close();
+      return super.follow(choice, streams);
     } catch (NoSuchFileException missing) {
-      if (!choice.group().isEmpty()) {
+      if (!choice.group().isEmpty()) { // the default filter is not per key
         throw missing;
       }
       SketchFile.at(file)
@@ -44,6 +45,7 @@ public final class DedupCommand extends StreamCommand {
       streams.say(
           "created %s, a growing Bloom filter with a false-positive rate of %s"
               .formatted(file, Numbers.print(FPP)));
+      return super.follow(choice, streams);
     }
   }
 

@@ -1,13 +1,14 @@
 package io.shmsketch.cli.command.stream;
 
 import io.shmsketch.cli.input.Batch;
-import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.kind.Operation;
 import io.shmsketch.cli.kind.Rows;
 import io.shmsketch.cli.kind.Verb;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
+import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -28,10 +29,11 @@ public final class FilterCommand extends StreamCommand {
   }
 
   @Override
-  void beforeInput(FieldChoice choice, Streams streams) {
+  protected void run(Streams streams, Progress progress) throws IOException {
     if (invert && coprocess) {
       throw Failure.usage("--invert does not go with --coprocess, which answers every line");
     }
+    super.run(streams, progress);
   }
 
   @Override

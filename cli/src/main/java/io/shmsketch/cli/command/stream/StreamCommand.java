@@ -38,7 +38,7 @@ import picocli.CommandLine.Parameters;
  */
 abstract class StreamCommand extends FileCommand {
   /** The size of a batch whose lines are answered, which bounds how far output lags behind. */
-  static final int SMALL_BATCH = 2048;
+  private static final int SMALL_BATCH = 2048;
 
   @Parameters(
       index = "1..*",
@@ -83,9 +83,6 @@ abstract class StreamCommand extends FileCommand {
     return SMALL_BATCH;
   }
 
-  /** Runs before the sketch is opened, once the arguments have been checked. */
-  void beforeInput(FieldChoice choice, Streams streams) throws IOException {}
-
   /** Runs once all input has been applied, given the number of keys that could not be removed. */
   void afterInput(long stuck) {}
 
@@ -100,18 +97,16 @@ abstract class StreamCommand extends FileCommand {
     if (coprocess && choice.syntax() == FieldChoice.Syntax.CSV) {
       throw Failure.usage("--coprocess does not go with --csv, whose records may span lines");
     }
-    try (Inputs opened = input.open(inputs, choice, coprocess, streams)) {
-      beforeInput(choice, streams);
-      try (Follower<Sketch> follower = follow()) {
-        afterInput(
-            new BatchLoop(this, choice, follower, input.flaws(streams), streams, progress)
-                .run(opened));
-      }
+    try (Inputs opened = input.open(inputs, choice, coprocess, streams);
+        Follower<Sketch> follower = follow(choice, streams)) {
+      afterInput(
+          new BatchLoop(this, choice, follower, input.flaws(streams), streams, progress)
+              .run(opened));
     }
   }
 
   /** Asks for no more access than is needed. Only a rate limiter is changed by {@code filter}. */
-  private Follower<Sketch> follow() throws IOException {
+  Follower<Sketch> follow(FieldChoice choice, Streams streams) throws IOException {
     if (verb() == Verb.QUERY || verb() == Verb.FILTER) {
       Follower<Sketch> reader = SketchFile.at(file).followReadOnly(Sketch.class);
       Operation operation = Kind.of(reader.get().spec()).operation(verb());

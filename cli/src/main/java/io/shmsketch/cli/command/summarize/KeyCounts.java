@@ -1,5 +1,6 @@
 package io.shmsketch.cli.command.summarize;
 
+import io.shmsketch.KeyBatch;
 import io.shmsketch.cli.text.Bytes;
 import java.util.Arrays;
 import java.util.List;
@@ -37,6 +38,7 @@ final class KeyCounts {
   /** Each is 0, or the top half of a hash with the entry's offset. They are probed linearly. */
   private final long[] slots;
 
+  private final long[] hashes = new long[64];
   private byte[] entries = new byte[1 << 16];
   private int end = Long.BYTES; // so that no offset is 0
   private int size;
@@ -68,7 +70,7 @@ final class KeyCounts {
     for (KeyCounts table : tables) {
       table.forEach(
           (bytes, from, to, count, error) -> {
-            int entry = sum.find(bytes, from, to);
+            int entry = sum.find(sum.hash(bytes, from, to), bytes, from, to);
             sum.increase(entry, count);
             sum.increase(entry + ERROR, error - table.floor); // this table knows better
           });
@@ -76,8 +78,38 @@ final class KeyCounts {
     return sum;
   }
 
-  void add(byte[] bytes, int from, int to) {
-    increase(find(bytes, from, to), 1);
+  /**
+   * Goes a group at a time, and starts all of a group's cache misses first so that they overlap.
+   */
+  void addAll(KeyBatch keys) {
+    for (int first = 0; first < keys.size(); first += hashes.length) {
+      int count = Math.min(hashes.length, keys.size() - first);
+      hashGroup(keys, first, count);
+      touchGroup(count);
+      addGroup(keys, first, count);
+    }
+  }
+
+  private void hashGroup(KeyBatch keys, int first, int count) {
+    for (int i = 0; i < count; i++) {
+      int from = keys.offset(first + i);
+      hashes[i] = hash(keys.array(), from, from + keys.length(first + i));
+    }
+  }
+
+  private void touchGroup(int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += entries[(int) slots[home(hashes[i])] + TAG];
+    }
+    entries[0] = (byte) sum; // No entry is here. Without a use, the loads would be dropped.
+  }
+
+  private void addGroup(KeyBatch keys, int first, int count) {
+    for (int i = 0; i < count; i++) {
+      int from = keys.offset(first + i);
+      increase(find(hashes[i], keys.array(), from, from + keys.length(first + i)), 1);
+    }
   }
 
   int size() {
@@ -96,13 +128,13 @@ final class KeyCounts {
   }
 
   /** Returns the offset of a key's entry, which is made if need be. */
-  private int find(byte[] bytes, int from, int to) {
-    long hash = Bytes.hash(seed, bytes, from, to) & TOP_HALF;
+  private int find(long hash, byte[] bytes, int from, int to) {
     int slot = home(hash);
     for (long found; (found = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
       int entry = (int) found;
       if ((found & TOP_HALF) == hash
-          && Arrays.equals(entries, entry + KEY, entry + KEY + length(entry), bytes, from, to)) {
+          && length(entry) == to - from
+          && Bytes.equal(entries, entry + KEY, bytes, from, to - from)) {
         return entry;
       }
     }
@@ -182,6 +214,10 @@ final class KeyCounts {
 
   private long upperBound(int entry) {
     return Bytes.word(entries, entry) + Bytes.word(entries, entry + ERROR);
+  }
+
+  private long hash(byte[] bytes, int from, int to) {
+    return Bytes.hash(seed, bytes, from, to) & TOP_HALF;
   }
 
   private int home(long hash) {

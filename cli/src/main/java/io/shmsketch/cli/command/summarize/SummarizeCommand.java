@@ -1,6 +1,5 @@
 package io.shmsketch.cli.command.summarize;
 
-import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.cli.command.Subcommand;
 import io.shmsketch.cli.input.BadRecord;
@@ -75,7 +74,13 @@ public final class SummarizeCommand extends Subcommand {
     }
     Summary summary = tallies.summary(records, (int) top);
     progress.close();
-    streams.out().text(json ? SummaryJson.of(summary) : SummaryText.of(summary));
+    streams.out().text(json ? SummaryJson.of(summary) : SummaryText.of(summary)).flush();
+    Summary.Numeric numeric = summary.numeric();
+    if (numeric != null && numeric.others() > 0) {
+      streams.say(
+          "the quantiles leave out %s of the keys, such as '%s', that are not plain numbers of magnitude 1e-30 to 1e30"
+              .formatted(numeric.others(), numeric.example()));
+    }
   }
 
   /** Counts blocks in any order. Only bad records have to be told in the order of the input. */
@@ -105,19 +110,11 @@ public final class SummarizeCommand extends Subcommand {
       counted = 0;
       while (fatal == null && counted + skipped < block.size()) {
         batch.parse(counted + skipped, block.size());
-        count(batch.keys());
+        counts.addAll(batch.keys());
+        counted += batch.size();
         reject(batch.bad());
       }
       reject(block.problem());
-    }
-
-    private void count(KeyBatch keys) {
-      byte[] bytes = keys.array();
-      for (int i = 0; i < keys.size(); i++) {
-        int from = keys.offset(i);
-        counts.add(bytes, from, from + keys.length(i));
-      }
-      counted += keys.size();
     }
 
     private void reject(@Nullable BadRecord bad) {

@@ -39,8 +39,13 @@ record Summary(
     }
   }
 
-  /** The distribution of the numbers, and its exact ends. */
-  record Numeric(Distribution values, double min, double max) {
+  /**
+   * The distribution of the numbers, and its exact ends.
+   *
+   * @param others how many keys are neither empty nor numbers
+   * @param example one of those
+   */
+  record Numeric(Distribution values, double min, double max, long others, String example) {
     private static final double[] INNER_QUANTILES = {0.25, 0.5, 0.75, 0.9, 0.99, 0.999};
 
     /** Returns values by quantile, from 0 to 1. */

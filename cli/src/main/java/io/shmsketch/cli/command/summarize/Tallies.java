@@ -2,6 +2,7 @@ package io.shmsketch.cli.command.summarize;
 
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cli.command.summarize.Summary.Frequent;
+import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.quantile.QuantileSketch;
 import io.shmsketch.quantile.ValueRange;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tallies {
   private static final int PRECISION = 17;
+  private static final int EXAMPLE_BYTES = 40;
   private static final ValueRange NUMBERS = ValueRange.signed(1e-30, 1e30);
 
   /** Keys come from strangers, who must not be able to choose ones that collide. */
@@ -91,13 +93,17 @@ final class Tallies {
     long filled = records;
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
+    String example = "";
     for (Share share : shares) {
+      example = example.isEmpty() ? share.notANumber : example;
       count += share.numberCount;
       filled -= share.emptyCount;
       min = Math.min(min, share.min);
       max = Math.max(max, share.max);
     }
-    return count > filled / 2 ? new Summary.Numeric(numbers().distribution(), min, max) : null;
+    return count > filled / 2
+        ? new Summary.Numeric(numbers().distribution(), min, max, filled - count, example)
+        : null;
   }
 
   /** One thread's table, and what it has found among the keys that the table evicted. */
@@ -105,6 +111,7 @@ final class Tallies {
     final KeyCounts table = new KeyCounts(seed, this);
     long numberCount;
     long emptyCount;
+    String notANumber = "";
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
     private @Nullable HyperLogLog keySketch;
@@ -134,6 +141,8 @@ final class Tallies {
         numberCount += count;
         min = Math.min(min, value);
         max = Math.max(max, value);
+      } else if (notANumber.isEmpty()) {
+        notANumber = Bytes.text(bytes, from, Math.min(to, from + EXAMPLE_BYTES));
       }
     }
   }

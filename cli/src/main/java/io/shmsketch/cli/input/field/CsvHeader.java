@@ -3,6 +3,7 @@ package io.shmsketch.cli.input.field;
 import io.shmsketch.cli.text.Bytes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** The names in the first record of a CSV file, without the spaces around them. */
 public record CsvHeader(List<String> names) {
@@ -24,18 +25,24 @@ public record CsvHeader(List<String> names) {
     if (number > 0 && number <= names.size()) {
       return number - 1;
     }
-    int column = names.indexOf(field);
+    List<String> candidates = names;
+    String wanted = field;
+    if (!names.contains(field)) { // only then is case ignored
+      candidates = names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+      wanted = field.toLowerCase(Locale.ROOT);
+    }
+    int column = candidates.indexOf(wanted);
     if (column < 0) {
       String all = String.join("', '", names);
       throw new IllegalArgumentException(
-          "the header has no column '%s'; it has '%s'"
+          "the first row must be the header, but has no column '%s'; it has '%s'"
               .formatted(
                   field,
                   all.length() > MAX_SHOWN_CHARS
                       ? all.substring(0, MAX_SHOWN_CHARS) + "..."
                       : all));
     }
-    if (column != names.lastIndexOf(field)) {
+    if (column != candidates.lastIndexOf(wanted)) {
       throw new IllegalArgumentException(
           "the header has several columns '" + field + "'; choose one by its number");
     }

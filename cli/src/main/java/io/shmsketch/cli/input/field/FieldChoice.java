@@ -49,20 +49,27 @@ public record FieldChoice(
   /** Reads the first record of a CSV input, and checks that it has the chosen fields. */
   public CsvHeader header(byte[] record, int from, int to) {
     if (delimiter == null) {
-      requireCommas(record, from, to);
+      requirePlainCommas(record, from, to);
     }
     CsvHeader header = CsvHeader.parse(separator(), record, from, to);
     var unused = columns(header);
     return header;
   }
 
-  /** Many spreadsheets write semicolons or tabs. With commas, each row would be one column. */
-  private static void requireCommas(byte[] header, int from, int to) {
+  /**
+   * Many spreadsheets write semicolons or tabs, and people type a space after each comma. Read as
+   * plain CSV, either would silently give other keys.
+   */
+  private static void requirePlainCommas(byte[] header, int from, int to) {
     boolean quoted = false;
     String other = null;
     for (int at = from; at < to; at++) {
       quoted ^= header[at] == '"';
       if (!quoted && header[at] == ',') {
+        if (at + 1 < to && header[at + 1] == ' ') {
+          throw new IllegalArgumentException(
+              "the header has a space after a comma, and in a row such a space would be part of the key; remove them, or give --delimiter , to keep them");
+        }
         return;
       }
       if (!quoted && (header[at] == ';' || header[at] == '\t' || header[at] == '|')) {

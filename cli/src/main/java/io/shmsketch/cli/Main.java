@@ -98,20 +98,13 @@ public final class Main implements Supplier<Streams> {
     CommandLine line = new CommandLine(new Main(streams));
     addCommands(line, args.length == 0 ? "" : args[0]);
     StringWriter help = new StringWriter();
+    Callbacks callbacks = new Callbacks(streams);
     line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(Path.class, Main::parsePath)
+        .registerConverter(Path.class, callbacks)
         .setOut(new PrintWriter(help))
-        .setParameterExceptionHandler(
-            (e, unused) -> {
-              streams.say(String.valueOf(e.getMessage()));
-              streams
-                  .err()
-                  .println(
-                      "Try '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
-              return Failure.USAGE;
-            })
-        .setExecutionExceptionHandler((e, command, unused) -> report(streams, e));
+        .setParameterExceptionHandler(callbacks)
+        .setExecutionExceptionHandler(callbacks);
     try {
       int status = line.execute(args);
       streams.out().text(help.toString()).flush();
@@ -134,7 +127,9 @@ public final class Main implements Supplier<Streams> {
         return;
       }
     }
-    COMMANDS.forEach(line::addSubcommand);
+    for (Class<?> command : COMMANDS) {
+      line.addSubcommand(command);
+    }
     CommandLine completion = new CommandLine(new AutoComplete.GenerateCompletion());
     completion
         .getCommandSpec()
@@ -143,11 +138,35 @@ public final class Main implements Supplier<Streams> {
     line.addSubcommand("completion", completion);
   }
 
-  private static Path parsePath(String name) {
-    try {
-      return FileNames.parse(name);
-    } catch (IllegalArgumentException e) {
-      throw new CommandLine.TypeConversionException(e.getMessage());
+  /**
+   * What picocli calls back. These are not lambdas, because archiving a lambda links the classes
+   * that it names, and the JVM leaves classes as old as picocli's out of an archive once linked.
+   */
+  private record Callbacks(Streams streams)
+      implements CommandLine.ITypeConverter<Path>,
+          CommandLine.IParameterExceptionHandler,
+          CommandLine.IExecutionExceptionHandler {
+    @Override
+    public Path convert(String name) {
+      try {
+        return FileNames.parse(name);
+      } catch (IllegalArgumentException e) {
+        throw new CommandLine.TypeConversionException(e.getMessage());
+      }
+    }
+
+    @Override
+    public int handleParseException(CommandLine.ParameterException e, String[] args) {
+      streams.say(String.valueOf(e.getMessage()));
+      String command = e.getCommandLine().getCommandSpec().qualifiedName();
+      streams.err().println("Try '" + command + " --help'.");
+      return Failure.USAGE;
+    }
+
+    @Override
+    public int handleExecutionException(
+        Exception e, CommandLine command, CommandLine.ParseResult parsed) {
+      return report(streams, e);
     }
   }
 

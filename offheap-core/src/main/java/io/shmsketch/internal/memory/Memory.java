@@ -241,6 +241,17 @@ public final class Memory {
     return result;
   }
 
+  /**
+   * An atomic update that is in no order with other accesses, and may fail for no reason. It costs
+   * much less on ARM, and suits a word that an ordered update of another word always follows.
+   */
+  public boolean weakCompareAndSetPlain(long offset, long expected, long value) {
+    ByteBuffer chunk = chunk(offset);
+    boolean result = WORDS.weakCompareAndSetPlain(chunk, index(offset), expected, value);
+    Reference.reachabilityFence(chunk);
+    return result;
+  }
+
   /** Returns the value found, which equals {@code expected} if the word was set. */
   public long compareAndExchange(long offset, long expected, long value) {
     if (seat != null) {

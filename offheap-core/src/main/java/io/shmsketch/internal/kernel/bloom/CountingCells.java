@@ -156,7 +156,12 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
     if (!up && BlockShape.missing(first, second, firstCells, secondCells, NIBBLES) != 0) {
       return false;
     }
-    long changes = stepWord(memory, offset, first, firstCells, up);
+    // The second word's CAS comes after this one, and keeps later accesses from overtaking both.
+    long stepped = step(first, firstCells, up);
+    long changes =
+        memory.weakCompareAndSetPlain(offset, first, stepped)
+            ? first ^ stepped
+            : stepWord(memory, offset, first, firstCells, up);
     return (changes | stepWord(memory, offset + Long.BYTES, second, secondCells, up)) != 0;
   }
 

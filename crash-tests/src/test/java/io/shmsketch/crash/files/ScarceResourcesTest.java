@@ -61,7 +61,7 @@ class ScarceResourcesTest {
 
   @Test
   void aStoppedCreatorDelaysOthersOnlyBriefly() throws IOException {
-    Files.createFile(directory.resolve(".x.sketch.shm-turn"));
+    Files.createFile(directory.resolve(".x.sketch.shm-create"));
     SketchFile.at(directory.resolve("x.sketch")).openOrCreate(TINY).close();
     assertThat(Directories.names(directory)).containsExactly("x.sketch");
   }

@@ -16,7 +16,12 @@ public final class FileNames {
 
   static final String DRAFT = "tmp";
   static final String TRASH = "del";
-  static final String TURN = ".shm-turn";
+
+  /** Groups: the sketch's file name, and what the turn is for. */
+  static final Pattern TURN = Pattern.compile("\\.(.+)\\.shm-(create|rebuild)", Pattern.DOTALL);
+
+  static final String CREATE = "create";
+  static final String REBUILD = "rebuild";
 
   /** Groups: the sketch's file name, a token, and {@link #DRAFT} or {@link #TRASH}. */
   static final Pattern TEMPORARY =

@@ -70,14 +70,20 @@ public final class Sweeper {
 
   private static void sweepHidden(Path file, String name) throws IOException {
     Matcher temporary = FileNames.TEMPORARY.matcher(name);
+    Matcher turn = FileNames.TURN.matcher(name);
     if (temporary.matches()) {
       if (temporary.group(3).equals(FileNames.TRASH)) {
         Trash.remove(file);
       } else if (!Draft.belongsToThisProcess(HexFormat.fromHexDigitsToLong(temporary.group(2)))) {
         sweepDraft(file, FileNames.sibling(file, temporary.group(1)));
       }
-    } else if (name.endsWith(FileNames.TURN)) {
-      Turn.removeIfAbandoned(file);
+    } else if (turn.matches()) {
+      if (turn.group(2).equals(FileNames.CREATE)
+          && Files.exists(FileNames.sibling(file, turn.group(1)))) {
+        Files.deleteIfExists(file); // Its work is done, whether or not its holder is alive.
+      } else {
+        Turn.removeIfAbandoned(file);
+      }
     }
   }
 

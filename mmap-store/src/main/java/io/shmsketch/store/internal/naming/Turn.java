@@ -38,7 +38,9 @@ public final class Turn implements Closeable {
 
   /** Waits for the turn to make a sketch's file, or goes on without one if it cannot be had. */
   public static Turn take(Path sketch) throws IOException {
-    Path path = FileNames.hidden(sketch, FileNames.TURN);
+    Path path =
+        FileNames.hidden(
+            sketch, ".shm-" + (Files.exists(sketch) ? FileNames.REBUILD : FileNames.CREATE));
     try {
       while (!tryCreate(path)) {
         if (!removeIfAbandoned(path)) {

@@ -3,6 +3,7 @@ package io.shmsketch.crash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -12,16 +13,29 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The promises of sharing, lock-freedom and durability, for every structure, with real JVMs. */
 class ProcessContractTest {
-  static List<String> workloads() {
-    return FaultRun.workloadNames();
+  /** Starting JVMs is most of the cost, so workloads share them. CI also runs each one alone. */
+  private static final int WORKLOADS_PER_RUN = Integer.getInteger("workloadsPerRun", 4);
+
+  /** These writers finish each other's commits, so they get the most workers. */
+  private static final List<String> CROWDED = List.of("sorted-set", "stream-summary");
+
+  static List<List<String>> workloads() {
+    List<List<String>> runs = new ArrayList<>(CROWDED.stream().map(List::of).toList());
+    List<String> rest =
+        FaultRun.workloadNames().stream().filter(name -> !CROWDED.contains(name)).toList();
+    for (int from = 0; from < rest.size(); from += WORKLOADS_PER_RUN) {
+      runs.add(rest.subList(from, Math.min(from + WORKLOADS_PER_RUN, rest.size())));
+    }
+    return runs;
   }
 
   @ParameterizedTest
   @MethodSource("workloads")
-  void killsAndStopsBlockNobodyAndLoseNothing(String workload) throws IOException {
-    boolean onEngine = workload.equals("sorted-set") || workload.equals("stream-summary");
-    try (FaultRun run = new FaultRun(List.of(workload), onEngine ? FaultRun.MAX_WORKERS : 3)) {
-      assertThat(run.run(onEngine || workload.contains("churn") ? 24 : 10, 1).steps()).isPositive();
+  void killsAndStopsBlockNobodyAndLoseNothing(List<String> names) throws IOException {
+    boolean crowded = CROWDED.contains(names.get(0));
+    boolean churns = names.stream().anyMatch(name -> name.contains("churn"));
+    try (FaultRun run = new FaultRun(names, crowded ? FaultRun.MAX_WORKERS : 3)) {
+      assertThat(run.run(crowded || churns ? 24 : 10, 1).steps()).isPositive();
     }
   }
 

@@ -11,9 +11,9 @@ import io.shmsketch.internal.memory.Extent;
 import io.shmsketch.internal.memory.Memory;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds, maps and creates the layers of a growing filter, each of which is a plain Bloom filter.
@@ -35,7 +35,9 @@ public final class Layers {
 
   private final Memory root;
   private final LayerSizing sizing;
-  private final AtomicReferenceArray<BloomBits> mapped = new AtomicReferenceArray<>(MAX_LAYERS);
+
+  /** An element is immutable, so threads may fill this in without any ordering. */
+  private final @Nullable BloomBits[] mapped = new BloomBits[MAX_LAYERS];
 
   public Layers(Memory root, LayerSizing sizing) {
     this.root = root;
@@ -63,7 +65,7 @@ public final class Layers {
 
   /** Returns a layer at or below the top. */
   BloomBits get(int layer) {
-    BloomBits bits = mapped.get(layer);
+    BloomBits bits = mapped[layer];
     return bits != null ? bits : map(layer, false);
   }
 
@@ -77,7 +79,7 @@ public final class Layers {
    * limit.
    */
   public boolean prepare(int layer) {
-    if (layer < MAX_LAYERS && mapped.get(layer) != null) {
+    if (layer < MAX_LAYERS && mapped[layer] != null) {
       return true;
     }
     Optional<BlockShape> next = nextShape(layer);
@@ -140,7 +142,7 @@ public final class Layers {
             ? Growth.extend(root, offsetOf(layer), paddedBytes(shape))
             : Growth.extent(root, offsetOf(layer), shape.bytes());
     BloomBits bits = new BloomBits(extent.memory(), extent.base(), shape);
-    mapped.set(layer, bits);
+    mapped[layer] = bits;
     return bits;
   }
 

@@ -148,14 +148,18 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
       boolean changed = completeAlone(memory, block, hash, 0, QUAD);
       return completeAlone(memory, block, hash, PAIR, QUAD) || changed;
     }
+    long firstBits = BlockShape.cells(hash, 0, QUAD, BITS);
+    long secondBits = BlockShape.cells(hash, 1, QUAD, BITS);
+    long thirdBits = BlockShape.cells(hash, 2, QUAD, BITS);
+    long fourthBits = BlockShape.cells(hash, 3, QUAD, BITS);
     long first = memory.getPlain(block); // all loads first: a load waits for a CAS before it
     long second = memory.getPlain(block + 8);
     long third = memory.getPlain(block + 16);
     long fourth = memory.getPlain(block + 24);
-    boolean won = setBits(memory, block, first, BlockShape.cells(hash, 0, QUAD, BITS), false);
-    won = setBits(memory, block + 8, second, BlockShape.cells(hash, 1, QUAD, BITS), won);
-    won = setBits(memory, block + 16, third, BlockShape.cells(hash, 2, QUAD, BITS), won);
-    return setBits(memory, block + 24, fourth, BlockShape.cells(hash, 3, QUAD, BITS), won);
+    boolean won = setBits(memory, block, first, firstBits, false);
+    won = setBits(memory, block + 8, second, secondBits, won);
+    won = setBits(memory, block + 16, third, thirdBits, won);
+    return setBits(memory, block + 24, fourth, fourthBits, won);
   }
 
   /** Runs the three steps on a pair. */

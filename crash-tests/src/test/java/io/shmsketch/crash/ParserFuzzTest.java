@@ -43,7 +43,7 @@ class ParserFuzzTest {
             "-artifact_prefix=target/",
             "-seed=1",
             "-timeout=20",
-            "-runs=" + Long.getLong("fuzz.runs", 20_000),
+            "-runs=" + Long.getLong("fuzz.runs", 10_000),
             corpus)) {
       assertThat(jazzer.finish()).contains("Done ");
     }

@@ -62,7 +62,7 @@ public final class SketchFile {
    */
   public <T extends Sketch> T openOrCreate(SketchSpec<T> spec) throws IOException {
     Spec<T> wanted = (Spec<T>) spec;
-    return open(wanted.layout().type().handleClass(), wanted, true).sketch();
+    return open(spec.type().handleClass(), wanted, true).sketch();
   }
 
   /**

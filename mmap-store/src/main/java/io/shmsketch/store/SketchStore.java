@@ -104,7 +104,7 @@ public final class SketchStore implements AutoCloseable {
   /** See {@link SketchFile#openOrCreate}. A read-only store only opens. */
   public <T extends Sketch> T openOrCreate(String name, SketchSpec<T> spec) throws IOException {
     Spec<T> wanted = (Spec<T>) spec;
-    return handle(name, wanted.layout().type().handleClass(), wanted).sketch();
+    return handle(name, spec.type().handleClass(), wanted).sketch();
   }
 
   /** See {@link SketchFile#open}. */

@@ -45,12 +45,12 @@ public record Replacement(Path file, int mode) {
   }
 
   public void byCopyOf(Sketch source) throws IOException {
-    publish(copyOf(source), 0, any -> true);
+    publishAndDiscardOld(copyOf(source));
   }
 
   public <T extends Sketch> void byBuilding(Spec<T> spec, Consumer<? super T> builder)
       throws IOException {
-    publish((draft, identity) -> draft.build(spec, identity, builder), 0, any -> true);
+    publishAndDiscardOld((draft, identity) -> draft.build(spec, identity, builder));
   }
 
   /**
@@ -71,9 +71,14 @@ public record Replacement(Path file, int mode) {
     return (draft, identity) -> draft.copy(source, SketchCopies.beginCopy(source, identity), true);
   }
 
+  private void publishAndDiscardOld(Content content) throws IOException {
+    Optional<Header> old = Naming.peekHeader(file);
+    publish(content, 0, any -> true);
+    LayerFiles.removeAllOf(file, old);
+  }
+
   private void publish(Content content, long snapshotMillis, Naming.Guard guard)
       throws IOException {
-    Optional<Header> old = Naming.peekHeader(file);
     try (Draft draft = newDraft()) {
       FileIdentity identity = new FileIdentity(creationId(draft), draft.token(), snapshotMillis);
       content.writeTo(draft, identity);
@@ -82,9 +87,6 @@ public record Replacement(Path file, int mode) {
         identity = new FileIdentity(creationId(draft), draft.token(), snapshotMillis);
         draft.relabel(identity);
       }
-    }
-    if (!(guard instanceof SetAside)) {
-      LayerFiles.removeAllOf(file, old);
     }
   }
 

@@ -29,6 +29,12 @@ final class CounterMapWorkload extends Workload<CounterMap> implements Samples.F
   }
 
   @Override
+  boolean shows(CounterMap map, long key, int missing) {
+    return map.get(key) == -key
+        && map.get(-1 - key % SHARED) > Ledger.stepOf(key) / SHARED - missing;
+  }
+
+  @Override
   void check(CounterMap map, Ledger ledger) {
     require(ledger.acknowledged().allMatch(key -> map.get(key) == -key), "a counter was lost");
     long extra = LongStream.range(-SHARED, 0).map(map::get).sum() - ledger.acknowledged().count();

@@ -69,6 +69,13 @@ final class CountingWorkloads {
     }
 
     @Override
+    boolean shows(T sketch, long key, int missing) {
+      long step = Ledger.stepOf(key);
+      long earlier = step % 2 == 0 ? Math.max(0, step / 8 - missing) : 0;
+      return sketch.estimate(counted(key)) > earlier;
+    }
+
+    @Override
     void check(T sketch, Ledger ledger) {
       long[] keys = ledger.acknowledged().map(Counting::counted).toArray();
       Map<Long, Long> exact = KeyStream.counts(keys);
@@ -93,6 +100,11 @@ final class CountingWorkloads {
     @Override
     void step(T sketch, long key) {
       sketch.add(key);
+    }
+
+    @Override
+    boolean shows(T sketch, long key, int missing) {
+      return sketch.upperBound(8) >= Ledger.stepOf(key) - missing;
     }
 
     @Override

@@ -31,6 +31,11 @@ abstract class DistributionWorkload<T extends DistributionSketch> extends Worklo
   }
 
   @Override
+  boolean shows(T sketch, long key, int missing) {
+    return sketch.count() > Ledger.stepOf(key) - missing;
+  }
+
+  @Override
   void check(T sketch, Ledger ledger) {
     long[] exact = new long[VALUES];
     ledger.acknowledged().forEach(key -> exact[(int) valueOf(key)]++);

@@ -60,6 +60,11 @@ final class ExactSetWorkload extends Workload<ExactSet> implements Samples.Fille
   }
 
   @Override
+  boolean shows(ExactSet set, long key, int missing) {
+    return key % every != 0 || (set.contains(key) && set.contains(sharedKey(key)));
+  }
+
+  @Override
   void check(ExactSet set, Ledger ledger) {
     long[] held =
         ledger

@@ -15,7 +15,12 @@ import java.util.stream.IntStream;
 
 /**
  * Several JVMs update a store while they are killed and stopped at random instructions. During each
- * fault the others must make progress, and at the end every acknowledged update must be there.
+ * fault the others must make progress, and at the end every acknowledged update must be there. All
+ * the while, this process reads what they write.
+ *
+ * <p>A single writer has no others. So the whole store is checked during each of its faults. No
+ * second writer may get in while it is stopped, and after a kill its successor must open the store
+ * at the first attempt.
  */
 public final class FaultRun implements AutoCloseable {
   /** The most faults that one run's sketches have room for. */
@@ -32,32 +37,53 @@ public final class FaultRun implements AutoCloseable {
    * What a run did.
    *
    * @param whileBusy the faults that came before their victim had finished its burst of steps
+   * @param reads the steps that a reader checked while writers went on
    */
-  public record Outcome(int kills, int stops, int whileBusy, long steps) {
+  public record Outcome(int kills, int stops, int whileBusy, long steps, long reads) {
+    /** Makes totals of nothing but faults and steps. */
+    public Outcome(int kills, int stops, int whileBusy, long steps) {
+      this(kills, stops, whileBusy, steps, 0);
+    }
+
     public Outcome plus(Outcome other) {
       return new Outcome(
           kills + other.kills,
           stops + other.stops,
           whileBusy + other.whileBusy,
-          steps + other.steps);
+          steps + other.steps,
+          reads + other.reads);
     }
   }
 
   private final List<String> names;
+  private final Writers writers;
   private final Path directory;
   private final Ledger ledger;
   private final List<ChildJvm> workers = new ArrayList<>();
 
-  /** Creates the named workloads' sketches on tmpfs. */
+  /** Creates the named workloads' sketches on tmpfs, for several workers to share. */
   public FaultRun(List<String> names, int workerCount) throws IOException {
+    this(names, Writers.SHARED, workerCount);
+  }
+
+  private FaultRun(List<String> names, Writers writers, int workerCount) throws IOException {
+    if (!workloadNames().containsAll(names)) {
+      throw new IllegalArgumentException("the workloads are " + workloadNames() + ", not " + names);
+    }
     this.names = names;
+    this.writers = writers;
     this.directory = Directories.createInMemory();
     this.ledger = new Ledger(directory, workerCount);
     try (SketchStore store = SketchStore.open(directory)) {
-      open(names, store, ledger).forEach(Workload.Bound::prepare);
+      open(names, writers, store, ledger).forEach(Workload.Bound::prepare);
     }
     ledger.advanceTime(
         Workload.SLICE.toMillis() * (2 * Workload.SLICES - 5)); // so the run crosses a lap
+  }
+
+  /** Creates the named workloads' sketches on tmpfs, for one worker at a time. */
+  public static FaultRun ofSingleWriter(List<String> names) throws IOException {
+    return new FaultRun(names, Writers.SINGLE, 1);
   }
 
   /** Returns the names of all workloads, which cover every structure. */
@@ -65,12 +91,12 @@ public final class FaultRun implements AutoCloseable {
     return Workloads.all().stream().map(workload -> workload.name).toList();
   }
 
-  static List<Workload.Bound<?>> open(List<String> names, SketchStore store, Ledger ledger)
-      throws IOException {
+  static List<Workload.Bound<?>> open(
+      List<String> names, Writers writers, SketchStore store, Ledger ledger) throws IOException {
     List<Workload.Bound<?>> bound = new ArrayList<>();
     for (Workload<?> workload : Workloads.all()) {
       if (names.contains(workload.name)) {
-        bound.add(workload.open(store, ledger));
+        bound.add(workload.open(store, writers, ledger));
       }
     }
     return bound;
@@ -84,21 +110,22 @@ public final class FaultRun implements AutoCloseable {
     SplittableRandom random = new SplittableRandom(seed);
     startWorkers();
     int whileBusy = 0;
+    long reads;
     try (SketchStore reader = SketchStore.openReadOnly(directory)) {
-      List<Workload.Bound<?>> views = open(names, reader, ledger);
-      for (int fault = 0; fault < faults; fault++) {
-        whileBusy +=
-            inject(
-                    random.nextInt(workers.size()),
-                    fault % 2 == 0,
-                    1 + random.nextInt(BURST / 8),
-                    views)
-                ? 1
-                : 0;
+      List<Workload.Bound<?>> views = open(names, writers, reader, ledger);
+      try (LiveReader live = new LiveReader(views, ledger)) {
+        for (int fault = 0; fault < faults; fault++) {
+          int victim = random.nextInt(workers.size());
+          if (inject(victim, fault % 2 == 0, PROGRESS + random.nextInt(BURST / 8), views)) {
+            whileBusy++;
+          }
+        }
+        reads = live.finish();
       }
     }
     finish(PROGRESS);
-    return new Outcome((faults + 1) / 2, faults / 2, whileBusy, ledger.acknowledged().count());
+    return new Outcome(
+        (faults + 1) / 2, faults / 2, whileBusy, ledger.acknowledged().count(), reads);
   }
 
   /** Runs so many steps on each worker with no faults, and returns the first sketch's export. */
@@ -112,7 +139,7 @@ public final class FaultRun implements AutoCloseable {
   byte[] runAlone(int steps) throws IOException {
     IntStream.range(0, ledger.lanes()).forEach(lane -> ledger.setDone(lane, steps));
     try (SketchStore store = SketchStore.open(directory)) {
-      ledger.acknowledged().forEach(open(names, store, ledger).get(0)::step);
+      ledger.acknowledged().forEach(open(names, writers, store, ledger).get(0)::step);
     }
     return export();
   }
@@ -138,6 +165,14 @@ public final class FaultRun implements AutoCloseable {
     allow(0, victim);
     views.forEach(Workload.Bound::probe); // perhaps before anybody has helped the victim's update
     ledger.advanceTime(Workload.SLICE.toMillis());
+    if (writers == Writers.SINGLE) {
+      ledger.setPaused(true);
+      check(views);
+      ledger.setPaused(false);
+      if (!kill) {
+        requireSecondWriterRefused();
+      }
+    }
     allow(PROGRESS, victim);
     awaitAll(victim);
     if (kill) {
@@ -155,8 +190,27 @@ public final class FaultRun implements AutoCloseable {
     awaitAll(-1);
     workers.forEach(ChildJvm::kill);
     try (SketchStore reopened = SketchStore.openReadOnly(directory)) {
-      for (Workload.Bound<?> view : open(names, reopened, ledger)) {
-        view.check(ledger);
+      check(open(names, writers, reopened, ledger));
+    }
+  }
+
+  private void check(List<Workload.Bound<?>> views) throws IOException {
+    for (Workload.Bound<?> view : views) {
+      view.check(ledger);
+    }
+  }
+
+  private void requireSecondWriterRefused() throws IOException {
+    try (SketchStore rival = SketchStore.open(directory)) {
+      for (String name : names) {
+        try {
+          rival.open(name, Sketch.class);
+          throw new AssertionError(name + ": a second writer got in beside a stopped one");
+        } catch (IOException refused) {
+          if (!String.valueOf(refused.getMessage()).contains("single writer")) {
+            throw refused;
+          }
+        }
       }
     }
   }
@@ -171,7 +225,7 @@ public final class FaultRun implements AutoCloseable {
   }
 
   private ChildJvm start(int lane) throws IOException {
-    return ChildJvm.start(Worker.class, directory, lane, String.join(",", names));
+    return ChildJvm.start(Worker.class, directory, lane, writers, String.join(",", names));
   }
 
   private void allow(int steps, int except) {

@@ -64,6 +64,11 @@ final class FilterWorkloads {
     }
 
     @Override
+    boolean shows(T filter, long key, int missing) {
+      return key % every != 0 || filter.mightContain(key);
+    }
+
+    @Override
     void check(T filter, Ledger ledger) {
       require(
           ledger.acknowledged().filter(key -> key % every == 0).allMatch(filter::mightContain),
@@ -111,6 +116,11 @@ final class FilterWorkloads {
         require(one, "a batch missed a pinned key");
       }
       require(!added || filter.remove(key), "an added key could not be removed");
+    }
+
+    @Override
+    boolean shows(T filter, long key, int missing) {
+      return filter.mightContain(-1 - key % PINNED);
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.shmsketch.crash;
 import io.shmsketch.testkit.SharedLongs;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -19,7 +19,10 @@ final class Ledger {
 
   private final SharedLongs shared;
   private final int lanes;
-  private final Set<Long> doubts = new HashSet<>(); // known only to the process that kills
+
+  // These are known only to the process that kills.
+  private final Set<Long> doubts = ConcurrentHashMap.newKeySet();
+  private boolean paused;
 
   Ledger(Path directory, int lanes) throws IOException {
     this.shared = new SharedLongs(directory.resolve("ledger"));
@@ -72,15 +75,34 @@ final class Ledger {
     setDone(lane, done(lane) + 1);
   }
 
+  boolean wasInterrupted(long key) {
+    return doubts.contains(key);
+  }
+
+  /** Returns how many steps kills have cut short. */
+  int interruptions() {
+    return doubts.size();
+  }
+
+  /** Records whether a check finds the only worker dead or stopped in the middle of a step. */
+  void setPaused(boolean paused) {
+    this.paused = paused;
+  }
+
+  /** Returns how many steps may be part done while a check runs, with none finished after them. */
+  int pausedSteps() {
+    return paused ? 1 : 0;
+  }
+
   LongStream acknowledged() {
     return IntStream.range(0, lanes)
         .boxed()
         .flatMapToLong(lane -> LongStream.range(key(lane, 0), key(lane, done(lane))))
-        .filter(key -> !doubts.contains(key));
+        .filter(key -> !wasInterrupted(key));
   }
 
   /** Returns how many steps may have been applied in whole or part without being acknowledged. */
   int doubts() {
-    return doubts.size();
+    return interruptions() + pausedSteps();
   }
 }

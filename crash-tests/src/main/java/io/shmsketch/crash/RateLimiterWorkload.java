@@ -33,6 +33,12 @@ final class RateLimiterWorkload extends Workload<RateLimiter> implements Samples
   }
 
   @Override
+  boolean shows(RateLimiter limiter, long key, int missing) {
+    return limiter.millisToWait(-1 - key % SHARED, MAX_STEPS) > 0
+        && (key % EVERY != 0 || limiter.millisToWait(key) > 0);
+  }
+
+  @Override
   void check(RateLimiter limiter, Ledger ledger) {
     require(
         ledger.acknowledged().allMatch(key -> key % EVERY != 0 || limiter.millisToWait(key) > 0),

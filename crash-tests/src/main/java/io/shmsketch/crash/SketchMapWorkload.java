@@ -29,6 +29,12 @@ final class SketchMapWorkload extends Workload<SketchMap<CountMinSketch>>
   }
 
   @Override
+  boolean shows(SketchMap<CountMinSketch> map, long key, int missing) {
+    CountMinSketch counts = map.get(groupOf(key));
+    return counts != null && counts.estimate(key) > 0;
+  }
+
+  @Override
   void check(SketchMap<CountMinSketch> map, Ledger ledger) {
     Map<Long, Long> exact =
         KeyStream.counts(ledger.acknowledged().map(SketchMapWorkload::groupOf).toArray());

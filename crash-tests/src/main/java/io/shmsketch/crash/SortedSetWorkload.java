@@ -71,11 +71,18 @@ final class SortedSetWorkload extends Workload<SkipListSet> {
   }
 
   @Override
+  boolean shows(SkipListSet set, long key, int missing) {
+    return set.score(COUNTER) > (double) (Ledger.stepOf(key) - missing)
+        && set.rank(-1 - key % SHARED) >= 0;
+  }
+
+  @Override
   void check(SkipListSet set, Ledger ledger) {
     double extra = set.score(COUNTER) - (double) ledger.acknowledged().count();
     require(extra >= 0 && extra <= ledger.doubts(), "the counter is off by " + extra);
     long highest = ledger.acknowledged().map(Ledger::stepOf).max().orElseThrow();
     require(set.score(HIGHEST_STEP) > highest, "a score that only rises has fallen");
-    require(set.count(0.25, 0.75) == (long) ledger.lanes() * OWN, "a member was lost");
+    long absent = (long) ledger.lanes() * OWN - set.count(0.25, 0.75);
+    require(absent >= 0 && absent <= ledger.pausedSteps(), "a member was lost");
   }
 }

@@ -11,14 +11,18 @@ import java.util.concurrent.locks.LockSupport;
 final class Worker {
   private Worker() {}
 
-  /** Takes the directory, the lane, and the names of the workloads. */
+  /** Takes the directory, the lane, the mode, and the names of the workloads. */
   public static void main(String[] args) throws IOException {
     ChildJvm.exitWithParent();
     Path directory = Path.of(args[0]);
     int lane = Integer.parseInt(args[1]);
     Ledger ledger = new Ledger(directory, lane + 1);
     List<Workload.Bound<?>> work =
-        FaultRun.open(List.of(args[2].split(",", -1)), SketchStore.open(directory), ledger);
+        FaultRun.open(
+            List.of(args[3].split(",", -1)),
+            Writers.valueOf(args[2]),
+            SketchStore.open(directory),
+            ledger);
     System.out.println("ready");
     for (long step = ledger.done(lane); ; ledger.setDone(lane, ++step)) {
       while (step >= ledger.limit(lane)) {

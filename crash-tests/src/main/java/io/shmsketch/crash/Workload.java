@@ -36,7 +36,14 @@ abstract class Workload<T extends Sketch> {
   /** Makes the update for a key of the ledger. It may also check an invariant. */
   abstract void step(T sketch, long key);
 
-  /** Checks the sketch against the ledger, while no step is running. */
+  /**
+   * Returns whether a reader sees an acknowledged step, while writers go on.
+   *
+   * @param missing the most earlier steps of its lane that kills can have cut short
+   */
+  abstract boolean shows(T sketch, long key, int missing);
+
+  /** Checks the sketch against the ledger, while every writer is idle, stopped or dead. */
   abstract void check(T sketch, Ledger ledger);
 
   /** Checks, through a read-only handle, what holds even while a writer is frozen in a step. */
@@ -48,8 +55,9 @@ abstract class Workload<T extends Sketch> {
     }
   }
 
-  final Bound<T> open(SketchStore store, Ledger ledger) throws IOException {
-    return new Bound<>(this, Samples.onClock(store.openOrCreate(name, spec.get()), ledger::time));
+  final Bound<T> open(SketchStore store, Writers writers, Ledger ledger) throws IOException {
+    T sketch = store.openOrCreate(name, writers.applyTo(spec.get()));
+    return new Bound<>(this, Samples.onClock(sketch, ledger::time));
   }
 
   /** A workload with its sketch. */
@@ -60,6 +68,12 @@ abstract class Workload<T extends Sketch> {
 
     void step(long key) {
       workload.step(sketch, key);
+    }
+
+    void requireShown(long key, Ledger ledger) {
+      workload.require(
+          workload.shows(sketch, key, ledger.interruptions()),
+          "a reader missed an acknowledged step");
     }
 
     void probe() {

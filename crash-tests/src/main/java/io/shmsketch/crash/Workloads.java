@@ -55,6 +55,11 @@ final class Workloads {
       }
 
       @Override
+      boolean shows(T sketch, long key, int missing) {
+        return Samples.holds(sketch, new long[] {key});
+      }
+
+      @Override
       void check(T sketch, Ledger ledger) {
         require(Samples.holds(sketch, ledger.acknowledged().toArray()), "a key was lost");
       }

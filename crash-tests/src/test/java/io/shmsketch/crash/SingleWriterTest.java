@@ -11,13 +11,9 @@ import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Race;
-import io.shmsketch.testkit.SharedLongs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -139,59 +135,21 @@ class SingleWriterTest {
 
   @Test
   void killedWritersLoseNothingAndEachSuccessorOpensAtOnce() throws IOException {
-    List<String> names = new ArrayList<>();
-    try (SketchStore store = SketchStore.open(directory)) {
-      for (SketchSpec<?> spec : Samples.specs()) {
-        store.openOrCreate(spec.typeName(), spec.singleWriter());
-        names.add(spec.typeName());
-      }
-    }
-    SharedLongs shared = new SharedLongs(directory.resolve("shared"));
-    SplittableRandom random = new SplittableRandom(1);
-    try (SketchStore readers = SketchStore.openReadOnly(directory)) {
-      for (int life = 0; life < 3; life++) {
-        try (ChildJvm writer = ChildJvm.start(Writer.class, directory, String.join(",", names))) {
-          writer.expect("ready");
-          for (int stop = 0; stop < 5; stop++) {
-            for (long until = shared.get(0) + random.nextInt(100); shared.get(0) < until; ) {
-              writer.requireAlive();
-            }
-            writer.stop();
-            for (String name : names) {
-              Sketch sketch = readers.open(name, Sketch.class);
-              assertThat(Samples.holds(sketch, shared.get(0))).as(name).isTrue();
-              sketch.verify();
-            }
-            writer.resume();
-          }
-        }
-      }
+    try (FaultRun run = FaultRun.ofSingleWriter(FaultRun.workloadNames())) {
+      assertThat(run.run(6, 1).reads()).isPositive();
     }
   }
 
-  /** Adds keys to each named sketch, from the last one that was acknowledged. */
+  /** Opens a sketch for writing, and says whether it could. */
   static final class Writer {
-    public static void main(String[] args) throws IOException {
-      Path directory = Path.of(args[0]);
-      SketchStore store = SketchStore.open(directory);
-      List<Sketch> sketches = new ArrayList<>();
-      try {
-        for (String name : args[1].split(",", -1)) {
-          sketches.add(store.open(name, Sketch.class));
-        }
+    public static void main(String[] args) {
+      try (SketchStore store = SketchStore.open(Path.of(args[0]))) {
+        store.open(args[1], Sketch.class);
+        System.out.println("ready");
+        ChildJvm.awaitGo();
       } catch (IOException refused) {
         System.out.println(refused.getMessage());
-        return;
       }
-      SharedLongs shared = new SharedLongs(directory.resolve("shared"));
-      System.out.println("ready");
-      ChildJvm.exitWithParent();
-      for (long key = shared.get(0); key < Samples.CAPACITY; shared.set(0, ++key)) {
-        for (Sketch sketch : sketches) {
-          Samples.add(sketch, key, key + 1);
-        }
-      }
-      ChildJvm.awaitGo();
     }
   }
 }

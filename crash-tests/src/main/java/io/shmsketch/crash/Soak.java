@@ -1,0 +1,39 @@
+package io.shmsketch.crash;
+
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Repeats {@link FaultRun} for as long as asked, with shared writers and then with a single one.
+ */
+public final class Soak {
+  private Soak() {}
+
+  /**
+   * Makes {@code each} kills and as many stops in each writer mode, and prints the running totals.
+   *
+   * @param workloads the names of the workloads, which run together; none means all
+   */
+  public static void run(int each, List<String> workloads) throws IOException {
+    List<String> names = workloads.isEmpty() ? FaultRun.workloadNames() : workloads;
+    for (Writers writers : Writers.values()) {
+      FaultRun.Outcome total = new FaultRun.Outcome(0, 0, 0, 0, 0);
+      while (total.stops() < each) {
+        int faults = Math.min(FaultRun.MAX_FAULTS, 2 * (each - total.stops()));
+        try (FaultRun run =
+            writers == Writers.SINGLE
+                ? FaultRun.ofSingleWriter(names)
+                : new FaultRun(names, FaultRun.MAX_WORKERS)) {
+          total = total.plus(run.run(faults, System.nanoTime()));
+        }
+        System.out.println(writers + " " + total);
+      }
+    }
+    System.out.println("Nobody was blocked, no reader was wrong, and nothing was lost.");
+  }
+
+  /** Takes the number of kills, and any names of workloads. */
+  public static void main(String[] args) throws IOException {
+    run(Integer.parseInt(args[0]), List.of(args).subList(1, args.length));
+  }
+}

@@ -91,7 +91,7 @@ public final class Samples {
   }
 
   /** Returns a long as its bytes, which a sketch of either declared key type takes. */
-  static byte[] bytesOf(long key) {
+  public static byte[] bytesOf(long key) {
     return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(key).array();
   }
 

@@ -16,7 +16,6 @@ import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,12 +59,8 @@ class MachineCrashTest {
 
   /** Writes the bytes as the live file, as if they had been written under another boot. */
   private void reboot(byte[] bytes) throws IOException {
-    if (ByteBuffer.wrap(bytes).getLong(BOOT_OFFSET) != 0) {
-      bytes[BOOT_OFFSET + 1] ^= 1;
-      bytes[BOOT_OFFSET + 7] ^= 1; // its check byte
-    }
     Files.delete(live());
-    Files.write(live(), bytes);
+    Files.write(live(), Reboot.before(bytes));
   }
 
   private void crash(SketchSpec<?> spec, boolean snapshots) throws IOException {

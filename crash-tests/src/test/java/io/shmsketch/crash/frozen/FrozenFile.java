@@ -1,0 +1,145 @@
+package io.shmsketch.crash.frozen;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.frequency.HeavyHitters;
+import io.shmsketch.frequency.RangeCounter;
+import io.shmsketch.frequency.StreamSummary;
+import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.frequency.WindowedHeavyHitters;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.CountingBloomFilter;
+import io.shmsketch.membership.CuckooFilter;
+import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.membership.WindowedBloomFilter;
+import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.quantile.QuantileSketch;
+import io.shmsketch.quantile.ValueRange;
+import io.shmsketch.quantile.WindowedQuantileSketch;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.testkit.Directories;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * A file of format 2 that is kept in the tests, and how it was made. Each is a closed file that
+ * holds the {@link History}. A released file is never written again. To write those that are
+ * missing, such as that of a new type, run this in the project's root:
+ *
+ * <pre>
+ * mvn -q -Dquick -DskipTests -pl cli,crash-tests -am package &amp;&amp; java \
+ *   -cp cli/target/shmsketch.jar:testkit/target/classes:crash-tests/target/classes:crash-tests/target/test-classes \
+ *   io.shmsketch.crash.frozen.FrozenFile
+ * </pre>
+ */
+record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
+  static final Path DIRECTORY = Path.of("src", "test", "resources", "format-2");
+  static final int RESIZED_CAPACITY = 120;
+
+  private static final int CAPACITY = 80;
+  private static final int KEY_BYTES = 32;
+  private static final double FPP = 1e-6;
+
+  /** What happened to a file after it was filled. */
+  enum Origin {
+    CLOSED,
+    RESIZED,
+    SNAPSHOT
+  }
+
+  /**
+   * A type whose layout is that of release 1 is in format 2 only with a flag, so its file has a
+   * single writer. Each sketch has so much room that it answers for every key exactly.
+   */
+  static List<FrozenFile> all() {
+    Duration window = History.WINDOW;
+    int slices = History.SLICES;
+    ValueRange range = ValueRange.signed(1, 1e5);
+    return List.of(
+        singleWriter(BloomFilter.spec(CAPACITY, FPP).textKeys()),
+        singleWriter(CountingBloomFilter.spec(CAPACITY, FPP)),
+        singleWriter(CuckooFilter.spec(CAPACITY).longKeys()),
+        singleWriter(CountMinSketch.specOfSize(256, 5).withSeed(7)),
+        singleWriter(HeavyHitters.spec(0.04, KEY_BYTES)),
+        singleWriter(RangeCounter.spec(8, 0.05)),
+        singleWriter(HyperLogLog.spec(10)),
+        singleWriter(SkipListSet.spec(CAPACITY, KEY_BYTES)),
+        resized(SkipListSet.spec(CAPACITY, KEY_BYTES)),
+        closed("", StreamSummary.spec(CAPACITY, KEY_BYTES)),
+        singleWriter(StreamSummary.spec(CAPACITY, KEY_BYTES)),
+        resized(StreamSummary.spec(CAPACITY, KEY_BYTES)),
+        singleWriter(WindowedBloomFilter.spec(CAPACITY, FPP, window, slices)),
+        closed("-steady", WindowedBloomFilter.steadySpec(2 * CAPACITY, FPP, window, slices)),
+        singleWriter(WindowedCountMinSketch.spec(0.02, 0.01, window, slices)),
+        singleWriter(WindowedHyperLogLog.spec(8, window, slices)),
+        closed("", GrowingBloomFilter.spec(CAPACITY, FPP)),
+        closed("-grown", GrowingBloomFilter.spec(2, FPP)),
+        snapshot(GrowingBloomFilter.spec(2, FPP)),
+        closed("", QuantileSketch.spec(0.02, range)),
+        closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),
+        closed("", WindowedHeavyHitters.spec(0.1, window, slices, KEY_BYTES)));
+  }
+
+  private static FrozenFile closed(String variant, SketchSpec<?> spec) {
+    return new FrozenFile(variant, spec, Origin.CLOSED);
+  }
+
+  private static FrozenFile singleWriter(SketchSpec<?> spec) {
+    return closed("-single-writer", spec.singleWriter());
+  }
+
+  private static FrozenFile resized(SketchSpec<?> spec) {
+    return new FrozenFile("-resized", spec, Origin.RESIZED);
+  }
+
+  private static FrozenFile snapshot(SketchSpec<?> spec) {
+    return new FrozenFile("-snapshot", spec, Origin.SNAPSHOT);
+  }
+
+  String name() {
+    return spec.typeName() + variant + ".sketch";
+  }
+
+  private void write(Path target) throws IOException {
+    Path scratch = Files.createTempDirectory("frozen");
+    try {
+      Path path = scratch.resolve(name());
+      try (Sketch sketch = SketchFile.at(path).openOrCreate(spec)) {
+        History.apply(sketch, 0, History.KEYS);
+        if (origin == Origin.SNAPSHOT) {
+          path = scratch.resolve("snapshot.sketch");
+          SketchFile.at(path).writeSnapshotOf(sketch);
+        }
+      }
+      if (origin == Origin.RESIZED) {
+        SketchFile.at(path).resize(RESIZED_CAPACITY);
+      }
+      Files.write(target, Files.readAllBytes(path));
+    } finally {
+      Directories.delete(scratch);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+
+  /** Writes the files that are missing, and prints their names. */
+  public static void main(String[] args) throws IOException {
+    Path directory = Path.of("crash-tests").resolve(DIRECTORY);
+    for (FrozenFile file : all()) {
+      Path target = directory.resolve(file.name());
+      if (!Files.exists(target)) {
+        file.write(target);
+        System.out.println(target);
+      }
+    }
+  }
+}

@@ -92,8 +92,8 @@
     <dependency>
       <groupId>org.apache.datasketches</groupId>
       <artifactId>datasketches-java</artifactId>
-      <version>9.1.0</version>
-      <scope>runtime</scope>
+      <!-- Version 7 needs an incubator flag on Java 17, and later ones need a later Java. -->
+      <version>6.2.0</version>
     </dependency>
   </dependencies>
 

@@ -1,16 +1,19 @@
 package io.shmsketch.benchmarks.jmh;
 
 import com.sun.management.ThreadMXBean;
+import io.shmsketch.benchmarks.report.Result;
+import io.shmsketch.benchmarks.setup.MixedUse;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.suites.Suites;
 import io.shmsketch.benchmarks.timing.Case;
 import io.shmsketch.benchmarks.timing.Trial;
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
@@ -18,94 +21,88 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Warmup;
 
 /**
- * The only JMH benchmark. JMH starts a JVM for each value of a parameter, and here that value is
- * the name of a {@link Case}, so cases need no annotations of their own.
+ * The only JMH benchmark. Its parameter is the name of a {@link Case}, so cases need no annotations
+ * of their own. Every case, a peer's too, is set up in a JVM that has been through {@link
+ * MixedUse}.
  */
+@State(Scope.Thread)
 public class CaseBenchmark {
-  /** The property that names a file, to which each fork appends what JMH does not measure. */
-  static final String FACTS_FILE = "shmsketch.facts";
+  private static final Duration COMPILER_QUIET = Duration.ofMillis(200);
+  private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(4);
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-  /** Sets a case up, and after its timing measures what it allocates. */
-  @State(Scope.Thread)
-  public abstract static class Running {
-    private static final int ALLOCATION_RUNS = 5;
+  @Param("")
+  public String name = "";
 
-    @SuppressWarnings("NullAway.Init") // JMH calls setUp first
-    Trial trial;
+  /** The file for a {@link Result} with what JMH does not measure, or empty if that is known. */
+  @Param("")
+  public String notes = "";
 
-    abstract String name();
+  private Trial trial = () -> 0;
+  private long directBefore;
+  private long allocatedBefore;
+  private long leastAllocated = Long.MAX_VALUE;
 
-    @Setup(Level.Trial)
-    public void setUp() throws Exception {
-      trial = Suites.named(name()).setUp().call();
-      System.gc();
+  @Setup(Level.Trial)
+  public void setUp() throws Exception {
+    MixedUse.exercise();
+    directBefore = Space.direct();
+    Case one = Suites.named(name);
+    trial = one.setUp().call();
+    System.gc();
+    if (!one.slow()) {
+      runUntilCompiled();
     }
+  }
 
-    @Setup(Level.Invocation)
-    public void prepare() throws IOException {
-      trial.prepare();
-    }
-
-    @TearDown(Level.Trial)
-    public void tearDown() throws Exception {
-      Case one = Suites.named(name());
-      ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-      int runs = one.slow() ? 1 : ALLOCATION_RUNS;
-      long bytes = 0;
-      for (int run = 0; run < runs; run++) {
+  /** The compiler still has a long queue from the mixed use, which no fixed warm-up would suit. */
+  private void runUntilCompiled() throws IOException {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    long giveUp = System.nanoTime() + LONGEST_WARM_UP.toNanos();
+    long compiled;
+    do {
+      compiled = compiler.getTotalCompilationTime();
+      for (long end = System.nanoTime() + COMPILER_QUIET.toNanos(); System.nanoTime() < end; ) {
         trial.prepare();
-        bytes -= threads.getCurrentThreadAllocatedBytes();
         trial.run();
-        bytes += threads.getCurrentThreadAllocatedBytes();
       }
-      String line = name() + "\t" + bytes / runs / one.operations() + "\t" + trial.facts() + "\n";
-      Files.writeString(Path.of(System.getProperty(FACTS_FILE)), line, StandardOpenOption.APPEND);
+      // A trickle of small methods goes on for ever, so a tenth of the time counts as quiet.
+      compiled = compiler.getTotalCompilationTime() - compiled;
+    } while (compiled > COMPILER_QUIET.toMillis() / 10 && System.nanoTime() < giveUp);
+  }
+
+  @Setup(Level.Invocation)
+  public void prepare() throws IOException {
+    trial.prepare();
+    allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
+  }
+
+  @Benchmark
+  public long run() throws IOException {
+    return trial.run();
+  }
+
+  @TearDown(Level.Invocation)
+  public void countGarbage() {
+    leastAllocated =
+        Math.min(leastAllocated, THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore);
+  }
+
+  @TearDown(Level.Trial)
+  public void tearDown() throws Exception {
+    if (!notes.isEmpty()) {
+      long space =
+          Scratch.bytes() + trial.bytesElsewhere() + Math.max(0, Space.direct() - directBefore);
+      String facts = trial.facts();
+      AtomicReference<Object> subject = new AtomicReference<>(trial.subject());
+      trial = () -> 0;
       Scratch.release();
+      space += Space.heapFreedByClearing(subject);
+      long garbage = leastAllocated / Suites.named(name).operations();
+      Files.writeString(Path.of(notes), new Result(name, 0, "", garbage, space, facts).line());
     }
-  }
-
-  /** A case that is run many times an iteration. */
-  public static class Quick extends Running {
-    @Param("")
-    public String quick;
-
-    @Override
-    String name() {
-      return quick;
-    }
-  }
-
-  /** A case that is run once an iteration. */
-  public static class Slow extends Running {
-    @Param("")
-    public String slow;
-
-    @Override
-    String name() {
-      return slow;
-    }
-  }
-
-  @Benchmark
-  @Warmup(iterations = 3, time = 300, timeUnit = TimeUnit.MILLISECONDS)
-  @org.openjdk.jmh.annotations.Measurement(
-      iterations = 5,
-      time = 200,
-      timeUnit = TimeUnit.MILLISECONDS)
-  public long quick(Quick state) throws IOException {
-    return state.trial.run();
-  }
-
-  @Benchmark
-  @Warmup(iterations = 1, time = 200, timeUnit = TimeUnit.MILLISECONDS)
-  @org.openjdk.jmh.annotations.Measurement(
-      iterations = 1,
-      time = 100,
-      timeUnit = TimeUnit.MILLISECONDS)
-  public long slow(Slow state) throws IOException {
-    return state.trial.run();
+    Scratch.release();
   }
 }

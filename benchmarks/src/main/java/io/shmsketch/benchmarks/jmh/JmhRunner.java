@@ -1,82 +1,131 @@
 package io.shmsketch.benchmarks.jmh;
 
+import io.shmsketch.benchmarks.report.Report;
 import io.shmsketch.benchmarks.report.Result;
-import io.shmsketch.benchmarks.setup.Settings;
-import io.shmsketch.benchmarks.suites.Suites;
 import io.shmsketch.benchmarks.timing.Case;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
-import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
 
 /**
- * Has JMH time some cases in one run, so that this library and its peers meet the same machine and
- * the same JVM flags.
+ * Has JMH time some cases, one fork at a time, so that a case that fails loses only itself. It goes
+ * round all the cases before it repeats any, so a slow minute on the machine spoils at most one
+ * fork of each.
  */
 public final class JmhRunner {
+  private static final int ITERATIONS = 5;
+  private static final TimeValue ITERATION = TimeValue.milliseconds(100);
 
-  private JmhRunner() {}
+  /** A single run of so many operations lasts for seconds, and needs no warm-up. */
+  private static final long SELF_WARMING = 1 << 24;
 
-  /** Times each case in so many JVMs, and returns the median of all their iterations. */
-  public static List<Result> run(List<Case> cases, int forks) throws IOException, RunnerException {
-    Path facts = Files.createTempFile("facts", ".tsv");
-    ChainedOptionsBuilder options =
-        new OptionsBuilder()
-            .mode(Mode.AverageTime)
-            .timeUnit(TimeUnit.NANOSECONDS)
-            .forks(forks)
-            .shouldFailOnError(true)
-            .output(facts + ".log")
-            .jvmArgsAppend(
-                "-Xms256m",
-                "-Xmn64m",
-                "-XX:+AlwaysPreTouch", // so that a peer's garbage costs no page faults
-                "-XX:Tier3DelayOn=100000", // or a busy compiler skips profiling a loop, at random
-                "-D" + CaseBenchmark.FACTS_FILE + "=" + facts,
-                Settings.AGRONA_FLAG);
-    for (String kind : List.of("quick", "slow")) {
-      String[] names =
-          cases.stream()
-              .filter(one -> one.slow() == kind.equals("slow"))
-              .map(Case::name)
-              .toArray(String[]::new);
-      if (names.length > 0) {
-        options.include("CaseBenchmark." + kind).param(kind, names);
+  /** The parts of the JDK that Chronicle Map cannot run without. No other case gets any flag. */
+  private static final List<String> CHRONICLE_OPENS =
+      List.of(
+          "java.base/java.io",
+          "java.base/java.lang",
+          "java.base/java.lang.reflect",
+          "java.base/java.nio",
+          "java.base/java.util",
+          "java.base/jdk.internal.ref",
+          "java.base/sun.nio.ch",
+          "jdk.compiler/com.sun.tools.javac",
+          "jdk.compiler/com.sun.tools.javac.file");
+
+  private final Case one;
+  private final List<Double> forks = new ArrayList<>();
+  private @Nullable Result notes;
+
+  private JmhRunner(Case one) {
+    this.one = one;
+  }
+
+  /**
+   * Times each case in its number of JVMs. After each JVM, it passes on that case's result so far.
+   *
+   * @return the names of the cases that failed
+   */
+  public static List<String> run(
+      List<Case> cases, ToIntFunction<Case> forks, Consumer<Result> results) throws IOException {
+    List<String> failed = new ArrayList<>();
+    List<JmhRunner> left = new ArrayList<>(cases.stream().map(JmhRunner::new).toList());
+    while (!left.isEmpty()) {
+      for (JmhRunner runner : left) {
+        Path log = Files.createTempFile("jmh", ".log");
+        try {
+          results.accept(runner.fork(log));
+          Files.delete(log);
+        } catch (RunnerException e) {
+          System.err.println(runner.one.name() + " failed; see " + log);
+          failed.add(runner.one.name());
+        }
       }
+      left.removeIf(
+          runner ->
+              failed.contains(runner.one.name())
+                  || runner.forks.size() >= forks.applyAsInt(runner.one));
     }
-    System.err.println("JMH is timing " + cases.size() + " cases; its log is " + facts + ".log");
-    Map<String, Double> times = new HashMap<>();
-    for (RunResult run : new Runner(options.build()).run()) {
-      String name = run.getParams().getParam(run.getParams().getParamsKeys().iterator().next());
-      times.put(
-          name,
-          run.getPrimaryResult().getStatistics().getPercentile(50)
-              / (double) Suites.named(name).operations());
+    return failed;
+  }
+
+  /** Runs one more JVM, and returns the median over the JVMs of the median of their iterations. */
+  private Result fork(Path log) throws IOException, RunnerException {
+    Path file = Path.of(log + ".notes");
+    Options options =
+        new OptionsBuilder()
+            .include(CaseBenchmark.class.getName())
+            .param("name", one.name())
+            .param("notes", notes == null ? file.toString() : "")
+            .mode(one.slow() ? Mode.SingleShotTime : Mode.AverageTime)
+            .timeUnit(TimeUnit.NANOSECONDS)
+            .warmupIterations(one.operations() >= SELF_WARMING ? 0 : one.slow() ? 1 : 2)
+            .warmupTime(ITERATION)
+            .measurementIterations(one.slow() ? 1 : ITERATIONS)
+            .measurementTime(ITERATION)
+            .forks(1)
+            .jvmArgs(flags())
+            .shouldFailOnError(true)
+            .output(log.toString())
+            .build();
+    forks.add(
+        new Runner(options).runSingle().getPrimaryResult().getStatistics().getPercentile(50)
+            / (double) one.operations());
+    if (notes == null) {
+      notes = Result.parse(Files.readString(file));
+      Files.delete(file);
     }
-    Map<String, Result> results = new LinkedHashMap<>(); // every fork of a case wrote a line
-    for (String line : Files.readAllLines(facts)) {
-      String[] fields = line.split("\t", -1);
-      results.put(
-          fields[0],
-          new Result(
-              fields[0],
-              Objects.requireNonNull(times.get(fields[0])),
-              Long.parseLong(fields[1]),
-              fields[2]));
+    return new Result(
+        one.name(),
+        Result.median(forks.stream().mapToDouble(nanos -> nanos)),
+        forks.size() == 1
+            ? ""
+            : forks.stream().map(Report::number).collect(Collectors.joining(" / ")),
+        notes.garbage(),
+        notes.space(),
+        notes.facts());
+  }
+
+  private String[] flags() {
+    if (!one.name().contains("Chronicle")) {
+      return new String[0];
     }
-    Files.delete(facts);
-    Files.delete(Path.of(facts + ".log"));
-    return List.copyOf(results.values());
+    return Stream.concat(
+            Stream.of("-Dchronicle.analytics.disable=true"),
+            CHRONICLE_OPENS.stream().map(opened -> "--add-opens=" + opened + "=ALL-UNNAMED"))
+        .toArray(String[]::new);
   }
 }

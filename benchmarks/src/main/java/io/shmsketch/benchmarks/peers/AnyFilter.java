@@ -2,6 +2,7 @@ package io.shmsketch.benchmarks.peers;
 
 import com.google.common.hash.Funnels;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.benchmarks.report.Report;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Settings;
@@ -12,7 +13,6 @@ import io.shmsketch.membership.RemovableFilter;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
@@ -25,42 +25,30 @@ import org.jspecify.annotations.Nullable;
  * A filter of any library, as the operations that are timed. Each factory returns an empty one.
  *
  * @param remove does nothing if the filter cannot remove
- * @param bits its size
  * @param sketch the filter itself if it is this library's, which is then in the file {@link #FILE}
  */
 public record AnyFilter(
     LongConsumer add,
     LongPredicate contains,
     LongConsumer remove,
-    long bits,
     @Nullable MembershipFilter sketch) {
   /** The name, in {@link Scratch}, of this library's filter. */
   public static final String FILE = "filter";
 
-  private static final int PROBES = 4_000_000;
+  private static final int PROBES = 1_000_000;
 
-  AnyFilter(LongConsumer add, LongPredicate contains, long bits) {
-    this(add, contains, key -> {}, bits, null);
-  }
-
-  public static AnyFilter bloom(int capacity) throws IOException {
-    return bloom(BloomFilter.spec(capacity, Settings.FPP));
+  AnyFilter(LongConsumer add, LongPredicate contains) {
+    this(add, contains, key -> {}, null);
   }
 
   public static AnyFilter bloom(SketchSpec<BloomFilter> spec) throws IOException {
     BloomFilter filter = Scratch.mapped(FILE, spec);
-    return new AnyFilter(
-        filter::add, filter::mightContain, key -> {}, Byte.SIZE * filter.sizeInBytes(), filter);
+    return new AnyFilter(filter::add, filter::mightContain, key -> {}, filter);
   }
 
   public static AnyFilter removable(SketchSpec<? extends RemovableFilter> spec) throws IOException {
     RemovableFilter filter = Scratch.mapped(FILE, spec);
-    return new AnyFilter(
-        filter::add,
-        filter::mightContain,
-        filter::remove,
-        Byte.SIZE * filter.sizeInBytes(),
-        filter);
+    return new AnyFilter(filter::add, filter::mightContain, filter::remove, filter);
   }
 
   /** Calls the constructor, since FastFilter's public factories build only full filters. */
@@ -69,8 +57,7 @@ public record AnyFilter(
     Constructor<?> constructor = type.getDeclaredConstructors()[0];
     constructor.setAccessible(true);
     Filter filter = (Filter) constructor.newInstance(arguments);
-    return new AnyFilter(
-        filter::add, filter::mayContain, filter::remove, filter.getBitCount(), null);
+    return new AnyFilter(filter::add, filter::mayContain, filter::remove, null);
   }
 
   public static AnyFilter fastFilterCuckoo(int capacity) {
@@ -83,19 +70,13 @@ public record AnyFilter(
             // It gives up on a few keys near 95%. That only makes it faster.
           }
         },
-        filter::mayContain,
-        filter.getBitCount());
+        filter::mayContain);
   }
 
   public static AnyFilter guava(int capacity) {
     var filter =
         com.google.common.hash.BloomFilter.create(Funnels.longFunnel(), capacity, Settings.FPP);
-    return new AnyFilter(filter::put, filter::mightContain, Byte.SIZE * filter.serializedSize());
-  }
-
-  public static AnyFilter spark(int capacity) {
-    var filter = org.apache.spark.util.sketch.BloomFilter.create(capacity, Settings.FPP);
-    return new AnyFilter(filter::putLong, filter::mightContainLong, filter.bitSize());
+    return new AnyFilter(filter::put, filter::mightContain);
   }
 
   public MembershipFilter ours() {
@@ -117,13 +98,9 @@ public record AnyFilter(
     return this;
   }
 
-  /** Measures the accuracy and space of a filter that holds {@code count} keys. */
-  public String facts(int count) {
+  /** Measures how often a filter claims to hold keys that no case adds. */
+  public static String falsePositives(LongPredicate contains) {
     long positives = LongStream.range(-PROBES, 0).map(Keys::key).filter(contains).count();
-    return String.format(
-        Locale.ROOT,
-        "%.3f%% false positives, %.1f bits per key",
-        100.0 * positives / PROBES,
-        (double) bits / count);
+    return Report.number(100.0 * positives / PROBES) + "% false positives";
   }
 }

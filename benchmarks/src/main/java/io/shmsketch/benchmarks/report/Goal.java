@@ -1,36 +1,54 @@
 package io.shmsketch.benchmarks.report;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
- * How fast one result should be, in terms of another.
+ * How good one result should be, in terms of another.
  *
  * @param ours the name of this library's result
  * @param peer the name of the result that it is held against
  * @param ratio how many times as fast it should be; below 1, it may be that much slower
- * @param floor the name of the result for its bare memory accesses, which need not exist
+ * @param ofSpace whether the ratio says how many times as small it should be instead
  */
-public record Goal(String ours, String peer, double ratio, String floor) {
-  /** What follows a case's name in the name of its floor. */
-  public static final String FLOOR = ": floor";
+public record Goal(String ours, String peer, double ratio, boolean ofSpace) {
+  /** What a case's name contains if its sketch has a single writer. */
+  public static final String SINGLE_WRITER = ", single writer";
 
   public Goal(String ours, String peer, double ratio) {
-    this(ours, peer, ratio, ours + FLOOR);
+    this(ours, peer, ratio, false);
+  }
+
+  /** Returns the name of our result in shared mode, which may be {@link #ours} itself. */
+  public String shared() {
+    return ours.replace(SINGLE_WRITER, "");
+  }
+
+  /** Returns the measured ratio, if both results are there. */
+  Optional<Double> measuredIn(Map<String, Result> results) {
+    Result mine = results.get(ours);
+    Result theirs = results.get(peer);
+    if (mine == null || theirs == null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        ofSpace ? (double) theirs.space() / (double) mine.space() : theirs.value() / mine.value());
   }
 
   /** Returns our result's name, without the title of its table. */
   String name() {
     List<String> place = Result.placeOf(ours);
-    return place.size() == 1 ? ours : place.get(1) + ", " + place.get(2);
+    return (place.size() == 1 ? ours : place.get(1)) + (ofSpace ? " (space)" : "");
   }
 
-  /** Returns what follows the colon in the peer's result, or else the best name that it has. */
+  /** Returns a short name for the peer, which says so if a batch is held against single calls. */
   String peerName() {
     List<String> place = Result.placeOf(peer);
     if (place.size() > 1) {
-      return place.get(1).replaceFirst(" .*", "");
+      return place.get(1).equals(name()) ? place.get(2) : place.get(1).replaceFirst(",.*", "");
     }
-    String library = peer.substring(peer.indexOf(':') + 1).strip();
-    return peer.startsWith("Round trip") ? library + " round trip" : library;
+    return peer.substring(peer.indexOf(':') + 1).strip()
+        + (ours.contains("batch") && !peer.contains("batch") ? ", single calls" : "");
   }
 }

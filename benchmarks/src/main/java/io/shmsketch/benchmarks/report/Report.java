@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** Turns saved results into the tables of {@code docs/benchmarks.md}, and its chart. */
 public final class Report {
-  private static final String MARKER = "<!-- MixedUse below is written by benchmarks/run. -->\n";
+  private static final String MARKER = "<!-- Everything below is written by benchmarks/run. -->\n";
 
   private final List<Goal> goals;
 
@@ -41,13 +41,17 @@ public final class Report {
         results.stream().collect(Collectors.toMap(Result::name, result -> result));
     List<String> lines = new ArrayList<>();
     for (Goal goal : goals) {
-      ratio(run, goal.ours(), goal)
+      goal.measuredIn(run)
           .ifPresent(
               ratio ->
                   lines.add(
-                      "%s: %s times as fast as %s (goal %s)"
+                      "%s: %s times as %s as %s (goal %s)"
                           .formatted(
-                              goal.name(), number(ratio), goal.peerName(), number(goal.ratio()))));
+                              goal.name(),
+                              number(ratio),
+                              goal.ofSpace() ? "small" : "fast",
+                              goal.peerName(),
+                              number(goal.ratio()))));
     }
     return lines;
   }
@@ -79,7 +83,7 @@ public final class Report {
       Function<Double, String> marked =
           r -> (r < goal.ratio() ? "**%s**" : "%s").formatted(number(r));
       String measured = eachRun(run -> ratio(run, goal.ours(), goal).map(marked));
-      String floor = eachRun(run -> ratio(run, goal.floor(), goal).map(Report::number));
+      String floor = eachRun(run -> ratio(run, goal.shared(), goal).map(Report::number));
       table.append(
           row(List.of(goal.name(), goal.peerName(), number(goal.ratio()), measured, floor)));
     }
@@ -100,7 +104,7 @@ public final class Report {
             .sorted()
             .toList()) {
       List<Result> all = results().filter(result -> result.name().equals(name)).toList();
-      long bytes = all.stream().mapToLong(Result::bytes).max().orElseThrow();
+      long bytes = all.stream().mapToLong(Result::garbage).max().orElseThrow();
       table.append(
           row(
               List.of(
@@ -169,6 +173,12 @@ public final class Report {
     return ours == null || peer == null
         ? Optional.empty()
         : Optional.of(peer.value() / ours.value());
+  }
+
+  /** Returns a size in the unit that suits it, or nothing for 0. */
+  public static String bytes(long bytes) {
+    double size = (double) bytes;
+    return bytes == 0 ? "" : size < 1e6 ? number(size / 1e3) + " kB" : number(size / 1e6) + " MB";
   }
 
   /** Rounds a figure to the digits that are worth printing. */

@@ -15,14 +15,17 @@ import java.util.stream.DoubleStream;
  * partial run replaces only its own rows.
  *
  * @param value nanoseconds per operation, unless its table says otherwise
- * @param bytes allocated per operation, or -1 if that was not measured
+ * @param forks the value in each JVM, if there were several
+ * @param garbage the bytes allocated per operation
+ * @param space the bytes that the structure takes, or 0 if that was not measured
  * @param facts a note to print beside it, such as the accuracy
  */
-public record Result(String name, double value, long bytes, String facts) {
+public record Result(
+    String name, double value, String forks, long garbage, long space, String facts) {
   private static final String SEPARATOR = " | ";
 
   public Result(String name, double value, String facts) {
-    this(name, value, -1, facts);
+    this(name, value, "", 0, 0, facts);
   }
 
   /** Returns a result that is a cell of a table of its own. */
@@ -46,21 +49,26 @@ public record Result(String name, double value, long bytes, String facts) {
   /** Returns the middle one of several timings, which is the figure that gets reported. */
   public static double median(DoubleStream values) {
     double[] sorted = values.sorted().toArray();
-    return sorted[sorted.length / 2];
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 
   public static Result parse(String line) {
     String[] fields = line.split("\t", -1);
     return new Result(
-        fields[0], Double.parseDouble(fields[1]), Long.parseLong(fields[2]), fields[3]);
+        fields[0],
+        Double.parseDouble(fields[1]),
+        fields[2],
+        Long.parseLong(fields[3]),
+        Long.parseLong(fields[4]),
+        fields[5]);
   }
 
   public String line() {
-    return name + "\t" + value + "\t" + bytes + "\t" + facts;
+    return name + "\t" + value + "\t" + forks + "\t" + garbage + "\t" + space + "\t" + facts;
   }
 
   public static Path file(Path directory, int javaVersion) {
-    return directory.resolve("java" + javaVersion + ".tsv");
+    return directory.resolve("java-" + javaVersion + ".tsv");
   }
 
   static Map<String, Result> load(Path file) throws IOException {

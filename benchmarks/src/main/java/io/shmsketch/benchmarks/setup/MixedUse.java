@@ -1,21 +1,28 @@
 package io.shmsketch.benchmarks.setup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shmsketch.KeyBatch;
+import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
-import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.DistinctCounter;
-import io.shmsketch.crash.Samples;
+import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactSet;
+import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.FrequencySketch;
+import io.shmsketch.frequency.RangeCounter;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.DedupFilter;
 import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.membership.RemovableFilter;
-import java.io.IOException;
+import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.quantile.DistributionSketch;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.LongStream;
-import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Uses the whole library before something is timed. The JVM compiles a method for the callers and
@@ -23,53 +30,115 @@ import org.agrona.concurrent.UnsafeBuffer;
  * only one of them. This takes that advantage away.
  */
 public final class MixedUse {
+  /** The JVM starts to record a method's types and branches after about 200 calls. */
+  private static final int TURNS = 400;
+
+  private static final int BATCH = 16;
+
+  private final boolean[] answers = new boolean[BATCH];
+  private final long[] longs = new long[BATCH];
+  private final KeyBatch batch = new KeyBatch();
+  private final ByteBuffer buffer = ByteBuffer.allocateDirect(12);
+  private long number;
+  private String text = "";
+  private byte[] bytes = {};
+
   private MixedUse() {}
 
   /**
-   * Uses every structure, several shapes, mapped and direct memory, and each type of key, by turns.
+   * Uses every type in both writer modes, several shapes, mapped and direct memory, and each form
+   * of key, by turns. It then releases {@link Scratch}.
    */
-  public static void exercise() throws IOException {
+  public static void exercise() throws Exception {
+    int capacity = 8 * TURNS;
     List<Sketch> sketches = new ArrayList<>();
-    for (SketchSpec<?> spec : Samples.specs()) {
-      sketches.add(Scratch.mapped(spec));
+    for (SketchType<?> type : SketchType.all()) {
+      sketches.add(Scratch.mapped(type.example(capacity)));
+      sketches.add(Scratch.mapped(type.example(capacity).singleWriter()));
     }
-    sketches.add(BloomFilter.spec(Samples.CAPACITY, 1e-3).allocateDirect());
-    sketches.add(BloomFilter.spec(Samples.CAPACITY, 1e-9).withSeed(1).allocateDirect());
-    ByteBuffer buffer = ByteBuffer.allocateDirect(Long.BYTES);
-    DirectBuffer agrona = new UnsafeBuffer(buffer);
-    byte[] array = new byte[Long.BYTES];
-    boolean[] answers = new boolean[16];
-    // Each turn adds two keys, and no filter may fill up.
-    for (int key = 0; key < Samples.CAPACITY / 2 - answers.length; key++) {
-      buffer.putShort(0, (short) key);
-      for (Sketch sketch : sketches) {
-        if (key % answers.length == 0) {
-          long[] keys = LongStream.range(key, key + answers.length).toArray();
-          Samples.add(sketch, key, key + answers.length);
-          if (sketch instanceof MembershipFilter filter) {
-            filter.mightContainEach(keys, answers);
-          }
-        }
-        if (sketch instanceof MembershipFilter filter) {
-          answers[0] =
-              filter.mightContain(key)
-                  ^ filter.mightContain("key " + key)
-                  ^ filter.mightContain(array)
-                  ^ filter.mightContain(buffer)
-                  ^ filter.mightContain(agrona);
-        }
-        if (sketch instanceof DedupFilter filter) {
-          filter.add(-key);
-        } else if (sketch instanceof RemovableFilter filter) {
-          filter.add(-key);
-          filter.remove(-key);
-        } else if (sketch instanceof FrequencySketch counts) {
-          counts.add(key);
-          counts.add(buffer, counts.estimate(key) & 1);
-        } else if (sketch instanceof DistinctCounter distinct) {
-          distinct.add(key);
-          distinct.add(agrona);
-        }
+    sketches.add(BloomFilter.spec(capacity, 1e-3).allocateDirect());
+    sketches.add(BloomFilter.spec(capacity, 1e-9).withSeed(1).allocateDirect());
+    sketches.add(Scratch.mapped(ExactSet.spec(capacity, Duration.ofHours(1))));
+    MixedUse use = new MixedUse();
+    for (int turn = 0; turn < TURNS; turn++) {
+      use.nextKeys(turn);
+      sketches.forEach(use::singleKeys);
+      if (turn % BATCH == BATCH - 1) {
+        sketches.forEach(use::batches);
+      }
+    }
+    Scratch.release();
+  }
+
+  private void nextKeys(int turn) {
+    number = turn;
+    text = turn % 8 == 0 ? Texts.notAscii(turn) : Texts.id(turn);
+    bytes = Integer.toString(turn).getBytes(UTF_8);
+    buffer.putInt(0, turn);
+    if (turn % BATCH == 0) {
+      batch.clear();
+    }
+    batch.add(text);
+    longs[turn % BATCH] = turn;
+  }
+
+  private void singleKeys(Sketch sketch) {
+    if (sketch instanceof MembershipFilter filter) {
+      answers[0] =
+          filter.mightContain(number / 2)
+              ^ filter.mightContain(text)
+              ^ filter.mightContain(bytes)
+              ^ filter.mightContain(buffer);
+    }
+    if (sketch instanceof DedupFilter filter) {
+      answers[0] = filter.add(number) ^ filter.add(text) ^ filter.add(bytes);
+    } else if (sketch instanceof RemovableFilter filter) {
+      filter.add(number);
+      filter.add(text);
+      filter.remove(text);
+    } else if (sketch instanceof RangeCounter counter) {
+      counter.add(number);
+    } else if (sketch instanceof FrequencySketch counts) {
+      counts.add(number % BATCH);
+      counts.add(text);
+      counts.add(buffer, 1 + (counts.estimate(number) & counts.estimate(bytes) & 1));
+    } else if (sketch instanceof DistinctCounter distinct) {
+      distinct.add(number);
+      distinct.add(text);
+      distinct.add(bytes);
+    } else if (sketch instanceof SkipListSet set) {
+      set.put(number / 2, set.score(text) > 0 ? 1 : (double) number);
+    } else if (sketch instanceof ExactSet set) {
+      answers[0] =
+          set.add(number / 2)
+              ^ set.add(text)
+              ^ set.add(bytes)
+              ^ set.contains(buffer)
+              ^ set.contains(text);
+    } else if (sketch instanceof CounterMap map) {
+      map.addAndGet(text, map.addAndGet(number / 2, 1) + map.get(bytes));
+    } else if (sketch instanceof RateLimiter limiter) {
+      answers[0] = limiter.tryAcquire(number / 2) ^ limiter.tryAcquire(text);
+    } else if (sketch instanceof DistributionSketch distribution) {
+      distribution.record(number);
+      distribution.record((double) number / 3);
+    } else if (sketch instanceof SketchMap<?> map) {
+      singleKeys(map.getOrCreate(number % BATCH));
+      answers[0] = map.get(text) == null;
+    } else {
+      throw new IllegalStateException("no use is made of " + sketch.spec().typeName());
+    }
+  }
+
+  private void batches(Sketch sketch) {
+    if (sketch instanceof MembershipFilter filter) {
+      filter.mightContainEach(longs, answers);
+      filter.mightContainEach(batch, answers);
+    }
+    if (sketch instanceof KeySink sink) {
+      sink.addAll(longs);
+      if (!(sketch instanceof RangeCounter)) {
+        sink.addAll(batch);
       }
     }
   }

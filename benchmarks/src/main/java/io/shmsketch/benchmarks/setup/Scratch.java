@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +66,13 @@ public final class Scratch {
             channel.write(
                 zeros.clear().limit((int) Math.min(zeros.capacity(), channel.size() - at)), at);
       }
+    }
+  }
+
+  /** Returns the length of all the files. */
+  public static long bytes() throws IOException {
+    try (Stream<Path> files = Files.walk(file(""))) {
+      return files.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).sum();
     }
   }
 

@@ -2,11 +2,8 @@ package io.shmsketch.benchmarks.suites;
 
 import static io.shmsketch.benchmarks.setup.Settings.FPP;
 import static io.shmsketch.benchmarks.setup.Size.IN_CACHE;
-import static io.shmsketch.benchmarks.setup.Size.OUT_OF_CACHE;
 
-import io.shmsketch.Sketch;
 import io.shmsketch.benchmarks.peers.AnyFilter;
-import io.shmsketch.benchmarks.peers.DataSketches;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Size;
@@ -24,39 +21,33 @@ import org.fastfilter.bloom.BlockedBloom;
 final class BloomSuite extends FilterSuite {
   BloomSuite() {
     for (Size size : Size.values()) {
-      timeAddsAndLookups(size, "", AnyFilter::bloom);
+      boolean small = size == IN_CACHE;
+      String lookup = size.row("Bloom lookup");
+      String add = size.row("Bloom add");
+      Maker shared = n -> AnyFilter.bloom(BloomFilter.spec(n, FPP));
+      timeLookups(lookup, size, shared);
+      timeBatchLookups(size.row("Bloom batch lookup"), size, shared);
+      for (String mode : MODES) {
+        Maker ours = n -> AnyFilter.bloom(in(mode, BloomFilter.spec(n, FPP)));
+        timeAdds(size.row("Bloom add" + mode), size, ours);
+        time(
+            size.row("Bloom batch add" + mode),
+            () -> Loop.batch(newKeys(size), ours.make(size.keys()).ours()::addAll));
+      }
       timeAddsAndLookups(
           size, ": FastFilter", n -> AnyFilter.fastFilter(BlockedBloom.class, n, 11));
       timeAddsAndLookups(size, ": Guava", AnyFilter::guava);
-      timeAddsAndLookups(size, ": Spark", AnyFilter::spark);
-      timeAddsAndLookups(size, ": DataSketches", n -> DataSketches.bloom(n, FPP));
-      time(
-          size.row("Bloom batch add"),
-          () -> Loop.batch(newKeys(size), AnyFilter.bloom(size.keys()).ours()::addAll));
-      timeBatchLookups(size.row("Bloom batch lookup"), size, AnyFilter::bloom);
 
-      Maker alone = n -> AnyFilter.bloom(BloomFilter.spec(n, FPP).singleWriter());
-      timeAdds(size.row("Bloom add" + ALONE), size, alone);
-      time(
-          size.row("Bloom batch add" + ALONE),
-          () -> Loop.batch(newKeys(size), alone.make(size.keys()).ours()::addAll));
-
-      String add = size.row("Bloom add");
-      String lookup = size.row("Bloom lookup");
-      goalAgainst("DataSketches", lookup, size == IN_CACHE ? 4 : 2);
-      goalAgainst("DataSketches", add, 2);
-      goalAgainst("Guava", add, 5);
-      goalAgainst("FastFilter", lookup, size == IN_CACHE ? 1.4 : 0.85);
-      goal(size.row("Bloom add" + ALONE), add + ": FastFilter", size == IN_CACHE ? 0.75 : 0.9);
+      goalAgainst("FastFilter", lookup, small ? 1.4 : 0.85);
       goal(size.row("Bloom batch lookup"), lookup + ": FastFilter", 2);
-      goal(add, REDIS_ROUND_TRIP, 100);
+      goalAgainst("FastFilter", size.row("Bloom add" + ALONE), small ? 0.75 : 0.9);
+      if (!small) {
+        goal(size.row("Bloom batch add" + ALONE), add + ": FastFilter", 2);
+      }
+      // These are the ratios that release 1 published, to two digits and rounded down.
+      goalAgainst("Guava", lookup, small ? 10 : 4.6);
+      goalAgainst("Guava", add, small ? 12 : 5.5);
     }
-    goalAgainst("Guava", IN_CACHE.row("Bloom lookup"), 8);
-    goal(
-        OUT_OF_CACHE.row("Bloom batch add" + ALONE),
-        OUT_OF_CACHE.row("Bloom add") + ": FastFilter",
-        2);
-
     // Out of cache a batch beats a plain loop, which is then no floor.
     floor(
         IN_CACHE.row("Bloom batch lookup"),
@@ -76,7 +67,7 @@ final class BloomSuite extends FilterSuite {
   }
 
   private void timeOtherShapes() {
-    for (String rate : List.of("1e-3", "1e-6", "1e-9")) {
+    for (String rate : List.of("1e-3", "1e-9")) {
       double fpp = Double.parseDouble(rate);
       time(
           "Shape: Bloom lookup at " + rate,
@@ -85,12 +76,6 @@ final class BloomSuite extends FilterSuite {
           "Shape: Bloom add at " + rate,
           () -> Loop.testing(newKeys(IN_CACHE), emptyBloom(fpp)::add));
     }
-    time(
-        "Shape: Bloom lookup in direct memory",
-        () -> {
-          BloomFilter filter = Sketch.fromBytes(fullBloom(FPP).toByteArray(), BloomFilter.class);
-          return Loop.testing(halfHits(IN_CACHE), filter::mightContain);
-        });
     time(
         "Shape: growing Bloom lookup, 5 layers",
         () -> {

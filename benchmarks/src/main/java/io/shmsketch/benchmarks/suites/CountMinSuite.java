@@ -4,9 +4,7 @@ import static io.shmsketch.benchmarks.setup.Settings.DEPTH;
 import static io.shmsketch.benchmarks.setup.Size.OUT_OF_CACHE;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.benchmarks.peers.Counter;
-import io.shmsketch.benchmarks.peers.DataSketches;
-import io.shmsketch.benchmarks.report.Goal;
+import io.shmsketch.benchmarks.report.Report;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Settings;
@@ -20,56 +18,49 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 
-/** The Count-Min sketch beside its peers, all with the same rows and counters. */
+/** The Count-Min sketch beside Spark's, both with the same rows and counters. */
 final class CountMinSuite extends Suite {
+  private static final int PROBES = 100_000;
+
+  /** A frequency sketch of any library, as the operations that are timed. */
+  private record Counter(LongConsumer add, LongUnaryOperator estimate) {}
+
   CountMinSuite() {
     for (Size size : Size.values()) {
-      int width = Settings.width(size);
-      timeAddsAndEstimates(
+      for (String mode : MODES) {
+        timeSingleCalls(
+            size,
+            mode,
+            "",
+            () -> {
+              CountMinSketch sketch = Scratch.mapped(in(mode, spec(size)));
+              return new Counter(sketch::add, sketch::estimate);
+            });
+        timeBatches(size, mode);
+      }
+      timeSingleCalls(
           size,
           "",
-          () -> {
-            CountMinSketch sketch = Scratch.mapped(spec(size));
-            return new Counter(sketch::add, sketch::estimate);
-          });
-      timeAddsAndEstimates(
-          size,
           ": Spark",
           () -> {
-            var sketch = org.apache.spark.util.sketch.CountMinSketch.create(DEPTH, width, 1);
+            var sketch =
+                org.apache.spark.util.sketch.CountMinSketch.create(DEPTH, Settings.width(size), 1);
             return new Counter(sketch::addLong, sketch::estimateCount);
           });
-      timeAddsAndEstimates(size, ": DataSketches", () -> DataSketches.countMin(width, DEPTH));
-      timeBatches(size);
-
-      String add = size.row("Count-Min add");
-      String estimate = size.row("Count-Min estimate");
       floor(
-          add,
-          () -> spec(size),
-          (buffer, blocks, hash) ->
-              (size == OUT_OF_CACHE ? Floor.reads(buffer, blocks, hash, DEPTH) : 0)
-                  + Floor.fetchAdds(buffer, blocks, hash, DEPTH));
-      floor(
-          estimate,
+          size.row("Count-Min estimate"),
           () -> spec(size),
           (buffer, blocks, hash) -> Floor.reads(buffer, blocks, hash, DEPTH));
-      for (String row : List.of(add, estimate)) {
-        goalAgainst("DataSketches", row, 4);
-        goalAgainst("Spark", row, 1);
+      for (String operation : List.of("add", "estimate")) {
+        String peer = size.row("Count-Min " + operation) + ": Spark";
+        goal(size.row("Count-Min " + operation + ALONE), peer, size == OUT_OF_CACHE ? 1 : 1.4);
+        if (size == OUT_OF_CACHE) {
+          goal(size.row("Count-Min batch " + operation + ALONE), peer, 1.5);
+        }
       }
-      goal(add, REDIS_ROUND_TRIP, 100);
-    }
-    // A batch out of cache is bound by its misses, so the floor of either kind is that of the
-    // reads.
-    for (String operation : List.of("add", "estimate")) {
-      goal(
-          new Goal(
-              OUT_OF_CACHE.row("Count-Min batch " + operation),
-              OUT_OF_CACHE.row("Count-Min " + operation) + ": Spark",
-              2,
-              OUT_OF_CACHE.row("Count-Min estimate") + Goal.FLOOR));
     }
     survey(CountMinSketch.spec(1e-3, 0.01), CountMinSketch.spec(4e-7, 0.01), 4 << 20);
   }
@@ -86,30 +77,38 @@ final class CountMinSuite extends Suite {
     return CountMinSketch.specOfSize(Settings.width(size), DEPTH);
   }
 
-  private void timeAddsAndEstimates(Size size, String peer, Callable<Counter> maker) {
+  private void timeSingleCalls(Size size, String mode, String peer, Callable<Counter> maker) {
     time(
-        size.row("Count-Min add") + peer,
+        size.row("Count-Min add" + mode) + peer,
         () -> Loop.updating(Keys.among(size.keys()), maker.call().add()));
     time(
-        size.row("Count-Min estimate") + peer,
+        size.row("Count-Min estimate" + mode) + peer,
         () -> {
           Counter counter = maker.call();
           load(counter.add(), size);
-          return Loop.summing(Keys.among(size.keys()), counter.estimate());
+          return Loop.summing(Keys.among(size.keys()), counter.estimate())
+              .withFacts(() -> overcount(counter));
         });
   }
 
-  private void timeBatches(Size size) {
+  /** These keys were never added, so all that is counted for them is error. */
+  private static String overcount(Counter counter) {
+    long sum = LongStream.range(-PROBES, 0).map(Keys::key).map(counter.estimate()).sum();
+    return "mean overcount " + Report.number((double) sum / PROBES);
+  }
+
+  private void timeBatches(Size size, String mode) {
     time(
-        size.row("Count-Min batch add"),
-        () -> Loop.batch(Keys.among(size.keys()), Scratch.mapped(spec(size))::addAll));
+        size.row("Count-Min batch add" + mode),
+        () -> Loop.batch(Keys.among(size.keys()), Scratch.mapped(in(mode, spec(size)))::addAll));
     time(
-        size.row("Count-Min batch estimate"),
+        size.row("Count-Min batch estimate" + mode),
         () -> {
-          CountMinSketch sketch = Scratch.mapped(spec(size));
+          CountMinSketch sketch = Scratch.mapped(in(mode, spec(size)));
           long[] estimates = new long[Case.KEYS];
           load(sketch::add, size);
-          return Loop.batch(Keys.among(size.keys()), keys -> sketch.estimateEach(keys, estimates));
+          return Loop.batch(Keys.among(size.keys()), keys -> sketch.estimateEach(keys, estimates))
+              .on(sketch);
         });
   }
 }

@@ -28,7 +28,6 @@ final class CuckooSuite extends FilterSuite {
       goalAgainst("FastFilter", lookup, 1);
       goal(size.row("Cuckoo batch lookup"), lookup + ": FastFilter", 1.5);
       goal(size.row("Cuckoo add" + ALONE), add + ": FastFilter", 1.5);
-      goal(add, REDIS_ROUND_TRIP, 100);
     }
     survey(CuckooFilter.spec(Specimen.SMALL), CuckooFilter.spec(64 << 20), 32 << 20);
   }

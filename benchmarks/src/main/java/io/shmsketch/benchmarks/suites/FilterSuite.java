@@ -18,9 +18,6 @@ import java.util.function.LongConsumer;
  * capacity. Lookups are in a full one, and half of them hit.
  */
 abstract class FilterSuite extends Suite {
-  /** What the name of an operation ends with when the filter has a single writer. */
-  static final String ALONE = ", single writer";
-
   /** Makes an empty filter. */
   interface Maker {
     AnyFilter make(int capacity) throws IOException, ReflectiveOperationException;
@@ -47,7 +44,7 @@ abstract class FilterSuite extends Suite {
         () -> {
           AnyFilter filter = maker.make(size.keys()).filled(size.keys());
           return Loop.testing(halfHits(size), filter.contains())
-              .withFacts(() -> filter.facts(size.keys()));
+              .withFacts(() -> AnyFilter.falsePositives(filter.contains()));
         });
   }
 
@@ -57,7 +54,8 @@ abstract class FilterSuite extends Suite {
         () -> {
           MembershipFilter filter = maker.make(size.keys()).filled(size.keys()).ours();
           boolean[] answers = new boolean[Case.KEYS];
-          return Loop.batch(halfHits(size), keys -> filter.mightContainEach(keys, answers));
+          return Loop.batch(halfHits(size), keys -> filter.mightContainEach(keys, answers))
+              .on(filter);
         });
   }
 
@@ -123,6 +121,11 @@ abstract class FilterSuite extends Suite {
       }
       return 0;
     }
+
+    @Override
+    public Object subject() {
+      return filter;
+    }
   }
 
   /** Fills an empty filter in each run. */
@@ -149,6 +152,11 @@ abstract class FilterSuite extends Suite {
         add.accept(Keys.key(number));
       }
       return 0;
+    }
+
+    @Override
+    public Object subject() {
+      return filter;
     }
   }
 }

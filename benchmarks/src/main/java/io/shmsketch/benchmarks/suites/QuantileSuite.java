@@ -38,7 +38,6 @@ final class QuantileSuite extends Suite {
   private static final int DIGITS = 2;
   private static final long HOUR_IN_NANOS = Duration.ofHours(1).toNanos();
   private static final String ONE = "Quantile record";
-  private static final String ALONE = "Quantile record, single writer";
   private static final String TWO = "Quantile record, two writers";
 
   QuantileSuite() {
@@ -46,15 +45,15 @@ final class QuantileSuite extends Suite {
     timeShared(": AtomicHistogram", () -> new AtomicHistogram(HOUR_IN_NANOS, DIGITS)::recordValue);
     timeShared(": Recorder", () -> new Recorder(HOUR_IN_NANOS, DIGITS)::recordValue);
     time(
-        ALONE,
+        ONE + ALONE,
         () ->
             Loop.updating(
                 latencies(), Scratch.mapped(QuantileSketch.spec(ERROR).singleWriter())::record));
     time(
-        ALONE + ": Histogram",
+        ONE + ": Histogram",
         () -> Loop.updating(latencies(), new Histogram(HOUR_IN_NANOS, DIGITS)::recordValue));
     time(
-        ALONE + ": DDSketch",
+        ONE + ": DDSketch",
         () -> {
           DDSketch sketch = ddSketch();
           return Loop.updating(latencies(), value -> sketch.accept((double) value));
@@ -89,7 +88,7 @@ final class QuantileSuite extends Suite {
               runOnce(Loop.updating(latencies(), sketch::record));
               return () -> (long) sketch.quantile(0.99);
             }));
-    goalAgainst("Histogram", ALONE, 1.4);
+    goalAgainst("Histogram", ONE + ALONE, 1.4);
     for (String ours : new String[] {ONE, TWO}) {
       goalAgainst("AtomicHistogram", ours, 2);
       goalAgainst("Recorder", ours, 2);

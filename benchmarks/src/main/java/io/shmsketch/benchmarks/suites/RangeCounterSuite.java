@@ -7,7 +7,6 @@ import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.timing.Loop;
 import io.shmsketch.benchmarks.timing.Suite;
 import io.shmsketch.frequency.RangeCounter;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 
 /** The range counter on 32-bit values, at fan-outs that trade the cost of adds against counts. */
@@ -19,11 +18,7 @@ final class RangeCounterSuite extends Suite {
           "Range add, fan-out " + fanOut,
           () -> {
             RangeCounter counter = maker.call();
-            return Loop.updating(Keys.among(IN_CACHE.keys()), key -> counter.add(key >> 32))
-                .withFacts(
-                    () ->
-                        String.format(
-                            Locale.ROOT, "%.1f MB", (double) counter.sizeInBytes() / 1e6));
+            return Loop.updating(Keys.among(IN_CACHE.keys()), key -> counter.add(key >> 32));
           });
       time(
           "Range count, fan-out " + fanOut,

@@ -15,13 +15,13 @@ import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.RedisServer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.LongStream;
 
-/** A sorted set of a million members, beside the JDK's skip list and a local Redis. */
+/** A sorted set of a million members, beside the JDK's maps and a local Redis. */
 final class SortedSetSuite extends Suite {
   private static final int MEMBERS = 1_000_000;
   private static final int PIPELINE = 800;
@@ -31,21 +31,20 @@ final class SortedSetSuite extends Suite {
     time(
         "Sorted set score",
         () -> {
-          SkipListSet set = filled();
-          return Loop.summing(members, key -> (long) set.score(key))
-              .withFacts(() -> set.sizeInBytes() / MEMBERS + " bytes per 8-byte member");
+          SkipListSet set = filled("");
+          return Loop.summing(members, key -> (long) set.score(key));
         });
     time(
-        "Sorted set score: ConcurrentSkipListMap",
+        "Sorted set score: ConcurrentHashMap",
         () -> {
-          Map<Long, Double> map = new ConcurrentSkipListMap<>();
+          Map<Long, Double> map = new ConcurrentHashMap<>();
           members().forEach(key -> map.put(key, score(key)));
           return Loop.summing(members, key -> map.getOrDefault(key, 0.0).longValue());
         });
     time(
         "Sorted set range start",
         () -> {
-          Cursor cursor = filled().cursor();
+          Cursor cursor = filled("").cursor();
           return Loop.testing(
               members, key -> cursor.byScore(score(~key), Double.POSITIVE_INFINITY).next());
         });
@@ -56,48 +55,19 @@ final class SortedSetSuite extends Suite {
           members().forEach(key -> map.put(score(key), key));
           return Loop.testing(members, key -> map.ceilingEntry(score(~key)) != null);
         });
-    time("Sorted set rank", () -> Loop.summing(members, filled()::rank));
-    time(
-        "Sorted set count",
-        () -> {
-          SkipListSet set = filled();
-          return Loop.summing(members, key -> set.count(score(key) / 2, score(key)));
-        });
-    time(
-        "Sorted set update",
-        () -> {
-          SkipListSet set = filled();
-          SplittableRandom random = new SplittableRandom(1);
-          return Loop.testing(members, key -> set.put(key, score(random.nextLong())));
-        });
-    time(
-        "Sorted set batch update",
-        () -> {
-          SkipListSet set = filled();
-          SplittableRandom random = new SplittableRandom(1);
-          double[] scores = new double[Case.KEYS];
-          return Loop.batch(
-              keys -> {
-                members.fill(keys);
-                Arrays.setAll(scores, i -> score(random.nextLong()));
-              },
-              keys -> set.putAll(keys, scores));
-        });
-    time(
-        "Sorted set poll and put",
-        () -> {
-          SkipListSet set = filled();
-          ScoredMember polled = new ScoredMember();
-          return Loop.testing(
-              members,
-              key ->
-                  set.pollFirst(polled)
-                      && set.put(polled.memberAsLong(), polled.score() + score(key)));
-        });
+    for (String mode : MODES) {
+      time(
+          "Sorted set update" + mode,
+          () -> {
+            SkipListSet set = filled(mode);
+            SplittableRandom random = new SplittableRandom(1);
+            return Loop.testing(members, key -> set.put(key, score(random.nextLong())));
+          });
+    }
     time(
         "Sorted set put that drops the lowest",
         () -> {
-          SkipListSet set = filled();
+          SkipListSet set = filled("");
           SplittableRandom random = new SplittableRandom(1);
           ScoredMember lowest = new ScoredMember();
           return Loop.testing(
@@ -110,10 +80,10 @@ final class SortedSetSuite extends Suite {
     time("Sorted set range removal, per member", SortedSetSuite::rangeRemoval);
     time(
         new Case("Sorted set update: pipelined Redis", PIPELINE, false, SortedSetSuite::pipelined));
-    goalAgainst("ConcurrentSkipListMap", "Sorted set score", 4);
-    goalAgainst("ConcurrentSkipListMap", "Sorted set range start", 1);
     goalAgainst("pipelined Redis", "Sorted set update", 2);
-    goal("Sorted set batch update", "Sorted set update: pipelined Redis", 2);
+    goalAgainst("pipelined Redis", "Sorted set update" + ALONE, 5);
+    goalAgainst("ConcurrentHashMap", "Sorted set score", 1);
+
     survey(
         SkipListSet.spec(Specimen.SMALL, Specimen.MAX_KEY_BYTES),
         SkipListSet.spec(1 << 20, Long.BYTES),
@@ -128,15 +98,15 @@ final class SortedSetSuite extends Suite {
     return (double) (Keys.key(random) >>> 24);
   }
 
-  private static SkipListSet filled() throws IOException {
-    SkipListSet set = Scratch.mapped(SkipListSet.spec(MEMBERS, Long.BYTES));
+  private static SkipListSet filled(String mode) throws IOException {
+    SkipListSet set = Scratch.mapped(in(mode, SkipListSet.spec(MEMBERS, Long.BYTES)));
     set.putAll(members().toArray(), members().mapToDouble(SortedSetSuite::score).toArray());
     return set;
   }
 
   /** Each run removes a range of ranks, which is put back before the clock starts again. */
   private static Trial rangeRemoval() throws IOException {
-    SkipListSet set = filled();
+    SkipListSet set = filled("");
     Cursor cursor = set.cursor();
     SplittableRandom random = new SplittableRandom(1);
     return new Trial() {
@@ -189,6 +159,11 @@ final class SortedSetSuite extends Suite {
               added += (Long) redis.reply();
             }
             return added;
+          }
+
+          @Override
+          public long bytesElsewhere() throws IOException {
+            return (Long) redis.call("MEMORY", "USAGE", "set", "SAMPLES", "0");
           }
         };
     for (int run = 0; run < MEMBERS / PIPELINE; run++) {

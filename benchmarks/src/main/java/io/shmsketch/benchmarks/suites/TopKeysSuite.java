@@ -1,69 +1,46 @@
 package io.shmsketch.benchmarks.suites;
 
-import io.shmsketch.benchmarks.peers.DataSketches;
-import io.shmsketch.benchmarks.report.Goal;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.benchmarks.report.Report;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
-import io.shmsketch.benchmarks.timing.Case;
-import io.shmsketch.benchmarks.timing.Floor;
 import io.shmsketch.benchmarks.timing.Loop;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.StreamSummary;
+import io.shmsketch.frequency.TopKeysSketch;
+import io.shmsketch.testkit.KeyStream;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
 
 /** Heavy hitters and Stream-Summary beside their peers, finding the top keys of a Zipf stream. */
 final class TopKeysSuite extends Suite {
   private static final int PLACES = 1000;
-  private static final int SUMMARY_BATCH = 1 << 16;
+
+  private static final int CHECKED_KEYS = 100;
+  private static final int CHECKED_STREAM = 1 << 19;
+
+  /** A sketch of any library. */
+  private record Counter(LongConsumer add, LongUnaryOperator estimate) {}
 
   TopKeysSuite() {
-    time(
-        "Heavy hitters add",
-        () -> Loop.updating(Keys.zipf(), Scratch.mapped(HeavyHitters.spec(1.0 / PLACES))::add));
-    time(
-        "Heavy hitters batch add",
-        () -> Loop.batch(Keys.zipf(), Scratch.mapped(HeavyHitters.spec(1.0 / PLACES))::addAll));
-    time(
-        "Heavy hitters add: DataSketches",
-        () -> Loop.updating(Keys.zipf(), DataSketches.frequentItems(4096)));
-    time(
-        "Heavy hitters add: stream-lib",
-        () ->
-            Loop.updating(
-                Keys.zipf(),
-                new com.clearspring.analytics.stream.StreamSummary<Long>(PLACES)::offer));
-    time(
-        "Stream-Summary add",
-        () -> Loop.updating(Keys.zipf(), Scratch.mapped(StreamSummary.spec(PLACES))::add));
-    time(
-        "Stream-Summary add, single writer",
-        () ->
-            Loop.updating(
-                Keys.zipf(), Scratch.mapped(StreamSummary.spec(PLACES).singleWriter())::add));
-    time(
-        new Case(
-            "Stream-Summary batch add",
-            SUMMARY_BATCH,
-            false,
-            () ->
-                Loop.batch(
-                    SUMMARY_BATCH,
-                    Keys.zipf(),
-                    Scratch.mapped(StreamSummary.spec(PLACES))::addAll)));
-    time(
-        "Heavy hitters add" + Goal.FLOOR,
-        () ->
-            Floor.hashing(
-                HeavyHitters.spec(1.0 / PLACES),
-                Keys.zipf(),
-                (buffer, blocks, hash) ->
-                    Floor.reads(buffer, blocks, hash, 3)
-                        + Floor.fetchAdds(buffer, blocks, hash, 3)));
-    goalAgainst("stream-lib", "Heavy hitters add", 4);
-    goal("Stream-Summary add", "Heavy hitters add: stream-lib", 0.33);
-    goal("Stream-Summary add, single writer", "Heavy hitters add: stream-lib", 1);
-    goal("Stream-Summary batch add", "Heavy hitters add: stream-lib", 1);
+    for (String mode : MODES) {
+      timeOurs("Heavy hitters", mode, () -> HeavyHitters.spec(1.0 / PLACES));
+      timeOurs("Stream-Summary", mode, () -> StreamSummary.spec(PLACES));
+    }
+    String streamLib = "Top keys add: stream-lib";
+    timeAdds(streamLib, TopKeysSuite::streamLib);
+    goal("Heavy hitters add" + ALONE, streamLib, 2);
+    goal("Heavy hitters add", streamLib, 1);
+    goal("Stream-Summary add" + ALONE, streamLib, 1);
+    goal("Stream-Summary add", streamLib, 0.33);
+
     survey(
         HeavyHitters.spec(0.01, Specimen.MAX_KEY_BYTES),
         HeavyHitters.spec(1e-5, Long.BYTES),
@@ -72,5 +49,50 @@ final class TopKeysSuite extends Suite {
         StreamSummary.spec(PLACES, Specimen.MAX_KEY_BYTES),
         StreamSummary.spec(1 << 20, Long.BYTES),
         1 << 20);
+  }
+
+  private void timeOurs(
+      String type, String mode, Supplier<SketchSpec<? extends TopKeysSketch>> spec) {
+    timeAdds(
+        type + " add" + mode,
+        () -> {
+          TopKeysSketch sketch = Scratch.mapped(in(mode, spec.get()));
+          return new Counter(sketch::add, sketch::estimate);
+        });
+    time(
+        type + " batch add" + mode,
+        () -> Loop.batch(Keys.zipf(), Scratch.mapped(in(mode, spec.get()))::addAll));
+  }
+
+  private void timeAdds(String name, Callable<Counter> maker) {
+    time(
+        name,
+        () -> Loop.updating(Keys.zipf(), maker.call().add()).withFacts(() -> error(maker.call())));
+  }
+
+  private static Counter streamLib() {
+    var sketch = new com.clearspring.analytics.stream.StreamSummary<Long>(PLACES);
+    return new Counter(
+        sketch::offer,
+        key ->
+            sketch.topK(PLACES).stream()
+                .filter(entry -> entry.getItem() == key)
+                .mapToLong(entry -> entry.getCount())
+                .sum());
+  }
+
+  /** Measures the worst error among the most frequent keys, as a share of the stream. */
+  private static String error(Counter empty) throws IOException {
+    long[] stream = new long[CHECKED_STREAM];
+    Keys.zipf().fill(stream);
+    Arrays.stream(stream).forEach(empty.add());
+    Map<Long, Long> counts = KeyStream.counts(stream);
+    long worst =
+        Keys.first(CHECKED_KEYS)
+            .map(key -> Math.abs(empty.estimate().applyAsLong(key) - counts.getOrDefault(key, 0L)))
+            .max()
+            .orElseThrow();
+    return "top %d within %s%% of the total"
+        .formatted(CHECKED_KEYS, Report.number(100.0 * (double) worst / CHECKED_STREAM));
   }
 }

@@ -33,7 +33,7 @@ final class YardstickSuite extends Suite {
         (buffer, blocks, key) -> last[0] = Floor.read(buffer, blocks, key + last[0]));
     time(
         new Case(
-            REDIS_ROUND_TRIP,
+            "Round trip: Redis",
             1,
             false,
             () -> {

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
  *
  * @param name the operation, and after a colon the peer, if it is not this library
  * @param operations how many operations one {@link Trial#run} makes
- * @param slow whether it takes so long that it is run only once after its warm-up
+ * @param slow whether it takes so long that it is timed only once in each JVM
  */
 public record Case(String name, long operations, boolean slow, Callable<Trial> setUp) {
   /** The keys of one run, unless a case says otherwise. */

@@ -2,11 +2,11 @@ package io.shmsketch.benchmarks.timing;
 
 import io.shmsketch.benchmarks.setup.Keys;
 import java.io.IOException;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
-import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.openjdk.jmh.annotations.CompilerControl;
 
@@ -15,27 +15,23 @@ import org.openjdk.jmh.annotations.CompilerControl;
  * operation.
  */
 public final class Loop implements Trial {
-  private final long[] keys;
+  private final long[] keys = new long[Case.KEYS];
   private final Keys source;
   private final ToLongFunction<long[]> body;
-  private Supplier<String> facts = () -> "";
+  private Object subject;
+  private Callable<String> facts = () -> "";
 
-  private Loop(int size, Keys source, ToLongFunction<long[]> body) {
-    this.keys = new long[size];
+  private Loop(Keys source, Object subject, ToLongFunction<long[]> body) {
     this.source = source;
+    this.subject = subject;
     this.body = body;
   }
 
   /** Passes all the keys to one call. */
   public static Loop batch(Keys source, Consumer<long[]> operation) {
-    return batch(Case.KEYS, source, operation);
-  }
-
-  /** Passes so many keys to one call. */
-  public static Loop batch(int size, Keys source, Consumer<long[]> operation) {
     return new Loop(
-        size,
         source,
+        operation,
         keys -> {
           operation.accept(keys);
           return 0;
@@ -44,32 +40,36 @@ public final class Loop implements Trial {
 
   /** Makes a call for each key. */
   public static Loop updating(Keys source, LongConsumer operation) {
-    return batch(
+    return new Loop(
         source,
+        operation,
         keys -> {
           for (long key : keys) {
             operation.accept(key);
           }
+          return 0;
         });
   }
 
   /** Makes a call for each key, and stores the answers so that none is compiled away. */
   public static Loop testing(Keys source, LongPredicate operation) {
     boolean[] answers = new boolean[Case.KEYS];
-    return batch(
+    return new Loop(
         source,
+        operation,
         keys -> {
           for (int i = 0; i < keys.length; i++) {
             answers[i] = operation.test(keys[i]);
           }
+          return 0;
         });
   }
 
   /** Makes a call for each key, and sums the answers. */
   public static Loop summing(Keys source, LongUnaryOperator operation) {
     return new Loop(
-        Case.KEYS,
         source,
+        operation,
         keys -> {
           long sum = 0;
           for (long key : keys) {
@@ -80,8 +80,14 @@ public final class Loop implements Trial {
   }
 
   /** Sets the note that is printed beside the time. */
-  public Loop withFacts(Supplier<String> facts) {
+  public Loop withFacts(Callable<String> facts) {
     this.facts = facts;
+    return this;
+  }
+
+  /** Sets the {@link #subject}, for an operation that holds more than the structure. */
+  public Loop on(Object subject) {
+    this.subject = subject;
     return this;
   }
 
@@ -98,7 +104,12 @@ public final class Loop implements Trial {
   }
 
   @Override
-  public String facts() {
-    return facts.get();
+  public String facts() throws Exception {
+    return facts.call();
+  }
+
+  @Override
+  public Object subject() {
+    return subject;
   }
 }

@@ -1,5 +1,6 @@
 package io.shmsketch.benchmarks.timing;
 
+import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.benchmarks.report.Goal;
 import io.shmsketch.benchmarks.setup.Keys;
@@ -14,8 +15,11 @@ import java.util.function.Supplier;
  * nothing there, since every JVM constructs every suite in order to find its one case.
  */
 public abstract class Suite {
-  /** The case that is the cost of asking a local Redis anything at all. */
-  protected static final String REDIS_ROUND_TRIP = "Round trip: Redis";
+  /** What the name of an operation ends with when the sketch has a single writer. */
+  protected static final String ALONE = Goal.SINGLE_WRITER;
+
+  /** The suffixes of the two writer modes. */
+  protected static final List<String> MODES = List.of("", ALONE);
 
   private final List<Case> cases = new ArrayList<>();
   private final List<Goal> goals = new ArrayList<>();
@@ -44,7 +48,7 @@ public abstract class Suite {
 
   /** Declares the {@link Floor} of a case, on a mapping as large as that case's sketch. */
   protected final void floor(String of, Supplier<SketchSpec<?>> spec, Floor.Accesses accesses) {
-    time(of + Goal.FLOOR, () -> Floor.hashing(spec.get(), Keys.among(Long.MAX_VALUE), accesses));
+    time(of + ": floor", () -> Floor.hashing(spec.get(), Keys.among(Long.MAX_VALUE), accesses));
   }
 
   /** Declares that one case should be {@code ratio} times as fast as another. */
@@ -56,9 +60,14 @@ public abstract class Suite {
     goals.add(goal);
   }
 
-  /** Declares a goal against a peer's case for the same operation. */
+  /** Declares a goal against a peer's case for the same operation, whatever our writer mode. */
   protected final void goalAgainst(String peer, String ours, double ratio) {
-    goal(ours, ours + ": " + peer, ratio);
+    goal(ours, ours.replace(ALONE, "") + ": " + peer, ratio);
+  }
+
+  /** Returns a spec in one of the {@link #MODES}. */
+  protected static <T extends Sketch> SketchSpec<T> in(String mode, SketchSpec<T> spec) {
+    return mode.isEmpty() ? spec : spec.singleWriter();
   }
 
   /** Has the survey time every method of a structure. The large one starts with so many keys. */

@@ -39,15 +39,12 @@ class ReportTest {
     Path page =
         Files.writeString(
             directory.resolve("benchmarks.md"),
-            "Method\n<!-- MixedUse below is written by benchmarks/run. -->\nstale");
+            "Method\n<!-- Everything below is written by benchmarks/run. -->\nstale");
     new Report(directory, GOALS).publish(directory);
     assertThat(Files.readString(page))
         .startsWith("Method")
         .contains(
-            "| hash4j | 2 | 3 | 6 |",
-            "| DataSketches | 2 | **1.5** | 3 |",
-            "## Sizes",
-            "| hll | 1,230 |")
+            "| hash4j | 2 | 3 |", "| DataSketches | 2 | **1.5** |", "## Sizes", "| hll | 1,230 |")
         .doesNotContain("stale");
   }
 }

@@ -4,10 +4,11 @@ import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.usage.Argument;
+import io.shmsketch.cli.usage.Usage;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /**
  * The {@code --keys} option. The text "123" and the number 123 are different keys, so a command
@@ -20,22 +21,26 @@ public final class KeysOption {
     LONG
   }
 
-  @Option(
-      names = "--keys",
-      paramLabel = "text|long",
-      description =
-          "Whether a line is text or a decimal long. A new file gets text; an existing one usually says.")
-  private @Nullable Keys keys;
+  private final Argument<Keys> keys;
+
+  public KeysOption(Usage usage) {
+    keys =
+        usage.option(
+            Keys.class,
+            "--keys",
+            "text|long",
+            "Whether a line is text or a decimal long. A new file gets text; an existing one usually says.");
+  }
 
   /** Returns a new sketch's spec with its keys declared. */
   public <T extends Sketch> SketchSpec<T> declare(SketchSpec<T> spec) {
-    boolean longs = keys == null ? spec.keyType() == KeyType.LONG : keys == Keys.LONG;
+    boolean longs = keys.isGiven() ? keys.get() == Keys.LONG : spec.keyType() == KeyType.LONG;
     return longs ? spec.longKeys() : spec.textKeys();
   }
 
   /** Returns the type of an existing sketch's keys, or fails if it is unknown or disputed. */
   public KeyType of(SketchSpec<?> spec, Path file) {
-    return resolve(spec.keyType(), keys, "keys", file);
+    return resolve(spec.keyType(), keys.orNull(), "keys", file);
   }
 
   static KeyType resolve(KeyType declared, @Nullable Keys given, String option, Path file) {

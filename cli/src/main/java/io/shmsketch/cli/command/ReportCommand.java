@@ -8,12 +8,15 @@ import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
 
 /** A subcommand that asks a sketch one question, or asks it of each sketch of a per-key one. */
 public abstract class ReportCommand extends FileCommand {
-  @Mixin private KeysOption keys;
-  @Mixin private GroupKeysOption groupKeys;
+  private final KeysOption keys = new KeysOption(usage);
+  private final GroupKeysOption groupKeys = new GroupKeysOption(usage);
+
+  protected ReportCommand(String description) {
+    super(description);
+  }
 
   /** Returns the report for this kind of sketch, or null if the kind does not suit. */
   protected abstract @Nullable Report<Sketch> reportOn(Kind<?> kind);
@@ -34,7 +37,7 @@ public abstract class ReportCommand extends FileCommand {
     try (Sketch sketch = openReadOnly()) {
       Kind<?> kind = Kind.of(sketch.spec());
       Report<Sketch> report = require(kind, reportOn(kind), needs());
-      Table table = groupKeys.newTable(kind, keys, file, streams);
+      Table table = groupKeys.newTable(kind, keys, file(), streams);
       report.print(sketch, table);
       table.finish();
       if (table.isEmpty() && kind.groupSpec() == null) {

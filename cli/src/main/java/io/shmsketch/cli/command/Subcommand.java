@@ -3,18 +3,26 @@ package io.shmsketch.cli.command;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Command;
+import io.shmsketch.cli.usage.Usage;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import picocli.CommandLine.ParentCommand;
 
 /**
- * The base of every subcommand. Picocli fills in the annotated fields and calls {@link #call},
- * which shows progress while the subcommand runs, and writes its output if it succeeds.
+ * The base of every subcommand. Its fields declare its arguments in {@link #usage}. Once those have
+ * their values, {@link #call} shows progress while it runs, and writes its output if it succeeds.
  */
-public abstract class Subcommand implements Callable<Integer> {
-  @ParentCommand private Supplier<Streams> parent;
+public abstract class Subcommand implements Command {
+  protected final Usage usage;
+
+  protected Subcommand(String description) {
+    usage = new Usage(description);
+  }
+
+  @Override
+  public final Usage usage() {
+    return usage;
+  }
 
   /**
    * Does the work. A problem is thrown, as a {@link Failure} where the message is the command's.
@@ -27,13 +35,11 @@ public abstract class Subcommand implements Callable<Integer> {
   }
 
   @Override
-  public final Integer call() throws IOException {
-    Streams streams = parent.get();
+  public final void call(Streams streams) throws IOException {
     boolean visible = streams.showsProgress() && !(printsAsItGoes() && streams.printsToTerminal());
     try (Progress progress = new Progress(streams.err(), visible)) {
       run(streams, progress);
       streams.out().flush();
-      return 0;
     } finally {
       streams.out().discard();
     }

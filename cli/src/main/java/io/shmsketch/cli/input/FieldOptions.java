@@ -3,41 +3,40 @@ package io.shmsketch.cli.input;
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.input.field.FieldChoice.Syntax;
 import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.usage.Argument;
+import io.shmsketch.cli.usage.Usage;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** The options that say how records are written, and which of their fields is the key. */
 public final class FieldOptions {
-  @Option(
-      names = {"--field", "--value-field"},
-      paramLabel = "F",
-      description =
-          "The field that is the key, or the value for quantiles: a number from 1, or a name with --csv. Several make a composite key.")
-  private List<String> fields = new ArrayList<>();
+  private final Argument<String> fields;
+  private final Argument<String> pointers;
+  private final Argument<Boolean> csv;
+  private final Argument<String> delimiter;
 
-  @Option(
-      names = "--json-field",
-      paramLabel = "/POINTER",
-      description = "As --field, for JSON Lines.")
-  private List<String> pointers = new ArrayList<>();
-
-  @Option(names = "--csv", description = "Reads CSV with a header row.")
-  private boolean csv;
-
-  @Option(
-      names = "--delimiter",
-      paramLabel = "C",
-      description = "What separates fields (a tab, or a comma with --csv).")
-  private @Nullable String delimiter;
+  public FieldOptions(Usage usage) {
+    fields =
+        usage
+            .option(
+                "--field",
+                "F",
+                "The field that is the key, or the value for quantiles: a number from 1, or a name with --csv. Several make a composite key.")
+            .alias("--value-field")
+            .repeated();
+    pointers = usage.option("--json-field", "/POINTER", "As --field, for JSON Lines.").repeated();
+    csv = usage.flag("--csv", "Reads CSV with a header row.");
+    delimiter =
+        usage.option("--delimiter", "C", "What separates fields (a tab, or a comma with --csv).");
+  }
 
   /** Checks the options, together with the fields that a command's own options have chosen. */
   public FieldChoice choice(@Nullable String numberField, List<String> groupFields) {
-    if (!pointers.isEmpty() && (csv || !fields.isEmpty())) {
-      throw Failure.usage("--json-field does not go with " + (csv ? "--csv" : "--field"));
+    if (pointers.isGiven() && (csv.isGiven() || fields.isGiven())) {
+      throw Failure.usage("--json-field does not go with " + (csv.isGiven() ? "--csv" : "--field"));
     }
-    List<String> key = pointers.isEmpty() ? expand(fields) : pointers;
+    List<String> key = pointers.isGiven() ? pointers.all() : expand(fields.all());
     List<String> group = expand(groupFields);
     List<String> number = numberField == null ? List.of() : List.of(numberField);
     if (key.isEmpty() && !(group.isEmpty() && number.isEmpty())) {
@@ -53,13 +52,13 @@ public final class FieldOptions {
   }
 
   private Syntax syntax(List<String> key) {
-    if (csv) {
+    if (csv.isGiven()) {
       return Syntax.CSV;
     }
     if (key.isEmpty()) {
       return Syntax.LINE;
     }
-    return !pointers.isEmpty() || key.get(0).startsWith("/") ? Syntax.JSON : Syntax.DELIMITED;
+    return pointers.isGiven() || key.get(0).startsWith("/") ? Syntax.JSON : Syntax.DELIMITED;
   }
 
   /** Reads {@code 1,3} as two fields. A name may hold commas, so it is left whole. */
@@ -82,14 +81,16 @@ public final class FieldOptions {
   }
 
   private @Nullable Byte delimiter(Syntax syntax) {
-    if (delimiter == null) {
+    if (!delimiter.isGiven()) {
       return null;
     }
     if (syntax == Syntax.LINE || syntax == Syntax.JSON) {
       throw Failure.usage("--delimiter needs --field N or --csv");
     }
-    String given = delimiter.equals("\\t") ? "\t" : delimiter;
-    if (given.length() != 1 || given.charAt(0) > 127 || (csv ? "\r\n\"" : "\r\n").contains(given)) {
+    String given = delimiter.get().equals("\\t") ? "\t" : delimiter.get();
+    if (given.length() != 1
+        || given.charAt(0) > 127
+        || (csv.isGiven() ? "\r\n\"" : "\r\n").contains(given)) {
       throw Failure.usage(
           "--delimiter must be one ASCII character that can separate fields, or \\t");
     }

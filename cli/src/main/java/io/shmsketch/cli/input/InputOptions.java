@@ -2,57 +2,54 @@ package io.shmsketch.cli.input;
 
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Argument;
+import io.shmsketch.cli.usage.Usage;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
-/** The options that say how a command's input is spelled, and what to do with a bad record. */
+/** The files of a command's input, how they are spelled, and what to do with a bad record. */
 public final class InputOptions {
-  @Option(
-      names = "--encoding",
-      paramLabel = "NAME",
-      converter = Encodings.class,
-      description = "Converts the input from this encoding to UTF-8. Otherwise a line is bytes.")
-  private @Nullable Charset encoding;
+  private final Argument<Path> files;
+  private final Argument<Charset> encoding;
+  private final Argument<Boolean> escaped;
+  private final Argument<Boolean> skipBad;
 
-  @Option(
-      names = "--escaped",
-      description = "Reads keys as top, range and query print them, with backslash escapes.")
-  private boolean escaped;
+  public InputOptions(Usage usage) {
+    files =
+        usage
+            .operand(
+                Path.class,
+                "INPUT",
+                "Files of records, which may be gzipped. With none, or -, standard input.")
+            .repeated();
+    encoding =
+        usage.option(
+            Charset.class,
+            "--encoding",
+            "NAME",
+            "Converts the input from this encoding to UTF-8. Otherwise a line is bytes.");
+    escaped =
+        usage.flag(
+            "--escaped", "Reads keys as top, range and query print them, with backslash escapes.");
+    skipBad = usage.flag("--skip-bad", "Goes on after a bad record, and says how many it skipped.");
+  }
 
-  @Option(
-      names = "--skip-bad",
-      description = "Goes on after a bad record, and says how many it skipped.")
-  private boolean skipBad;
-
-  /** Picocli's own converter would show the user the name of a Java exception. */
-  static final class Encodings implements ITypeConverter<Charset> {
-    @Override
-    public Charset convert(String name) {
-      try {
-        return Charset.forName(name);
-      } catch (IllegalArgumentException e) {
-        throw new TypeConversionException("'" + name + "' is not a known encoding");
-      }
-    }
+  public boolean namesFiles() {
+    return files.isGiven();
   }
 
   public boolean escaped() {
-    return escaped;
+    return escaped.isGiven();
   }
 
   public Flaws flaws(Streams streams) {
-    return new Flaws(skipBad, streams);
+    return new Flaws(skipBad.isGiven(), streams);
   }
 
   /** Checks that the files can be read, and returns them ready to be read. */
-  public Inputs open(List<Path> files, FieldChoice choice, boolean keepsBlanks, Streams streams)
-      throws IOException {
-    return new Inputs(files, streams.in(), new RecordReader.Rules(choice, encoding, keepsBlanks));
+  public Inputs open(FieldChoice choice, boolean keepsBlanks, Streams streams) throws IOException {
+    return new Inputs(
+        files.all(), streams.in(), new RecordReader.Rules(choice, encoding.orNull(), keepsBlanks));
   }
 }

@@ -2,41 +2,48 @@ package io.shmsketch.cli.kind;
 
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.cli.usage.Argument;
+import io.shmsketch.cli.usage.Usage;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** The options {@code --from} and {@code --to}: a half-open range, with either end optional. */
 public final class Range {
-  @Option(names = "--from", paramLabel = "A", description = "The least value or score included.")
-  private @Nullable String from;
+  private final Argument<String> from;
+  private final Argument<String> to;
 
-  @Option(names = "--to", paramLabel = "B", description = "The least value or score excluded.")
-  private @Nullable String to;
+  public Range(Usage usage) {
+    from = usage.option("--from", "A", "The least value or score included.");
+    to = usage.option("--to", "B", "The least value or score excluded.");
+  }
 
   public boolean isGiven() {
-    return from != null || to != null;
+    return from.isGiven() || to.isGiven();
   }
 
   double fromScore() {
-    return from == null
-        ? Double.NEGATIVE_INFINITY
-        : Failure.parseOption("from", from, Numbers::scoreBound);
+    return from.isGiven()
+        ? Failure.parseOption("from", from.get(), Numbers::scoreBound)
+        : Double.NEGATIVE_INFINITY;
   }
 
   double toScore() {
     double score =
-        to == null ? Double.POSITIVE_INFINITY : Failure.parseOption("to", to, Numbers::scoreBound);
+        to.isGiven()
+            ? Failure.parseOption("to", to.get(), Numbers::scoreBound)
+            : Double.POSITIVE_INFINITY;
     requireOrdered(fromScore() <= score);
     return score;
   }
 
   long fromInteger() {
-    return from == null ? Long.MIN_VALUE : Failure.parseOption("from", from, Numbers::integer);
+    return from.isGiven()
+        ? Failure.parseOption("from", from.get(), Numbers::integer)
+        : Long.MIN_VALUE;
   }
 
   /** Returns null if there is no end, since no {@code long} lies above the highest. */
   @Nullable Long toInteger() {
-    Long end = to == null ? null : Failure.parseOption("to", to, Numbers::integer);
+    Long end = to.isGiven() ? Failure.parseOption("to", to.get(), Numbers::integer) : null;
     requireOrdered(end == null || fromInteger() <= end);
     return end;
   }

@@ -20,18 +20,17 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 
 /**
  * Starts JVMs that add the same keys to one filter, kills one of them, and checks that no key was
  * lost and none was reported as new twice.
  */
-@Command(
-    name = "demo",
-    description =
-        "Shares a filter between several JVMs, kills one, then reopens the file and checks it.")
 public final class DemoCommand extends Subcommand {
   private static final int WORKERS = 3;
+
+  public DemoCommand() {
+    super("Shares a filter between several JVMs, kills one, then reopens the file and checks it.");
+  }
 
   private record Report(long done, long fresh) {
     static Report parse(@Nullable String line) {

@@ -8,67 +8,63 @@ import io.shmsketch.cli.report.Inspection;
 import io.shmsketch.cli.report.JsonReport;
 import io.shmsketch.cli.report.PrometheusReport;
 import io.shmsketch.cli.report.TextReport;
+import io.shmsketch.cli.usage.Argument;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Reports the state of sketch files. Each report opens them anew, so it sees a replacement. */
-@Command(
-    name = "info",
-    description =
-        "Prints the parameters, fill, current error and health of a sketch, or of all in a directory.")
 public final class InfoCommand extends Subcommand {
   private static final String CLEAR_SCREEN = "\033[H\033[2J";
 
-  @Parameters(paramLabel = "FILE|DIR", description = "A sketch file, or a store.")
-  private Path path = Path.of("");
+  private final Argument<Path> path =
+      usage.operand(Path.class, "FILE|DIR", "A sketch file, or a store.").required();
 
-  @Option(
-      names = "--json",
-      description = "Prints an object for a file, or an array for a directory.")
-  private boolean json;
+  private final Argument<Boolean> json =
+      usage.flag("--json", "Prints an object for a file, or an array for a directory.");
 
-  @Option(names = "--prometheus", description = "Prints gauges in Prometheus's text format.")
-  private boolean prometheus;
+  private final Argument<Boolean> prometheus =
+      usage.flag("--prometheus", "Prints gauges in Prometheus's text format.");
 
-  @Option(names = "--check", description = "Exits with 1 unless every sketch is healthy.")
-  private boolean check;
+  private final Argument<Boolean> check =
+      usage.flag("--check", "Exits with 1 unless every sketch is healthy.");
 
-  @Option(names = "--watch", description = "Prints again every second.")
-  private boolean watch;
+  private final Argument<Boolean> watch = usage.flag("--watch", "Prints again every second.");
+
+  public InfoCommand() {
+    super(
+        "Prints the parameters, fill, current error and health of a sketch, or of all in a directory.");
+  }
 
   @Override
   protected boolean printsAsItGoes() {
-    return watch;
+    return watch.isGiven();
   }
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    if (prometheus && json) {
+    if (prometheus.isGiven() && json.isGiven()) {
       throw Failure.usage("--prometheus does not go with --json");
     }
-    if (watch && (check || prometheus)) {
-      throw Failure.usage("--watch does not go with " + (check ? "--check" : "--prometheus"));
+    if (watch.isGiven() && (check.isGiven() || prometheus.isGiven())) {
+      throw Failure.usage(
+          "--watch does not go with " + (check.isGiven() ? "--check" : "--prometheus"));
     }
-    while (watch) {
+    while (watch.isGiven()) {
       String report = layOut(inspect());
       streams
           .out()
-          .text(streams.printsToTerminal() && !json ? CLEAR_SCREEN : "")
+          .text(streams.printsToTerminal() && !json.isGiven() ? CLEAR_SCREEN : "")
           .text(report)
           .flush();
-
       LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
     }
     List<Inspection> found = inspect();
     streams.out().text(layOut(found)).flush();
-    if (check) {
+    if (check.isGiven()) {
       requireHealthy(found);
     }
     long unreadable = found.stream().filter(file -> file.measurement() == null).count();
@@ -80,7 +76,7 @@ public final class InfoCommand extends Subcommand {
   /** A probe that is pointed at the wrong directory must not pass for ever. */
   private void requireHealthy(List<Inspection> found) {
     if (found.isEmpty()) {
-      throw new Failure(path + " holds no file whose name ends in .sketch");
+      throw new Failure(path.get() + " holds no file whose name ends in .sketch");
     }
     List<String> complaints = found.stream().flatMap(file -> file.complaint().stream()).toList();
     if (!complaints.isEmpty()) {
@@ -91,16 +87,18 @@ public final class InfoCommand extends Subcommand {
   }
 
   private List<Inspection> inspect() throws IOException {
-    return Files.isDirectory(path) ? Inspection.ofAll(path) : List.of(Inspection.of(path));
+    return Files.isDirectory(path.get())
+        ? Inspection.ofAll(path.get())
+        : List.of(Inspection.of(path.get()));
   }
 
   private String layOut(List<Inspection> found) {
-    if (prometheus) {
+    if (prometheus.isGiven()) {
       return PrometheusReport.of(found);
     }
-    if (Files.isDirectory(path)) {
-      return json ? JsonReport.array(found) : TextReport.table(found);
+    if (Files.isDirectory(path.get())) {
+      return json.isGiven() ? JsonReport.array(found) : TextReport.table(found);
     }
-    return json ? JsonReport.of(found.get(0)) : TextReport.of(found.get(0));
+    return json.isGiven() ? JsonReport.of(found.get(0)) : TextReport.of(found.get(0));
   }
 }

@@ -6,32 +6,29 @@ import io.shmsketch.cli.kind.Kind;
 import io.shmsketch.cli.kind.Report;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.text.Numbers;
-import java.util.ArrayList;
-import java.util.List;
+import io.shmsketch.cli.usage.Argument;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Prints quantiles of the numbers that a sketch has been given. */
-@Command(name = "quantile", description = "Prints Q<TAB>VALUE for each Q, such as 0.5 and 0.99.")
 public final class QuantileCommand extends ReportCommand {
-  @Parameters(index = "1..*", paramLabel = "Q", description = "A share of the values, from 0 to 1.")
-  private List<String> shares = new ArrayList<>();
+  private final Argument<String> shares =
+      usage.operand(String.class, "Q", "A share of the values, from 0 to 1.").repeated();
 
-  @Option(
-      names = "--hgrm",
-      description = "Prints HdrHistogram's percentile table instead, for its plotters.")
-  private boolean table;
+  private final Argument<Boolean> table =
+      usage.flag("--hgrm", "Prints HdrHistogram's percentile table instead, for its plotters.");
+
+  public QuantileCommand() {
+    super("Prints Q<TAB>VALUE for each Q, such as 0.5 and 0.99.");
+  }
 
   @Override
   protected @Nullable Report<Sketch> reportOn(Kind<?> kind) {
-    if (table != shares.isEmpty()) {
+    if (table.isGiven() == shares.isGiven()) {
       throw Failure.usage("give either quantiles, such as 0.5 0.99, or --hgrm");
     }
-    return table
+    return table.isGiven()
         ? kind.percentiles()
-        : kind.quantiles(shares.stream().map(QuantileCommand::parse).toList());
+        : kind.quantiles(shares.all().stream().map(QuantileCommand::parse).toList());
   }
 
   private static double parse(String text) {
@@ -49,11 +46,11 @@ public final class QuantileCommand extends ReportCommand {
 
   @Override
   protected String needs() {
-    return table ? "--hgrm needs quantiles" : "quantile needs quantiles or a range-count";
+    return table.isGiven() ? "--hgrm needs quantiles" : "quantile needs quantiles or a range-count";
   }
 
   @Override
   protected void whenEmpty() {
-    throw new Failure(file + " has no values, so it has no quantiles");
+    throw new Failure(file() + " has no values, so it has no quantiles");
   }
 }

@@ -6,15 +6,14 @@ import io.shmsketch.cli.kind.Kind;
 import io.shmsketch.cli.kind.Range;
 import io.shmsketch.cli.kind.Report;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 /** Prints the members of a sorted set whose scores lie in a range. */
-@Command(
-    name = "range",
-    description = "Prints a sorted set's MEMBER<TAB>SCORE in [A, B), ascending.")
 public final class RangeCommand extends ReportCommand {
-  @Mixin private Range range;
+  private final Range range = new Range(usage);
+
+  public RangeCommand() {
+    super("Prints a sorted set's MEMBER<TAB>SCORE in [A, B), ascending.");
+  }
 
   @Override
   protected @Nullable Report<Sketch> reportOn(Kind<?> kind) {

@@ -6,20 +6,19 @@ import io.shmsketch.cli.output.Streams;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import picocli.CommandLine.Command;
 
 /**
  * Deletes a sketch in such a way that the processes that use it notice, which {@code rm} does not.
  */
-@Command(
-    name = "delete",
-    description =
-        "Deletes a sketch with its automatic snapshot, and tells the processes that use it.")
 public final class DeleteCommand extends FileCommand {
+  public DeleteCommand() {
+    super("Deletes a sketch with its automatic snapshot, and tells the processes that use it.");
+  }
+
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    if (!SketchFile.at(file).delete()) {
-      throw new NoSuchFileException(file.toString());
+    if (!SketchFile.at(file()).delete()) {
+      throw new NoSuchFileException(file().toString());
     }
   }
 }

@@ -9,47 +9,46 @@ import io.shmsketch.cli.command.Subcommand;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Argument;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 /**
  * Adds whole sketches to another. A merge cannot be undone, so every source is checked before the
  * first is added.
  */
-@Command(
-    name = "merge",
-    description = "Adds the sources to TARGET, which is created like them if it is missing.")
 public final class MergeCommand extends Subcommand {
-  @Parameters(index = "0", paramLabel = "TARGET", description = "The sketch that changes.")
-  private Path target = Path.of("");
+  private final Argument<Path> target =
+      usage.operand(Path.class, "TARGET", "The sketch that changes.").required();
 
-  @Parameters(
-      index = "1..*",
-      arity = "1..*",
-      paramLabel = "SOURCE",
-      description = "Sketches with the same parameters.")
-  private List<Path> sources = new ArrayList<>();
+  private final Argument<Path> sources =
+      usage
+          .operand(Path.class, "SOURCE", "Sketches with the same parameters.")
+          .required()
+          .repeated();
+
+  public MergeCommand() {
+    super("Adds the sources to TARGET, which is created like them if it is missing.");
+  }
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
     requireDistinctFiles();
-    try (Sketch merged = SketchFile.at(target).openOrCreate(commonSpec())) {
-      for (int i = 0; i < sources.size(); i++) {
-        try (Sketch source = SketchFile.at(sources.get(i)).openReadOnly(Sketch.class)) {
+    try (Sketch merged = SketchFile.at(target.get()).openOrCreate(commonSpec())) {
+      List<Path> files = sources.all();
+      for (int i = 0; i < files.size(); i++) {
+        try (Sketch source = SketchFile.at(files.get(i)).openReadOnly(Sketch.class)) {
           ((Mergeable) merged).merge(source);
         } catch (IOException | IllegalStateException e) {
           throw new Failure(
               "cannot merge %s: %s (%s of %s sources were merged)"
-                  .formatted(sources.get(i), Failure.describe(e), i, sources.size()));
+                  .formatted(files.get(i), Failure.describe(e), i, files.size()));
         }
       }
     }
@@ -58,14 +57,14 @@ public final class MergeCommand extends Subcommand {
   /** A file that came twice, by whatever paths or links, would have its counts added twice. */
   private void requireDistinctFiles() throws IOException {
     Map<Object, Path> seen = new HashMap<>();
-    for (Path source : sources) {
+    for (Path source : sources.all()) {
       Path earlier = seen.put(identityOf(source), source);
       if (earlier != null) {
         throw Failure.usage(
             earlier + " and " + source + " are the same file; name each source once");
       }
     }
-    Path source = Files.exists(target) ? seen.get(identityOf(target)) : null;
+    Path source = Files.exists(target.get()) ? seen.get(identityOf(target.get())) : null;
     if (source != null) {
       throw Failure.usage(source + " is both the target and a source");
     }
@@ -76,8 +75,8 @@ public final class MergeCommand extends Subcommand {
   }
 
   private SketchSpec<?> commonSpec() throws IOException {
-    SketchSpec<?> spec = specOf(Files.exists(target) ? target : sources.get(0));
-    for (Path source : sources) {
+    SketchSpec<?> spec = specOf(Files.exists(target.get()) ? target.get() : sources.get());
+    for (Path source : sources.all()) {
       SketchSpec<?> other = specOf(source);
       try {
         spec.requireMerges(other);

@@ -6,13 +6,13 @@ import io.shmsketch.cli.command.FileCommand;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import java.io.IOException;
-import picocli.CommandLine.Command;
 
 /** Writes a HyperLogLog in the binary form that Redis keeps. */
-@Command(
-    name = "redis-export",
-    description = "Prints a Redis-compatible hll as a value to SET in Redis.")
 public final class RedisExportCommand extends FileCommand {
+  public RedisExportCommand() {
+    super("Prints a Redis-compatible hll as a value to SET in Redis.");
+  }
+
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
     try (Sketch sketch = openReadOnly()) {

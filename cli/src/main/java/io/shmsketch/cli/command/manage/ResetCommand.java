@@ -5,15 +5,15 @@ import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
-import picocli.CommandLine.Command;
 
 /** Empties a sketch that programs may be using. */
-@Command(
-    name = "reset",
-    description = "Atomically replaces a sketch by an empty one with the same parameters.")
 public final class ResetCommand extends FileCommand {
+  public ResetCommand() {
+    super("Atomically replaces a sketch by an empty one with the same parameters.");
+  }
+
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    SketchFile.at(file).reset();
+    SketchFile.at(file()).reset();
   }
 }

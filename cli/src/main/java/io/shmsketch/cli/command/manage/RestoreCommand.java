@@ -5,6 +5,7 @@ import io.shmsketch.cli.command.Subcommand;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Argument;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import java.io.IOException;
@@ -12,37 +13,32 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 /** Puts snapshots back, and says where the files that they displace have gone. */
-@Command(
-    name = "restore",
-    description =
-        "Atomically puts a snapshot in the place of LIVE, which is kept under another name.")
 public final class RestoreCommand extends Subcommand {
-  @Parameters(index = "0", paramLabel = "LIVE", description = "A sketch, or a directory of them.")
-  private Path live = Path.of("");
+  private final Argument<Path> live =
+      usage.operand(Path.class, "LIVE", "A sketch, or a directory of them.").required();
 
-  @Parameters(
-      index = "1",
-      arity = "0..1",
-      paramLabel = "SNAPSHOT",
-      description =
-          "A snapshot, or a directory of them. Without it, a sketch's automatic snapshot.")
-  private @Nullable Path snapshot;
+  private final Argument<Path> snapshot =
+      usage.operand(
+          Path.class,
+          "SNAPSHOT",
+          "A snapshot, or a directory of them. Without it, a sketch's automatic snapshot.");
+
+  public RestoreCommand() {
+    super("Atomically puts a snapshot in the place of LIVE, which is kept under another name.");
+  }
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    if (snapshot != null && Files.isDirectory(snapshot)) {
-      restoreAll(snapshot, streams);
-    } else if (Files.isDirectory(live)) {
+    if (snapshot.isGiven() && Files.isDirectory(snapshot.get())) {
+      restoreAll(snapshot.get(), streams);
+    } else if (Files.isDirectory(live.get())) {
       throw Failure.usage(
-          live + " is a directory, so name a directory of snapshots to restore it from");
+          live.get() + " is a directory, so name a directory of snapshots to restore it from");
     } else {
-      SketchFile file = SketchFile.at(live);
-      report(snapshot == null ? file.restore() : file.restore(snapshot), streams);
+      SketchFile file = SketchFile.at(live.get());
+      report(snapshot.isGiven() ? file.restore(snapshot.get()) : file.restore(), streams);
     }
   }
 
@@ -56,7 +52,7 @@ public final class RestoreCommand extends Subcommand {
       for (String name : names) {
         snapshots.open(name, Sketch.class).close();
       }
-      try (SketchStore store = SketchStore.open(live)) {
+      try (SketchStore store = SketchStore.open(live.get())) {
         for (String name : names) {
           report(store.restore(name, snapshots.pathOf(name)), streams);
         }

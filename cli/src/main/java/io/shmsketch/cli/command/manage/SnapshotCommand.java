@@ -4,37 +4,38 @@ import io.shmsketch.Sketch;
 import io.shmsketch.cli.command.FileCommand;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Argument;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 /** Copies a sketch that other processes may be updating. */
-@Command(
-    name = "snapshot",
-    description =
-        "Writes a checksummed copy of a live sketch, or of each in a directory, without blocking writers.")
 public final class SnapshotCommand extends FileCommand {
-  @Parameters(
-      index = "1",
-      paramLabel = "OUT",
-      description =
-          "A new file or an earlier snapshot of this sketch; for a directory, another directory.")
-  private Path out = Path.of("");
+  private final Argument<Path> out =
+      usage
+          .operand(
+              Path.class,
+              "OUT",
+              "A new file or an earlier snapshot of this sketch; for a directory, another directory.")
+          .required();
+
+  public SnapshotCommand() {
+    super(
+        "Writes a checksummed copy of a live sketch, or of each in a directory, without blocking writers.");
+  }
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    if (Files.isDirectory(file)) {
-      try (SketchStore store = SketchStore.openReadOnly(file)) {
-        store.snapshotAll(out);
+    if (Files.isDirectory(file())) {
+      try (SketchStore store = SketchStore.openReadOnly(file())) {
+        store.snapshotAll(out.get());
       }
       return;
     }
     try (Sketch sketch = openReadOnly()) {
-      SketchFile.at(out).writeSnapshotOf(sketch);
+      SketchFile.at(out.get()).writeSnapshotOf(sketch);
     }
   }
 }

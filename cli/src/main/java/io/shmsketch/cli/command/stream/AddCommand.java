@@ -5,46 +5,43 @@ import io.shmsketch.cli.kind.Operation;
 import io.shmsketch.cli.kind.Rows;
 import io.shmsketch.cli.kind.Verb;
 import io.shmsketch.cli.output.Output;
+import io.shmsketch.cli.usage.Argument;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** Adds keys to any sketch, with a weight or a score where it takes one. */
-@Command(
-    name = "add",
-    sortOptions = false,
-    description =
-        "Adds keys. A sorted set reads MEMBER<TAB>SCORE, quantiles read numbers, and a per-key sketch reads GROUP<TAB> first.")
 public final class AddCommand extends StreamCommand {
   /** Nobody waits for an answer, and a sketch that counts combines the repeats within a batch. */
   private static final int LARGE_BATCH = 1 << 15;
 
-  @Option(names = "--weighted", description = "Reads KEY<TAB>N, and counts the key N times.")
-  private boolean weighted;
+  private final Argument<Boolean> weighted =
+      usage.flag("--weighted", "Reads KEY<TAB>N, and counts the key N times.");
 
-  @Option(
-      names = {"--weight-field", "--score-field"},
-      paramLabel = "F",
-      description = "The field that is the weight, or a sorted set's score.")
-  private @Nullable String numberField;
+  private final Argument<String> numberField =
+      usage
+          .option("--weight-field", "F", "The field that is the weight, or a sorted set's score.")
+          .alias("--score-field");
 
-  @Option(
-      names = "--increment",
-      description =
-          "Reads KEY<TAB>N, and adds N to a score or a counter. A coprocess is told the sum.")
-  private boolean increment;
+  private final Argument<Boolean> increment =
+      usage.flag(
+          "--increment",
+          "Reads KEY<TAB>N, and adds N to a score or a counter. A coprocess is told the sum.");
+
+  public AddCommand() {
+    super(
+        "Adds keys. A sorted set reads MEMBER<TAB>SCORE, quantiles read numbers, and a per-key sketch reads GROUP<TAB> first.");
+  }
 
   @Override
   Verb verb() {
-    if (increment) {
+    if (increment.isGiven()) {
       return Verb.INCREMENT;
     }
-    return weighted || numberField != null ? Verb.ADD_WEIGHTED : Verb.ADD;
+    return weighted.isGiven() || numberField.isGiven() ? Verb.ADD_WEIGHTED : Verb.ADD;
   }
 
   @Override
   @Nullable String numberField() {
-    return numberField;
+    return numberField.orNull();
   }
 
   @Override
@@ -57,6 +54,6 @@ public final class AddCommand extends StreamCommand {
 
   @Override
   protected boolean printsAsItGoes() {
-    return coprocess;
+    return coprocess.isGiven();
   }
 }

@@ -232,7 +232,7 @@ final class BatchLoop {
     }
 
     private void print(int count) {
-      if (command.coprocess) {
+      if (command.coprocess.isGiven()) {
         for (int row = 0; row < count; row++) {
           out.text(parsedFor.operation().answer(rows, row)).endLine();
         }
@@ -250,7 +250,7 @@ final class BatchLoop {
     }
 
     private void reject(BadRecord bad) throws IOException {
-      if (command.coprocess && bad.skippable()) {
+      if (command.coprocess.isGiven() && bad.skippable()) {
         out.text("error: " + Escapes.printable(bad.cause())).endLine();
       } else if (flaws.maySkip(bad)) {
         flaws.skipped(bad, 1);

@@ -14,17 +14,16 @@ import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import picocli.CommandLine.Command;
 
 /** Passes on each record whose key no process has added to the sketch before. */
-@Command(
-    name = "dedup",
-    sortOptions = false,
-    description =
-        "Adds keys, and prints each record whose key was new. Creates a growing filter if FILE is missing.")
 public final class DedupCommand extends StreamCommand {
   private static final long INITIAL_CAPACITY = 1_000_000;
   private static final double FPP = 1e-9;
+
+  public DedupCommand() {
+    super(
+        "Adds keys, and prints each record whose key was new. Creates a growing filter if FILE is missing.");
+  }
 
   @Override
   Verb verb() {
@@ -39,12 +38,12 @@ public final class DedupCommand extends StreamCommand {
       if (!choice.group().isEmpty()) { // the default filter is not per key
         throw missing;
       }
-      SketchFile.at(file)
+      SketchFile.at(file())
           .openOrCreate(keys.declare(GrowingBloomFilter.spec(INITIAL_CAPACITY, FPP)))
           .close();
       streams.say(
           "created %s, a growing Bloom filter with a false-positive rate of %s"
-              .formatted(file, Numbers.print(FPP)));
+              .formatted(file(), Numbers.print(FPP)));
       return super.follow(choice, streams);
     }
   }

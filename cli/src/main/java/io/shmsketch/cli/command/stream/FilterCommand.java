@@ -8,20 +8,19 @@ import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Argument;
 import java.io.IOException;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** Passes on, unchanged, the records whose keys a sketch may hold or a rate limiter allows. */
-@Command(
-    name = "filter",
-    sortOptions = false,
-    description = "Prints the records whose keys may be present, or are within a rate limit.")
 public final class FilterCommand extends StreamCommand {
-  @Option(
-      names = {"-v", "--invert"},
-      description = "Prints the others: those that are surely absent, or over the limit.")
-  private boolean invert;
+  private final Argument<Boolean> invert =
+      usage
+          .flag("-v", "Prints the others: those that are surely absent, or over the limit.")
+          .alias("--invert");
+
+  public FilterCommand() {
+    super("Prints the records whose keys may be present, or are within a rate limit.");
+  }
 
   @Override
   Verb verb() {
@@ -30,7 +29,7 @@ public final class FilterCommand extends StreamCommand {
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    if (invert && coprocess) {
+    if (invert.isGiven() && coprocess.isGiven()) {
       throw Failure.usage("--invert does not go with --coprocess, which answers every line");
     }
     super.run(streams, progress);
@@ -43,8 +42,9 @@ public final class FilterCommand extends StreamCommand {
 
   @Override
   void print(Operation operation, Batch batch, Rows rows, int count, Output out) {
+    boolean others = invert.isGiven();
     for (int row = 0; row < count; row++) {
-      if (rows.flag(row) != invert) {
+      if (rows.flag(row) != others) {
         batch.printRecord(row, out);
       }
     }

@@ -5,15 +5,14 @@ import io.shmsketch.cli.kind.Operation;
 import io.shmsketch.cli.kind.Rows;
 import io.shmsketch.cli.kind.Verb;
 import io.shmsketch.cli.output.Output;
-import picocli.CommandLine.Command;
 
 /** Answers each key with what the sketch knows of it. */
-@Command(
-    name = "query",
-    sortOptions = false,
-    description =
-        "Prints KEY<TAB>ANSWER: true or false, a count, a score (false if absent), or a rate limiter's wait in milliseconds.")
 public final class QueryCommand extends StreamCommand {
+  public QueryCommand() {
+    super(
+        "Prints KEY<TAB>ANSWER: true or false, a count, a score (false if absent), or a rate limiter's wait in milliseconds.");
+  }
+
   @Override
   Verb verb() {
     return Verb.QUERY;

@@ -17,19 +17,16 @@ import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 /** Removes keys from a sketch that can forget them, or a range of scores from a sorted set. */
-@Command(
-    name = "remove",
-    sortOptions = false,
-    description = {
-      "Removes keys. From a filter, remove only keys that were added.",
-      "With --from or --to it reads nothing, removes a sorted set's members in [A, B), and prints how many."
-    })
 public final class RemoveCommand extends StreamCommand {
-  @Mixin private Range range;
+  private final Range range = new Range(usage);
+
+  public RemoveCommand() {
+    super(
+        "Removes keys. From a filter, remove only keys that were added.\n"
+            + "With --from or --to it reads nothing, removes a sorted set's members in [A, B), and prints how many.");
+  }
 
   @Override
   Verb verb() {
@@ -42,10 +39,10 @@ public final class RemoveCommand extends StreamCommand {
       super.run(streams, progress);
       return;
     }
-    if (!inputs.isEmpty() || coprocess) {
+    if (input.namesFiles() || coprocess.isGiven()) {
       throw Failure.usage("with --from or --to, remove reads no input");
     }
-    try (Follower<Sketch> follower = SketchFile.at(file).follow(Sketch.class)) {
+    try (Follower<Sketch> follower = SketchFile.at(file()).follow(Sketch.class)) {
       while (!removeRange(follower.get(), streams)) {
         // The range goes in one step, so nothing was removed from the sketch that was replaced.
       }
@@ -57,7 +54,7 @@ public final class RemoveCommand extends StreamCommand {
     Report<Sketch> removal =
         require(kind, kind.removal(range), "--from and --to need a sorted-set");
     try {
-      removal.print(sketch, groupKeys.newTable(kind, keys, file, streams));
+      removal.print(sketch, groupKeys.newTable(kind, keys, file(), streams));
       return true;
     } catch (SketchRetiredException replaced) {
       return false;
@@ -78,6 +75,6 @@ public final class RemoveCommand extends StreamCommand {
 
   @Override
   protected boolean printsAsItGoes() {
-    return coprocess;
+    return coprocess.isGiven();
   }
 }

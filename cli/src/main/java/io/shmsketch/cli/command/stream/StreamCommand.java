@@ -19,16 +19,11 @@ import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Argument;
 import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /**
  * A subcommand that reads keys and applies them to a sketch in batches.
@@ -40,29 +35,26 @@ abstract class StreamCommand extends FileCommand {
   /** The size of a batch whose lines are answered, which bounds how far output lags behind. */
   private static final int SMALL_BATCH = 2048;
 
-  @Parameters(
-      index = "1..*",
-      paramLabel = "INPUT",
-      description = "Files of records, which may be gzipped. With none, or -, standard input.")
-  List<Path> inputs = new ArrayList<>();
+  private final FieldOptions fields = new FieldOptions(usage);
 
-  @Mixin private FieldOptions fields;
+  private final Argument<String> groupFields =
+      usage
+          .option("--group-field", "F", "The field that is the group, for a per-key sketch.")
+          .repeated();
 
-  @Option(
-      names = "--group-field",
-      paramLabel = "F",
-      description = "The field that is the group, for a per-key sketch.")
-  private List<String> groupFields = new ArrayList<>();
+  final InputOptions input = new InputOptions(usage);
+  final KeysOption keys = new KeysOption(usage);
+  final GroupKeysOption groupKeys = new GroupKeysOption(usage);
 
-  @Mixin private InputOptions input;
-  @Mixin KeysOption keys;
-  @Mixin GroupKeysOption groupKeys;
+  final Argument<Boolean> coprocess =
+      usage.flag(
+          "--coprocess",
+          "Prints exactly one line for each line: its answer alone, or 'error: CAUSE' if it is blank or bad.");
 
-  @Option(
-      names = "--coprocess",
-      description =
-          "Prints exactly one line for each line: its answer alone, or 'error: CAUSE' if it is blank or bad.")
-  boolean coprocess;
+  StreamCommand(String description) {
+    super(description);
+    usage.keepOrder();
+  }
 
   abstract Verb verb();
 
@@ -93,11 +85,11 @@ abstract class StreamCommand extends FileCommand {
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    FieldChoice choice = fields.choice(numberField(), groupFields);
-    if (coprocess && choice.syntax() == FieldChoice.Syntax.CSV) {
+    FieldChoice choice = fields.choice(numberField(), groupFields.all());
+    if (coprocess.isGiven() && choice.syntax() == FieldChoice.Syntax.CSV) {
       throw Failure.usage("--coprocess does not go with --csv, whose records may span lines");
     }
-    try (Inputs opened = input.open(inputs, choice, coprocess, streams);
+    try (Inputs opened = input.open(choice, coprocess.isGiven(), streams);
         Follower<Sketch> follower = follow(choice, streams)) {
       afterInput(
           new BatchLoop(this, choice, follower, input.flaws(streams), streams, progress)
@@ -108,14 +100,14 @@ abstract class StreamCommand extends FileCommand {
   /** Asks for no more access than is needed. Only a rate limiter is changed by {@code filter}. */
   Follower<Sketch> follow(FieldChoice choice, Streams streams) throws IOException {
     if (verb() == Verb.QUERY || verb() == Verb.FILTER) {
-      Follower<Sketch> reader = SketchFile.at(file).followReadOnly(Sketch.class);
+      Follower<Sketch> reader = SketchFile.at(file()).followReadOnly(Sketch.class);
       Operation operation = Kind.of(reader.get().spec()).operation(verb());
       if (operation == null || !operation.writes()) {
         return reader;
       }
       reader.close();
     }
-    return SketchFile.at(file).follow(Sketch.class);
+    return SketchFile.at(file()).follow(Sketch.class);
   }
 
   /** Works out what to do with records for a sketch, or fails if its type does not suit. */
@@ -129,9 +121,9 @@ abstract class StreamCommand extends FileCommand {
         new RecordFormat(
             choice,
             input.escaped(),
-            kind.key(spec -> keys.of(spec, file)),
-            map == null ? null : Kind.keyOf(map, groupKeys.of(map, file)),
+            kind.key(spec -> keys.of(spec, file())),
+            map == null ? null : Kind.keyOf(map, groupKeys.of(map, file())),
             operation.value()),
-        verb() == Verb.DEDUP && !coprocess && kind.takesKeysInAnyOrder());
+        verb() == Verb.DEDUP && !coprocess.isGiven() && kind.takesKeysInAnyOrder());
   }
 }

@@ -19,51 +19,42 @@ import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.cli.usage.Argument;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Describes its input in one pass and in constant memory, on every core. */
-@Command(
-    name = "summarize",
-    sortOptions = false,
-    description =
-        "Prints the records, distinct keys, top keys and quantiles of a file or a pipe. It needs no sketch file.")
 public final class SummarizeCommand extends Subcommand {
   private static final int BLOCK = 1 << 12;
   private static final int MAX_TOP = 10_000;
   private static final KeyRule ANY_TEXT = new KeyRule(Form.TEXT, Sketch.MAX_KEY_BYTES, 0);
 
-  @Parameters(
-      paramLabel = "INPUT",
-      description = "Files of records, which may be gzipped. With none, or -, standard input.")
-  private List<Path> inputs = new ArrayList<>();
+  private final FieldOptions fields = new FieldOptions(usage);
+  private final InputOptions input = new InputOptions(usage);
 
-  @Mixin private FieldOptions fields;
-  @Mixin private InputOptions input;
+  private final Argument<String> limit = usage.option("-n", "K", "How many top keys (10).");
 
-  @Option(names = "-n", paramLabel = "K", description = "How many top keys (10).")
-  private String limit = "10";
-
-  @Option(names = "--json", description = "Prints one JSON object.")
-  private boolean json;
+  private final Argument<Boolean> json = usage.flag("--json", "Prints one JSON object.");
 
   private long records;
 
+  public SummarizeCommand() {
+    super(
+        "Prints the records, distinct keys, top keys and quantiles of a file or a pipe. It needs no sketch file.");
+    usage.keepOrder();
+  }
+
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    long top = parseOption("n", limit, n -> Numbers.inRange("K", Numbers.integer(n), 1, MAX_TOP));
+    long top =
+        parseOption(
+            "n", limit.orElse("10"), n -> Numbers.inRange("K", Numbers.integer(n), 1, MAX_TOP));
     FieldChoice choice = fields.choice(null, List.of());
     RecordFormat format = new RecordFormat(choice, input.escaped(), ANY_TEXT, null, Value.NONE);
     Flaws flaws = input.flaws(streams);
     Tallies tallies = new Tallies();
-    try (Inputs opened = input.open(inputs, choice, false, streams)) {
+    try (Inputs opened = input.open(choice, false, streams)) {
       new Pipeline(
               opened,
               flaws,
@@ -74,7 +65,7 @@ public final class SummarizeCommand extends Subcommand {
     }
     Summary summary = tallies.summary(records, (int) top);
     progress.close();
-    streams.out().text(json ? SummaryJson.of(summary) : SummaryText.of(summary)).flush();
+    streams.out().text(json.isGiven() ? SummaryJson.of(summary) : SummaryText.of(summary)).flush();
     Summary.Numeric numeric = summary.numeric();
     if (numeric != null && numeric.others() > 0) {
       streams.say(

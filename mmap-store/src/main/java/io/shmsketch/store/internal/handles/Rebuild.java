@@ -8,6 +8,7 @@ import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.internal.mapping.Claims;
+import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.Uninterruptible;
 import io.shmsketch.store.internal.naming.Draft;
@@ -119,6 +120,9 @@ public final class Rebuild {
   private boolean run(long request) throws IOException {
     Spec<?> wanted = resized((Spec<?>) source.spec(), request);
     long claim = old.claim() == Claims.LIVE ? Claims.newReplacement() : old.claim();
+    if (old.claim() == Claims.LIVE && !header.isOutdated() && wanted.layout().grows()) {
+      requireRoomForCopy(wanted);
+    }
     try (Draft draft = newDraft()) {
       draft.reserve(header.isOutdated() ? source.sizeInBytes() : wanted.sizeInBytes());
       return freeze(request, claim) && copyAndPublish(draft, wanted, claim);
@@ -127,6 +131,21 @@ public final class Rebuild {
       try (Draft draft = newDraft()) {
         copyAndPublish(draft, (Spec<?>) source.spec(), claim);
         return false;
+      }
+    }
+  }
+
+  /**
+   * The copy of a table that grows can need far more space than its spec says, and a file that is
+   * frozen refuses updates until its copy is made. So when space is short, a copy is tried first.
+   */
+  private void requireRoomForCopy(Spec<?> wanted) throws IOException {
+    long free = Descriptor.directoryOf(old.name()).toFile().getUsableSpace();
+    if (free < wanted.sizeInBytes() + 2 * source.sizeInBytes()) {
+      try (Draft trial = newDraft()) {
+        trial.fill(wanted, header.identity(), target -> SketchCopies.copyEntries(source, target));
+      } catch (UncheckedIOException e) {
+        throw new IOException(old.name() + ": no space left for its copy, so it is unchanged", e);
       }
     }
   }

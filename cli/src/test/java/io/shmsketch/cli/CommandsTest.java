@@ -248,6 +248,18 @@ class CommandsTest extends CommandFixture {
   }
 
   @Test
+  void aNewTargetTakesTheSpecIntoWhichAllItsSourcesMerge() {
+    List<String> options = List.of("--window 1d", "--precision 14", "--precision 12");
+    for (int i = 0; i < options.size(); i++) {
+      ok("create @" + i + " --type hll " + options.get(i));
+      ok("add @" + i, i + "\n");
+    }
+    ok("merge @all @0 @1 @2");
+    assertThat(ok("count @all")).isEqualTo("3\n");
+    assertThat(fails(1, "merge @0 @1", "")).contains("does not merge");
+  }
+
+  @Test
   void oneFileIsNeverMergedTwice() throws IOException {
     for (String name : List.of("a", "sum")) {
       ok("create @" + name + " --type count-min --epsilon 0.1 --delta 0.1");

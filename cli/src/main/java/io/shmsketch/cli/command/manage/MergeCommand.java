@@ -75,7 +75,11 @@ public final class MergeCommand extends Subcommand {
   }
 
   private SketchSpec<?> commonSpec() throws IOException {
-    SketchSpec<?> spec = specOf(Files.exists(target.get()) ? target.get() : sources.get());
+    Path model = Files.exists(target.get()) ? target.get() : coarsestSource();
+    SketchSpec<?> spec = specOf(model);
+    if (!Mergeable.class.isAssignableFrom(spec.type().handleClass())) {
+      throw new Failure(model + " has type " + spec.typeName() + ", which does not merge");
+    }
     for (Path source : sources.all()) {
       SketchSpec<?> other = specOf(source);
       try {
@@ -91,12 +95,31 @@ public final class MergeCommand extends Subcommand {
     return spec;
   }
 
+  /** Some sketches merge one way only, as a HyperLogLog does into one of a lower precision. */
+  private Path coarsestSource() throws IOException {
+    Path coarsest = sources.get();
+    SketchSpec<?> spec = specOf(coarsest);
+    for (Path source : sources.all()) {
+      SketchSpec<?> other = specOf(source);
+      if (!takes(spec, other) && takes(other, spec)) {
+        coarsest = source;
+        spec = other;
+      }
+    }
+    return coarsest;
+  }
+
+  private static boolean takes(SketchSpec<?> target, SketchSpec<?> source) {
+    try {
+      target.requireMerges(source);
+      return true;
+    } catch (SpecMismatchException unlike) {
+      return false;
+    }
+  }
+
   private static SketchSpec<?> specOf(Path file) throws IOException {
     try (Sketch sketch = SketchFile.at(file).openReadOnly(Sketch.class)) {
-      if (!(sketch instanceof Mergeable)) {
-        throw new Failure(
-            file + " has type " + sketch.spec().typeName() + ", which does not merge");
-      }
       return sketch.spec();
     }
   }

@@ -132,14 +132,12 @@ public final class SketchFile {
    */
   public void resize(long capacity) throws IOException {
     Checks.inRange("capacity", capacity, 1, SketchSpec.MAX_SIZE_IN_BYTES);
-    open(Sketch.class).close(); // This restores it if it is missing.
-    Rebuild.resize(target(), OptionalLong.of(capacity));
+    rebuild(OptionalLong.of(capacity));
   }
 
   /** As {@link #resize} at the same capacity, which frees the space of keys that were removed. */
   public void compact() throws IOException {
-    open(Sketch.class).close();
-    Rebuild.resize(target(), OptionalLong.empty());
+    rebuild(OptionalLong.empty());
   }
 
   /**
@@ -220,6 +218,10 @@ public final class SketchFile {
       }
       return opened;
     }
+  }
+
+  private void rebuild(OptionalLong capacity) throws IOException {
+    Rebuild.resize(target(), () -> open(Sketch.class, null, true), capacity);
   }
 
   private Replacement replacement() throws IOException {

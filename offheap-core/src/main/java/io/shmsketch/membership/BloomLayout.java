@@ -9,7 +9,6 @@ import java.util.List;
 
 /** The size of a Bloom filter, whose body is blocks with one bit for each cell. */
 record BloomLayout(long capacity, double fpp, BlockShape shape) implements BlockBody<BloomFilter> {
-  /** A faster shape may take this many times the cells of a classic Bloom filter. */
   static final TypeDescriptor<BloomFilter> TYPE =
       new TypeDescriptor<>(
           "bloom",

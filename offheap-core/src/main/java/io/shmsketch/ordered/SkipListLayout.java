@@ -1,18 +1,19 @@
 package io.shmsketch.ordered;
 
+import io.shmsketch.internal.format.CrashEffect;
 import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
-import io.shmsketch.internal.type.SkipListBody;
+import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 import java.util.Optional;
 
 /** The body is a skip list of the members, with their scores in the form of {@link Scores}. */
-record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
+record SkipListLayout(NodeLayout nodes) implements Layout<SkipListSet> {
 
   static final TypeDescriptor<SkipListSet> TYPE =
       new TypeDescriptor<>(
@@ -32,6 +33,28 @@ record SkipListLayout(NodeLayout nodes) implements SkipListBody<SkipListSet> {
   @Override
   public TypeDescriptor<SkipListSet> type() {
     return TYPE;
+  }
+
+  @Override
+  public List<Parameter> parameters() {
+    return List.of(
+        Parameter.asked("capacity", nodes.capacity()),
+        Parameter.asked("max-key-bytes", maxKeyBytes()));
+  }
+
+  @Override
+  public long bodyBytes() {
+    return nodes.bytes();
+  }
+
+  @Override
+  public int maxKeyBytes() {
+    return nodes.maxKeyBytes();
+  }
+
+  @Override
+  public CrashEffect crashEffect() {
+    return CrashEffect.TORN;
   }
 
   @Override

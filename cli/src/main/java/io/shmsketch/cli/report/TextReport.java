@@ -122,11 +122,11 @@ public final class TextReport {
   private static String bar(double fill) {
     int full = (int) Math.round(Math.max(0, Math.min(1, fill)) * BAR_WIDTH);
     return String.format(
-        Locale.ROOT, "[%s%s] %3.0f%%", "#".repeat(full), ".".repeat(BAR_WIDTH - full), 100 * fill);
+        Locale.US, "[%s%s] %3.0f%%", "#".repeat(full), ".".repeat(BAR_WIDTH - full), 100 * fill);
   }
 
   private static String error(Statistics statistics) {
-    return statistics.error() == 0 ? "0" : String.format(Locale.ROOT, "%.2g", statistics.error());
+    return statistics.error() == 0 ? "0" : String.format(Locale.US, "%.2g", statistics.error());
   }
 
   private static String health(Health health) {

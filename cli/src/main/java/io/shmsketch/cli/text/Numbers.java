@@ -1,5 +1,7 @@
 package io.shmsketch.cli.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Map;
@@ -12,20 +14,26 @@ import java.util.regex.Pattern;
  * not such a number gives an {@link IllegalArgumentException} that quotes it.
  */
 public final class Numbers {
-  private static final String DIGITS = "[0-9]+(?:_[0-9]+)*";
-  private static final String EXPONENT = "[eE][+-]?[0-9]{1,3}";
   private static final int MAX_CHARS = 400;
 
-  // Other fractions than .0 need an exponent or a suffix, since 1.000 is a thousand to many people.
-  private static final Pattern INTEGER =
-      Pattern.compile("[+-]?" + DIGITS + "(?:\\.00?|(?:\\.[0-9]+)?(?:" + EXPONENT + "|[kKMGT]))?");
-  private static final Pattern REAL =
-      Pattern.compile(
-          "[+-]?(?:" + DIGITS + "(?:\\.[0-9]*)?|\\.[0-9]+)(?:" + EXPONENT + "|[kKMGT])?");
-  private static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(?:inity)?");
-  private static final Pattern DURATION = Pattern.compile("([0-9]{1,9})(ms|s|m|h|d)");
-  private static final Map<String, Long> UNIT_MILLIS =
-      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+  /** These are apart because they are slow to compile, and plain digits need none of them. */
+  private static final class Forms {
+    private static final String DIGITS = "[0-9]+(?:_[0-9]+)*";
+    private static final String EXPONENT = "[eE][+-]?[0-9]{1,3}";
+
+    // Other fractions than .0 need an exponent or a suffix, since 1.000 is a thousand to many
+    // people.
+    static final Pattern INTEGER =
+        Pattern.compile(
+            "[+-]?" + DIGITS + "(?:\\.00?|(?:\\.[0-9]+)?(?:" + EXPONENT + "|[kKMGT]))?");
+    static final Pattern REAL =
+        Pattern.compile(
+            "[+-]?(?:" + DIGITS + "(?:\\.[0-9]*)?|\\.[0-9]+)(?:" + EXPONENT + "|[kKMGT])?");
+    static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(?:inity)?");
+    static final Pattern DURATION = Pattern.compile("([0-9]{1,9})(ms|s|m|h|d)");
+    static final Map<String, Long> UNIT_MILLIS =
+        Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+  }
 
   /** A double holds any number of so many digits, and any power of ten up to it, exactly. */
   private static final int EXACT_DIGITS = 15;
@@ -42,7 +50,7 @@ public final class Numbers {
   /** As {@link #integer(String)}. A few plain digits are read without making a string. */
   public static long integer(byte[] bytes, int from, int to) {
     long value = shortInteger(bytes, from, to);
-    return value != Long.MIN_VALUE ? value : integer(Bytes.text(bytes, from, to));
+    return value != Long.MIN_VALUE ? value : spelledInteger(Bytes.text(bytes, from, to));
   }
 
   /** As {@link #plainInteger(String)}. */
@@ -126,8 +134,14 @@ public final class Numbers {
 
   /** Reads 10000000, 10_000_000, 1e7 or 10M. */
   public static long integer(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return integer(bytes, 0, bytes.length);
+  }
+
+  private static long spelledInteger(String text) {
     try {
-      return decimal(text, INTEGER, "a whole number such as 10000, 1e4 or 10k").longValueExact();
+      return decimal(text, Forms.INTEGER, "a whole number such as 10000, 1e4 or 10k")
+          .longValueExact();
     } catch (ArithmeticException e) {
       throw notA("a whole number of 64 bits", text);
     }
@@ -146,7 +160,7 @@ public final class Numbers {
 
   /** Reads a decimal number or an infinity, and rounds it to the nearest double. */
   public static double real(String text) {
-    if (INFINITY.matcher(text.strip()).matches()) {
+    if (Forms.INFINITY.matcher(text.strip()).matches()) {
       return text.contains("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
     }
     double value = Double.parseDouble(realDecimal(text).toString());
@@ -198,11 +212,12 @@ public final class Numbers {
 
   /** Reads 500ms, 60s, 10m, 2h or 1d, as milliseconds. */
   public static long millis(String text) {
-    Matcher parts = DURATION.matcher(text);
+    Matcher parts = Forms.DURATION.matcher(text);
     if (!parts.matches()) {
       throw notA("a duration such as 60s, 10m, 2h or 1d", text);
     }
-    return Objects.requireNonNull(UNIT_MILLIS.get(parts.group(2))) * Long.parseLong(parts.group(1));
+    return Objects.requireNonNull(Forms.UNIT_MILLIS.get(parts.group(2)))
+        * Long.parseLong(parts.group(1));
   }
 
   /** Prints a number so that it reads back exactly, a whole one as its own digits. */
@@ -236,14 +251,14 @@ public final class Numbers {
     return unit == 0
         ? count + " B"
         : String.format(
-            Locale.ROOT,
+            Locale.US,
             "%.1f %ciB",
             Math.scalb((double) count, -10 * unit),
             "KMGT".charAt(unit - 1));
   }
 
   private static BigDecimal realDecimal(String text) {
-    return decimal(text, REAL, "a number such as 0.01 or 1e-9");
+    return decimal(text, Forms.REAL, "a number such as 0.01 or 1e-9");
   }
 
   private static BigDecimal decimal(String text, Pattern form, String expected) {

@@ -118,7 +118,11 @@ public final class HeaderBytes {
 
   /** Returns whether the magic is there, with at most one byte of it damaged. */
   public boolean resemblesSketch() {
-    return IntStream.range(0, MAGIC.length).filter(i -> array[i] != MAGIC[i]).count() <= 1;
+    int damaged = 0;
+    for (int i = 0; i < MAGIC.length; i++) {
+      damaged += array[i] == MAGIC[i] ? 0 : 1;
+    }
+    return damaged <= 1;
   }
 
   /** Returns whether the fixed fields are gone, as in a file that was emptied, cut off or wiped. */

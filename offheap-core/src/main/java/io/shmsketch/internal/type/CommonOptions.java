@@ -29,7 +29,11 @@ public final class CommonOptions {
   public static final SketchOption PRECISION =
       new SketchOption("precision", INTEGER, "P", "The precision, from 4 to 18 (14).");
   public static final SketchOption MAX_KEY_BYTES =
-      new SketchOption("max-key-bytes", INTEGER, "N", "The longest key that is stored (64).");
+      new SketchOption(
+          "max-key-bytes",
+          INTEGER,
+          "N",
+          "The longest key that is stored (64, or 1024 in a table that grows).");
   public static final SketchOption WINDOW =
       new SketchOption("window", DURATION, "TIME", "Makes it a sliding window, such as 60s or 1d.");
   public static final SketchOption SLICES =

@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.agrona.concurrent.AtomicBuffer;
 
 /**
@@ -96,17 +95,21 @@ public record Spec<T extends Sketch>(
 
   @Override
   public Map<String, Number> parameters() {
-    return byName(layout.parameters().stream());
+    return byName(false);
   }
 
   @Override
   public Map<String, Number> askedParameters() {
-    return byName(layout.parameters().stream().filter(Parameter::asked));
+    return byName(true);
   }
 
-  private static Map<String, Number> byName(Stream<Parameter> parameters) {
+  private Map<String, Number> byName(boolean onlyAsked) {
     Map<String, Number> values = new LinkedHashMap<>();
-    parameters.forEach(parameter -> values.put(parameter.name(), parameter.value()));
+    for (Parameter parameter : layout.parameters()) {
+      if (parameter.asked() || !onlyAsked) {
+        values.put(parameter.name(), parameter.value());
+      }
+    }
     return Collections.unmodifiableMap(values);
   }
 

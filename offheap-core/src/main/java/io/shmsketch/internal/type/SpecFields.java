@@ -5,7 +5,6 @@ import io.shmsketch.SketchFormatException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.HeaderBytes;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -40,7 +39,9 @@ record SpecFields(int type, int parameters) {
       throws SketchFormatException {
     TypeDescriptor<?> stored = SketchTypes.stored(header.getChar(type), layoutVersion);
     long[] words = new long[HeaderBytes.MAX_PARAMETERS];
-    Arrays.setAll(words, i -> header.getLong(parameters + i * Long.BYTES));
+    for (int i = 0; i < words.length; i++) {
+      words[i] = header.getLong(parameters + i * Long.BYTES);
+    }
     int keys =
         Checks.intInRange("key type", header.getChar(type + KEY_TYPE), 0, KEY_TYPES.size() - 1);
     TypeDescriptor.Decoder<?> decoder = stored.decoder();

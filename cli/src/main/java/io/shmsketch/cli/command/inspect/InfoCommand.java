@@ -67,7 +67,10 @@ public final class InfoCommand extends Subcommand {
     if (check.isGiven()) {
       requireHealthy(found);
     }
-    long unreadable = found.stream().filter(file -> file.measurement() == null).count();
+    int unreadable = 0;
+    for (Inspection file : found) {
+      unreadable += file.measurement() == null ? 1 : 0;
+    }
     if (unreadable > 0) {
       throw new Failure(unreadable + " of the " + found.size() + " files could not be read");
     }

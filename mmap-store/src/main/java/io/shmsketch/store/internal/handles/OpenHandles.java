@@ -107,9 +107,13 @@ public final class OpenHandles {
     synchronized (this) {
       closed = true;
       all = new ArrayList<>(retired.keySet());
-      held.keySet().forEach(handle -> all.add(handle.sketch()));
+      for (Opened<?> handle : held.keySet()) {
+        all.add(handle.sketch());
+      }
     }
-    all.forEach(OpenHandles::closeForAllUsers);
+    for (Sketch sketch : all) {
+      closeForAllUsers(sketch);
+    }
   }
 
   private synchronized @Nullable Opened<?> latest(Path name) {
@@ -156,8 +160,10 @@ public final class OpenHandles {
 
   private boolean forget(Path name, Opened<?> handle) {
     latest.remove(name, handle);
-    removed.computeIfPresent(
-        name, (same, handles) -> handles.remove(handle) && handles.isEmpty() ? null : handles);
+    Set<Opened<?>> lost = removed.get(name);
+    if (lost != null && lost.remove(handle) && lost.isEmpty()) {
+      removed.remove(name);
+    }
     return held.remove(handle) != null;
   }
 

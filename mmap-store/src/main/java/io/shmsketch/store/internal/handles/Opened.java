@@ -75,7 +75,7 @@ public record Opened<T extends Sketch>(T sketch, MappedFile file) implements Aut
     T sketch = null;
     try {
       mapped = new MappedFile(file.descriptor(), header.length(), mode);
-      LayerFiles.of(file.name(), header).ifPresent(mapped::readExtentsFrom);
+      mapped.readExtentsFrom(LayerFiles.of(file.name(), header).orElse(null));
       if (singleWriter) {
         mapped.becomeSingleWriter();
       }

@@ -68,12 +68,14 @@ public final class Rebuild {
   /**
    * Rebuilds a sketch that holds its keys.
    *
+   * @param opener opens it for writing, and restores it first if it is missing
    * @param capacity the new capacity, or nothing to keep it
    */
-  public static void resize(Path name, OptionalLong capacity) throws IOException {
+  public static void resize(Path name, OpenHandles.Opener<Sketch> opener, OptionalLong capacity)
+      throws IOException {
     long request = capacity.orElse(0) + SAME_CAPACITY;
     do {
-      try (Opened<Sketch> current = Opened.open(name, MapMode.CONFINED_WRITE, Sketch.class, null)) {
+      try (Opened<Sketch> current = opener.open()) {
         requireResizable(name, current.sketch(), capacity);
       }
     } while (!attempt(name, request));

@@ -1,6 +1,9 @@
 package io.shmsketch.store.internal.mapping;
 
 import io.shmsketch.internal.format.StatusWords;
+import java.io.DataInputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
 import java.security.SecureRandom;
 
 /**
@@ -21,11 +24,6 @@ public final class Claims {
   private static final long UNCONDITIONAL = 2;
   private static final long KIND = DELETION | UNCONDITIONAL;
 
-  /** Apart, because it is slow to set up, and a process that only opens files needs none. */
-  private static final class Tokens {
-    static final SecureRandom RANDOM = new SecureRandom();
-  }
-
   private Claims() {}
 
   public static long newReplacement() {
@@ -34,7 +32,16 @@ public final class Claims {
 
   /** Returns a claim that holds only if nobody has opened the file for writing. */
   public static long newConditionalReplacement() {
-    return (Tokens.RANDOM.nextLong() & StatusWords.VALUE_MASK & ~KIND) | (KIND + 1);
+    return (random() & StatusWords.VALUE_MASK & ~KIND) | (KIND + 1);
+  }
+
+  /** SecureRandom reads the same device, but takes a sixth of a short command to set up. */
+  private static long random() {
+    try (DataInputStream device = new DataInputStream(new FileInputStream("/dev/urandom"))) {
+      return device.readLong();
+    } catch (IOException noDevice) {
+      return new SecureRandom().nextLong();
+    }
   }
 
   public static long newDeletion() {

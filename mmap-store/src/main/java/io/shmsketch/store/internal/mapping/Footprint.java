@@ -39,6 +39,9 @@ final class Footprint {
   /** Files that were closed, or lost their names, since the last collection. */
   private static final Set<Footprint> UNUSED = new HashSet<>();
 
+  /** The action of a listener that has not been set. */
+  static final Runnable NOTHING = () -> {};
+
   private static int mappings;
 
   /** How many files have lost their names since the last collection. */
@@ -52,7 +55,7 @@ final class Footprint {
   private int chunks;
   private long bytes;
   private boolean nameless;
-  private volatile Runnable onUnmapped = () -> {};
+  private volatile Runnable onUnmapped = NOTHING;
 
   Footprint(Path path) {
     this.path = path;

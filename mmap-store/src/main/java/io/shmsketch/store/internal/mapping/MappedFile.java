@@ -38,8 +38,8 @@ public final class MappedFile implements Backing {
   private final AtomicInteger users = new AtomicInteger(1);
 
   private volatile @Nullable OtherFiles otherFiles;
-  private volatile Runnable closeDescriptor = () -> {};
-  private volatile Runnable listener = () -> {};
+  private volatile Runnable closeDescriptor = Footprint.NOTHING;
+  private volatile Runnable listener = Footprint.NOTHING;
   private volatile boolean nameless;
   private volatile boolean removed;
 
@@ -70,7 +70,7 @@ public final class MappedFile implements Backing {
     return file.inode();
   }
 
-  public void readExtentsFrom(OtherFiles files) {
+  public void readExtentsFrom(@Nullable OtherFiles files) {
     otherFiles = files;
   }
 

@@ -73,7 +73,7 @@ final class Mapping implements Backing {
 
   /** Returns the buffers as memory, which belongs to {@code backing}. */
   synchronized Memory toMemory(Backing backing) {
-    return new Memory(buffers.toArray(ByteBuffer[]::new), backing);
+    return new Memory(buffers.toArray(new ByteBuffer[0]), backing);
   }
 
   // An arena refuses to close during a force, so the two exclude each other.
@@ -91,7 +91,9 @@ final class Mapping implements Backing {
   @Override
   public synchronized void release() {
     if (HAS_ARENAS || mode.isConfined()) {
-      cleanups.forEach(Cleaner.Cleanable::clean);
+      for (Cleaner.Cleanable cleanup : cleanups) {
+        cleanup.clean();
+      }
     }
     if (!HAS_ARENAS && mode.isConfined()) {
       buffers.forEach(Jdk::unmap);

@@ -43,7 +43,10 @@ public final class NameWatch {
 
   /** Checks now the files that this process opened by a name. */
   public static void check(Path name) {
-    check(name.toAbsolutePath(), new KernelMappings());
+    Path absolute = name.toAbsolutePath();
+    if (!watchesOf(absolute).isEmpty()) {
+      check(absolute, new KernelMappings());
+    }
     Footprint.collectIfDue();
   }
 

@@ -98,7 +98,11 @@ final class WriterLocks {
 
   /** Closes a descriptor's channels, or parks them if that would drop another's lock. */
   static synchronized void close(Descriptor file, Map<Descriptor.Access, FileChannel> channels) {
-    LockedFile locked = LOCKED.getOrDefault(file.inode(), new LockedFile());
+    LockedFile locked = LOCKED.get(file.inode());
+    if (locked == null) {
+      CloseHelper.quietCloseAll(channels.values());
+      return;
+    }
     channels.forEach(
         (access, channel) ->
             locked.parked.computeIfAbsent(access, none -> new ArrayList<>()).add(channel));

@@ -104,7 +104,7 @@ public final class Draft implements Closeable {
   public static boolean existsFor(Path sketch) throws IOException {
     try (Stream<Path> files = Files.list(Descriptor.directoryOf(sketch))) {
       return files
-          .map(file -> FileNames.TEMPORARY.matcher(RawPaths.nameOf(file)))
+          .map(file -> FileNames.Hidden.TEMPORARY.matcher(RawPaths.nameOf(file)))
           .anyMatch(name -> name.matches() && name.group(1).equals(RawPaths.nameOf(sketch)));
     }
   }

@@ -17,15 +17,20 @@ public final class FileNames {
   static final String DRAFT = "tmp";
   static final String TRASH = "del";
 
-  /** Groups: the sketch's file name, and what the turn is for. */
-  static final Pattern TURN = Pattern.compile("\\.(.+)\\.shm-(create|rebuild)", Pattern.DOTALL);
-
   static final String CREATE = "create";
   static final String REBUILD = "rebuild";
 
-  /** Groups: the sketch's file name, a token, and {@link #DRAFT} or {@link #TRASH}. */
-  static final Pattern TEMPORARY =
-      Pattern.compile("\\.(.+)\\.shm-([0-9a-f]{16})\\.(tmp|del)", Pattern.DOTALL);
+  /** These are apart because they are slow to compile, and most opens meet no hidden file. */
+  static final class Hidden {
+    /** Groups: the sketch's file name, and what the turn is for. */
+    static final Pattern TURN = Pattern.compile("\\.(.+)\\.shm-(create|rebuild)", Pattern.DOTALL);
+
+    /** Groups: the sketch's file name, a token, and {@link #DRAFT} or {@link #TRASH}. */
+    static final Pattern TEMPORARY =
+        Pattern.compile("\\.(.+)\\.shm-([0-9a-f]{16})\\.(tmp|del)", Pattern.DOTALL);
+
+    private Hidden() {}
+  }
 
   private FileNames() {}
 
@@ -33,7 +38,7 @@ public final class FileNames {
   public static Path sketch(Path directory, String name) {
     if (!isValid(name)) {
       throw new IllegalArgumentException(
-          "a sketch's name is 1 to %d bytes of Unicode text, with no leading dot, and no slash or control character: '%.200s'"
+          "a sketch's name is 1 to %d bytes of Unicode text, with no leading dot, and no slash, backslash or control character: '%.200s'"
               .formatted(MAX_NAME_BYTES, name));
     }
     return RawPaths.resolve(directory, name + SUFFIX);
@@ -70,11 +75,18 @@ public final class FileNames {
   }
 
   private static boolean isValid(String name) {
-    return !name.isEmpty()
-        && name.length() <= MAX_NAME_BYTES
-        && name.getBytes(UTF_8).length <= MAX_NAME_BYTES
-        && name.charAt(0) != '.'
-        && name.codePoints().noneMatch(FileNames::isForbidden);
+    if (name.isEmpty()
+        || name.length() > MAX_NAME_BYTES
+        || name.getBytes(UTF_8).length > MAX_NAME_BYTES
+        || name.charAt(0) == '.') {
+      return false;
+    }
+    for (int at = 0; at < name.length(); at = name.offsetByCodePoints(at, 1)) {
+      if (isForbidden(name.codePointAt(at))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean isForbidden(int c) {

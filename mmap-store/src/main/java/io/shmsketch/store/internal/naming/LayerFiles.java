@@ -27,10 +27,6 @@ import org.agrona.BitUtil;
 public final class LayerFiles implements MappedFile.OtherFiles {
   private static final String SUFFIX = ".layer";
 
-  /** Groups: the root's file name, its file id, and the layer's number. */
-  private static final Pattern NAME =
-      Pattern.compile("(.+)\\.([0-9a-f]{16})-([0-9]{1,2})\\.layer", Pattern.DOTALL);
-
   private final Path root;
   private final Header header;
 
@@ -71,7 +67,7 @@ public final class LayerFiles implements MappedFile.OtherFiles {
   public static void removeAllOf(Path root, Optional<Header> old) throws IOException {
     Optional<LayerFiles> layers = old.flatMap(header -> of(root, header));
     for (Path file : layers.isPresent() ? layers.get().find().values() : List.<Path>of()) {
-      Matcher name = NAME.matcher(RawPaths.nameOf(file));
+      Matcher name = matcher(RawPaths.nameOf(file));
       if (name.matches() && rootOf(file, name).filter(Header::isOutdated).isEmpty()) {
         Files.deleteIfExists(file);
       }
@@ -81,11 +77,17 @@ public final class LayerFiles implements MappedFile.OtherFiles {
   /** Removes a layer file that a killed migration left, which its root now holds. */
   static void removeIfMigrated(Path file, String fileName) throws IOException {
     if (fileName.endsWith(SUFFIX)) {
-      Matcher name = NAME.matcher(fileName);
+      Matcher name = matcher(fileName);
       if (name.matches() && rootOf(file, name).filter(root -> !root.isOutdated()).isPresent()) {
         Files.deleteIfExists(file);
       }
     }
+  }
+
+  /** Groups: the root's file name, its file id, and the layer's number. */
+  private static Matcher matcher(String fileName) {
+    return Pattern.compile("(.+)\\.([0-9a-f]{16})-([0-9]{1,2})\\.layer", Pattern.DOTALL)
+        .matcher(fileName);
   }
 
   /** Returns the header of the sketch that a layer file is named after, if that has its id. */
@@ -106,7 +108,7 @@ public final class LayerFiles implements MappedFile.OtherFiles {
     try (DirectoryStream<Path> files =
         Files.newDirectoryStream(Descriptor.directoryOf(root), glob)) {
       for (Path file : files) {
-        Matcher name = NAME.matcher(RawPaths.nameOf(file));
+        Matcher name = matcher(RawPaths.nameOf(file));
         if (name.matches()) {
           (name.group(1).equals(RawPaths.nameOf(root)) ? own : renamed)
               .put(Integer.parseInt(name.group(3)), file);

@@ -69,8 +69,8 @@ public final class Sweeper {
   }
 
   private static void sweepHidden(Path file, String name) throws IOException {
-    Matcher temporary = FileNames.TEMPORARY.matcher(name);
-    Matcher turn = FileNames.TURN.matcher(name);
+    Matcher temporary = FileNames.Hidden.TEMPORARY.matcher(name);
+    Matcher turn = FileNames.Hidden.TURN.matcher(name);
     if (temporary.matches()) {
       if (temporary.group(3).equals(FileNames.TRASH)) {
         Trash.remove(file);

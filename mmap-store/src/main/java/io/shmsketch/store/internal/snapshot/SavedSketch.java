@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 public record SavedSketch(Path live, Path snapshot) {
   /** Returns the pair for a sketch, if its store has a snapshot directory. */
   public static Optional<SavedSketch> of(Path live) throws IOException {
-    return SnapshotDirectory.of(Descriptor.directoryOf(live)).map(saved -> in(saved, live));
+    Optional<Path> snapshots = SnapshotDirectory.of(Descriptor.directoryOf(live));
+    return snapshots.isPresent() ? Optional.of(in(snapshots.get(), live)) : Optional.empty();
   }
 
   public static SavedSketch in(Path snapshots, Path live) {

@@ -53,7 +53,7 @@ public final class Parser {
         if (!option.takesMore() || resemblesOption(given.getValue(""))) {
           return false;
         }
-        option.add(option.isFlag() ? Boolean.TRUE : option.convert(given.getValue()));
+        option.add(option.isFlag() ? true : option.convert(given.getValue()));
       }
       Iterator<String> rest = line.getArgList().iterator();
       for (Argument<?> operand : usage.operands) {

@@ -47,6 +47,7 @@ public final class Rehearsal {
           run(line, "a\t1\nb\t2\n", file);
         }
       }
+      run("--help", "", file);
       run("create --help", "", file);
       run("summarize --csv --field n", "n\n\"1\"\n2.5\n", file);
       run("summarize --json --json-field /n", "{\"n\":1}\n", file);

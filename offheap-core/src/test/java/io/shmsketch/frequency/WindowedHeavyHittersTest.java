@@ -7,6 +7,7 @@ import io.shmsketch.RealText;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.kernel.heavyhitters.CandidateSets;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
@@ -18,12 +19,16 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
   private static final int SLICES = 3;
+  private static final int EVICTION_ROUNDS = 4000;
 
   private final AtomicLong seconds = new AtomicLong(1000);
 
@@ -128,6 +133,66 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
             }
           });
       assertReportsHeavyKeys(sketch, keys);
+    }
+  }
+
+  /**
+   * The sketch has one set of slots, which each round fills with light keys. One thread then evicts
+   * them, while another makes some of them heavy. No key may be dropped with more than the report
+   * admits to.
+   */
+  @Test
+  void aKeyThatTurnsHeavyWhileItIsEvictedIsKeptOrAccountedFor() {
+    int slots = CandidateSets.SLOTS_PER_SET;
+    WindowedHeavyHitters sketch = threeSeconds(0.5);
+    AtomicLong arrivals = new AtomicLong();
+    AtomicLong lost = new AtomicLong();
+    Race.run(
+        2,
+        thread -> {
+          SplittableRandom random = new SplittableRandom(thread);
+          for (int round = 0; round < EVICTION_ROUNDS; round++) {
+            long first = 2L * slots * round;
+            if (thread == 0) {
+              seconds.addAndGet(SLICES + 1);
+              LongStream.range(first, first + slots).forEach(key -> sketch.add(key, 10));
+            }
+            meet(arrivals, 2 * round);
+            for (int i = 0; i < slots / 4; i++) {
+              for (int spin = random.nextInt(30); spin > 0; spin--) {
+                Thread.onSpinWait();
+              }
+              sketch.add(thread == 0 ? first + slots + i : first + i, thread == 0 ? 100 : 10_000);
+            }
+            meet(arrivals, 2 * round + 1);
+            if (thread == 0) {
+              TopKeys report = sketch.top(slots);
+              List<Long> listed = report.entries().stream().map(KeyCount::keyAsLong).toList();
+              for (int i = 0; i < slots; i++) {
+                if (!listed.contains(first + i)
+                    && report.maxOmitted() < (i < slots / 4 ? 10_010 : 10)) {
+                  lost.incrementAndGet();
+                }
+              }
+            }
+          }
+        });
+    assertThat(lost).hasValue(0);
+  }
+
+  /**
+   * Waits for the other of two threads, at first without sleeping, so that both go on at the same
+   * moment.
+   */
+  private static void meet(AtomicLong arrivals, int meeting) {
+    arrivals.incrementAndGet();
+    for (int spin = 0; arrivals.get() < 2L * (meeting + 1); spin++) {
+      if (spin < 20_000) {
+        Thread.onSpinWait();
+      } else {
+        assertThat(Thread.interrupted()).isFalse();
+        LockSupport.parkNanos(1);
+      }
     }
   }
 

@@ -13,13 +13,17 @@ import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.type.Header;
+import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.CachedEpochClock;
 import org.agrona.concurrent.EpochClock;
@@ -171,16 +175,33 @@ class SteadyWindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> 
     }
   }
 
+  /** Each reading of the clock takes a millisecond, so a slice turns after every few keys. */
   @Test
   void atMostOneRacerWinsAKeyWhileSlicesTurn() {
-    int keys = 100_000;
-    AtomicLong calls = new AtomicLong();
-    // The whole run is shorter than the window, and any one slice has room for all its keys.
+    int keys = 600_000;
+    AtomicLong time = new AtomicLong();
     WindowedBloomFilter filter =
-        WindowedBloomFilter.steadySpec(12L * keys, 0.01, Duration.ofMinutes(20), 12)
+        WindowedBloomFilter.steadySpec(5000, 0.001, Duration.ofSeconds(1), 50)
             .allocateDirect()
-            .withClock(calls::incrementAndGet);
-    assertThat(Arrays.stream(winners(filter, keys)).max()).hasValue(1);
+            .withClock(time::incrementAndGet);
+    AtomicIntegerArray wins = new AtomicIntegerArray(keys);
+    AtomicInteger current = new AtomicInteger();
+    Race.run(
+        3,
+        thread -> {
+          long began = time.get();
+          for (int key = current.get(); key < keys; key = current.get()) {
+            boolean won = filter.add(key);
+            long ended = time.get();
+            // A racer that was held up for a whole window may rightly win an expired key again.
+            if (won && ended - began < 500) {
+              wins.incrementAndGet(key);
+            }
+            began = ended;
+            current.compareAndSet(key, key + 1);
+          }
+        });
+    assertThat(IntStream.range(0, keys).map(wins::get).max()).hasValue(1);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.shmsketch.crash.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.Sketch;
@@ -8,6 +9,7 @@ import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.crash.Samples;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.ordered.SkipListSet;
@@ -21,11 +23,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.agrona.concurrent.EpochClock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -135,6 +139,24 @@ class OperationsTest {
       assertThat(Samples.holds(follower.get(), added.get())).isTrue();
       follower.get().verify();
       assertThat(store.openOrCreate("x", spec)).isSameAs(follower.get());
+    }
+  }
+
+  /** A table reads its clock in the middle of an update, so the clock can play the resizer. */
+  @Test
+  void anUpdateThatAResizeOvertakesIsRefusedAndNotLost() throws IOException {
+    try (SketchStore store = SketchStore.open(directory)) {
+      ExactSet set = store.openOrCreate("x", ExactSet.spec(10, Duration.ofDays(1)));
+      EpochClock resizing =
+          () -> {
+            if (set.isLive()) {
+              assertThatCode(() -> store.resize("x", 20)).doesNotThrowAnyException();
+            }
+            return System.currentTimeMillis();
+          };
+      assertThatThrownBy(() -> set.withClock(resizing).add(1))
+          .isInstanceOf(SketchRetiredException.class);
+      assertThat(store.open("x", ExactSet.class).add(1)).isTrue();
     }
   }
 

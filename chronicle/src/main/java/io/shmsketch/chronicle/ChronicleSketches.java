@@ -42,6 +42,7 @@ public final class ChronicleSketches {
    */
   public static <T extends Sketch> T format(
       SketchSpec<T> spec, BytesStore<?, ?> store, long offset) {
+    ((Spec<T>) spec).requireFixedSize(); // Mapping may lengthen the file, so this comes first.
     Memory memory = memoryAt(store, offset, spec.sizeInBytes());
     try {
       return ((Spec<T>) spec).format(memory);

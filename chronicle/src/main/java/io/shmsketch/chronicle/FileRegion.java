@@ -40,6 +40,9 @@ final class FileRegion implements Backing {
   }
 
   static Memory map(MappedFile file, long offset, long size) {
+    if (offset % Long.BYTES != 0) {
+      throw new IllegalArgumentException("a sketch must start at an offset aligned to 8 bytes");
+    }
     // A channel closes itself when an interrupted thread uses it, and this one is Chronicle's.
     boolean interrupted = Thread.interrupted();
     try {

@@ -9,6 +9,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.ordered.SkipListSet;
@@ -86,6 +87,18 @@ class ChronicleSketchesTest {
     store.releaseLast();
     assertThatThrownBy(() -> ChronicleSketches.format(SPEC, Bytes.allocateElasticOnHeap(9999), 0))
         .hasMessageContaining("native");
+  }
+
+  @Test
+  void aRefusedFormatDoesNotLengthenTheFile() throws IOException {
+    try (MappedBytes bytes = MappedBytes.mappedBytes(directory.resolve("f").toFile(), 1 << 16, 0)) {
+      long before = bytes.mappedFile().actualSize();
+      assertThatThrownBy(() -> ChronicleSketches.format(ExactSet.spec(10), bytes, 1 << 20))
+          .hasMessageContaining("growing");
+      assertThatThrownBy(() -> ChronicleSketches.format(SPEC, bytes, (1 << 20) + 4))
+          .hasMessageContaining("aligned");
+      assertThat(bytes.mappedFile().actualSize()).isEqualTo(before);
+    }
   }
 
   @Test

@@ -26,7 +26,7 @@ final class FixedWorkspace<T extends Sketch> implements Workspace<T> {
     Path directory = Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
     Path file = Files.createTempFile(directory, "shmsketch", null);
     try (FileChannel channel = FileChannel.open(file, READ, WRITE, DELETE_ON_CLOSE)) {
-      buffer = channel.map(FileChannel.MapMode.READ_WRITE, 0, spec.sizeInBytes());
+      buffer = ScratchFiles.map(channel, spec.sizeInBytes());
     }
   }
 

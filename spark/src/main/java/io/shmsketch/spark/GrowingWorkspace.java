@@ -58,7 +58,7 @@ final class GrowingWorkspace<T extends Sketch> implements Workspace<T> {
   private MappedByteBuffer map(int size) throws IOException {
     unmap();
     try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
-      mapped = channel.map(FileChannel.MapMode.READ_WRITE, 0, size);
+      mapped = ScratchFiles.map(channel, size);
       return mapped;
     }
   }

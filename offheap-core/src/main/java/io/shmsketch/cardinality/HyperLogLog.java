@@ -9,7 +9,6 @@ import io.shmsketch.internal.kernel.hll.RegisterArray;
 import io.shmsketch.internal.kernel.hll.RegisterSink;
 import io.shmsketch.internal.kernel.hll.RegisterUnion;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -26,7 +25,7 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
 
   HyperLogLog(Attachment attachment, int precision) {
     super(attachment, precision);
-    this.registers = new RegisterArray(memory, Header.BYTES, precision);
+    this.registers = new RegisterArray(memory, body, precision);
   }
 
   /** Returns a spec with a precision from 4 to 18. At 14 it takes 16 KiB, and errs by 0.8%. */
@@ -106,7 +105,7 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
 
   @Override
   void addHash(long hash) {
-    RegisterArray.add(memory, Header.BYTES, precision, hash);
+    RegisterArray.add(memory, body, precision, hash);
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.hll.RegisterSink;
 import io.shmsketch.internal.kernel.hll.WindowedRegisters;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
@@ -26,7 +25,7 @@ public final class WindowedHyperLogLog extends DistinctCounter {
     super(attachment, layout.precision());
     this.attachment = attachment;
     this.layout = layout;
-    this.window = new Window(memory, Header.BYTES, layout.window(), clock);
+    this.window = new Window(memory, body, layout.window(), clock);
   }
 
   /**

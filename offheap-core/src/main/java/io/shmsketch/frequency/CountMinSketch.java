@@ -9,7 +9,6 @@ import io.shmsketch.internal.kernel.countmin.Counters;
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 
 /** The Count-Min sketch of Cormode and Muthukrishnan. Adds are wait-free. */
@@ -18,7 +17,7 @@ public final class CountMinSketch extends HashedCounter implements Mergeable {
 
   CountMinSketch(Attachment attachment, Grid grid) {
     super(attachment);
-    this.counters = new Counters(memory, Header.BYTES, grid);
+    this.counters = new Counters(memory, body, grid);
   }
 
   /**

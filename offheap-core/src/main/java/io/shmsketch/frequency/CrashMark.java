@@ -18,26 +18,28 @@ final class CrashMark {
   static final long FOR_EVER = 1;
 
   private final Memory memory;
+  private final long body;
 
   /** A read-only handle cannot write the mark, so each handle also keeps what it found. */
   private final long own;
 
   CrashMark(Attachment attachment, LongSupplier mark) {
     this.memory = attachment.memory();
+    this.body = attachment.body();
     this.own = attachment.afterCrash() ? mark.getAsLong() : 0;
     if (own != 0 && !memory.isReadOnly()) {
-      raise(memory, own);
+      raise(memory, body, own);
     }
   }
 
   long until() {
-    return Math.max(own, memory.getVolatile(OFFSET));
+    return Math.max(own, memory.getVolatile(body));
   }
 
-  static void raise(Memory memory, long mark) {
-    long seen = memory.getVolatile(OFFSET);
-    while (seen < mark && !memory.compareAndSet(OFFSET, seen, mark)) {
-      seen = memory.getVolatile(OFFSET);
+  static void raise(Memory memory, long body, long mark) {
+    long seen = memory.getVolatile(body);
+    while (seen < mark && !memory.compareAndSet(body, seen, mark)) {
+      seen = memory.getVolatile(body);
     }
   }
 

@@ -14,6 +14,7 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 
 /**
@@ -31,7 +32,7 @@ public final class HeavyHitters extends TopKeysSketch {
   HeavyHitters(Attachment attachment, HeavyHittersLayout layout) {
     super(attachment);
     this.layout = layout;
-    this.candidates = candidatesIn(memory, layout);
+    this.candidates = candidatesIn(memory, body, layout);
     this.counters = candidates.counters();
     this.crashMark = new CrashMark(attachment, () -> CrashMark.FOR_EVER);
   }
@@ -79,17 +80,17 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   public void merge(Sketch other) {
-    beforeMerge(other, HeavyHitters.class).addTo(memory, candidates);
+    beforeMerge(other, HeavyHitters.class).addTo(memory, body, candidates);
   }
 
   @Override
-  protected void copyBodyTo(Memory target) {
-    addTo(target, candidatesIn(target, layout));
+  protected void copyBodyTo(Memory target, long targetBody) {
+    addTo(target, targetBody, candidatesIn(target, targetBody, layout));
   }
 
-  private void addTo(Memory targetMemory, Candidates target) {
+  private void addTo(Memory targetMemory, long targetBody, Candidates target) {
     target.merge(candidates, hasher);
-    CrashMark.raise(targetMemory, crashMark.until());
+    CrashMark.raise(targetMemory, targetBody, crashMark.until());
   }
 
   @Override
@@ -141,12 +142,13 @@ public final class HeavyHitters extends TopKeysSketch {
     return crashMark.until() != 0;
   }
 
-  private static Candidates candidatesIn(Memory memory, HeavyHittersLayout layout) {
+  private static Candidates candidatesIn(Memory memory, long body, HeavyHittersLayout layout) {
+    long origin = body - Header.BYTES; // A layout's offsets count from the header.
     return new Candidates(
         memory,
-        layout.setsOffset(),
+        origin + layout.setsOffset(),
         layout.sets(),
         layout.maxKeyBytes(),
-        new Counters(memory, HeavyHittersLayout.COUNTERS_OFFSET, layout.grid()));
+        new Counters(memory, origin + HeavyHittersLayout.COUNTERS_OFFSET, layout.grid()));
   }
 }

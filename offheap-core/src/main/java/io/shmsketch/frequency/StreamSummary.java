@@ -21,7 +21,6 @@ import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import org.jspecify.annotations.Nullable;
 
@@ -44,11 +43,11 @@ public final class StreamSummary extends TopKeysSketch {
     this.shape = layout.shape();
     if (layout.version() == 1) {
       NodeLayout nodes = OrderedSummary.nodes(shape.capacity(), shape.maxKeyBytes());
-      this.summary = new OrderedSummary(new SkipList(memory, Header.BYTES, nodes, hasher));
+      this.summary = new OrderedSummary(new SkipList(memory, body, nodes, hasher));
       this.writer = null;
     } else {
-      this.summary = new SummaryReader(memory, Header.BYTES, shape, hasher);
-      this.writer = new SpaceSaving(memory, Header.BYTES, shape, this::beforeUpdate);
+      this.summary = new SummaryReader(memory, body, shape, hasher);
+      this.writer = new SpaceSaving(memory, body, shape, this::beforeUpdate);
     }
   }
 
@@ -87,8 +86,8 @@ public final class StreamSummary extends TopKeysSketch {
   }
 
   @Override
-  protected void copyBodyTo(Memory target) {
-    SpaceSaving copy = new SpaceSaving(target, Header.BYTES, shape, () -> {});
+  protected void copyBodyTo(Memory target, long targetBody) {
+    SpaceSaving copy = new SpaceSaving(target, targetBody, shape, () -> {});
     new SummaryCopies(summary, copy, hasher).copy();
   }
 

@@ -8,7 +8,6 @@ import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.kernel.countmin.WindowedCounters;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
@@ -34,8 +33,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
     this.attachment = attachment;
     this.layout = layout;
     this.counters =
-        new WindowedCounters(
-            new Window(memory, Header.BYTES, layout.window(), clock), layout.grid());
+        new WindowedCounters(new Window(memory, body, layout.window(), clock), layout.grid());
   }
 
   /**

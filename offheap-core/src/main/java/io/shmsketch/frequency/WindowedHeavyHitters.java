@@ -14,6 +14,7 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
@@ -53,11 +54,14 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
     this.attachment = attachment;
     this.layout = layout;
     HeavyHittersLayout slice = layout.slice();
+    long origin = body - Header.BYTES; // A layout's offsets count from the header.
     this.window =
-        new Window(memory, WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window(), clock);
+        new Window(
+            memory, origin + WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window(), clock);
     this.counters = new WindowedCounters(window, slice.grid());
     this.candidates =
-        new WindowedCandidates(layout.tablesOffset(), slice.sets(), slice.maxKeyBytes(), counters);
+        new WindowedCandidates(
+            origin + layout.tablesOffset(), slice.sets(), slice.maxKeyBytes(), counters);
     this.crashMark =
         shared != null ? shared : new CrashMark(attachment, window::epochWhenAllIsGone);
   }
@@ -119,7 +123,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   public void merge(Sketch other) {
     WindowedHeavyHitters source = beforeMerge(other, WindowedHeavyHitters.class);
     if (source.mayLackKeys()) {
-      CrashMark.raise(memory, window.epochWhenAllIsGone());
+      CrashMark.raise(memory, body, window.epochWhenAllIsGone());
     }
     candidates.merge(source.candidates, hasher);
   }
@@ -129,12 +133,13 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
    * floors and the window's clock lie before the keys, so they are copied a second time.
    */
   @Override
-  protected void copyBodyTo(Memory target) {
-    super.copyBodyTo(target);
+  protected void copyBodyTo(Memory target, long targetBody) {
+    super.copyBodyTo(target, targetBody);
     VarHandle.acquireFence();
     long floors = window.offset(layout.slice().grid().cells(), 0);
-    target.putWords(floors, memory, floors, layout.tablesOffset() - floors);
-    CrashMark.raise(target, crashMark.until());
+    long tables = body - Header.BYTES + layout.tablesOffset();
+    target.putWords(floors - body + targetBody, memory, floors, tables - floors);
+    CrashMark.raise(target, targetBody, crashMark.until());
   }
 
   @Override

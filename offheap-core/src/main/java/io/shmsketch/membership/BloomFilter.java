@@ -12,7 +12,6 @@ import io.shmsketch.internal.kernel.bloom.FullnessGuard;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 
 /**
@@ -40,7 +39,7 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
-    this.bits = new BloomBits(memory, Header.BYTES, layout.shape());
+    this.bits = new BloomBits(memory, body, layout.shape());
     this.onlyPairs = bits.onlyPairs();
     this.sharedPairs = memory.seat() == null ? onlyPairs : 0;
     this.guard =
@@ -108,8 +107,8 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
   @Override
   boolean containsHash(long hash) {
     memory.refresh();
-    return (onlyPairs != 0 && memory.isFlat())
-        ? BlockShape.holdsAmongPairs(memory, Header.BYTES, onlyPairs, hash, BlockShape.BITS)
+    return onlyPairs != 0
+        ? BlockShape.holdsAmongPairs(memory, body, onlyPairs, hash, BlockShape.BITS)
         : bits.contains(hash);
   }
 
@@ -117,10 +116,10 @@ public final class BloomFilter extends DedupFilter implements Mergeable {
   boolean addHash(long hash) {
     guard.beforeAdd(hash, ONLY_EPOCH);
     if (sharedPairs != 0) {
-      return BloomBits.addAmongPairs(memory, Header.BYTES, sharedPairs, hash);
+      return BloomBits.addAmongPairs(memory, body, sharedPairs, hash);
     }
-    return (onlyPairs != 0 && memory.isFlat())
-        ? BloomBits.addAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash)
+    return onlyPairs != 0
+        ? BloomBits.addAloneAmongPairs(memory, body, onlyPairs, hash)
         : bits.add(hash);
   }
 

@@ -15,7 +15,6 @@ import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
@@ -49,7 +48,7 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
-    this.cells = new CountingCells(memory, Header.BYTES, layout.shape());
+    this.cells = new CountingCells(memory, body, layout.shape());
     this.onlyPairs = cells.onlyPairs();
     this.sharedPairs = memory.seat() == null ? onlyPairs : 0;
     this.guard =
@@ -152,14 +151,14 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   @Override
   boolean containsHash(long hash) {
     memory.refresh();
-    return (onlyPairs != 0 && memory.isFlat())
-        ? BlockShape.holdsAmongPairs(memory, Header.BYTES, onlyPairs, hash, BlockShape.NIBBLES)
+    return onlyPairs != 0
+        ? BlockShape.holdsAmongPairs(memory, body, onlyPairs, hash, BlockShape.NIBBLES)
         : cells.contains(hash);
   }
 
   @Override
   void containsGroup(KeyGroups group, boolean[] answers) {
-    if (onlyPairs == 0 || !memory.isFlat()) {
+    if (onlyPairs == 0) {
       super.containsGroup(group, answers);
       return;
     }
@@ -167,8 +166,7 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
     long[] hashes = group.hashes();
     for (int i = 0, start = group.start(), size = group.size(); i < size; i++) {
       answers[start + i] =
-          BlockShape.holdsAmongPairs(
-              memory, Header.BYTES, onlyPairs, hashes[i], BlockShape.NIBBLES);
+          BlockShape.holdsAmongPairs(memory, body, onlyPairs, hashes[i], BlockShape.NIBBLES);
     }
   }
 
@@ -176,9 +174,9 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   boolean addHash(long hash) {
     guard.beforeAdd(hash, FullnessGuard.ANY_MOMENT);
     if (sharedPairs != 0) {
-      CountingCells.stepAmongPairs(memory, Header.BYTES, sharedPairs, hash, true);
-    } else if (onlyPairs != 0 && memory.isFlat()) {
-      CountingCells.stepAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash, true);
+      CountingCells.stepAmongPairs(memory, body, sharedPairs, hash, true);
+    } else if (onlyPairs != 0) {
+      CountingCells.stepAloneAmongPairs(memory, body, onlyPairs, hash, true);
     } else {
       cells.add(hash);
     }
@@ -188,10 +186,10 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
   @Override
   boolean removeHash(long hash) {
     if (sharedPairs != 0) {
-      return CountingCells.stepAmongPairs(memory, Header.BYTES, sharedPairs, hash, false);
+      return CountingCells.stepAmongPairs(memory, body, sharedPairs, hash, false);
     }
-    return (onlyPairs != 0 && memory.isFlat())
-        ? CountingCells.stepAloneAmongPairs(memory, Header.BYTES, onlyPairs, hash, false)
+    return onlyPairs != 0
+        ? CountingCells.stepAloneAmongPairs(memory, body, onlyPairs, hash, false)
         : cells.remove(hash);
   }
 

@@ -10,7 +10,6 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Lanes;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 
 /**
@@ -31,8 +30,7 @@ public final class CuckooFilter extends RemovableFilter {
   CuckooFilter(Attachment attachment, CuckooLayout layout) {
     super(attachment);
     this.layout = layout;
-    this.table =
-        new CuckooTable(memory, Header.BYTES, layout.segments(), layout.bucketsPerSegment());
+    this.table = new CuckooTable(memory, body, layout.segments(), layout.bucketsPerSegment());
   }
 
   /** Returns the spec of a filter that holds {@code capacity} distinct keys. */
@@ -63,8 +61,8 @@ public final class CuckooFilter extends RemovableFilter {
   }
 
   @Override
-  protected void copyBodyTo(Memory target) {
-    table.copyTo(target, Header.BYTES);
+  protected void copyBodyTo(Memory target, long targetBody) {
+    table.copyTo(target, targetBody);
   }
 
   @Override

@@ -12,7 +12,6 @@ import io.shmsketch.internal.kernel.bloom.WindowedBloomBits;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
@@ -55,7 +54,7 @@ public final class WindowedBloomFilter extends DedupFilter {
     this.attachment = attachment;
     this.layout = layout;
     this.clock = clock;
-    this.window = new Window(memory, Header.BYTES, layout.window(), clock, layout.tagBits());
+    this.window = new Window(memory, body, layout.window(), clock, layout.tagBits());
     this.bits = new WindowedBloomBits(window, layout.shape(), Long.SIZE - layout.tagBits());
     this.budget = layout.steady() ? new SliceBudget(bits, layout.fpp()) : null;
     this.guard =

@@ -21,7 +21,6 @@ import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.skiplist.SkipListCheck;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
 import org.agrona.DirectBuffer;
@@ -45,7 +44,7 @@ public final class SkipListSet extends AbstractSketch {
 
   SkipListSet(Attachment attachment, NodeLayout layout) {
     super(attachment);
-    this.list = new SkipList(memory, Header.BYTES, layout, hasher, this::beforeUpdate);
+    this.list = new SkipList(memory, body, layout, hasher, this::beforeUpdate);
     this.queries = new SetQueries(list);
     this.updates = new SetUpdates(list);
   }
@@ -545,8 +544,8 @@ public final class SkipListSet extends AbstractSketch {
   }
 
   @Override
-  protected void copyBodyTo(Memory target) {
-    queries.scan(new SetUpdates(new SkipList(target, Header.BYTES, list.layout(), hasher))::putAll);
+  protected void copyBodyTo(Memory target, long targetBody) {
+    queries.scan(new SetUpdates(new SkipList(target, targetBody, list.layout(), hasher))::putAll);
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.quantile.BucketCounts;
 import io.shmsketch.internal.kernel.quantile.Reading;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 
 /** The quantiles of all values ever recorded. Recording one is a single atomic instruction. */
@@ -14,7 +13,7 @@ public final class QuantileSketch extends DistributionSketch {
 
   QuantileSketch(Attachment attachment, QuantileLayout layout) {
     super(attachment, layout);
-    this.counts = new BucketCounts(memory, Header.BYTES, scale.buckets());
+    this.counts = new BucketCounts(memory, body, scale.buckets());
   }
 
   /**

@@ -7,7 +7,6 @@ import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.kernel.quantile.Reading;
 import io.shmsketch.internal.kernel.quantile.WindowedBucketCounts;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
@@ -32,8 +31,7 @@ public final class WindowedQuantileSketch extends DistributionSketch {
     this.attachment = attachment;
     this.layout = layout;
     this.counts =
-        new WindowedBucketCounts(
-            new Window(memory, Header.BYTES, layout.window(), clock), scale.buckets());
+        new WindowedBucketCounts(new Window(memory, body, layout.window(), clock), scale.buckets());
   }
 
   /**

@@ -144,15 +144,6 @@ public final class Memory {
     return readOnly;
   }
 
-  /**
-   * Returns whether this is open, one chunk and not a region. In a program that has other kinds of
-   * memory, each access is compiled with a path for those too. The plain accesses that follow a
-   * test of this are compiled without it, and share their other checks.
-   */
-  public boolean isFlat() {
-    return only != null;
-  }
-
   /** Returns whether so many bytes are few enough that prefetching would only add work. */
   public static boolean fitsCache(long bytes) {
     return bytes <= CACHED_BYTES;
@@ -254,9 +245,13 @@ public final class Memory {
 
   /** Returns the value found, which equals {@code expected} if the word was set. */
   public long compareAndExchange(long offset, long expected, long value) {
-    if (seat != null) {
-      return exchangeAlone(offset, expected, value);
-    }
+    return seat == null
+        ? compareAndExchangeAtomically(offset, expected, value)
+        : exchangeAlone(offset, expected, value);
+  }
+
+  /** As {@link #compareAndExchange}, for a caller that has ruled out a single writer. */
+  public long compareAndExchangeAtomically(long offset, long expected, long value) {
     ByteBuffer chunk = chunk(offset);
     long result = (long) WORDS.compareAndExchange(chunk, index(offset), expected, value);
     Reference.reachabilityFence(chunk);

@@ -80,11 +80,6 @@ public final class SkipList {
     return blocks;
   }
 
-  /** See {@link Engine#batch}. An item may remove one member and add another. */
-  public long batch(int from, int to, Engine.Step step) {
-    return engine.batch(from, to, maxWrites, step);
-  }
-
   /** Returns the most words that removing one member and adding another can change. */
   public int maxWrites() {
     return maxWrites;

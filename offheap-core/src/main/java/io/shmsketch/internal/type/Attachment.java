@@ -16,4 +16,9 @@ public record Attachment(
   public Attachment(Header header, Memory memory, boolean afterCrash) {
     this(header, memory, afterCrash, null, 0);
   }
+
+  /** Returns where the body starts in the memory. */
+  public long body() {
+    return Header.BYTES;
+  }
 }

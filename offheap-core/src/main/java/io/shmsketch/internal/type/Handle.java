@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What every structure holds, and the hooks that it may override. It has no public method, because
@@ -21,6 +22,10 @@ import java.util.function.Consumer;
 public abstract class Handle {
   protected final Spec<?> spec;
   protected final Memory memory;
+
+  /** Where the body starts in the memory: after the header, or anywhere in a {@link Nest}. */
+  protected final long body;
+
   protected final KeyHasher hasher;
 
   protected final FileIdentity identity;
@@ -35,19 +40,24 @@ public abstract class Handle {
   /** Where an inner sketch is in its owner, or else 0. */
   private final long place;
 
-  /** Whether the handle is a shared writer with its own header. One flag keeps that case fast. */
-  private final boolean writesOwnFile;
+  /** The owner's memory. */
+  private final Memory header;
+
+  /** The seat of the single writer, or null if any thread may write. */
+  private final @Nullable WriterSeat seat;
 
   protected Handle(Attachment attachment) {
     this.spec = attachment.header().spec().upgraded();
     this.identity = attachment.header().identity();
     this.memory = attachment.memory();
+    this.body = attachment.body();
     this.readOnly = memory.isReadOnly();
     Nest<?> nest = attachment.nest();
     this.hasher = nest == null ? spec.newHasher() : nest.hasher;
     this.owner = nest == null ? this : nest.owner;
     this.place = attachment.place();
-    this.writesOwnFile = !readOnly && nest == null && memory.seat() == null;
+    this.header = owner.memory;
+    this.seat = memory.seat();
   }
 
   /**
@@ -56,17 +66,10 @@ public abstract class Handle {
    */
   protected final void beforeUpdate() {
     memory.refresh();
-    if (!writesOwnFile || memory.getPlain(StatusWords.CLAIM) != 0) {
-      requireOwnerWritable();
-    }
-  }
-
-  private void requireOwnerWritable() {
-    Memory header = owner.memory;
-    if (readOnly || header.getPlain(StatusWords.CLAIM) != 0) {
+    if (header.getPlain(StatusWords.CLAIM) != 0 || readOnly) {
       throw refusal();
     }
-    WriterSeat seat = header.seat();
+    WriterSeat seat = this.seat;
     if (seat != null) {
       if (header.getPlain(StatusWords.WRITER) != seat.term()) {
         throw new IllegalStateException(
@@ -103,12 +106,17 @@ public abstract class Handle {
     return spec.sizeInBytes();
   }
 
+  /** Fills the body of a zeroed copy. Only a structure that grows overrides this. */
+  protected void copyBodyTo(Memory target) {
+    copyBodyTo(target, Header.BYTES);
+  }
+
   /**
-   * Fills the zeroed body of {@code target} with every update acknowledged so far, while writers go
+   * Fills the zeros from {@code targetBody} with every update acknowledged so far, while writers go
    * on. A structure whose words depend on each other overrides this.
    */
-  protected void copyBodyTo(Memory target) {
-    target.putWords(Header.BYTES, memory, Header.BYTES, memory.size() - Header.BYTES);
+  protected void copyBodyTo(Memory target, long targetBody) {
+    target.putWords(targetBody, memory, body, spec.layout().bodyBytes());
   }
 
   /**

@@ -61,7 +61,7 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     long[] hashes = group.hashes();
     int start = group.start();
     int size = group.size();
-    if (onlyPairs != 0 && memory.isFlat()) { // A loop of its own stays tight beside other shapes.
+    if (onlyPairs != 0) { // A loop of its own stays tight beside other shapes.
       for (int i = 0; i < size; i++) {
         answers[start + i] = BlockShape.holdsAmongPairs(memory, base, onlyPairs, hashes[i], BITS);
       }
@@ -198,7 +198,7 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
       return wonEarlierWord;
     }
     do {
-      long found = memory.compareAndExchange(offset, seen, seen | bits);
+      long found = memory.compareAndExchangeAtomically(offset, seen, seen | bits);
       if (found == seen) {
         return true;
       }

@@ -107,20 +107,25 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
       }
       while (groups.next()) {
         beforeUpdate();
-        prefetch(groups);
-        long[] hashes = groups.hashes();
-        int i = 0;
-        try {
-          for (; i < groups.size(); i++) {
-            boolean added = addPrefetched(hashes[i]);
-            if (answers != null) {
-              answers[groups.start() + i] = added;
-            }
-          }
-        } catch (UpdateRefusedException e) {
-          throw e.after(groups.done() + i);
+        addGroup(groups, answers);
+      }
+    }
+  }
+
+  /** Adds a group's keys in order. A refusal says how many keys of the batch came before it. */
+  void addGroup(KeyGroups group, boolean @Nullable [] answers) {
+    prefetch(group);
+    long[] hashes = group.hashes();
+    int i = 0;
+    try {
+      for (; i < group.size(); i++) {
+        boolean added = addPrefetched(hashes[i]);
+        if (answers != null) {
+          answers[group.start() + i] = added;
         }
       }
+    } catch (UpdateRefusedException e) {
+      throw e.after(group.done() + i);
     }
   }
 

@@ -1,8 +1,9 @@
 package io.shmsketch;
 
 /**
- * A sketch that takes bare keys, which is any but the sorted set. A batch is faster than single
- * adds, above all on a large sketch. It goes in order, and is not atomic.
+ * A sketch that takes bare keys, which is any but a sorted set, a rate limiter, a quantile sketch
+ * or a map. A batch is faster than single adds, above all on a large sketch. It goes in order, and
+ * is not atomic.
  */
 public interface KeySink extends Sketch {
   /** Adds each key. */

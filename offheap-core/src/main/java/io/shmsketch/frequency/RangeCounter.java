@@ -11,7 +11,6 @@ import io.shmsketch.internal.kernel.range.RangeCounts;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +28,7 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
   RangeCounter(Attachment attachment, RangeCounterLayout layout) {
     super(attachment);
     this.layout = layout;
-    this.counts = new RangeCounts(memory, Header.BYTES, layout.shape(), hasher);
+    this.counts = new RangeCounts(memory, body, layout.shape(), hasher);
   }
 
   /**
@@ -123,7 +122,11 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     if (total == 0) {
       throw new IllegalStateException("nothing has been counted, so there are no quantiles");
     }
-    return counts.valueAtRank(Math.max(1, Math.min(total, Counts.share(q, total))));
+    long rank = Math.min(total, Counts.share(q, total));
+    if (q < 1 && (double) (rank - 1) / (double) total >= q) {
+      rank--; // The product was rounded past a whole number, as for 0.07 of 100.
+    }
+    return counts.valueAtRank(Math.max(1, rank));
   }
 
   @Override

@@ -52,6 +52,15 @@ class RangeCounterTest extends FrequencyContract<RangeCounter> {
   }
 
   @Test
+  void eachPercentileOfAHundredValuesIsExact() {
+    RangeCounter counter = RangeCounter.spec(8, 0.01).allocateDirect();
+    counter.addAll(LongStream.rangeClosed(1, 100).toArray());
+    for (int percent = 1; percent <= 100; percent++) {
+      assertThat(counter.quantile(percent / 100.0)).isEqualTo(percent);
+    }
+  }
+
+  @Test
   void theExtremesOfLongWork() {
     RangeCounter counter = RangeCounter.spec(64, 0.1).allocateDirect();
     counter.addAll(new long[] {Long.MIN_VALUE, -1, 0, Long.MAX_VALUE}, new long[] {1, 2, 4, 8});

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
+import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
 import org.fastfilter.Filter;
 import org.fastfilter.cuckoo.Cuckoo16;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,11 @@ public record AnyFilter(
     var filter =
         com.google.common.hash.BloomFilter.create(Funnels.longFunnel(), capacity, Settings.FPP);
     return new AnyFilter(filter::put, filter::mightContain);
+  }
+
+  public static AnyFilter dataSketches(int capacity) {
+    var filter = BloomFilterBuilder.createByAccuracy(capacity, Settings.FPP, 1);
+    return new AnyFilter(filter::update, filter::query);
   }
 
   public MembershipFilter ours() {

@@ -37,6 +37,7 @@ final class BloomSuite extends FilterSuite {
       timeAddsAndLookups(
           size, ": FastFilter", n -> AnyFilter.fastFilter(BlockedBloom.class, n, 11));
       timeAddsAndLookups(size, ": Guava", AnyFilter::guava);
+      timeAddsAndLookups(size, ": DataSketches", AnyFilter::dataSketches);
 
       goalAgainst("FastFilter", lookup, small ? 1.4 : 0.85);
       goal(size.row("Bloom batch lookup"), lookup + ": FastFilter", 2);
@@ -45,6 +46,8 @@ final class BloomSuite extends FilterSuite {
         goal(size.row("Bloom batch add" + ALONE), add + ": FastFilter", 2);
       }
       // These are the ratios that release 1 published, to two digits and rounded down.
+      goalAgainst("DataSketches", lookup, small ? 4.3 : 2.3);
+      goalAgainst("DataSketches", add, small ? 2.5 : 2.1);
       goalAgainst("Guava", lookup, small ? 10 : 4.6);
       goalAgainst("Guava", add, small ? 12 : 5.5);
     }

@@ -11,6 +11,8 @@ import java.util.concurrent.Callable;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
+import org.apache.datasketches.hll.HllSketch;
+import org.apache.datasketches.hll.TgtHllType;
 
 /** HyperLogLog beside its peers, all with 16,384 registers and keys that never repeat. */
 final class HyperLogLogSuite extends Suite {
@@ -31,6 +33,12 @@ final class HyperLogLogSuite extends Suite {
           });
     }
     timeAdds(
+        ": DataSketches",
+        () -> {
+          HllSketch sketch = new HllSketch(PRECISION, TgtHllType.HLL_8);
+          return new Counter(sketch::update, sketch::getEstimate);
+        });
+    timeAdds(
         ": hash4j",
         () -> {
           var sketch = com.dynatrace.hash4j.distinctcount.HyperLogLog.create(PRECISION);
@@ -38,6 +46,7 @@ final class HyperLogLogSuite extends Suite {
               key -> sketch.add(Floor.XXH3.hashLongToLong(key)), sketch::getDistinctCountEstimate);
         });
     floor("HyperLogLog add", () -> HyperLogLog.spec(PRECISION), Floor::read);
+    goalAgainst("DataSketches", "HyperLogLog add" + ALONE, 2);
     survey(HyperLogLog.spec(PRECISION), HyperLogLog.spec(18), 16 << 20);
   }
 

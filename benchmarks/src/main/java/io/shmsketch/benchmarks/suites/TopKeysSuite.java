@@ -18,10 +18,16 @@ import java.util.concurrent.Callable;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
+import org.apache.datasketches.frequencies.LongsSketch;
 
 /** Heavy hitters and Stream-Summary beside their peers, finding the top keys of a Zipf stream. */
 final class TopKeysSuite extends Suite {
   private static final int PLACES = 1000;
+
+  /**
+   * The smallest map for which DataSketches promises an error below one part in {@link #PLACES}.
+   */
+  private static final int MAP_SIZE = 4096;
 
   private static final int CHECKED_KEYS = 100;
   private static final int CHECKED_STREAM = 1 << 19;
@@ -36,7 +42,15 @@ final class TopKeysSuite extends Suite {
     }
     String streamLib = "Top keys add: stream-lib";
     timeAdds(streamLib, TopKeysSuite::streamLib);
+    timeAdds(
+        "Top keys add: DataSketches",
+        () -> {
+          LongsSketch sketch = new LongsSketch(MAP_SIZE);
+          return new Counter(sketch::update, sketch::getEstimate);
+        });
+
     goal("Heavy hitters add" + ALONE, streamLib, 2);
+    goal("Heavy hitters batch add" + ALONE, "Top keys add: DataSketches", 1);
     goal("Heavy hitters add", streamLib, 1);
     goal("Stream-Summary add" + ALONE, streamLib, 1);
     goal("Stream-Summary add", streamLib, 0.33);

@@ -2,8 +2,8 @@
 
    The filter is a stack of layers, and keys go into the top one. Other keys fill the layers
    meanwhile, so the racers may disagree about which is the top. A layer is one flag here, since
-   bloom-add.pml shows that it has one winner. A layer's winner reads the top again. If the filter
-   has grown, it looks in the layers between, and must win the new top too.
+   bloom-add.pml and fingerprint-layer.pml show that it has one winner. The winner reads the top
+   again. If the filter has grown, it looks in the layers between, and must win the new top too.
 
    BROKEN_NO_SECOND_LOOK  returns as soon as it wins a layer.
    BROKEN_SKIP_BETWEEN    goes straight on to the new top.

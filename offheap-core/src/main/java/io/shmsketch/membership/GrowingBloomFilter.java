@@ -5,6 +5,7 @@ import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
+import io.shmsketch.internal.kernel.growing.Layer;
 import io.shmsketch.internal.kernel.growing.LayerSizing;
 import io.shmsketch.internal.kernel.growing.LayeredBloom;
 import io.shmsketch.internal.kernel.growing.Layers;
@@ -20,6 +21,9 @@ import java.util.List;
  * A Bloom filter that needs no capacity: it adds a layer four times as large whenever the last is
  * full, and keeps its overall false-positive rate (Almeida et al.). Other processes follow by
  * themselves. It grows inside its one file, or in direct memory of its own.
+ *
+ * <p>At rates from about 1e-10 to 5e-9, a layer stores fingerprints of its keys in place of Bloom
+ * bits. That takes no more space, and is about twice as fast.
  *
  * <p>The add that creates a layer, and each process's first use of one, allocates and does I/O;
  * {@link #prepareGrowth} does that ahead of need. If it fails, the add throws {@link
@@ -72,8 +76,7 @@ public final class GrowingBloomFilter extends DedupFilter {
   /** {@inheritDoc} The fill is that of the newest layer. */
   @Override
   public Statistics statistics() {
-    List<Occupancy> all =
-        layers.all().stream().map(layer -> layer.occupancy(Occupancy.ALL)).toList();
+    List<Occupancy> all = layers.all().stream().map(Layer::occupancy).toList();
     return new Statistics(
         all.stream().mapToLong(Occupancy::keys).sum(),
         all.get(all.size() - 1).fill(),

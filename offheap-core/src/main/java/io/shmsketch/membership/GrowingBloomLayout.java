@@ -3,8 +3,8 @@ package io.shmsketch.membership;
 import io.shmsketch.SketchOption;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.BlockSizing;
+import io.shmsketch.internal.kernel.growing.LayerShape;
 import io.shmsketch.internal.kernel.growing.LayerSizing;
 import io.shmsketch.internal.kernel.growing.Layers;
 import io.shmsketch.internal.memory.Memory;
@@ -28,7 +28,7 @@ import org.agrona.BitUtil;
  * @param packedLayers the number of layers in a root of version 1, and otherwise 0
  * @param packedBytes the size of those layers
  */
-record GrowingBloomLayout(LayerSizing sizing, BlockShape first, int packedLayers, long packedBytes)
+record GrowingBloomLayout(LayerSizing sizing, LayerShape first, int packedLayers, long packedBytes)
     implements Layout<GrowingBloomFilter> {
   static final long DEFAULT_MAX_BYTES = 64L << 30;
 
@@ -46,7 +46,7 @@ record GrowingBloomLayout(LayerSizing sizing, BlockShape first, int packedLayers
           words ->
               new GrowingBloomLayout(
                   new LayerSizing(words[0], Double.longBitsToDouble(words[1]), words[2]),
-                  BlockShape.unpack(words[3]),
+                  LayerShape.unpack(words[3]),
                   Math.toIntExact(words[4]),
                   words[5]),
           List.of(CommonOptions.CAPACITY, CommonOptions.FPP, MAX_BYTES),
@@ -74,7 +74,7 @@ record GrowingBloomLayout(LayerSizing sizing, BlockShape first, int packedLayers
   static GrowingBloomLayout sized(long capacity, double fpp, long maxBytes) {
     BlockSizing.check(capacity, fpp);
     LayerSizing sizing = new LayerSizing(capacity, fpp, maxBytes);
-    BlockShape first =
+    LayerShape first =
         sizing
             .shapeOf(0)
             .orElseThrow(

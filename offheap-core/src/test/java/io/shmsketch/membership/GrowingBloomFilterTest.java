@@ -25,10 +25,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
   @Override
@@ -42,7 +44,7 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1e-2", "1500, 1e-2", "1500, 1e-4"})
+  @CsvSource({"1, 1e-2", "1500, 1e-2", "1500, 1e-4", "300, 1e-9"})
   void theRateHoldsThroughThousandfoldGrowth(int capacity, double fpp) throws IOException {
     GrowingBloomFilter filter = GrowingBloomFilter.spec(capacity, fpp).allocateDirect();
     long[] keys = LongStream.range(0, capacity * 1360L).toArray();
@@ -51,7 +53,7 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
     copy.addAll(keys);
     assertThat(copy.layerCount()).isEqualTo(6);
     assertThat(Arrays.stream(keys).allMatch(copy::mightContain)).isTrue();
-    assertThat(measuredRate(copy, 3_000_000)).isLessThan(fpp);
+    assertThat(measuredRate(copy, fpp < 1e-6 ? 300_000 : 3_000_000)).isLessThan(fpp);
     assertThat(copy.statistics().error()).isLessThan(fpp);
     assertThat(copy.statistics().count()).isCloseTo(keys.length, withinPercentage(5));
   }
@@ -61,10 +63,11 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
     assertThat(new LayerSizing(1_000_000, 1e-9, Long.MAX_VALUE).shapeOf(5)).isPresent();
   }
 
-  @Test
-  void atMostOneRacerWinsAKeyWhileItGrows() {
-    SketchSpec<GrowingBloomFilter> tiny = GrowingBloomFilter.spec(1, 0.01);
-    for (int round = 0; round < 150; round++) {
+  @ParameterizedTest
+  @ValueSource(doubles = {0.01, 1e-9})
+  void atMostOneRacerWinsAKeyWhileItGrows(double fpp) {
+    SketchSpec<GrowingBloomFilter> tiny = GrowingBloomFilter.spec(1, fpp);
+    for (int round = 0; round < 100; round++) {
       assertThat(Arrays.stream(winners(tiny.allocateDirect(), 1500)).max()).hasValue(1);
     }
   }
@@ -73,9 +76,10 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
    * A handle maps a layer just after it reads the top, so a backing that runs code stands for a
    * stop there.
    */
-  @Test
-  void aRacerThatWinsANewerLayerLeavesNoSecondWinner() throws IOException {
-    Spec<GrowingBloomFilter> spec = (Spec<GrowingBloomFilter>) GrowingBloomFilter.spec(1, 1e-6);
+  @ParameterizedTest
+  @ValueSource(doubles = {1e-6, 1e-9})
+  void aRacerThatWinsANewerLayerLeavesNoSecondWinner(double fpp) throws IOException {
+    Spec<GrowingBloomFilter> spec = (Spec<GrowingBloomFilter>) GrowingBloomFilter.spec(1, fpp);
     ByteBuffer[] root = {ByteBuffer.allocateDirect((int) spec.sizeInBytes())};
     Map<Long, Memory> layers = new HashMap<>();
     AtomicReference<Runnable> onMapping = new AtomicReference<>(() -> {});
@@ -98,6 +102,36 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
         });
     assertThat(stopped.add("key")).isFalse();
     assertThat(rival.layerCount()).isEqualTo(3);
+  }
+
+  /** At this rate the first layers are Bloom filters, and the later ones hold fingerprints. */
+  @Test
+  void layersOfBothKindsWorkTogether() throws IOException {
+    LayerSizing sizing = new LayerSizing(10, 1e-8, Long.MAX_VALUE);
+    assertThat(IntStream.range(0, 5).mapToLong(n -> sizing.shapeOf(n).orElseThrow().pack() >>> 56))
+        .containsExactly(2L, 2L, 2L, 1L, 1L);
+    GrowingBloomFilter filter = GrowingBloomFilter.spec(10, 1e-8).allocateDirect();
+    assertThat(LongStream.range(0, 3000)).allMatch(filter::add);
+    GrowingBloomFilter copy = Sketch.fromBytes(filter.toByteArray(), GrowingBloomFilter.class);
+    copy.verify();
+    assertThat(copy.layerCount()).isEqualTo(5);
+    assertThat(LongStream.range(0, 3000)).noneMatch(copy::add);
+  }
+
+  /**
+   * A kill or a power loss can lose counts, so that a layer runs out of slots before it is full.
+   */
+  @Test
+  void aLayerWithNoFreeSlotMakesItGrow() {
+    Spec<GrowingBloomFilter> spec = (Spec<GrowingBloomFilter>) GrowingBloomFilter.spec(100, 1e-9);
+    Memory memory = Memory.allocate(spec.sizeInBytes());
+    GrowingBloomFilter filter = spec.create(memory, FileIdentity.NONE);
+    for (long key = 0; key < 300; key++) {
+      memory.putVolatile(Layers.SAMPLES_OFFSET, 0);
+      assertThat(filter.add(key)).isTrue();
+    }
+    assertThat(filter.layerCount()).isEqualTo(2);
+    assertThat(LongStream.range(0, 300)).allMatch(filter::mightContain).noneMatch(filter::add);
   }
 
   @Test

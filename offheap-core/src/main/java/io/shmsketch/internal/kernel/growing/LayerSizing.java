@@ -1,6 +1,5 @@
 package io.shmsketch.internal.kernel.growing;
 
-import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import java.util.Optional;
 
@@ -23,6 +22,9 @@ public record LayerSizing(long capacity, double fpp, long maxBytes) {
   /** The part of the rate that is set aside for keys whose whole hashes collide. */
   private static final double COLLISION_SHARE = 0.25;
 
+  /** The rate at which a Bloom filter takes about as much space as fingerprints do. */
+  private static final double FINGERPRINTS_FROM = 1e-9;
+
   /** Room for the error of counting by sample, which is five of its standard deviations. */
   private static final double SLACK = 1.04;
 
@@ -32,7 +34,7 @@ public record LayerSizing(long capacity, double fpp, long maxBytes) {
   /**
    * Returns the shape for a layer, unless a 64-bit hash cannot keep the rate with that many keys.
    */
-  public Optional<BlockShape> shapeOf(int layer) {
+  public Optional<LayerShape> shapeOf(int layer) {
     double keys = SLACK * Math.scalb((double) capacity, GROWTH_SHIFT * layer);
     double collisions = 2.01 * keys * 0x1p-64;
     double collisionsSoFar = collisions / (1 - 1.0 / (1 << GROWTH_SHIFT));
@@ -41,7 +43,11 @@ public record LayerSizing(long capacity, double fpp, long maxBytes) {
     }
     double rate =
         fpp * (1 - COLLISION_SHARE) * (1 - TIGHTENING) * StrictMath.pow(TIGHTENING, layer);
-    return Optional.of(BlockSizing.chooseForBits((long) keys + 16, rate + collisions));
+    long room = (long) keys + 16;
+    return Optional.of(
+        FingerprintLayer.RATE <= rate && rate <= FINGERPRINTS_FROM
+            ? FingerprintLayer.Shape.holding(room)
+            : new BloomLayer.Shape(BlockSizing.chooseForBits(room, rate + collisions)));
   }
 
   /** Returns how many sampled keys fill a layer. */

@@ -4,7 +4,7 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
-import io.shmsketch.internal.kernel.bloom.BloomBits;
+import io.shmsketch.internal.kernel.growing.Layer.Outcome;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
@@ -31,13 +31,19 @@ public final class LayeredBloom {
   private static final long MAX_SAMPLES = 1 << 20;
 
   private final Memory root;
-  private final LayerSizing sizing;
   private final Layers layers;
+  private final long[] samplesWhenFull = new long[LayerSizing.MAX_LAYERS];
+
+  /** A key is sampled if its derived hash has no bit of the layer's mask. */
+  private final long[] sampleMasks = new long[LayerSizing.MAX_LAYERS];
 
   public LayeredBloom(Memory root, LayerSizing sizing) {
     this.root = root;
-    this.sizing = sizing;
     this.layers = new Layers(root, sizing);
+    for (int layer = 0; layer < LayerSizing.MAX_LAYERS; layer++) {
+      samplesWhenFull[layer] = sizing.samplesWhenFull(layer);
+      sampleMasks[layer] = ~(-1L >>> sizing.sampleShift(layer));
+    }
   }
 
   public Layers layers() {
@@ -68,22 +74,16 @@ public final class LayeredBloom {
     int checked = 0;
     int top = layers.top();
     while (!isInAny(hash, checked, top - 1)) {
-      if (isFull(top)) {
-        if (layers.get(top).contains(hash)) {
-          return false;
-        }
+      Outcome outcome = addTo(top, hash);
+      if (outcome == Outcome.PRESENT) {
+        return false;
+      }
+      if (outcome == Outcome.NO_ROOM) {
         grow(top + 1);
-        checked = top;
+        checked = top; // A racer may have found room since.
+      } else if (layers.top() == top) {
+        return true;
       } else {
-        if (!layers.get(top).add(hash)) {
-          return false;
-        }
-        if ((Hashes.derive(hash, SAMPLING_HASH) >>> 1) >>> (63 - sizing.sampleShift(top)) == 0) {
-          root.getAndAdd(Layers.samplesOffset(top), 1);
-        }
-        if (layers.top() == top) {
-          return true;
-        }
         checked = top + 1;
       }
       top = layers.top();
@@ -91,12 +91,11 @@ public final class LayeredBloom {
     return false;
   }
 
-  /** Starts a group's cache misses. An absent key seldom gets past an older layer's first block. */
+  /** Starts a group's cache misses. */
   public void prefetch(KeyGroups group) {
     int top = layers.top();
     for (int layer = 0; layer <= top; layer++) {
-      BloomBits bits = layers.get(layer);
-      bits.prefetch(group, layer == top ? bits.shape().partitions() : 1);
+      layers.get(layer).prefetch(group, layer == top);
     }
   }
 
@@ -117,12 +116,23 @@ public final class LayeredBloom {
     }
   }
 
+  private Outcome addTo(int number, long hash) {
+    Layer layer = layers.get(number);
+    if (isFull(number)) {
+      return layer.contains(hash) ? Outcome.PRESENT : Outcome.NO_ROOM;
+    }
+    Outcome outcome = layer.add(hash);
+    if (outcome == Outcome.WON && (Hashes.derive(hash, SAMPLING_HASH) & sampleMasks[number]) == 0) {
+      root.getAndAdd(Layers.samplesOffset(number), 1);
+    }
+    return outcome;
+  }
+
   /** Overlaps the misses in the large layers, which branches would otherwise take in turn. */
   private void prefetch(long hash, int top) {
-    for (int layer = top;
-        layer >= 0 && Memory.dwarfsCache(layers.get(layer).shape().bytes());
-        layer--) {
-      layers.get(layer).prefetch(hash);
+    int layer = top;
+    while (layer >= 0 && layers.get(layer).prefetch(hash)) {
+      layer--;
     }
   }
 
@@ -137,7 +147,7 @@ public final class LayeredBloom {
   }
 
   private boolean isFull(int layer) {
-    return root.getPlain(Layers.samplesOffset(layer)) >= sizing.samplesWhenFull(layer);
+    return root.getPlain(Layers.samplesOffset(layer)) >= samplesWhenFull[layer];
   }
 
   private void checkSamples(int layer) {

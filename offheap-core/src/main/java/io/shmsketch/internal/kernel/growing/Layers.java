@@ -5,18 +5,16 @@ import static io.shmsketch.internal.kernel.growing.LayerSizing.MAX_LAYERS;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.format.HeaderBytes;
-import io.shmsketch.internal.kernel.bloom.BlockShape;
-import io.shmsketch.internal.kernel.bloom.BloomBits;
 import io.shmsketch.internal.memory.Extent;
 import io.shmsketch.internal.memory.Memory;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds, maps and creates the layers of a growing filter, each of which is a plain Bloom filter.
+ * Finds, maps and creates the layers of a growing filter.
  *
  * <p>The body is a cache line that holds the top, which is the number of the newest layer; each
  * layer's shape; each layer's count of sampled keys; and then the layers in order, each padded to a
@@ -37,7 +35,7 @@ public final class Layers {
   private final LayerSizing sizing;
 
   /** An element is immutable, so threads may fill this in without any ordering. */
-  private final @Nullable BloomBits[] mapped = new BloomBits[MAX_LAYERS];
+  private final @Nullable Layer[] mapped = new Layer[MAX_LAYERS];
 
   public Layers(Memory root, LayerSizing sizing) {
     this.root = root;
@@ -45,12 +43,12 @@ public final class Layers {
   }
 
   /** Turns a body of zeros into a filter with one empty layer. */
-  public static void initialize(Memory root, BlockShape first) {
+  public static void initialize(Memory root, LayerShape first) {
     root.putPlain(SHAPES_OFFSET, first.pack());
   }
 
   /** Returns the bytes that a layer takes. */
-  public static long paddedBytes(BlockShape shape) {
+  public static long paddedBytes(LayerShape shape) {
     return BitUtil.align(shape.bytes(), BitUtil.CACHE_LINE_LENGTH);
   }
 
@@ -64,14 +62,18 @@ public final class Layers {
   }
 
   /** Returns a layer at or below the top. */
-  BloomBits get(int layer) {
-    BloomBits bits = mapped[layer];
-    return bits != null ? bits : map(layer, false);
+  Layer get(int layer) {
+    Layer found = mapped[layer];
+    return found != null ? found : map(layer, false);
   }
 
   /** Maps and returns the layers in use. */
-  public List<BloomBits> all() {
-    return IntStream.rangeClosed(0, top()).mapToObj(this::get).toList();
+  public List<Layer> all() {
+    List<Layer> all = new ArrayList<>();
+    for (int layer = 0, top = top(); layer <= top; layer++) {
+      all.add(get(layer));
+    }
+    return all;
   }
 
   /**
@@ -82,7 +84,7 @@ public final class Layers {
     if (layer < MAX_LAYERS && mapped[layer] != null) {
       return true;
     }
-    Optional<BlockShape> next = nextShape(layer);
+    Optional<LayerShape> next = nextShape(layer);
     if (next.isEmpty()) {
       return false;
     }
@@ -106,34 +108,36 @@ public final class Layers {
 
   /** Returns where a layer starts, which is the length of a sketch that has those before it. */
   public long offsetOf(int layer) {
-    return FIRST_LAYER_OFFSET
-        + IntStream.range(0, layer).mapToLong(before -> paddedBytes(shape(before))).sum();
+    long offset = FIRST_LAYER_OFFSET;
+    for (int before = 0; before < layer; before++) {
+      offset += paddedBytes(shape(before));
+    }
+    return offset;
   }
 
   /** Fills a zeroed body with as many layers as its length has room for. */
   public void copyTo(Memory target) {
     for (int layer = 0; offsetOf(layer) < target.size(); layer++) {
-      BloomBits source = get(layer);
-      new BloomBits(target, offsetOf(layer), source.shape()).copy(source);
+      get(layer).copyTo(target, offsetOf(layer));
       target.putPlain(TOP_OFFSET, layer);
-      target.putPlain(shapeOffset(layer), source.shape().pack());
+      target.putPlain(shapeOffset(layer), shape(layer).pack());
       target.putPlain(samplesOffset(layer), root.getVolatile(samplesOffset(layer)));
     }
   }
 
-  private Optional<BlockShape> nextShape(int layer) {
+  private Optional<LayerShape> nextShape(int layer) {
     if (layer < MAX_LAYERS && root.getVolatile(shapeOffset(layer)) != 0) {
       return Optional.of(shape(layer));
     }
     return sizing.shapeOf(layer).filter(shape -> fits(layer, shape));
   }
 
-  private boolean fits(int layer, BlockShape shape) {
+  private boolean fits(int layer, LayerShape shape) {
     return offsetOf(layer) + shape.bytes() <= sizing.maxBytes();
   }
 
-  private BloomBits map(int layer, boolean create) {
-    BlockShape shape = shape(layer);
+  private Layer map(int layer, boolean create) {
+    LayerShape shape = shape(layer);
     if (!fits(layer, shape)) {
       throw new SketchDamagedException("a layer passes the size limit");
     }
@@ -141,14 +145,14 @@ public final class Layers {
         create
             ? Growth.extend(root, offsetOf(layer), paddedBytes(shape))
             : Growth.extent(root, offsetOf(layer), shape.bytes());
-    BloomBits bits = new BloomBits(extent.memory(), extent.base(), shape);
-    mapped[layer] = bits;
-    return bits;
+    Layer found = shape.at(extent.memory(), extent.base());
+    mapped[layer] = found;
+    return found;
   }
 
-  private BlockShape shape(int layer) {
+  private LayerShape shape(int layer) {
     try {
-      return BlockShape.unpack(root.getVolatile(shapeOffset(layer)));
+      return LayerShape.unpack(root.getVolatile(shapeOffset(layer)));
     } catch (IllegalArgumentException e) {
       throw new SketchDamagedException("an impossible shape of layer " + layer);
     }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.store.Follower;
@@ -21,6 +22,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -57,6 +59,11 @@ class ScarceResourcesTest {
   @Test
   void aDeleteWorksWhenTheSnapshotDiskIsFull() throws IOException {
     assertThat(withMegabytes(1, "delete")).endsWith("done");
+  }
+
+  @Test
+  void aCompactionThatDoesNotFitChangesNothing() throws IOException {
+    assertThat(withMegabytes(2, "compact")).isEqualTo("done");
   }
 
   @Test
@@ -137,6 +144,7 @@ class ScarceResourcesTest {
                 });
         case "replace" -> replace(small);
         case "delete" -> deleteWhenFull(small, roomy);
+        case "compact" -> compactWhenShort(small);
         case "idle" -> idle(small);
         default -> reopen(small);
       }
@@ -159,6 +167,16 @@ class ScarceResourcesTest {
         store.replace("x", EIGHT_MB, sketch -> sketch.add(1));
         assertThat(follower.get().total()).isOne();
       }
+    }
+
+    private static void compactWhenShort(Path live) throws IOException {
+      SketchStore store = SketchStore.open(live);
+      ExactSet set = store.openOrCreate("x", ExactSet.spec(100));
+      set.addAll(LongStream.range(0, 25_000).toArray());
+      assertThatThrownBy(() -> store.compact("x")).hasMessageContaining("no space");
+      assertThat(set.removeAll(LongStream.range(1, 25_000).toArray())).isEqualTo(24_999);
+      store.compact("x");
+      assertThat(store.open("x", ExactSet.class).size()).isOne();
     }
 
     private static void deleteWhenFull(Path snapshots, Path live) throws IOException {

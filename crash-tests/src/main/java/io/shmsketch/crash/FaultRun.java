@@ -40,11 +40,6 @@ public final class FaultRun implements AutoCloseable {
    * @param reads the steps that a reader checked while writers went on
    */
   public record Outcome(int kills, int stops, int whileBusy, long steps, long reads) {
-    /** Makes totals of nothing but faults and steps. */
-    public Outcome(int kills, int stops, int whileBusy, long steps) {
-      this(kills, stops, whileBusy, steps, 0);
-    }
-
     public Outcome plus(Outcome other) {
       return new Outcome(
           kills + other.kills,

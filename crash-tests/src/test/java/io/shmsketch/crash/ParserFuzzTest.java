@@ -35,7 +35,8 @@ class ParserFuzzTest {
         HexFormat.of().parseHex("48594c4c01000000000000000000008071a6844e57"));
     try (ChildJvm jazzer =
         ChildJvm.start(
-            List.of("-Xmx512m", "-XX:MaxDirectMemorySize=256m"),
+            // The optimising compiler costs more on instrumented code than a short run gains.
+            List.of("-XX:TieredStopAtLevel=1", "-Xmx512m", "-XX:MaxDirectMemorySize=256m"),
             Jazzer.class,
             "--target_class=" + ParserFuzzer.class.getName(),
             "--instrumentation_includes=io.shmsketch.**",

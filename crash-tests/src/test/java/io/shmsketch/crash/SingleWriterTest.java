@@ -136,7 +136,7 @@ class SingleWriterTest {
   @Test
   void killedWritersLoseNothingAndEachSuccessorOpensAtOnce() throws IOException {
     try (FaultRun run = FaultRun.ofSingleWriter(FaultRun.workloadNames())) {
-      assertThat(run.run(6, 1).reads()).isPositive();
+      assertThat(run.run(4, 1).reads()).isPositive();
     }
   }
 

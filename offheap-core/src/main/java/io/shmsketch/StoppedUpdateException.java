@@ -18,7 +18,10 @@ public abstract class StoppedUpdateException extends IllegalStateException {
     return applied;
   }
 
-  /** Records that {@code keys} more were applied before it stopped, and returns this. */
+  /**
+   * Records that {@code keys} more were applied before it stopped, and returns this. The library's
+   * batch methods call it, as may a program that cuts one batch into several calls.
+   */
   public final StoppedUpdateException after(int keys) {
     applied += keys;
     return this;

@@ -1,14 +1,10 @@
 package io.shmsketch.jcstress;
 
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
-import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
-
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.BloomFilter;
 import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.JCStressMeta;
 import org.openjdk.jcstress.annotations.JCStressTest;
-import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
@@ -24,11 +20,7 @@ public final class BloomWinner {
 
   /** The library, through its public API. */
   @JCStressTest
-  @Outcome(
-      id = {"true, false", "false, true"},
-      expect = ACCEPTABLE,
-      desc = "one winner")
-  @Outcome(expect = FORBIDDEN)
+  @JCStressMeta(OneWinner.Required.class)
   @State
   public static class AsBuilt {
     private final BloomFilter filter = SPEC.allocateDirect();
@@ -46,8 +38,7 @@ public final class BloomWinner {
 
   /** Calls the key new if it changed any word, so each thread can win a different one. */
   @JCStressTest
-  @Outcome(id = "true, true", expect = ACCEPTABLE_INTERESTING, desc = "two winners")
-  @Outcome(expect = ACCEPTABLE)
+  @JCStressMeta(OneWinner.Control.class)
   @State
   public static class Weakened {
     private static final int WORDS = 8;

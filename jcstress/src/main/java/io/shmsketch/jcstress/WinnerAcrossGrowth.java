@@ -1,16 +1,12 @@
 package io.shmsketch.jcstress;
 
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
-import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
-
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.GrowingBloomFilter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.JCStressMeta;
 import org.openjdk.jcstress.annotations.JCStressTest;
-import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
@@ -27,11 +23,7 @@ public final class WinnerAcrossGrowth {
 
   /** The library, through its public API. */
   @JCStressTest
-  @Outcome(
-      id = {"true, false", "false, true"},
-      expect = ACCEPTABLE,
-      desc = "one winner")
-  @Outcome(expect = FORBIDDEN)
+  @JCStressMeta(OneWinner.Required.class)
   @State
   public static class AsBuilt {
     private final GrowingBloomFilter filter = SPEC.allocateDirect();
@@ -58,8 +50,7 @@ public final class WinnerAcrossGrowth {
 
   /** Makes the same steps with no ordering, so both reads can miss both writes. */
   @JCStressTest
-  @Outcome(id = "true, true", expect = ACCEPTABLE_INTERESTING, desc = "two winners")
-  @Outcome(expect = ACCEPTABLE)
+  @JCStressMeta(OneWinner.Control.class)
   @State
   public static class Weakened {
     private static final int OLD_LAYER = 0;

@@ -1,15 +1,11 @@
 package io.shmsketch.jcstress;
 
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
-import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
-
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.WindowedBloomFilter;
 import java.time.Duration;
 import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.JCStressMeta;
 import org.openjdk.jcstress.annotations.JCStressTest;
-import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
@@ -26,11 +22,7 @@ public final class WinnerAcrossSlices {
 
   /** The library, through its public API. */
   @JCStressTest
-  @Outcome(
-      id = {"true, false", "false, true"},
-      expect = ACCEPTABLE,
-      desc = "one winner")
-  @Outcome(expect = FORBIDDEN)
+  @JCStressMeta(OneWinner.Required.class)
   @State
   public static class AsBuilt {
     private final WindowedBloomFilter early = SPEC.allocateDirect().withClock(() -> 0);
@@ -49,8 +41,7 @@ public final class WinnerAcrossSlices {
 
   /** Does not look at the current slice again after winning. */
   @JCStressTest
-  @Outcome(id = "true, true", expect = ACCEPTABLE_INTERESTING, desc = "two winners")
-  @Outcome(expect = ACCEPTABLE)
+  @JCStressMeta(OneWinner.Control.class)
   @State
   public static class Weakened {
     private static final int EARLY = 0;

@@ -22,6 +22,7 @@ final class FilterWorkloads {
     return List.of(
         new Adding<>("bloom", () -> BloomFilter.spec(Workload.MAX_STEPS, 1e-3), 1),
         new Adding<>("growing-bloom", () -> GrowingBloomFilter.spec(50, 1e-4), 1),
+        new Adding<>("growing-bloom-fingerprints", () -> GrowingBloomFilter.spec(50, 1e-9), 1),
         new Adding<>("counting-bloom", () -> CountingBloomFilter.spec(Workload.MAX_STEPS, 1e-2), 1),
         new Adding<>("cuckoo", () -> CuckooFilter.spec(Workload.MAX_STEPS), 1),
         new Adding<>(

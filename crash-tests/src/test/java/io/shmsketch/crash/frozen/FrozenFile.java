@@ -80,6 +80,8 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
         singleWriter(WindowedHyperLogLog.spec(8, window, slices)),
         closed("", GrowingBloomFilter.spec(CAPACITY, FPP)),
         closed("-grown", GrowingBloomFilter.spec(2, FPP)),
+        closed("-fingerprints-grown", GrowingBloomFilter.spec(2, 1e-9)),
+        closed("-mixed-grown", GrowingBloomFilter.spec(1, 1e-8)),
         snapshot(GrowingBloomFilter.spec(2, FPP)),
         closed("", QuantileSketch.spec(0.02, range)),
         closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),

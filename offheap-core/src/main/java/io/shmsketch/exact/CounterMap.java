@@ -41,11 +41,8 @@ public final class CounterMap extends ExactTable implements KeySink {
         return true;
       };
 
-  private final TableSize size;
-
   CounterMap(Attachment attachment, TableSize size, EpochClock clock) {
     super(attachment, size, clock);
-    this.size = size;
   }
 
   /**
@@ -111,7 +108,11 @@ public final class CounterMap extends ExactTable implements KeySink {
 
   /** As {@link #addAndGet(long, long)}, for a range of an array. */
   public long addAndGet(byte[] key, int offset, int length, long amount) {
-    return addAndGet(key, offset, length, BufferAccess.INSTANCE, amount);
+    if (arrays == null) {
+      return addAndGet(key, offset, length, BufferAccess.INSTANCE, amount);
+    }
+    beforeUpdate();
+    return arrays.addAndGet(key, offset, length, amount);
   }
 
   /** As {@link #addAndGet(long, long)}, for a buffer's remaining bytes. */
@@ -156,7 +157,9 @@ public final class CounterMap extends ExactTable implements KeySink {
 
   /** As {@link #get(long)}, for a range of an array. */
   public long get(byte[] key, int offset, int length) {
-    return get(key, offset, length, BufferAccess.INSTANCE);
+    return arrays != null
+        ? arrays.get(key, offset, length)
+        : get(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #get(long)}, for a buffer's remaining bytes. */

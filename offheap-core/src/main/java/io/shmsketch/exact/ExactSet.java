@@ -30,11 +30,8 @@ public final class ExactSet extends ExactTable implements KeySink {
   private static final Step<boolean[]> CONTAINS =
       (set, key, answers, i) -> answer(answers, i, set.counts.contains(key));
 
-  private final TableSize size;
-
   ExactSet(Attachment attachment, TableSize size, EpochClock clock) {
     super(attachment, size, clock);
-    this.size = size;
   }
 
   /**
@@ -100,7 +97,7 @@ public final class ExactSet extends ExactTable implements KeySink {
 
   /** As {@link #add(long)}, for a range of an array. */
   public boolean add(byte[] key, int offset, int length) {
-    return add(key, offset, length, BufferAccess.INSTANCE);
+    return addKey(hasher.view(key, offset, length, BufferAccess.INSTANCE));
   }
 
   /** As {@link #add(long)}, for a buffer's remaining bytes. */
@@ -145,7 +142,9 @@ public final class ExactSet extends ExactTable implements KeySink {
 
   /** As {@link #contains(long)}, for a range of an array. */
   public boolean contains(byte[] key, int offset, int length) {
-    return contains(key, offset, length, BufferAccess.INSTANCE);
+    return arrays != null
+        ? arrays.contains(key, offset, length)
+        : contains(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #contains(long)}, for a buffer's remaining bytes. */
@@ -296,7 +295,6 @@ public final class ExactSet extends ExactTable implements KeySink {
 
   private boolean containsKey(KeyView key) {
     try (key) {
-
       return counts.contains(key);
     }
   }

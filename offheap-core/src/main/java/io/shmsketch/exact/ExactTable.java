@@ -5,7 +5,9 @@ import io.shmsketch.Sketch;
 import io.shmsketch.Statistics;
 import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.handle.AbstractSketch;
+import io.shmsketch.internal.chain.GrowingTable;
 import io.shmsketch.internal.chain.WordTable;
+import io.shmsketch.internal.kernel.exact.ArrayCounts;
 import io.shmsketch.internal.kernel.exact.ExactCounts;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.ObjLongConsumer;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A structure that holds its keys. Each table gets a random hash seed unless its spec has one, so
@@ -38,14 +41,20 @@ public abstract class ExactTable extends AbstractSketch {
   private static final Step<Object> REMOVE = (table, key, none, i) -> table.counts.remove(key);
 
   final Attachment attachment;
+  final TableSize size;
   final WordTable table;
   final ExactCounts counts;
+
+  /** The shorter way for a key in an array, if the table is one that grows. */
+  final @Nullable ArrayCounts arrays;
 
   ExactTable(Attachment attachment, TableSize size, EpochClock clock) {
     super(attachment);
     this.attachment = attachment;
+    this.size = size;
     this.table = size.attach(memory, hasher, spec.seed(), clock);
     this.counts = new ExactCounts(table);
+    this.arrays = table instanceof GrowingTable growing ? new ArrayCounts(growing, hasher) : null;
   }
 
   /**
@@ -53,9 +62,9 @@ public abstract class ExactTable extends AbstractSketch {
    * process is killed. A key that is added or removed during the call may or may not be counted.
    */
   public final long size() {
-    long[] size = {0};
-    counts.forEach((record, count) -> size[0]++);
-    return size[0];
+    long[] keys = {0};
+    counts.forEach((record, count) -> keys[0]++);
+    return keys[0];
   }
 
   /**

@@ -8,9 +8,9 @@ import io.shmsketch.SketchOption;
 import io.shmsketch.SketchType;
 import io.shmsketch.internal.chain.ExpiringShape;
 import io.shmsketch.internal.chain.ExpiringTable;
-import io.shmsketch.internal.chain.GrowingChains;
 import io.shmsketch.internal.chain.GrowingShape;
 import io.shmsketch.internal.chain.GrowingTable;
+import io.shmsketch.internal.chain.HomeShape;
 import io.shmsketch.internal.chain.TableClock;
 import io.shmsketch.internal.chain.WordTable;
 import io.shmsketch.internal.check.Checks;
@@ -97,14 +97,14 @@ record TableSize(long capacity, long ttlMillis, int maxKeyBytes) {
 
   WordTable attach(Memory memory, KeyHasher hasher, long seed, EpochClock clock) {
     if (grows()) {
-      return new GrowingTable(new GrowingChains(memory, growing(), hasher));
+      return new GrowingTable(memory, growing(), hasher);
     }
     TableClock time = new TableClock(memory, clock, SystemEpochClock.INSTANCE);
     return new ExpiringTable(memory, expiring(), hasher, seed, time);
   }
 
-  private GrowingShape growing() {
-    return new GrowingShape(capacity, maxKeyBytes, Long.BYTES);
+  private HomeShape growing() {
+    return new HomeShape(capacity, maxKeyBytes);
   }
 
   private ExpiringShape expiring() {

@@ -258,7 +258,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
    * is at its size limit.
    */
   public boolean prepareGrowth() throws IOException {
-    beforeUpdate();
+    memory.requireOpen();
     try {
       return sketches.table.prepareGrowth();
     } catch (UncheckedIOException e) {

@@ -1,5 +1,6 @@
 package io.shmsketch.exact;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,14 +27,14 @@ class TableLimitsTest {
   @Test
   void keysOf24BytesTakeAtMost64BytesOr100WithATtl() {
     int capacity = 20_000;
-    ExactSet growing = ExactSet.spec(capacity).allocateDirect();
+    ExactSet growing = ExactSet.spec(capacity).withSeed(1).allocateDirect();
     CounterMap expiring = CounterMap.spec(capacity, TTL).allocateDirect().withClock(() -> time);
     for (long number = 0; number < capacity; number++) {
       String key = "order-" + (100_000_000_000_000_000L + number);
       assertThat(growing.add(key) && expiring.addAndGet(key, 1) == 1 && key.length() == 24)
           .isTrue();
     }
-    assertThat(growing.sizeInBytes()).isLessThanOrEqualTo(63L * capacity);
+    assertThat(growing.sizeInBytes()).isLessThanOrEqualTo(62L * capacity);
     assertThat(expiring.sizeInBytes()).isLessThanOrEqualTo(98L * capacity);
   }
 
@@ -103,6 +104,16 @@ class TableLimitsTest {
   }
 
   @Test
+  void aKeyInAnArrayIsFoundAtEachLengthAndSizeOfTable() {
+    ExactSet set = ExactSet.spec(300).allocateDirect();
+    for (int number = 0; number < 3000; number++) {
+      byte[] key = ("k".repeat(number % 130) + number).getBytes(UTF_8);
+      assertThat(!set.contains(key) && set.add(key) && set.contains(key)).isTrue();
+      assertThat(number % 2 == 0 || (set.remove(key) && !set.contains(key))).isTrue();
+    }
+  }
+
+  @Test
   void aKeyThatComesAndGoesKeepsItsRecord() {
     ExactSet set = ExactSet.spec(1).allocateDirect();
     for (int i = 0; i < 10_000; i++) {
@@ -113,10 +124,10 @@ class TableLimitsTest {
 
   @Test
   void preparedGrowthIsNotDoneAgainByAdds() throws IOException {
-    ExactSet set = ExactSet.spec(8000, 8).allocateDirect();
+    ExactSet set = ExactSet.spec(8000, 8).withSeed(1).allocateDirect();
     assertThat(set.prepareGrowth()).isTrue();
     long prepared = set.sizeInBytes();
-    set.addAll(LongStream.range(0, 9000).toArray());
+    set.addAll(LongStream.range(0, 11_000).toArray());
     assertThat(set.sizeInBytes()).isEqualTo(prepared).isGreaterThan(set.spec().sizeInBytes());
     assertThat(ExactSet.spec(1, TTL).allocateDirect().prepareGrowth()).isFalse();
   }

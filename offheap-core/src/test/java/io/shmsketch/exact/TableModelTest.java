@@ -1,5 +1,6 @@
 package io.shmsketch.exact;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -69,7 +70,8 @@ class TableModelTest {
       String key = randomKey(ttl == 0 ? 3000 : 60);
       Held held = model.getOrDefault(key, new Held(0, time + ttl));
       switch (random.nextInt(6)) {
-        case 0 -> assertThat(map.get(key)).isEqualTo(held.count);
+        case 0 ->
+            assertThat(map.get(key)).isEqualTo(map.get(key.getBytes(UTF_8))).isEqualTo(held.count);
         case 1 -> {
           assertThat(map.remove(key)).isEqualTo(held.count);
           model.remove(key);
@@ -87,12 +89,21 @@ class TableModelTest {
     long amount = AMOUNTS[random.nextInt(AMOUNTS.length)];
     long sum = held.count + amount;
     if (sum < held.count != amount < 0) {
-      assertThatThrownBy(() -> map.addAndGet(key, amount))
+      assertThatThrownBy(() -> addInSomeForm(map, key, amount))
           .isExactlyInstanceOf(UpdateRefusedException.class);
     } else {
-      assertThat(map.addAndGet(key, amount)).isEqualTo(sum);
+      assertThat(addInSomeForm(map, key, amount)).isEqualTo(sum);
       model.put(key, new Held(sum, held.deadline));
     }
+  }
+
+  /** A key in an array takes a way of its own, which must ignore the bytes around it. */
+  private long addInSomeForm(CounterMap map, String key, long amount) {
+    int start = random.nextInt(10);
+    byte[] framed = ("<".repeat(start) + key + ">".repeat(random.nextInt(2))).getBytes(UTF_8);
+    return random.nextBoolean()
+        ? map.addAndGet(key, amount)
+        : map.addAndGet(framed, start, key.length(), amount);
   }
 
   private static void assertHolds(CounterMap map, Map<String, Held> model) {

@@ -6,6 +6,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.testkit.Race;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Freezes and copies that race with writers. */
+/** Adds, freezes and copies that race with writers. */
 class TableRaceTest {
   private static final int WRITERS = 2;
   private static final int HOT_KEYS = 3;
@@ -69,6 +70,29 @@ class TableRaceTest {
           });
       assertThat(total(copy)).isEqualTo(succeeded.get()).isEqualTo(total(map));
     }
+  }
+
+  /** The threads meet before each key, so they also race for the last slot of each bucket. */
+  @Test
+  void racersAddEachKeyOnceWhileBucketsFill() throws IOException {
+    int keys = 8000;
+    ExactSet set = ExactSet.spec(keys / 2).allocateDirect();
+    AtomicLong arrivals = new AtomicLong();
+    AtomicLong wins = new AtomicLong();
+    Race.run(
+        WRITERS,
+        thread -> {
+          for (long key = 0; key < keys; key++) {
+            arrivals.incrementAndGet();
+            // The wait is bounded, since a busy machine may run only one of the threads.
+            for (int spin = 0; spin < 2000 && arrivals.get() < WRITERS * (key + 1); spin++) {
+              Thread.onSpinWait();
+            }
+            wins.addAndGet(set.add(key) ? 1 : 0);
+          }
+        });
+    set.verify();
+    assertThat(wins.get()).isEqualTo(set.size()).isEqualTo(keys);
   }
 
   @Test

@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -105,6 +106,16 @@ class SketchMapTest extends SketchContract<SketchMap<HyperLogLog>> {
         () -> map.get(whole),
         () -> map.get(part, 1, length),
         () -> map.get(padded, 1, length, (array, index) -> array[(int) index]));
+  }
+
+  @Test
+  void anotherThreadMayPrepareTheGrowthOfASingleWritersMap() {
+    var map = SketchMap.spec(HyperLogLog.spec(4), 4).singleWriter().allocateDirect();
+    map.getOrCreate("a");
+    FutureTask<Boolean> prepared = new FutureTask<>(map::prepareGrowth);
+    new Thread(prepared).start();
+    assertThat(prepared).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(true);
+    assertThat(map.sizeInBytes()).isGreaterThan(map.spec().sizeInBytes());
   }
 
   @Test

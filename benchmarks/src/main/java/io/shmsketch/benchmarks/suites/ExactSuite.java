@@ -74,7 +74,7 @@ final class ExactSuite extends Suite {
       timeSet(size, "Exact set", "", n, () -> ours(ExactSet.spec(n)));
       timeSet(size, "Exact set", ": Chronicle Map", n, () -> chronicleSet(n));
       timeSet(size, "Expiring set", "", n, () -> oursWithText(ExactSet.spec(n, TTL)));
-      timeSet(size, "Expiring set", ": Caffeine", n, () -> caffeine(n));
+      timeCalls(size.row("Expiring set add") + ": Caffeine", () -> adds(caffeine(n), n));
       timeCalls(size.row("Exact set batch lookup"), () -> batchLookups(n));
       timeCalls(size.row("Counter update"), () -> ourCounters(n));
       timeCalls(size.row("Counter update") + ": Chronicle Map", () -> chronicleCounters(n));
@@ -206,6 +206,11 @@ final class ExactSuite extends Suite {
         set.containsEach(batch, answers);
         return answers[0] ? 1 : 0;
       }
+
+      @Override
+      public Object subject() {
+        return set;
+      }
     };
   }
 
@@ -290,6 +295,11 @@ final class ExactSuite extends Suite {
     }
 
     abstract K nextKey() throws IOException;
+
+    @Override
+    public Object subject() {
+      return call;
+    }
 
     @Override
     public void prepare() throws IOException {

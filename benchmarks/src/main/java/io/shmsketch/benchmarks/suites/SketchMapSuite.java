@@ -81,7 +81,8 @@ final class SketchMapSuite extends Suite {
     SplittableRandom random = new SplittableRandom(count);
     long[] visitor = {0};
     return Loop.updating(
-        numbers -> Arrays.setAll(numbers, i -> random.nextInt(count)),
-        number -> lookUp.apply(all.get((int) number)).add(visitor[0]++));
+            numbers -> Arrays.setAll(numbers, i -> random.nextInt(count)),
+            number -> lookUp.apply(all.get((int) number)).add(visitor[0]++))
+        .on(lookUp);
   }
 }

@@ -80,7 +80,9 @@ public final class ExpiringChains {
       long at = ring.offsetOf(record);
       long mask = ring.maskOf(record);
       long link = memory.getPlain(at + LINK_OFFSET) ^ mask;
-      boolean same = lengthIn(link) == key.length() && matches(key, at + KEY_OFFSET, mask);
+      boolean same =
+          lengthIn(link) == key.length()
+              && KeyWords.match(memory, at + KEY_OFFSET, mask, key.array(), 0, key.length());
       VarHandle.acquireFence();
       if (ring.deadlineAt(record, at) <= now) {
         return NONE;
@@ -91,15 +93,6 @@ public final class ExpiringChains {
       record = link & NAME_MASK;
     }
     return NONE;
-  }
-
-  private boolean matches(KeyView key, long offset, long mask) {
-    for (int at = 0; at < key.length(); at += Long.BYTES) {
-      if ((memory.getPlain(offset + at) ^ mask) != key.wordAt(at)) {
-        return false;
-      }
-    }
-    return true;
   }
 
   /** Returns the record whose deadline is that of a record's key, or none if it has expired. */

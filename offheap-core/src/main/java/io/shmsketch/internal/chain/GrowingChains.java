@@ -161,8 +161,19 @@ public final class GrowingChains {
     return view.filled(length, table.hasher);
   }
 
+  /** Returns how many heads the newest level has that this handle has met. */
+  long knownHeads() {
+    return heads.known().count();
+  }
+
+  /** Starts the cache miss for a key's head. */
+  void prefetch(long hash) {
+    GrowingHeads.Level level = heads.known();
+    level.memory().prefetch(level.offsetOf(hash));
+  }
+
   /** Starts the cache misses for a group's heads, and then for the records that they refer to. */
-  public void prefetch(HashGroup group) {
+  void prefetch(HashGroup group) {
     GrowingHeads.Level level = heads.known();
     long[] hashes = group.hashes();
     long[] first = group.scratch();
@@ -248,34 +259,39 @@ public final class GrowingChains {
     }
   }
 
-  /** Maps what exists and creates the next segment. Returns false at the size limit. */
+  /**
+   * Maps what exists and adds about an eighth to the room for records, counting the reserved bytes
+   * as such room. Returns false at the size limit.
+   */
   public boolean prepareGrowth() {
-    return segments.prepare();
+    return segments.prepare(shape.reservedBytes() / 8);
   }
 
   /** Returns the share of the space for records that is used. */
   public double fill() {
-    long used = segments.recordBytesBelow(segments.next());
-    int last = segments.countWithin(length()) - 1;
-    return (double) used
-        / segments.recordBytesBelow(Segments.address(last, segments.bytesOf(last)));
+    return (double) usedBytes() / room();
   }
 
-  /**
-   * Estimates from a sample the share of the used space that a copy would leave out. It is 0 until
-   * the table has grown, since a copy could be no smaller.
-   */
-  public double deadShare(LongPredicate isLive) {
-    long next = segments.next();
-    if (Segments.segmentOf(next) == 0) {
-      return 0;
-    }
+  long usedBytes() {
+    return segments.recordBytesBelow(segments.next());
+  }
+
+  /** Returns the size of the space for records. */
+  long room() {
+    int last = segments.countWithin(length()) - 1;
+    return segments.recordBytesBelow(Segments.address(last, segments.bytesOf(last)));
+  }
+
+  boolean hasGrown() {
+    return Segments.segmentOf(segments.next()) > 0;
+  }
+
+  /** Estimates from a sample the size of all records that pass a test. */
+  double estimateBytes(LongPredicate test) {
     double scale = Math.max(1, (double) heads.count(segments.level()) / SAMPLED_HEADS);
-    long[] liveBytes = {0};
-    forSample(
-        SAMPLED_HEADS, record -> liveBytes[0] += isLive.test(record) ? records.bytes(record) : 0);
-    double live = liveBytes[0] * scale;
-    return Math.max(0, 1 - live / segments.recordBytesBelow(next));
+    long[] bytes = {0};
+    forSample(SAMPLED_HEADS, record -> bytes[0] += test.test(record) ? records.bytes(record) : 0);
+    return bytes[0] * scale;
   }
 
   /** Throws {@link SketchDamagedException} if an invariant is broken. Writers may be active. */

@@ -33,6 +33,7 @@ final class GrowingHeads {
 
   private final Segments segments;
   private final GrowingRecords records;
+  private final GrowingShape shape;
   private final long firstCount;
 
   /** The newest level that this handle has met. It is immutable, so threads may race to set it. */
@@ -56,6 +57,7 @@ final class GrowingHeads {
   GrowingHeads(Segments segments, GrowingRecords records, GrowingShape shape) {
     this.segments = segments;
     this.records = records;
+    this.shape = shape;
     this.firstCount = shape.heads(0);
     this.known = level(0);
   }
@@ -169,7 +171,7 @@ final class GrowingHeads {
     return segments.get(GrowingShape.firstSegmentOf(level));
   }
 
-  private static long offsetOf(Extent segment, int level, long index) {
-    return segment.base() + GrowingShape.headsOffset(level) + index * Long.BYTES;
+  private long offsetOf(Extent segment, int level, long index) {
+    return segment.base() + shape.headsOffset(level) + index * Long.BYTES;
   }
 }

@@ -10,22 +10,23 @@ import org.agrona.BitUtil;
  * Where everything in a growing table is. The table is a row of <em>segments</em>, whose sizes
  * follow from these parameters alone, so processes that race to grow it need not agree on anything.
  *
- * <p>Segment 0 is the root: the header, two control words, the heads of <em>level</em> 0 and room
- * for {@code capacity} records. Each further level has four times the heads of the one before. Its
- * 24 segments hold the records that make up the difference, and the first starts with the heads. So
- * each segment adds at most an eighth to the room for records.
+ * <p>Segment 0 is the root: the header, two control words, any reserved bytes, the heads of
+ * <em>level</em> 0 and room for {@code capacity} records. Each further level has four times the
+ * heads of the one before. Its 24 segments hold the records that make up the difference, and the
+ * first starts with the heads. So each segment adds at most an eighth to the room for records.
  *
  * @param capacity how many keys of a typical length fit before the table first grows
  * @param valueBytes the size of each record's value, a multiple of 8
+ * @param reservedBytes the space at {@link #RESERVED_OFFSET} that the chains leave to their owner
  */
-public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
+public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes, long reservedBytes) {
   public static final int MAX_KEY_BYTES = 1 << 14;
 
   /** Every query reads the level and every add writes the next address, so they are kept apart. */
   static final long LEVEL_OFFSET = HeaderBytes.BYTES;
 
   static final long NEXT_OFFSET = LEVEL_OFFSET + 2 * BitUtil.CACHE_LINE_LENGTH;
-  static final long HEADS_OFFSET = NEXT_OFFSET + 2 * BitUtil.CACHE_LINE_LENGTH;
+  static final long RESERVED_OFFSET = NEXT_OFFSET + 2 * BitUtil.CACHE_LINE_LENGTH;
 
   /** A record is a link word, the key's hash, the value and then the key. */
   static final int HASH_OFFSET = Long.BYTES;
@@ -35,8 +36,9 @@ public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
   /** A level has 2 to this power times the heads of the one before. */
   static final int LEVEL_SHIFT = 2;
 
+  static final int TYPICAL_KEY_BYTES = 24;
+
   private static final int SEGMENTS_PER_LEVEL = 24;
-  private static final int TYPICAL_KEY_BYTES = 24;
   private static final int MIN_RECORDS_BYTES = 4096;
   private static final long MAX_VALUE_BYTES = 1L << 30;
 
@@ -52,6 +54,10 @@ public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
     }
   }
 
+  public GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
+    this(capacity, maxKeyBytes, valueBytes, 0);
+  }
+
   /** Returns the size of the root without its header. A body of zeros is an empty table. */
   public long bodyBytes() {
     return segmentBytes(0) - HeaderBytes.BYTES;
@@ -63,7 +69,7 @@ public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
 
   /**
    * Each record that a walk passes is a cache miss. So a table of single words, whose speed is all
-   * in its walks, spends what is left of 64 bytes a key on more heads.
+   * in its walks, has more heads than keys.
    */
   long heads(int level) {
     long first = valueBytes == Long.BYTES ? keys(0) * 7 / 4 : keys(0);
@@ -76,8 +82,8 @@ public record GrowingShape(long capacity, int maxKeyBytes, long valueBytes) {
   }
 
   /** Returns where in its segment a level's first head is. */
-  static long headsOffset(int level) {
-    return level == 0 ? HEADS_OFFSET : 0;
+  long headsOffset(int level) {
+    return level == 0 ? RESERVED_OFFSET + reservedBytes : 0;
   }
 
   /** Returns where in a segment its first record is. */

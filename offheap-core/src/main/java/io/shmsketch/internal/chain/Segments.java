@@ -140,17 +140,22 @@ final class Segments {
     root.compareAndSet(NEXT_OFFSET, next, address(segment, 0));
   }
 
-  /** Maps the segments in use and creates the next, or returns false at the size limit. */
-  boolean prepare() {
-    int wanted = segmentOf(next()) + 1;
-    for (int segment = 0; segment <= wanted && segment < ends.length; segment++) {
-      if (segment < wanted || ends[segment] <= Growth.length(root)) {
+  /**
+   * Maps the segments in use, and creates the next and as many more as it takes to have so many
+   * bytes for records in them. Returns false if the size limit allows none.
+   */
+  boolean prepare(long bytes) {
+    int current = segmentOf(next());
+    long ahead = 0;
+    for (int segment = 0; segment < ends.length && ahead <= bytes; segment++) {
+      if (segment <= current || ends[segment] <= Growth.length(root)) {
         get(segment);
       } else if (!root.isReadOnly()) {
         create(segment);
       }
+      ahead += segment > current ? bytesOf(segment) - recordsOffsets[segment] : 0;
     }
-    return wanted < ends.length;
+    return current + 1 < ends.length;
   }
 
   /** Returns how many segments lie within the first so many bytes of the sketch. */

@@ -47,7 +47,7 @@ public final class ExactCounts {
   /** Adds an absent key with a count of 0, and returns whether it was absent. */
   public boolean add(KeyView key) {
     while (true) {
-      long record = findOrAdd(key, 0);
+      long record = table.add(key, NONE, ValueWord.of(0), 0, false);
       if (record == ADDED) {
         return true;
       }
@@ -136,11 +136,11 @@ public final class ExactCounts {
     return table.add(key, record, ValueWord.of(count, newBand), newBand, !removed) == ADDED;
   }
 
-  private static long countOrZero(long word, int band) {
+  static long countOrZero(long word, int band) {
     return ValueWord.isRemoved(word) ? 0 : ValueWord.count(word, band);
   }
 
-  private static long sum(long count, long amount) {
+  static long sum(long count, long amount) {
     try {
       return Math.addExact(count, amount);
     } catch (ArithmeticException e) {

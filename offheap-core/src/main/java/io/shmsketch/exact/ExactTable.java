@@ -52,7 +52,7 @@ public abstract class ExactTable extends AbstractSketch {
     super(attachment);
     this.attachment = attachment;
     this.size = size;
-    this.table = size.attach(memory, hasher, spec.seed(), clock);
+    this.table = size.attach(memory, body, hasher, spec.seed(), clock);
     this.counts = new ExactCounts(table);
     this.arrays = table instanceof GrowingTable growing ? new ArrayCounts(growing, hasher) : null;
   }
@@ -98,8 +98,8 @@ public abstract class ExactTable extends AbstractSketch {
   }
 
   @Override
-  protected final void copyBodyTo(Memory target) {
-    table.copyTo(target);
+  protected final void copyBodyTo(Memory target, long targetBody) {
+    table.copyTo(target, targetBody);
   }
 
   @Override

@@ -95,12 +95,12 @@ record TableSize(long capacity, long ttlMillis, int maxKeyBytes) {
             .formatted(capacity, ttlMillis);
   }
 
-  WordTable attach(Memory memory, KeyHasher hasher, long seed, EpochClock clock) {
+  WordTable attach(Memory memory, long body, KeyHasher hasher, long seed, EpochClock clock) {
     if (grows()) {
       return new GrowingTable(memory, growing(), hasher);
     }
-    TableClock time = new TableClock(memory, clock, SystemEpochClock.INSTANCE);
-    return new ExpiringTable(memory, expiring(), hasher, seed, time);
+    TableClock time = new TableClock(memory, body, clock, SystemEpochClock.INSTANCE);
+    return new ExpiringTable(memory, body, expiring(), hasher, seed, time);
   }
 
   private HomeShape growing() {

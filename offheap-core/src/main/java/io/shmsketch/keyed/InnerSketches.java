@@ -23,17 +23,18 @@ import org.agrona.concurrent.EpochClock;
  * sketch's own protocol applies.
  */
 final class InnerSketches<T extends Sketch> {
+  /** A body of zeros is an empty sketch. */
+  private static final GrowingChains.Initializer EMPTY = (memory, offset, unused) -> {};
+
   final GrowingChains table;
 
   private final Nest<T> nest;
   private final int alignment;
-  private final GrowingChains.Initializer initializer;
 
   InnerSketches(GrowingChains table, Nest<T> nest, int alignment) {
     this.table = table;
     this.alignment = alignment;
     this.nest = nest;
-    this.initializer = (memory, offset, unused) -> nest.initialize(memory, bodyIn(offset));
   }
 
   InnerSketches<T> withClock(EpochClock clock) {
@@ -41,7 +42,7 @@ final class InnerSketches<T extends Sketch> {
   }
 
   long findOrAdd(KeyView key) {
-    return Math.abs(table.findOrAdd(key, initializer, 0));
+    return Math.abs(table.findOrAdd(key, EMPTY, 0));
   }
 
   /** Returns a new handle. */

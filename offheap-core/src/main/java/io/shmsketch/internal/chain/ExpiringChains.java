@@ -45,6 +45,7 @@ public final class ExpiringChains {
   private static final long CONTINUES = 1L << 63;
 
   private final Memory memory;
+  private final long body;
   private final ExpiringShape shape;
   private final KeyHasher hasher;
   private final TableClock clock;
@@ -52,8 +53,14 @@ public final class ExpiringChains {
   private final long heads;
 
   ExpiringChains(
-      Memory memory, ExpiringShape shape, KeyHasher hasher, SlotRing ring, TableClock clock) {
+      Memory memory,
+      long body,
+      ExpiringShape shape,
+      KeyHasher hasher,
+      SlotRing ring,
+      TableClock clock) {
     this.memory = memory;
+    this.body = body;
     this.shape = shape;
     this.hasher = hasher;
     this.ring = ring;
@@ -221,7 +228,7 @@ public final class ExpiringChains {
   /** Visits the newest record of each key that is live at a time, which a view shows meanwhile. */
   void forEach(long now, KeyView view, LongConsumer visitor) {
     for (long index = 0; index < heads; index++) {
-      long head = memory.getVolatile(HEADS_OFFSET + index * Long.BYTES);
+      long head = memory.getVolatile(offsetOfHead(index));
       long mark = NONE;
       for (long record = head & NAME_MASK, step = 1; record != NONE; step++) {
         mark = Chains.checkForCircle(mark, record, step);
@@ -250,22 +257,22 @@ public final class ExpiringChains {
     memory.gather(words, 0, group.size());
     for (int i = 0; i < group.size(); i++) {
       long record = words[i] & NAME_MASK;
-      words[i] = record == NONE ? HEADS_OFFSET : ring.offsetOf(record);
+      words[i] = record == NONE ? body : ring.offsetOf(record);
     }
     memory.gather(words, 0, group.size());
   }
 
   void sealHeads() {
-    memory.putVolatile(FROZEN_OFFSET, Chains.FROZEN);
+    memory.putVolatile(body + FROZEN_OFFSET, Chains.FROZEN);
     for (long index = 0; index < heads; index++) {
-      Chains.seal(memory, HEADS_OFFSET + index * Long.BYTES);
+      Chains.seal(memory, offsetOfHead(index));
     }
   }
 
   /** Checks what a walk does not: the seals, and the order of the deadlines. */
   void verifyHeads() {
     for (long index = 0; index < heads; index++) {
-      long head = memory.getVolatile(HEADS_OFFSET + index * Long.BYTES);
+      long head = memory.getVolatile(offsetOfHead(index));
       if (Chains.isSealed(head) && !isFrozen()) {
         throw Chains.sealedError(false);
       }
@@ -286,7 +293,7 @@ public final class ExpiringChains {
   }
 
   private boolean isFrozen() {
-    return memory.getVolatile(FROZEN_OFFSET) == Chains.FROZEN;
+    return memory.getVolatile(body + FROZEN_OFFSET) == Chains.FROZEN;
   }
 
   /** A slot that is reused just now may say anything. The caller's next step finds that out. */
@@ -299,7 +306,11 @@ public final class ExpiringChains {
   }
 
   private long headOffset(long hash) {
-    return HEADS_OFFSET + Hashes.reduce(hash, heads) * Long.BYTES;
+    return offsetOfHead(Hashes.reduce(hash, heads));
+  }
+
+  private long offsetOfHead(long index) {
+    return body + HEADS_OFFSET + index * Long.BYTES;
   }
 
   private static int lengthIn(long link) {

@@ -1,13 +1,12 @@
 package io.shmsketch.internal.chain;
 
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.format.HeaderBytes;
 import java.time.Duration;
 import org.agrona.BitUtil;
 
 /**
  * Where everything in an expiring table is: the control words, the spares, a head for each record
- * that it promises to hold, and the ring of slots.
+ * that it promises to hold, and the ring of slots. Offsets count from the start of the body.
  *
  * @param records how many records may be added in any stretch of {@code lifeMillis}
  */
@@ -15,7 +14,7 @@ public record ExpiringShape(long records, long lifeMillis, int maxKeyBytes) {
   public static final long MAX_RECORDS = 2_000_000_000;
   public static final long MAX_LIFE_MILLIS = Duration.ofDays(20 * 366).toMillis();
 
-  static final long TIME_OFFSET = HeaderBytes.BYTES;
+  static final long TIME_OFFSET = 0;
   static final long SHIFT_OFFSET = TIME_OFFSET + Long.BYTES;
   static final long FROZEN_OFFSET = SHIFT_OFFSET + Long.BYTES;
 
@@ -40,7 +39,7 @@ public record ExpiringShape(long records, long lifeMillis, int maxKeyBytes) {
 
   /** Returns the size of the body. A body of zeros is an empty table. */
   public long bodyBytes() {
-    return slotsOffset() + slots() * slotBytes() - HeaderBytes.BYTES;
+    return slotsOffset() + slots() * slotBytes();
   }
 
   /** The slots beyond those promised are for adds that are under way, or were killed. */

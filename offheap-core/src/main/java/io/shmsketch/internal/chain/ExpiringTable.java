@@ -4,6 +4,7 @@ import static io.shmsketch.internal.chain.Chains.NONE;
 import static io.shmsketch.internal.chain.ExpiringShape.HAND_OFFSET;
 
 import io.shmsketch.Health;
+import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
@@ -16,6 +17,7 @@ public final class ExpiringTable implements WordTable {
   private static final double FILL_TO_WARN = 0.95;
 
   private final Memory memory;
+  private final long body;
   private final ExpiringShape shape;
   private final KeyHasher hasher;
   private final long seed;
@@ -24,14 +26,20 @@ public final class ExpiringTable implements WordTable {
   private final ExpiringChains chains;
 
   public ExpiringTable(
-      Memory memory, ExpiringShape shape, KeyHasher hasher, long seed, TableClock clock) {
+      Memory memory,
+      long body,
+      ExpiringShape shape,
+      KeyHasher hasher,
+      long seed,
+      TableClock clock) {
     this.memory = memory;
+    this.body = body;
     this.shape = shape;
     this.hasher = hasher;
     this.seed = seed;
     this.clock = clock;
-    this.ring = new SlotRing(memory, shape, seed);
-    this.chains = new ExpiringChains(memory, shape, hasher, ring, clock);
+    this.ring = new SlotRing(memory, body, shape, seed);
+    this.chains = new ExpiringChains(memory, body, shape, hasher, ring, clock);
   }
 
   public ExpiringChains chains() {
@@ -107,7 +115,7 @@ public final class ExpiringTable implements WordTable {
 
   @Override
   public long length() {
-    return memory.size();
+    return HeaderBytes.BYTES + shape.bodyBytes();
   }
 
   /**
@@ -115,14 +123,20 @@ public final class ExpiringTable implements WordTable {
    * overwrites the earlier in the copy too. The time is copied last, so by then that has expired.
    */
   @Override
-  public void copyTo(Memory target) {
+  public void copyTo(Memory target, long targetBody) {
     ExpiringChains copy =
-        new ExpiringChains(target, shape, hasher, new SlotRing(target, shape, seed), clock);
+        new ExpiringChains(
+            target,
+            targetBody,
+            shape,
+            hasher,
+            new SlotRing(target, targetBody, shape, seed),
+            clock);
     KeyView key = new KeyView();
     long now = clock.stored();
     chains.forEach(now, key, record -> restore(record, key, now, copy, ring.slotOf(record)));
-    target.putPlain(HAND_OFFSET, ring.hand());
-    clock.copyTo(target);
+    target.putPlain(targetBody + HAND_OFFSET, ring.hand());
+    clock.copyTo(target, targetBody);
   }
 
   /** {@inheritDoc} The keys go in the order of the ring, so that the oldest come first again. */
@@ -142,8 +156,8 @@ public final class ExpiringTable implements WordTable {
         copied++;
       }
     }
-    target.memory.putPlain(HAND_OFFSET, copied);
-    clock.copyTo(target.memory);
+    target.memory.putPlain(target.body + HAND_OFFSET, copied);
+    clock.copyTo(target.memory, target.body);
   }
 
   /** Copies a key's newest record, unless the key is removed or has just expired. */

@@ -184,8 +184,9 @@ public final class GrowingTable implements WordTable {
     return chains.length();
   }
 
+  /** {@inheritDoc} A table that grows is never inside another sketch, so its body has one place. */
   @Override
-  public void copyTo(Memory target) {
+  public void copyTo(Memory target, long targetBody) {
     copyTo(new GrowingTable(target, shape, hasher), target.size());
   }
 

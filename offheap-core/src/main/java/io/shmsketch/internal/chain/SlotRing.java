@@ -40,6 +40,8 @@ final class SlotRing {
   private static final int SAMPLED_SLOTS = 1024;
 
   private final Memory memory;
+  private final long handOffset;
+  private final long sparesOffset;
   private final long slots;
   private final long slotBytes;
   private final long slotsOffset;
@@ -49,11 +51,13 @@ final class SlotRing {
   private final long lifeMillis;
   private final long seed;
 
-  SlotRing(Memory memory, ExpiringShape shape, long seed) {
+  SlotRing(Memory memory, long body, ExpiringShape shape, long seed) {
     this.memory = memory;
+    this.handOffset = body + HAND_OFFSET;
+    this.sparesOffset = body + SPARES_OFFSET;
     this.slots = shape.slots();
     this.slotBytes = shape.slotBytes();
-    this.slotsOffset = shape.slotsOffset();
+    this.slotsOffset = body + shape.slotsOffset();
     this.slotBits = Long.SIZE - Long.numberOfLeadingZeros(slots);
     this.slotMask = (1L << slotBits) - 1;
     this.claimMask = NAME_MASK & ~slotMask;
@@ -100,7 +104,7 @@ final class SlotRing {
 
   /** Returns how many slots the hand has passed since the table was made. */
   long hand() {
-    long hand = memory.getVolatile(HAND_OFFSET);
+    long hand = memory.getVolatile(handOffset);
     if (hand < 0 || hand > Long.MAX_VALUE / 2) {
       throw new SketchDamagedException("an impossible position in the ring");
     }
@@ -110,13 +114,13 @@ final class SlotRing {
   /** Claims a slot for a lifetime from now. Returns the new record, or none if all are live. */
   long claim(long now) {
     while (true) {
-      long record = memory.getVolatile(SPARES_OFFSET) == NONE ? NONE : claimSpare(now);
+      long record = memory.getVolatile(sparesOffset) == NONE ? NONE : claimSpare(now);
       if (record != NONE) {
         return record;
       }
       long hand = hand();
       record = claimFrom(hand, now);
-      if (record != NONE || (hand == hand() && memory.getVolatile(SPARES_OFFSET) == NONE)) {
+      if (record != NONE || (hand == hand() && memory.getVolatile(sparesOffset) == NONE)) {
         return record;
       }
     }
@@ -144,7 +148,7 @@ final class SlotRing {
 
   /** A kill before this costs the next add one more probe. */
   private void advanceHand(long seen, long wanted) {
-    while (seen < wanted && !memory.compareAndSet(HAND_OFFSET, seen, wanted)) {
+    while (seen < wanted && !memory.compareAndSet(handOffset, seen, wanted)) {
       seen = hand();
     }
   }
@@ -156,8 +160,8 @@ final class SlotRing {
 
   /** The spares fill from the first word and empty toward it, so most adds read only that one. */
   private long claimSpare(long now) {
-    long offset = SPARES_OFFSET;
-    while (offset < SPARES_OFFSET + (SPARES - 1) * Long.BYTES
+    long offset = sparesOffset;
+    while (offset < sparesOffset + (SPARES - 1) * Long.BYTES
         && memory.getVolatile(offset + Long.BYTES) != NONE) {
       offset += Long.BYTES;
     }
@@ -174,7 +178,7 @@ final class SlotRing {
   void giveBack(long record) {
     int spare = 0;
     while (spare < SPARES
-        && !memory.compareAndSet(SPARES_OFFSET + (long) spare * Long.BYTES, NONE, record)) {
+        && !memory.compareAndSet(sparesOffset + (long) spare * Long.BYTES, NONE, record)) {
       spare++;
     }
   }

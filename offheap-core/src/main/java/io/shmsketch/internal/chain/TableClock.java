@@ -25,6 +25,7 @@ public final class TableClock {
   private static final long TIME_LIMIT = SlotRing.DEADLINE_LIMIT - ExpiringShape.MAX_LIFE_MILLIS;
 
   private final Memory memory;
+  private final long body;
   private final EpochClock clock;
   private final EpochClock systemClock;
 
@@ -34,8 +35,9 @@ public final class TableClock {
    * @param clock the caller's clock
    * @param systemClock the clock against which the caller's is checked
    */
-  public TableClock(Memory memory, EpochClock clock, EpochClock systemClock) {
+  public TableClock(Memory memory, long body, EpochClock clock, EpochClock systemClock) {
     this.memory = memory;
+    this.body = body;
     this.clock = Objects.requireNonNull(clock, "clock");
     this.systemClock = systemClock;
   }
@@ -49,13 +51,13 @@ public final class TableClock {
   public long now() {
     long stored = stored();
     long reading = clock.time();
-    long lag = stored - (reading + memory.getPlain(SHIFT_OFFSET));
+    long lag = stored - (reading + memory.getPlain(body + SHIFT_OFFSET));
     return lag >= 0 && lag <= TOLERANCE_MILLIS ? stored : reconcile(reading);
   }
 
   /** Returns the shared time, without reading a clock. */
   public long stored() {
-    long time = memory.getVolatile(TIME_OFFSET);
+    long time = memory.getVolatile(body + TIME_OFFSET);
     if (time < 0 || time >= TIME_LIMIT) {
       throw new SketchDamagedException("an impossible time");
     }
@@ -88,15 +90,16 @@ public final class TableClock {
         return wanted;
       }
       if (stored > system + shift + TOLERANCE_MILLIS) {
-        memory.compareAndSetAtomically(SHIFT_OFFSET, shift, stored - system);
-      } else if (wanted == stored || memory.compareAndSetAtomically(TIME_OFFSET, stored, wanted)) {
+        memory.compareAndSetAtomically(body + SHIFT_OFFSET, shift, stored - system);
+      } else if (wanted == stored
+          || memory.compareAndSetAtomically(body + TIME_OFFSET, stored, wanted)) {
         return wanted;
       }
     }
   }
 
   private long shift() {
-    long shift = memory.getVolatile(SHIFT_OFFSET);
+    long shift = memory.getVolatile(body + SHIFT_OFFSET);
     if (shift < 0 || shift > stored()) {
       throw new SketchDamagedException("an impossible shift of its time");
     }
@@ -104,9 +107,9 @@ public final class TableClock {
   }
 
   /** Gives a table that nobody else can see yet the time and shift of this one. */
-  void copyTo(Memory target) {
-    target.putPlain(SHIFT_OFFSET, shift());
-    target.putPlain(TIME_OFFSET, stored());
+  void copyTo(Memory target, long targetBody) {
+    target.putPlain(targetBody + SHIFT_OFFSET, shift());
+    target.putPlain(targetBody + TIME_OFFSET, stored());
   }
 
   /** Reports a handle whose clock is too far behind the table to move it. */

@@ -66,7 +66,7 @@ public interface WordTable {
   long length();
 
   /** Copies the live keys to zeroed memory of a size that {@link #length} gave. Writers go on. */
-  void copyTo(Memory target);
+  void copyTo(Memory target, long targetBody);
 
   /** Copies the live keys of a frozen table to an empty one of its kind that nobody else sees. */
   void copyTo(WordTable target);

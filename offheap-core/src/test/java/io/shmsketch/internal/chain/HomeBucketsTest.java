@@ -93,7 +93,7 @@ class HomeBucketsTest {
     assertThat(keysOf(table)).containsExactly("a");
 
     Memory target = blank();
-    table.copyTo(target);
+    table.copyTo(target, HeaderBytes.BYTES);
     GrowingTable copy = new GrowingTable(target, SHAPE, HASHER);
     long record = copy.find(key("a"));
     assertThat(isHome(record)).isTrue();

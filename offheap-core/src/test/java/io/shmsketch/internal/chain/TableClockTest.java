@@ -16,14 +16,14 @@ class TableClockTest {
   private final Memory memory = Memory.over(buffer, BYTES);
   private long systemTime = 1_000_000;
   private final EpochClock system = () -> systemTime;
-  private final TableClock writer = new TableClock(memory, system, system);
+  private final TableClock writer = new TableClock(memory, 0, system, system);
   private final TableClock reader =
-      new TableClock(Memory.over(buffer.asReadOnlyBuffer(), BYTES), system, system);
+      new TableClock(Memory.over(buffer.asReadOnlyBuffer(), BYTES), 0, system, system);
 
   @Test
   void aClockThatIsAheadIsRefusedAndChangesNothing() {
     assertThat(writer.now()).isEqualTo(systemTime);
-    TableClock nanos = new TableClock(memory, () -> systemTime * 1_000_000, system);
+    TableClock nanos = new TableClock(memory, 0, () -> systemTime * 1_000_000, system);
     assertThatIllegalStateException().isThrownBy(nanos::now).withMessageContaining("ahead of");
     assertThat(writer.stored()).isEqualTo(systemTime);
   }
@@ -31,7 +31,7 @@ class TableClockTest {
   @Test
   void aClockThatIsBehindNeitherTurnsTimeBackNorShiftsIt() {
     assertThat(writer.now()).isEqualTo(1_000_000);
-    TableClock replay = new TableClock(memory, () -> 5, system);
+    TableClock replay = new TableClock(memory, 0, () -> 5, system);
     assertThat(replay.now()).isEqualTo(1_000_000);
     assertThat(replay.health().advice()).contains("correct the clock");
     systemTime++;

@@ -35,7 +35,7 @@ active [ADDERS] proctype add() {
 #else
         checked = mine
 #endif
-     :: else ->
+     :: mine >= filled || won ->   /* a winner may enter even a full layer */
         atomic { won = !holds[mine]; holds[mine] = 1 }
 #ifdef BROKEN_NO_SECOND_LOOK
         goto done;

@@ -16,6 +16,7 @@ import io.shmsketch.internal.type.Spec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Bloom filter that needs no capacity: it adds a layer four times as large whenever the last is
@@ -108,7 +109,7 @@ public final class GrowingBloomFilter extends DedupFilter {
 
   @Override
   void prefetch(KeyGroups group) {
-    filter.prefetch(group);
+    // Both operations on a group start their own misses, a layer at a time.
   }
 
   @Override
@@ -127,7 +128,7 @@ public final class GrowingBloomFilter extends DedupFilter {
   }
 
   @Override
-  boolean addPrefetched(long hash) {
-    return filter.addPrefetched(hash);
+  void addGroup(KeyGroups group, boolean @Nullable [] answers) {
+    filter.addGroup(group, answers);
   }
 }

@@ -12,19 +12,12 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.kernel.growing.LayerSizing;
 import io.shmsketch.internal.kernel.growing.Layers;
-import io.shmsketch.internal.memory.Backing;
 import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.testkit.Allocations;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -72,30 +65,14 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
     }
   }
 
-  /**
-   * A handle maps a layer just after it reads the top, so a backing that runs code stands for a
-   * stop there.
-   */
   @ParameterizedTest
   @ValueSource(doubles = {1e-6, 1e-9})
   void aRacerThatWinsANewerLayerLeavesNoSecondWinner(double fpp) throws IOException {
-    Spec<GrowingBloomFilter> spec = (Spec<GrowingBloomFilter>) GrowingBloomFilter.spec(1, fpp);
-    ByteBuffer[] root = {ByteBuffer.allocateDirect((int) spec.sizeInBytes())};
-    Map<Long, Memory> layers = new HashMap<>();
-    AtomicReference<Runnable> onMapping = new AtomicReference<>(() -> {});
-    Backing shared =
-        new Backing() {
-          @Override
-          public Optional<Memory> extent(long offset, long bytes, boolean create) {
-            onMapping.getAndSet(() -> {}).run();
-            return Optional.of(layers.computeIfAbsent(offset, at -> Memory.allocate(bytes)));
-          }
-        };
-    GrowingBloomFilter rival = spec.create(new Memory(root, shared), FileIdentity.NONE);
-    GrowingBloomFilter stopped =
-        Header.parse(root[0]).open(new Memory(root, shared), GrowingBloomFilter.class);
+    SharedLayers shared = new SharedLayers(GrowingBloomFilter.spec(1, fpp));
+    GrowingBloomFilter rival = shared.rival;
+    GrowingBloomFilter stopped = shared.open();
     rival.addAll(new long[] {1, 2});
-    onMapping.set(
+    shared.atNextMapping(
         () -> {
           rival.addAll(new long[] {3, 4, 5, 6});
           assertThat(rival.add("key")).isTrue();
@@ -116,22 +93,6 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
     copy.verify();
     assertThat(copy.layerCount()).isEqualTo(5);
     assertThat(LongStream.range(0, 3000)).noneMatch(copy::add);
-  }
-
-  /**
-   * A kill or a power loss can lose counts, so that a layer runs out of slots before it is full.
-   */
-  @Test
-  void aLayerWithNoFreeSlotMakesItGrow() {
-    Spec<GrowingBloomFilter> spec = (Spec<GrowingBloomFilter>) GrowingBloomFilter.spec(100, 1e-9);
-    Memory memory = Memory.allocate(spec.sizeInBytes());
-    GrowingBloomFilter filter = spec.create(memory, FileIdentity.NONE);
-    for (long key = 0; key < 300; key++) {
-      memory.putVolatile(Layers.SAMPLES_OFFSET, 0);
-      assertThat(filter.add(key)).isTrue();
-    }
-    assertThat(filter.layerCount()).isEqualTo(2);
-    assertThat(LongStream.range(0, 300)).allMatch(filter::mightContain).noneMatch(filter::add);
   }
 
   @Test

@@ -5,6 +5,7 @@ import io.shmsketch.internal.kernel.bloom.Occupancy;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
+import java.lang.invoke.VarHandle;
 
 /**
  * A layer for very low rates, which stores 41 bits of each key's hash. At such a rate a Bloom
@@ -107,6 +108,19 @@ record FingerprintLayer(Memory memory, long base, long buckets) implements Layer
 
   @Override
   public Outcome add(long hash) {
+    Outcome outcome = addUnordered(hash);
+    if (outcome == Outcome.WON) {
+      VarHandle.fullFence();
+    }
+    return outcome;
+  }
+
+  /**
+   * {@inheritDoc} The steps need no order among themselves: nobody counts on a rest without having
+   * seen its tag and the marks before it, and a stale read only makes a CAS fail.
+   */
+  @Override
+  public Outcome addUnordered(long hash) {
     long tag = tag(hash);
     long bucket = home(hash);
     int step = 0;
@@ -116,7 +130,6 @@ record FingerprintLayer(Memory memory, long base, long buckets) implements Layer
       long usable = (slotsWith(tag, head) | slotsWith(0, head)) & ~passed;
       int slot = firstSlot(usable);
       long changed = head | (usable == 0 ? mark(tag) : tag << (slot * TAG_BITS));
-      // This CAS needs no order of its own, since that of the rest follows it.
       if (changed != head && !memory.weakCompareAndSetPlain(bucket, head, changed)) {
         memory.refresh();
       } else if (usable != 0) {
@@ -204,11 +217,10 @@ record FingerprintLayer(Memory memory, long base, long buckets) implements Layer
     long offset = restOffset(bucket, slot);
     long word = memory.getPlain(offset);
     while (restIn(word, slot) == 0) {
-      long found = memory.compareAndExchange(offset, word, word | rest << (slot * Integer.SIZE));
-      if (found == word) {
+      if (memory.weakCompareAndSetPlain(offset, word, word | rest << (slot * Integer.SIZE))) {
         return 0;
       }
-      word = found;
+      word = memory.getOpaque(offset);
     }
     return restIn(word, slot);
   }

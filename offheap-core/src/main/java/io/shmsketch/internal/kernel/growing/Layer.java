@@ -22,6 +22,11 @@ public interface Layer {
 
   Outcome add(long hash);
 
+  /** As {@link #add}, for a caller that makes a full fence before it relies on its writes. */
+  default Outcome addUnordered(long hash) {
+    return add(hash);
+  }
+
   /**
    * Starts a key's first cache miss, or returns false if the layer is too small for that to pay.
    */

@@ -61,7 +61,7 @@ public record LayerSizing(long capacity, double fpp, long maxBytes) {
         0, Long.SIZE - 1 - Long.numberOfLeadingZeros(keysOf(layer)) - MIN_SAMPLES_SHIFT);
   }
 
-  private long keysOf(int layer) {
+  long keysOf(int layer) {
     return capacity << Math.min(GROWTH_SHIFT * layer, Long.numberOfLeadingZeros(capacity) - 1);
   }
 }

@@ -3,6 +3,7 @@ package io.shmsketch.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.Sketch;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.store.SketchFile;
 import java.io.BufferedReader;
@@ -11,8 +12,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
+import java.nio.file.Files;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -129,6 +132,28 @@ class StreamingTest extends CommandFixture {
     ok("create @f --type growing-bloom --capacity 1000 --fpp 1e-10");
     assertThat(ok("dedup @f --field 2 --skip-bad", input.toString()).contentEquals(expected))
         .isTrue();
+  }
+
+  @Test
+  void dedupSizesANewFilterForTheLinesOfItsFiles() throws IOException {
+    Files.writeString(directory.resolve("in"), "a\n".repeat(600_000));
+    assertThat(ok("dedup @f @in @in")).isEqualTo("a\n");
+    assertThat(ok("dedup @g", "a\n")).isEqualTo("a\n");
+    assertThat(capacityOf("f")).isEqualTo(1_350_000L);
+    assertThat(capacityOf("g")).isEqualTo(1_000_000L);
+  }
+
+  private Number capacityOf(String name) throws IOException {
+    try (Sketch filter = SketchFile.at(directory.resolve(name)).openReadOnly(Sketch.class)) {
+      return Objects.requireNonNull(filter.spec().parameters().get("capacity"));
+    }
+  }
+
+  @Test
+  void aRefusedValueCreatesNoGroup() {
+    ok("create @q --type quantiles --per-key --no-negatives");
+    ok("add @q --skip-bad", "a\t1\nb\t-5\n");
+    assertThat(ok("count @q")).isEqualTo("a\t1\n");
   }
 
   @Test

@@ -14,8 +14,8 @@ import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.quantile.ValueRange;
 import java.nio.ByteBuffer;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +31,11 @@ public final class Batch {
   private final int groupSlot;
   private final int keySlot;
   private final KeyBatch keys = new KeyBatch();
+  private final KeyRanges ranges;
+
+  /** Whether each key is a range of its record as it stands, and is copied only on demand. */
+  private final boolean keysInPlace;
+
   private final KeyBatch groups = new KeyBatch();
   private final CompositeKey composite = new CompositeKey();
   private final long[] weights;
@@ -49,6 +54,15 @@ public final class Batch {
     this.keySlot =
         groupSlot + (format.group() == null ? 0 : Math.max(1, format.choice().group().size()));
     int capacity = records.starts.length;
+    this.ranges = new KeyRanges(capacity);
+    this.keysInPlace =
+        format.key().form() == Form.TEXT
+            && !format.escaped()
+            && switch (format.choice().syntax()) {
+              case LINE -> true;
+              case DELIMITED -> format.choice().key().size() == 1;
+              case CSV, JSON -> false;
+            };
     boolean scored = format.value() == Value.SCORE;
     this.weights = new long[format.value() == Value.NONE || scored ? 0 : capacity];
     this.numbers = new double[scored || format.key().form() == Form.NUMBER ? capacity : 0];
@@ -66,8 +80,8 @@ public final class Batch {
       return;
     }
     try {
-      if (keyIsWholeLine()) {
-        copyLines();
+      if (keysInPlace && keySlot == 0 && format.choice().syntax() == Syntax.LINE) {
+        takeWholeLines();
       } else {
         parseFields(fields());
       }
@@ -76,16 +90,14 @@ public final class Batch {
     }
   }
 
-  private boolean keyIsWholeLine() {
-    return format.choice().syntax() == Syntax.LINE
-        && keySlot == 0
-        && format.key().form() == Form.TEXT
-        && !format.escaped();
-  }
-
-  private void copyLines() {
-    for (int index = first; index < end; index++, size++) {
-      addText(keys, format.key(), records.bytes, records.starts[index], records.ends[index]);
+  private void takeWholeLines() {
+    System.arraycopy(records.starts, first, ranges.starts, 0, end - first);
+    System.arraycopy(records.ends, first, ranges.ends, 0, end - first);
+    if (format.key().maxBytes() >= RecordReader.MAX_RECORD_BYTES) {
+      size = end - first;
+    }
+    for (; size < end - first; size++) {
+      requireFits(format.key(), ranges.ends[size] - ranges.starts[size]);
     }
   }
 
@@ -98,13 +110,19 @@ public final class Batch {
       if (format.group() != null) {
         parseKey(groups, format.group(), found, groupSlot, keySlot);
       }
-      parseKey(keys, format.key(), found, keySlot, found.slots());
+      if (keysInPlace) {
+        ranges.starts[size] = found.start(keySlot);
+        ranges.ends[size] = found.end(keySlot);
+        requireFits(format.key(), ranges.ends[size] - ranges.starts[size]);
+      } else {
+        parseKey(keys, format.key(), found, keySlot, found.slots());
+      }
     }
   }
 
   /** Each CSV input has its own order of columns. */
   private Fields fields() {
-    if (fields == null || !Objects.equals(headerOfFields, records.header)) {
+    if (fields == null || !CsvHeader.same(headerOfFields, records.header)) {
       headerOfFields = records.header;
       fields =
           format.choice().syntax() == Syntax.LINE
@@ -135,6 +153,10 @@ public final class Batch {
     int to = found.end(slot);
     if (key.form() == Form.NUMBER) {
       numbers[size] = Numbers.real(bytes, from, to);
+      ValueRange range = key.range();
+      if (range != null && !range.contains(numbers[size])) {
+        throw new IllegalArgumentException("a value must be " + range + ", not " + numbers[size]);
+      }
     } else if (key.form() == Form.LONG) {
       requireFits(key, Long.BYTES);
       long value = Numbers.plainInteger(bytes, from, to);
@@ -209,7 +231,24 @@ public final class Batch {
   }
 
   public KeyBatch keys() {
+    if (keysInPlace) {
+      KeyRanges all = keyRanges();
+      for (int index = keys.size(); index < size; index++) {
+        all.copy(index, keys);
+      }
+    }
     return keys;
+  }
+
+  /** Returns the same keys as {@link #keys}, at less cost. */
+  public KeyRanges keyRanges() {
+    if (keysInPlace) {
+      ranges.bytes = records.bytes;
+      ranges.size = size;
+    } else {
+      ranges.pointInto(keys, size);
+    }
+    return ranges;
   }
 
   /** Returns the groups. After a bad record, there may be one more than {@link #size}. */
@@ -237,7 +276,7 @@ public final class Batch {
       print(groups, format.group(), groupSlot, index, out);
       out.tab();
     }
-    print(keys, format.key(), keySlot, index, out);
+    print(keys(), format.key(), keySlot, index, out);
   }
 
   /** A number is printed as it was written, so that the caller can match it with its question. */

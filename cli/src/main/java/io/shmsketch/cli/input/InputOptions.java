@@ -39,6 +39,11 @@ public final class InputOptions {
     return files.isGiven();
   }
 
+  /** Returns a rough count of the lines in the files, without those that come through a pipe. */
+  public long guessLines() throws IOException {
+    return LineCount.guess(files.all());
+  }
+
   public boolean escaped() {
     return escaped.isGiven();
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A command's inputs, one after the other. A dash, or an empty list, means standard input. */
 public final class Inputs implements Closeable {
-  private static final Path STANDARD_INPUT = Path.of("-");
+  static final Path STANDARD_INPUT = Path.of("-");
 
   private final Iterator<Path> files;
   private final InputStream standardInput;

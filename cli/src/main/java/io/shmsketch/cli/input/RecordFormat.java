@@ -3,6 +3,7 @@ package io.shmsketch.cli.input;
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.input.field.FieldChoice.Syntax;
 import io.shmsketch.cli.output.Failure;
+import io.shmsketch.quantile.ValueRange;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +26,13 @@ public record RecordFormat(
    * The keys that a sketch accepts.
    *
    * @param minLong the lowest {@code long} key. The highest is its complement.
+   * @param range the numbers that a quantile sketch takes, and otherwise null
    */
-  public record KeyRule(Form form, int maxBytes, long minLong) {}
+  public record KeyRule(Form form, int maxBytes, long minLong, @Nullable ValueRange range) {
+    public KeyRule(Form form, int maxBytes, long minLong) {
+      this(form, maxBytes, minLong, null);
+    }
+  }
 
   /** The number that goes with a key. */
   public enum Value {

@@ -11,7 +11,9 @@ import io.shmsketch.cli.report.PercentileTable;
 import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.quantile.Distribution;
 import io.shmsketch.quantile.DistributionSketch;
+import io.shmsketch.quantile.ValueRange;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,13 @@ final class QuantileKind extends Kind<DistributionSketch> {
 
   @Override
   public KeyRule key(Function<SketchSpec<?>, KeyType> keyType) {
-    return new KeyRule(Form.NUMBER, 0, 0);
+    ValueRange range =
+        new ValueRange(parameter("smallest"), parameter("largest"), parameter("negatives") != 0);
+    return new KeyRule(Form.NUMBER, 0, 0, range);
+  }
+
+  private double parameter(String name) {
+    return Objects.requireNonNull(spec.parameters().get(name)).doubleValue();
   }
 
   @Override

@@ -78,7 +78,8 @@ public final class Table {
           "a count may be up to " + overcount + " too high; --bounds gives the range of each");
     }
     if (maxOmitted == Long.MAX_VALUE) {
-      streams.say("the sketch has been through a crash of the machine, so any key may be missing");
+      streams.say(
+          "any key may be missing, because the machine has crashed, or a window's counter has overflowed or its slices are too short");
     } else if (maxOmitted > 0 && leftOut == 0) {
       streams.say("a key that is not listed may have a count of up to " + maxOmitted);
     }

@@ -34,7 +34,7 @@ final class BatchLoop {
   private static final int SIGNAL_WAIT_SECONDS = 30;
 
   /** More threads would only wait for their turns. Each can be one block ahead of the output. */
-  private static final int MAX_THREADS = 4;
+  static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
 
   private final StreamCommand command;
   private final FieldChoice choice;
@@ -73,7 +73,7 @@ final class BatchLoop {
    * number of keys that could not be removed.
    */
   long run(Inputs inputs) throws IOException {
-    Pipeline pipeline = new Pipeline(inputs, flaws, command.batchSize(), MAX_THREADS, Worker::new);
+    Pipeline pipeline = new Pipeline(inputs, flaws, command.batchSize(), THREADS, Worker::new);
     Thread onSignal = new Thread(() -> stopBetweenBlocks(pipeline));
     if (target.operation().writes()) {
       Runtime.getRuntime().addShutdownHook(onSignal);
@@ -132,7 +132,7 @@ final class BatchLoop {
       boolean clean =
           batch.bad() == null && records.problem() == null && records.headerLine() == null;
       if (parsedFor.usesLanes() && clean) {
-        passage.decide(batch.keys(), parsedFor, rows);
+        passage.decide(batch.keyRanges(), parsedFor, rows);
       }
     }
 
@@ -171,7 +171,7 @@ final class BatchLoop {
       while ((next += count(passage.printRun(next, out))) < records.size()) {
         Target current = follow(next);
         int end = passage.nextDecided(next);
-        if (!current.equals(parsedFor)) {
+        if (!current.sketch().equals(parsedFor.sketch())) {
           aimAt(current);
           batch.parse(next, end);
         } else if (next > 0 || end < records.size()) {
@@ -189,7 +189,7 @@ final class BatchLoop {
       if (printedHeader == null) {
         printedHeader = records.header();
         out.bytes(line, 0, line.length);
-      } else if (!printedHeader.equals(records.header())) {
+      } else if (!CsvHeader.same(printedHeader, records.header())) {
         throw stopped(records.input() + ": its header differs from that of the first input");
       }
     }

@@ -1,6 +1,7 @@
 package io.shmsketch.cli.command.stream;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SpecMismatchException;
 import io.shmsketch.cli.input.Batch;
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.kind.Operation;
@@ -17,7 +18,11 @@ import java.nio.file.NoSuchFileException;
 
 /** Passes on each record whose key no process has added to the sketch before. */
 public final class DedupCommand extends StreamCommand {
-  private static final long INITIAL_CAPACITY = 1_000_000;
+  private static final long MIN_CAPACITY = 1_000_000;
+
+  /** The lines of a large input may be mostly repeats, so no more is set aside on a guess. */
+  private static final long MAX_CAPACITY = 16_000_000;
+
   private static final double FPP = 1e-9;
 
   public DedupCommand() {
@@ -38,14 +43,27 @@ public final class DedupCommand extends StreamCommand {
       if (!choice.group().isEmpty()) { // the default filter is not per key
         throw missing;
       }
-      SketchFile.at(file())
-          .openOrCreate(keys.declare(GrowingBloomFilter.spec(INITIAL_CAPACITY, FPP)))
-          .close();
-      streams.say(
-          "created %s, a growing Bloom filter with a false-positive rate of %s"
-              .formatted(file(), Numbers.print(FPP)));
+      create(streams);
       return super.follow(choice, streams);
     }
+  }
+
+  /** Each layer of the filter costs every key a cache miss, so the first should take them all. */
+  private void create(Streams streams) throws IOException {
+    long lines = input.guessLines();
+    long capacity = Math.max(MIN_CAPACITY, Math.min(MAX_CAPACITY, lines + lines / 8));
+    try {
+      SketchFile.at(file())
+          .openOrCreate(keys.declare(GrowingBloomFilter.spec(capacity, FPP)))
+          .close();
+    } catch (SpecMismatchException createdByAnother) {
+      return; // A process with another input was first, and its filter serves as well.
+    }
+    streams.say(
+        "created "
+            + file()
+            + ", a growing Bloom filter with a false-positive rate of "
+            + Numbers.print(FPP));
   }
 
   @Override

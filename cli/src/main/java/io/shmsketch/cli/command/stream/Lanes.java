@@ -1,6 +1,7 @@
 package io.shmsketch.cli.command.stream;
 
 import io.shmsketch.KeyBatch;
+import io.shmsketch.cli.input.KeyRanges;
 import io.shmsketch.cli.input.Records;
 import io.shmsketch.cli.input.Turns;
 import io.shmsketch.cli.kind.Rows;
@@ -13,7 +14,7 @@ import java.util.Arrays;
  * each key.
  *
  * <p>Order matters only between equal keys. So a hash deals each block's keys into <em>lanes</em>,
- * and the blocks take turns lane by lane: while one thread adds the third lane of its block,
+ * and the blocks take turns lane by lane: while one thread adds the second lane of its block,
  * another adds the first lane of the next block. A record that has been added in this way is
  * <em>decided</em>, and only has to be printed when its block's turn comes.
  *
@@ -22,7 +23,9 @@ import java.util.Arrays;
  * block keeps its turn in their lanes, so that no later record with the same key gets ahead.
  */
 final class Lanes {
-  private static final int LANE_BITS = 2;
+  /** There is a lane for each thread, since more would only add turns. */
+  private static final int LANE_BITS = BatchLoop.THREADS > 2 ? 2 : 1;
+
   private static final int LANES = 1 << LANE_BITS;
 
   private static final byte UNDECIDED = 0;
@@ -44,8 +47,9 @@ final class Lanes {
   /** One thread's way through the lanes, with the block that its records hold at the time. */
   final class Passage {
     private final Records records;
-    private final KeyBatch[] keys = new KeyBatch[LANES];
-    private final int[][] indices = new int[LANES][];
+    private final KeyBatch keys = new KeyBatch();
+    private final int[] indices; // of the records whose keys those are
+    private final byte[] lanes;
     private final byte[] verdicts;
     private long block;
     private int passed;
@@ -55,8 +59,8 @@ final class Lanes {
     Passage(Records records, int capacity) {
       this.records = records;
       this.verdicts = new byte[capacity];
-      Arrays.setAll(keys, lane -> new KeyBatch());
-      Arrays.setAll(indices, lane -> new int[capacity]);
+      this.lanes = new byte[capacity];
+      this.indices = new int[capacity];
     }
 
     /** Starts a block, with every record undecided. It must {@link #leave} in its turn. */
@@ -68,42 +72,48 @@ final class Lanes {
     }
 
     /** Decides as many records as it can, given the key of each. */
-    void decide(KeyBatch all, Target target, Rows rows) {
+    void decide(KeyRanges all, Target target, Rows rows) {
       tried = true;
-      deal(all);
+      Arrays.fill(verdicts, UNDECIDED);
+      chooseLanes(all);
       for (; passed < LANES; passed++) {
+        collect(passed, all);
         turns[passed].await(block);
-        if (closed || !target.sketch().isLive() || !add(passed, target, rows)) {
+        if (closed || !target.sketch().isLive() || !add(target, rows)) {
           return;
         }
         turns[passed].pass(block);
       }
     }
 
-    private void deal(KeyBatch all) {
-      Arrays.fill(verdicts, UNDECIDED);
-      for (KeyBatch lane : keys) {
-        lane.clear();
-      }
-      byte[] bytes = all.array();
+    private void chooseLanes(KeyRanges all) {
       for (int i = 0; i < all.size(); i++) {
-        int from = all.offset(i);
-        int length = all.length(i);
-        int lane = (int) (Bytes.hash(0, bytes, from, from + length) >>> -LANE_BITS);
-        indices[lane][keys[lane].size()] = i;
-        keys[lane].add(bytes, from, length);
+        lanes[i] = (byte) (Bytes.hash(0, all.bytes(), all.start(i), all.end(i)) >>> -LANE_BITS);
       }
     }
 
-    private boolean add(int lane, Target target, Rows rows) {
+    /** Gathers a lane's keys. Lanes are random, so the first loop does without a branch. */
+    private void collect(int lane, KeyRanges all) {
+      int count = 0;
+      for (int i = 0; i < all.size(); i++) {
+        indices[count] = i;
+        count += ((lanes[i] ^ lane) - 1) >>> -1;
+      }
+      keys.clear();
+      for (int row = 0; row < count; row++) {
+        all.copy(indices[row], keys);
+      }
+    }
+
+    private boolean add(Target target, Rows rows) {
       boolean whole = true;
       try {
-        target.operation().apply(target.sketch(), keys[lane], rows);
+        target.operation().apply(target.sketch(), keys, rows);
       } catch (RuntimeException metAgainLater) {
         whole = false;
       }
       for (int row = 0; row < rows.done(); row++) {
-        verdicts[indices[lane][row]] = rows.flag(row) ? NEW : REPEAT;
+        verdicts[indices[row]] = rows.flag(row) ? NEW : REPEAT;
       }
       return whole;
     }
@@ -120,9 +130,13 @@ final class Lanes {
     /** Prints the run of decided records that starts at an index, and returns its length. */
     int printRun(int from, Output out) {
       int index = from;
-      for (; tried && index < records.size() && verdicts[index] != UNDECIDED; index++) {
-        if (verdicts[index] == NEW) {
-          records.print(index, out);
+      while (tried && index < records.size() && verdicts[index] != UNDECIDED) {
+        int first = index;
+        do {
+          index++;
+        } while (index < records.size() && verdicts[index] == verdicts[first]);
+        if (verdicts[first] == NEW) {
+          records.print(first, index, out);
         }
       }
       printed = index;

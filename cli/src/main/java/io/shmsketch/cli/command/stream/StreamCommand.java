@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * another size or type. So a subclass keeps no sketch, and only names its {@link Verb}.
  */
 abstract class StreamCommand extends FileCommand {
-  /** The size of a batch whose lines are answered, which bounds how far output lags behind. */
-  private static final int SMALL_BATCH = 2048;
+  /** How many lines all threads together may have applied and not yet answered. */
+  private static final int MAX_LINES_AHEAD = 8192;
 
   private final FieldOptions fields = new FieldOptions(usage);
 
@@ -72,7 +72,7 @@ abstract class StreamCommand extends FileCommand {
   }
 
   int batchSize() {
-    return SMALL_BATCH;
+    return MAX_LINES_AHEAD / BatchLoop.THREADS;
   }
 
   /** Runs once all input has been applied, given the number of keys that could not be removed. */

@@ -1,6 +1,6 @@
 package io.shmsketch.cli.command.summarize;
 
-import io.shmsketch.KeyBatch;
+import io.shmsketch.cli.input.KeyRanges;
 import io.shmsketch.cli.text.Bytes;
 import java.util.Arrays;
 import java.util.List;
@@ -81,7 +81,7 @@ final class KeyCounts {
   /**
    * Goes a group at a time, and starts all of a group's cache misses first so that they overlap.
    */
-  void addAll(KeyBatch keys) {
+  void addAll(KeyRanges keys) {
     for (int first = 0; first < keys.size(); first += hashes.length) {
       int count = Math.min(hashes.length, keys.size() - first);
       hashGroup(keys, first, count);
@@ -90,10 +90,9 @@ final class KeyCounts {
     }
   }
 
-  private void hashGroup(KeyBatch keys, int first, int count) {
+  private void hashGroup(KeyRanges keys, int first, int count) {
     for (int i = 0; i < count; i++) {
-      int from = keys.offset(first + i);
-      hashes[i] = hash(keys.array(), from, from + keys.length(first + i));
+      hashes[i] = hash(keys.bytes(), keys.start(first + i), keys.end(first + i));
     }
   }
 
@@ -105,10 +104,9 @@ final class KeyCounts {
     entries[0] = (byte) sum; // No entry is here. Without a use, the loads would be dropped.
   }
 
-  private void addGroup(KeyBatch keys, int first, int count) {
+  private void addGroup(KeyRanges keys, int first, int count) {
     for (int i = 0; i < count; i++) {
-      int from = keys.offset(first + i);
-      increase(find(hashes[i], keys.array(), from, from + keys.length(first + i)), 1);
+      increase(find(hashes[i], keys.bytes(), keys.start(first + i), keys.end(first + i)), 1);
     }
   }
 

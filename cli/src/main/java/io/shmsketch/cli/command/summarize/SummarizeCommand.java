@@ -101,7 +101,7 @@ public final class SummarizeCommand extends Subcommand {
       counted = 0;
       while (fatal == null && counted + skipped < block.size()) {
         batch.parse(counted + skipped, block.size());
-        counts.addAll(batch.keys());
+        counts.addAll(batch.keyRanges());
         counted += batch.size();
         reject(batch.bad());
       }

@@ -4,23 +4,17 @@ import io.shmsketch.benchmarks.jmh.JmhRunner;
 import io.shmsketch.benchmarks.processes.CommandSpeed;
 import io.shmsketch.benchmarks.processes.Latency;
 import io.shmsketch.benchmarks.processes.NoCollector;
-import io.shmsketch.benchmarks.processes.Scaling;
 import io.shmsketch.benchmarks.report.Goal;
 import io.shmsketch.benchmarks.report.Report;
-import io.shmsketch.benchmarks.report.Result;
+import io.shmsketch.benchmarks.report.Results;
+import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.suites.Suites;
+import io.shmsketch.benchmarks.survey.Scaling;
 import io.shmsketch.benchmarks.survey.Survey;
 import io.shmsketch.benchmarks.timing.Case;
 import io.shmsketch.crash.Soak;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -28,30 +22,39 @@ import java.util.stream.Stream;
  * lists the commands, calls this in the project's root.
  */
 public final class Main {
-  private static final Path RESULTS = Path.of("benchmarks", "results");
+  /** The JVMs in which a case is timed if a goal names it. */
   private static final int FORKS = 2;
 
   private Main() {}
 
   /** Takes a command and its arguments. */
   public static void main(String[] args) throws Exception {
-    switch (args[0]) {
-      case "list" -> cases(args).forEach(one -> System.out.println(one.name()));
-      case "jmh" -> jmh(cases(args), args.length > 2 ? Integer.parseInt(args[2]) : 0);
-      case "survey" -> save(Survey.measure(args.length > 1 ? args[1] : ".*"));
-      case "scaling" -> save(Scaling.measure());
-      case "command" -> save(CommandSpeed.measure());
-      case "latency" -> save(Latency.measure());
-      case "epsilon" -> save(NoCollector.measure());
-      case "soak" ->
-          Soak.run(Integer.parseInt(args[1]), Arrays.asList(args).subList(2, args.length));
-      case "report" -> new Report(RESULTS, goals()).publish(Path.of("docs"));
-      default -> throw new IllegalArgumentException("unknown command " + args[0]);
+    String regex = args.length > 1 ? args[1] : "";
+    int earlier = Results.load().size();
+    try {
+      switch (args[0]) {
+        case "list" -> cases(regex).forEach(one -> System.out.println(one.name()));
+        case "jmh" ->
+            JmhRunner.run(
+                cases(regex), args.length > 2 ? one -> Integer.parseInt(args[2]) : Main::forks);
+        case "survey" -> Survey.measure(regex);
+        case "scaling" -> Scaling.measure(regex);
+        case "command" -> CommandSpeed.measure().forEach(Results::save);
+        case "latency" -> Latency.measure();
+        case "epsilon" -> NoCollector.measure();
+        case "soak" -> Soak.run(Integer.parseInt(args[1]), List.of(args).subList(2, args.length));
+        case "report" -> new Report(Results.load(), goals()).publish(Path.of("docs"));
+        default -> throw new IllegalArgumentException("unknown command " + args[0]);
+      }
+    } finally {
+      Scratch.release();
+      new Report(Results.load().stream().skip(earlier).toList(), goals())
+          .verdicts()
+          .forEach(System.out::println);
     }
   }
 
-  private static List<Case> cases(String[] args) {
-    String regex = args.length > 1 ? args[1] : "";
+  private static List<Case> cases(String regex) {
     List<Case> cases = Suites.matching(regex);
     if (cases.isEmpty()) {
       throw new IllegalArgumentException("no case that can run here matches " + regex);
@@ -59,50 +62,16 @@ public final class Main {
     return cases;
   }
 
+  private static int forks(Case one) {
+    return Suites.goals().stream()
+            .anyMatch(goal -> List.of(goal.ours(), goal.peer()).contains(one.name()))
+        ? FORKS
+        : 1;
+  }
+
   private static List<Goal> goals() {
     return Stream.of(Suites.goals(), Scaling.goals(), CommandSpeed.goals())
         .flatMap(List::stream)
         .toList();
-  }
-
-  /**
-   * Times cases in so many JVMs each. With 0, those that a goal names get several, the rest one.
-   */
-  private static void jmh(List<Case> cases, int forks) throws IOException {
-    Set<String> judged = new HashSet<>();
-    Suites.goals().forEach(goal -> judged.addAll(List.of(goal.ours(), goal.peer())));
-    Map<String, Result> latest = new LinkedHashMap<>();
-    List<String> failed =
-        JmhRunner.run(
-            cases,
-            one -> forks > 0 ? forks : judged.contains(one.name()) ? FORKS : 1,
-            result -> {
-              latest.put(result.name(), result);
-              record(result);
-            });
-    Report.verdicts(List.copyOf(latest.values()), goals()).forEach(System.out::println);
-    if (!failed.isEmpty()) {
-      throw new IllegalStateException("these cases failed: " + failed);
-    }
-  }
-
-  private static void save(List<Result> results) {
-    results.forEach(Main::record);
-    Report.verdicts(results, goals()).forEach(System.out::println);
-  }
-
-  private static void record(Result result) {
-    System.out.printf(
-        "%-66s %12.1f  %s  %s  %s%n",
-        result.name(),
-        result.value(),
-        result.forks(),
-        Report.bytes(result.space()),
-        result.facts());
-    try {
-      Result.save(Result.file(RESULTS, Runtime.version().feature()), List.of(result));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.shmsketch.benchmarks.jmh;
 
 import io.shmsketch.benchmarks.report.Report;
 import io.shmsketch.benchmarks.report.Result;
+import io.shmsketch.benchmarks.report.Results;
 import io.shmsketch.benchmarks.timing.Case;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -54,20 +54,15 @@ public final class JmhRunner {
     this.one = one;
   }
 
-  /**
-   * Times each case in its number of JVMs. After each JVM, it passes on that case's result so far.
-   *
-   * @return the names of the cases that failed
-   */
-  public static List<String> run(
-      List<Case> cases, ToIntFunction<Case> forks, Consumer<Result> results) throws IOException {
+  /** Times each case in its number of JVMs, and saves its result so far after each. */
+  public static void run(List<Case> cases, ToIntFunction<Case> forks) throws IOException {
     List<String> failed = new ArrayList<>();
     List<JmhRunner> left = new ArrayList<>(cases.stream().map(JmhRunner::new).toList());
     while (!left.isEmpty()) {
       for (JmhRunner runner : left) {
         Path log = Files.createTempFile("jmh", ".log");
         try {
-          results.accept(runner.fork(log));
+          Results.save(runner.fork(log));
           Files.delete(log);
         } catch (RunnerException e) {
           System.err.println(runner.one.name() + " failed; see " + log);
@@ -79,7 +74,9 @@ public final class JmhRunner {
               failed.contains(runner.one.name())
                   || runner.forks.size() >= forks.applyAsInt(runner.one));
     }
-    return failed;
+    if (!failed.isEmpty()) {
+      throw new IllegalStateException("these cases failed: " + failed);
+    }
   }
 
   /** Runs one more JVM, and returns the median over the JVMs of the median of their iterations. */

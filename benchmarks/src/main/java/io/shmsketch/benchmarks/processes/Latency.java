@@ -1,8 +1,7 @@
 package io.shmsketch.benchmarks.processes;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.benchmarks.report.Report;
-import io.shmsketch.benchmarks.report.Result;
+import io.shmsketch.benchmarks.report.Percentiles;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.WindowedBloomFilter;
@@ -15,12 +14,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 import org.agrona.concurrent.CachedEpochClock;
 
@@ -31,12 +28,12 @@ import org.agrona.concurrent.CachedEpochClock;
  * also times each call alone, which tells its own stalls from those of the scheduler.
  */
 public final class Latency {
-  private static final long TICK_NANOS = 500_000;
-  private static final int WARM_UP = 4000;
-  private static final int TICKS = WARM_UP + 20_000;
+  private static final long TICK_NANOS = 100_000;
+  private static final int WARM_UP = 20_000;
+  private static final int TICKS = WARM_UP + 100_000;
   private static final int BUSY_WARM_UP = 300_000;
 
-  private static final List<Double> PERCENTILES = List.of(50.0, 99.0, 99.9, 100.0);
+  private static final String TABLE = "Latency between processes, in microseconds";
 
   /** Adds a key or looks it up, in a filter or in Redis. */
   private interface SharedSet {
@@ -45,36 +42,29 @@ public final class Latency {
 
   private Latency() {}
 
-  public static List<Result> measure() throws Exception {
-    List<Result> results = new ArrayList<>();
+  public static void measure() throws Exception {
     Path disk = Files.createTempDirectory(Path.of("benchmarks", "target"), "latency");
-    measure(results, "tmpfs", Scratch.file("filter"), false);
-    measure(results, "disk, flushed each second", disk.resolve("filter"), true);
+    measure("tmpfs", Scratch.file("filter"), false);
+    measure("disk, flushed each second", disk.resolve("filter"), true);
     Directories.delete(disk);
     if (RedisServer.isInstalled()) {
-      measure(results, "Redis", Scratch.closeLater(new RedisServer()).address(), false);
+      measure("Redis", Scratch.closeLater(new RedisServer()).address(), false);
     }
     Scratch.release();
-    rotation(results);
-    Scratch.release();
-    return results;
+    rotation();
   }
 
-  private static void measure(List<Result> results, String name, Path path, boolean flush)
-      throws IOException {
+  private static void measure(String name, Path path, boolean flush) throws IOException {
     long start = System.nanoTime() + TimeUnit.SECONDS.toNanos(3); // the clock is the machine's
-    try (ChildJvm writer = ChildJvm.start(List.of(), Latency.class, path, start, true);
-        ChildJvm reader = ChildJvm.start(List.of(), Latency.class, path, start, false)) {
+    try (ChildJvm writer = ChildJvm.start(List.of(), Latency.class, path, start, true, name);
+        ChildJvm reader = ChildJvm.start(List.of(), Latency.class, path, start, false, name)) {
       while (flush && System.nanoTime() < start + TICKS * TICK_NANOS) {
         LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
         try (Sketch sketch = open(path)) {
           sketch.flush();
         }
       }
-      List<String> updates = writer.finish().lines().toList();
-      add(results, "update, " + name, updates.get(0));
-      add(results, "the call alone, " + name, updates.get(1));
-      add(results, "write to visible, " + name, reader.finish().lines().toList().get(0));
+      System.out.println(writer.finish() + "\n" + reader.finish());
     }
   }
 
@@ -84,8 +74,8 @@ public final class Latency {
   }
 
   /**
-   * Runs in a child JVM. It takes the file or socket, the time of the first tick, and whether it is
-   * the writer.
+   * Runs in a child JVM. It takes the file or socket, the time of the first tick, whether it is the
+   * writer, and the name of its rows.
    */
   public static void main(String[] args) throws IOException {
     Path path = Path.of(args[0]);
@@ -105,8 +95,8 @@ public final class Latency {
         i++) {
       set.call(writes, -i);
     }
-    Histogram sinceDue = newHistogram();
-    Histogram alone = newHistogram();
+    Histogram sinceDue = Percentiles.histogram();
+    Histogram alone = Percentiles.histogram();
     for (int tick = 0; tick < TICKS; tick++) {
       long due = start + tick * TICK_NANOS;
       long began = await(due);
@@ -121,7 +111,10 @@ public final class Latency {
         alone.reset();
       }
     }
-    System.out.println(describe(sinceDue) + "\n" + describe(alone));
+    Percentiles.save(TABLE, (writes ? "update, " : "write to visible, ") + args[3], sinceDue);
+    if (writes) {
+      Percentiles.save(TABLE, "the call alone, " + args[3], alone);
+    }
   }
 
   /** Spins, since an idle virtual core can take 100 ms to wake. Returns the time it stopped. */
@@ -134,13 +127,13 @@ public final class Latency {
   }
 
   /** Times each add to a sliding window, apart for the first hundred after each rotation. */
-  private static void rotation(List<Result> results) throws IOException {
+  private static void rotation() throws IOException {
     int perSlice = 5000;
     CachedEpochClock clock = new CachedEpochClock();
     WindowedBloomFilter filter =
         Scratch.mapped(WindowedBloomFilter.spec(10L * perSlice, 0.01, Duration.ofSeconds(10), 10))
             .withClock(clock);
-    Histogram[] histograms = {newHistogram(), newHistogram()};
+    Histogram[] histograms = {Percentiles.histogram(), Percentiles.histogram()};
     for (long key = 0; key < 2500L * perSlice; key++) {
       clock.update(key / perSlice * 1000);
       long began = System.nanoTime();
@@ -150,29 +143,7 @@ public final class Latency {
         Arrays.stream(histograms).forEach(Histogram::reset);
       }
     }
-    add(results, "windowed add, first 100 after a rotation", describe(histograms[0]));
-    add(results, "windowed add, all others", describe(histograms[1]));
-  }
-
-  private static Histogram newHistogram() {
-    return new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
-  }
-
-  private static String describe(Histogram histogram) {
-    return PERCENTILES.stream()
-        .map(percentile -> Long.toString(histogram.getValueAtPercentile(percentile)))
-        .collect(Collectors.joining(" "));
-  }
-
-  private static void add(List<Result> results, String row, String description) {
-    String[] nanos = description.split(" ", -1);
-    for (int i = 0; i < nanos.length; i++) {
-      results.add(
-          Result.inTable(
-              "Latency, in microseconds",
-              row,
-              PERCENTILES.get(i) == 100 ? "maximum" : "p" + Report.number(PERCENTILES.get(i)),
-              Long.parseLong(nanos[i]) / 1000.0));
-    }
+    Percentiles.save(TABLE, "windowed add, first 100 after a rotation", histograms[0]);
+    Percentiles.save(TABLE, "windowed add, all others", histograms[1]);
   }
 }

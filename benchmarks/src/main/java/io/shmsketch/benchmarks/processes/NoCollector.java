@@ -1,72 +1,59 @@
 package io.shmsketch.benchmarks.processes;
 
-import io.shmsketch.benchmarks.report.Result;
+import com.sun.management.ThreadMXBean;
+import io.shmsketch.benchmarks.report.Results;
+import io.shmsketch.benchmarks.setup.MixedUse;
 import io.shmsketch.benchmarks.setup.Scratch;
-import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.frequency.CountMinSketch;
-import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.membership.CuckooFilter;
-import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.ChildJvm;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * Shows that updates and queries make no garbage, by running a billion of them in a JVM that has a
- * small heap and no collector. Escape analysis is off, so that the compiler cannot hide an
- * allocation.
+ * Shows that single updates and queries make no garbage, by making them on every type, in both
+ * writer modes, in a JVM that has a small heap and no collector. Escape analysis is off, so that
+ * the compiler cannot hide an allocation.
  */
 public final class NoCollector {
-  private static final long OPERATIONS = 1_000_000_000;
-  private static final int PER_ROUND = 10;
+  private static final int TURNS = 1_000_000;
+
+  /** The first calls load classes and create a map's handles. */
+  private static final int FIRST_TURNS = 50_000;
 
   private NoCollector() {}
 
-  public static List<Result> measure() throws IOException {
+  public static void measure() throws IOException {
     List<String> flags =
         List.of(
             "-XX:+UnlockExperimentalVMOptions",
             "-XX:+UseEpsilonGC",
-            "-Xmx24m",
+            "-Xmx64m",
             "-XX:-DoEscapeAnalysis",
             "-Xlog:disable");
     try (ChildJvm child = ChildJvm.start(flags, NoCollector.class)) {
-      return List.of(
-          new Result(
-              "Epsilon: a billion mixed operations in a 24 MB heap",
-              Double.parseDouble(child.finish()),
-              ""));
+      System.out.println(child.finish());
     }
   }
 
-  /**
-   * Runs in the child JVM, and prints nanoseconds per operation. Any garbage would end it with an
-   * error.
-   */
+  /** Runs in the child JVM. Even the smallest object in each turn would show in the count. */
   public static void main(String[] args) throws Exception {
-    BloomFilter bloom = Scratch.mapped(BloomFilter.spec(1 << 16, 0.01));
-    CuckooFilter cuckoo = Scratch.mapped(CuckooFilter.spec(1000));
-    CountMinSketch counts = Scratch.mapped(CountMinSketch.spec(0.01, 0.05));
-    HyperLogLog distinct = Scratch.mapped(HyperLogLog.spec(12));
-    SkipListSet set = Scratch.mapped(SkipListSet.spec(16));
-    ByteBuffer buffer = ByteBuffer.allocateDirect(16);
-    byte[] array = new byte[16];
-    set.put(0, 1);
-    long began = System.nanoTime();
-    for (long round = 0; round < OPERATIONS / PER_ROUND; round++) {
-      bloom.add(round & 0xFFFF);
-      bloom.mightContain(buffer.putLong(0, round));
-      bloom.mightContain("naïve");
-      cuckoo.add(round);
-      cuckoo.remove(round);
-      counts.add(array);
-      counts.estimate(round);
-      distinct.add(round);
-      distinct.add("visitor");
-      set.score(round & 1);
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    MixedUse use = new MixedUse();
+    IntStream.range(0, FIRST_TURNS).forEach(use::turn);
+    long before = threads.getCurrentThreadAllocatedBytes();
+    for (int turn = 0; turn < TURNS; turn++) {
+      use.turn(turn);
     }
-    System.out.println((double) (System.nanoTime() - began) / OPERATIONS);
+    long allocated = threads.getCurrentThreadAllocatedBytes() - before;
     Scratch.release();
+    Results.save(
+        "With no garbage collector",
+        "a million turns of single calls on every type",
+        "bytes allocated",
+        (double) allocated);
+    if (allocated >= TURNS) {
+      throw new AssertionError("the calls made garbage");
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.shmsketch.benchmarks.report;
 
+import com.google.common.xml.XmlEscapers;
 import java.util.Map;
 
 /**
@@ -9,13 +10,13 @@ import java.util.Map;
 final class Chart {
   private static final int ROW = 18;
   private static final int TOP = 48;
-  private static final int ONE = 600;
+  private static final int ONE = 680;
   private static final int PER_DOUBLING = 64;
-  private static final int WIDTH = 940;
+  private static final int WIDTH = 1030;
 
   private Chart() {}
 
-  static String of(Map<Goal, Double> ratios, int javaVersion) {
+  static String of(Map<Goal, Double> ratios) {
     int height = TOP + ROW * ratios.size() + 10;
     StringBuilder svg = new StringBuilder();
     svg.append(
@@ -23,8 +24,7 @@ final class Chart {
             .formatted(WIDTH, height));
     svg.append("<rect width='100%' height='100%' fill='white'/>\n");
     svg.append(
-        "<text x='10' y='18' font-weight='bold'>Times as fast as the peer, Java %d. A tick marks the goal; orange is short of it.</text>\n"
-            .formatted(javaVersion));
+        "<text x='10' y='18' font-weight='bold'>Times as fast as the peer. A tick marks the target; orange is short of it.</text>\n");
     for (double ratio = 0.25; ratio <= 16; ratio *= 2) {
       svg.append(
           "<path d='M%d %dV%d' stroke='#ddd'/><text x='%1$d' y='%d' text-anchor='middle'>%s</text>\n"
@@ -35,7 +35,10 @@ final class Chart {
       Goal goal = entry.getKey();
       int end = x(entry.getValue());
       svg.append(
-          "<text x='10' y='%d'>%s / %s</text>".formatted(y + 11, goal.name(), goal.peerName()));
+          "<text x='10' y='%d'>%s</text>"
+              .formatted(
+                  y + 11,
+                  XmlEscapers.xmlContentEscaper().escape(goal.name() + " / " + goal.peerName())));
       svg.append(
           "<rect x='%d' y='%d' width='%d' height='13' fill='%s'/>"
               .formatted(

@@ -36,17 +36,26 @@ public record Goal(String ours, String peer, double ratio, boolean ofSpace) {
         ofSpace ? (double) theirs.space() / (double) mine.space() : theirs.value() / mine.value());
   }
 
+  /** Returns whether this compares two columns of one row, as two processes against one does. */
+  boolean isWithinRow() {
+    List<String> place = Result.placeOf(peer);
+    return place.size() > 1 && place.get(1).equals(Result.placeOf(ours).get(1));
+  }
+
   /** Returns our result's name, without the title of its table. */
   String name() {
     List<String> place = Result.placeOf(ours);
-    return (place.size() == 1 ? ours : place.get(1)) + (ofSpace ? " (space)" : "");
+    if (place.size() > 1) {
+      return place.get(1) + (isWithinRow() ? ", " + place.get(2) : "");
+    }
+    return ours + (ofSpace ? " (space, not time)" : "");
   }
 
   /** Returns a short name for the peer, which says so if a batch is held against single calls. */
   String peerName() {
     List<String> place = Result.placeOf(peer);
     if (place.size() > 1) {
-      return place.get(1).equals(name()) ? place.get(2) : place.get(1).replaceFirst(",.*", "");
+      return isWithinRow() ? place.get(2) : place.get(1).replaceFirst(",.*", "");
     }
     return peer.substring(peer.indexOf(':') + 1).strip()
         + (ours.contains("batch") && !peer.contains("batch") ? ", single calls" : "");

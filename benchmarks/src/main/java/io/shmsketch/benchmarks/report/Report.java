@@ -5,174 +5,244 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Turns saved results into the tables of {@code docs/benchmarks.md}, and its chart. */
+/** Turns results into the table and chart of {@code docs/benchmarks.md}, and the full results. */
 public final class Report {
-  private static final String MARKER = "<!-- Everything below is written by benchmarks/run. -->\n";
+  /** The table of which only the rows with {@link #GROWTH} above {@link #ALLOWED} are shown. */
+  public static final String GROWTH_TABLE = "What grows faster than its work";
+
+  public static final String GROWTH = "large / small";
+  public static final String ALLOWED = "allowed";
+
+  private static final String BEGIN = "<!-- benchmarks/run report writes from here -->\n";
+  private static final String END = "<!-- to here. -->\n";
 
   private final List<Goal> goals;
+  private final Map<String, Result> results = new LinkedHashMap<>();
 
-  /** The results by name, for each Java version. */
-  private final TreeMap<Integer, Map<String, Result>> runs = new TreeMap<>();
-
-  /** Reads the results that are saved in a directory. */
-  public Report(Path results, List<Goal> goals) throws IOException {
+  /** Of several results with one name, the last counts. */
+  public Report(List<Result> results, List<Goal> goals) {
     this.goals = goals;
-    for (int version = 17; version < 100; version++) {
-      if (Files.exists(Result.file(results, version))) {
-        runs.put(version, Result.load(Result.file(results, version)));
-      }
-    }
+    results.forEach(result -> this.results.put(result.name(), result));
   }
 
-  /** Returns a line for each goal that these results are enough to judge. */
-  public static List<String> verdicts(List<Result> results, List<Goal> goals) {
-    Map<String, Result> run =
-        results.stream().collect(Collectors.toMap(Result::name, result -> result));
-    List<String> lines = new ArrayList<>();
-    for (Goal goal : goals) {
-      goal.measuredIn(run)
-          .ifPresent(
-              ratio ->
-                  lines.add(
-                      "%s: %s times as %s as %s (goal %s)"
-                          .formatted(
-                              goal.name(),
-                              number(ratio),
-                              goal.ofSpace() ? "small" : "fast",
-                              goal.peerName(),
-                              number(goal.ratio()))));
-    }
-    return lines;
+  /** Returns a line for each goal that the results are enough to judge. */
+  public List<String> verdicts() {
+    return goals.stream()
+        .filter(goal -> goal.measuredIn(results).isPresent())
+        .map(
+            goal ->
+                "%s: %s against %s (target %s)"
+                    .formatted(goal.name(), ratio(goal), goal.peerName(), number(goal.ratio())))
+        .toList();
   }
 
-  /** Rewrites the page below its marker, and the chart. */
+  /** Rewrites the page between its markers, the chart, and the file of full results. */
   public void publish(Path docs) throws IOException {
-    String tables = ratios() + times() + otherTables();
-    System.out.print(tables);
+    List<Goal> headline = headline();
     Path page = docs.resolve("benchmarks.md");
     String text = Files.readString(page);
-    Files.writeString(page, text.substring(0, text.indexOf(MARKER) + MARKER.length()) + tables);
+    if (!text.contains(BEGIN) || !text.contains(END)) {
+      throw new IllegalStateException(page + " has lost its markers");
+    }
+    Files.writeString(
+        page,
+        text.substring(0, text.indexOf(BEGIN))
+            + BEGIN
+            + "\n"
+            + summary()
+            + ratios(headline)
+            + "\n"
+            + text.substring(text.indexOf(END)));
 
-    Map<String, Result> newest = runs.lastEntry().getValue();
-    Map<Goal, Double> ratios = new LinkedHashMap<>();
-    goals.stream()
-        .filter(goal -> goal.ratio() >= 1 && goal.ratio() < 100)
-        .forEach(
-            goal -> ratio(newest, goal.ours(), goal).ifPresent(ratio -> ratios.put(goal, ratio)));
-    Files.writeString(docs.resolve("benchmarks.svg"), Chart.of(ratios, runs.lastKey()));
+    Map<Goal, Double> bars = new LinkedHashMap<>();
+    headline.forEach(goal -> goal.measuredIn(results).ifPresent(ratio -> bars.put(goal, ratio)));
+    Files.writeString(docs.resolve("benchmarks.svg"), Chart.of(bars));
+
+    Files.writeString(
+        docs.resolve("benchmarks-results.md"),
+        "# Full benchmark results\n\n`benchmarks/run report` writes this file. [Benchmarks](benchmarks.md) has the method.\n"
+            + "\n## Every target\n\n"
+            + summary()
+            + ratios(goals)
+            + cases()
+            + tables());
   }
 
-  private String ratios() {
-    StringBuilder table =
-        head(
-            "Ratios",
-            "How many times as fast as the other. Bold is short of the goal. The floor is the same ratio for the bare memory accesses.",
-            List.of("shmsketch", "Against", "Goal", "Measured", "Floor"));
+  /** Every type has goals for two processes, so the page shows only the lowest for each target. */
+  private List<Goal> headline() {
+    Map<Object, Goal> rows = new LinkedHashMap<>();
+    Comparator<Goal> byRatio =
+        Comparator.comparing(goal -> goal.measuredIn(results).orElse(Double.MAX_VALUE));
     for (Goal goal : goals) {
-      Function<Double, String> marked =
-          r -> (r < goal.ratio() ? "**%s**" : "%s").formatted(number(r));
-      String measured = eachRun(run -> ratio(run, goal.ours(), goal).map(marked));
-      String floor = eachRun(run -> ratio(run, goal.shared(), goal).map(Report::number));
-      table.append(
-          row(List.of(goal.name(), goal.peerName(), number(goal.ratio()), measured, floor)));
+      rows.merge(goal.isWithinRow() ? goal.ratio() : goal, goal, BinaryOperator.minBy(byRatio));
     }
-    return table.toString();
+    return List.copyOf(rows.values());
   }
 
-  private String times() {
-    StringBuilder table =
-        head(
-            "Times",
-            "Nanoseconds per operation. A peer follows a colon.",
-            List.of("Case", "Time", "Bytes allocated", "Measured"));
-    for (String name :
-        results()
-            .filter(result -> result.place().size() == 1)
-            .map(Result::name)
-            .distinct()
-            .sorted()
-            .toList()) {
-      List<Result> all = results().filter(result -> result.name().equals(name)).toList();
-      long bytes = all.stream().mapToLong(Result::garbage).max().orElseThrow();
-      table.append(
-          row(
-              List.of(
-                  name,
-                  values(name),
-                  bytes < 0 ? "" : Long.toString(bytes),
-                  all.get(all.size() - 1).facts())));
+  private String summary() {
+    long measured = goals.stream().filter(goal -> goal.measuredIn(results).isPresent()).count();
+    long met =
+        goals.stream().filter(goal -> goal.measuredIn(results).orElse(0.0) >= goal.ratio()).count();
+    return "Java %s on %d %s cores. Targets: %d met, %d missed%s.\n\n"
+        .formatted(
+            System.getProperty("java.version"),
+            Runtime.getRuntime().availableProcessors(),
+            System.getProperty("os.arch"),
+            met,
+            measured - met,
+            measured == goals.size() ? "" : ", " + (goals.size() - measured) + " not measured");
+  }
+
+  private String ratios(List<Goal> rows) {
+    return table(
+        List.of(
+            "Operation",
+            "Time",
+            "Shared time",
+            "Peer",
+            "Its time",
+            "Ratio",
+            "Target",
+            "Space, ours / its",
+            "Accuracy, ours / its"),
+        rows.stream()
+            .map(
+                goal ->
+                    List.of(
+                        goal.name(),
+                        time(goal.ours()),
+                        goal.shared().equals(goal.ours()) ? "" : time(goal.shared()),
+                        goal.peerName(),
+                        time(goal.peer()),
+                        ratio(goal),
+                        number(goal.ratio()),
+                        both(space(goal.ours()), space(goal.peer())),
+                        both(cell(goal.ours(), Result::facts), cell(goal.peer(), Result::facts)))));
+  }
+
+  private String ratio(Goal goal) {
+    return goal.measuredIn(results)
+        .map(ratio -> (ratio < goal.ratio() ? "**%s**" : "%s").formatted(number(ratio)))
+        .orElse("");
+  }
+
+  private String time(String name) {
+    return cell(
+        name, result -> number(result.value()) + (result.place().contains("ms") ? " ms" : " ns"));
+  }
+
+  /** A command's space is its peak memory, which is in the column beside its time. */
+  private String space(String name) {
+    List<String> place = Result.placeOf(name);
+    return place.size() == 1
+        ? cell(name, result -> bytes(result.space()))
+        : cell(
+            Result.name(place.get(0), place.get(1), "MB"),
+            result -> number(result.value()) + " MB");
+  }
+
+  /** Joins two notes of one pattern, so that "1 MB" and "2 MB" become "1 / 2 MB". */
+  private static String both(String ours, String theirs) {
+    String[] mine = ours.split(" ", -1);
+    String[] its = theirs.split(" ", -1);
+    if (ours.isEmpty() || theirs.isEmpty()) {
+      return "";
     }
-    return table.toString();
+    int[] differing =
+        IntStream.range(0, Math.min(mine.length, its.length))
+            .filter(i -> !mine[i].equals(its[i]))
+            .toArray();
+    if (mine.length != its.length || differing.length != 1) {
+      return ours + " / " + theirs;
+    }
+    mine[differing[0]] += " / " + its[differing[0]];
+    return String.join(" ", mine);
+  }
+
+  private String cases() {
+    return "\n## Every case, in nanoseconds\n\nA peer follows a colon. Garbage is in bytes per operation.\n\n"
+        + table(
+            List.of("Case", "Time", "In each JVM", "Garbage", "Space", "Measured"),
+            results.values().stream()
+                .filter(result -> result.place().size() == 1)
+                .sorted(Comparator.comparing(Result::name))
+                .map(
+                    one ->
+                        List.of(
+                            one.name(),
+                            number(one.value()),
+                            one.forks(),
+                            Long.toString(one.garbage()),
+                            bytes(one.space()),
+                            one.facts())));
   }
 
   /** Lays out the results that name a table, a row and a column. */
-  private String otherTables() {
+  private String tables() {
     List<List<String>> places =
-        results().map(Result::place).filter(place -> place.size() > 1).toList();
+        results.values().stream().map(Result::place).filter(place -> place.size() > 1).toList();
     StringBuilder text = new StringBuilder();
     for (String title : distinct(places, 0)) {
       List<List<String>> cells =
           places.stream().filter(place -> place.get(0).equals(title)).toList();
       List<String> columns = distinct(cells, 2);
-      text.append(head(title, "", Stream.concat(Stream.of(""), columns.stream()).toList()));
-      for (String row : distinct(cells, 1)) {
-        Stream<String> values =
-            columns.stream().map(column -> values(Result.name(title, row, column)));
-        text.append(row(Stream.concat(Stream.of(row), values).toList()));
-      }
+      text.append("\n## " + title + "\n\n")
+          .append(
+              table(
+                  headed("", columns.stream()),
+                  distinct(cells, 1).stream()
+                      .filter(
+                          row ->
+                              !title.equals(GROWTH_TABLE)
+                                  || growth(row, GROWTH) > growth(row, ALLOWED))
+                      .map(
+                          row ->
+                              headed(
+                                  row,
+                                  columns.stream()
+                                      .map(
+                                          column ->
+                                              cell(
+                                                  Result.name(title, row, column),
+                                                  one -> number(one.value())))))));
     }
     return text.toString();
+  }
+
+  private double growth(String row, String column) {
+    return Objects.requireNonNull(results.get(Result.name(GROWTH_TABLE, row, column))).value();
   }
 
   private static List<String> distinct(List<List<String>> places, int part) {
     return places.stream().map(place -> place.get(part)).distinct().toList();
   }
 
-  private Stream<Result> results() {
-    return runs.values().stream().flatMap(run -> run.values().stream());
+  private static List<String> headed(String first, Stream<String> rest) {
+    return Stream.concat(Stream.of(first), rest).toList();
   }
 
-  private String values(String name) {
-    return eachRun(run -> Optional.ofNullable(run.get(name)).map(result -> number(result.value())));
+  private String cell(String name, Function<Result, String> text) {
+    return Optional.ofNullable(results.get(name)).map(text).orElse("");
   }
 
-  /** Returns a cell with a figure for each Java version, or an empty one if none has it. */
-  private String eachRun(Function<Map<String, Result>, Optional<String>> figure) {
-    List<Optional<String>> figures = runs.values().stream().map(figure).toList();
-    return figures.stream().allMatch(Optional::isEmpty)
-        ? ""
-        : figures.stream().map(one -> one.orElse("-")).collect(Collectors.joining(" / "));
-  }
-
-  private StringBuilder head(String title, String note, List<String> columns) {
-    String versions =
-        runs.keySet().stream().map(version -> "Java " + version).collect(Collectors.joining(" / "));
-    return new StringBuilder("\n## " + title + "\n\n" + (versions + ". " + note).strip() + "\n\n")
-        .append(row(columns))
-        .append("|" + "---|".repeat(columns.size()) + "\n");
-  }
-
-  private static String row(List<String> cells) {
-    return "| " + String.join(" | ", cells) + " |\n";
-  }
-
-  private static Optional<Double> ratio(Map<String, Result> run, String name, Goal goal) {
-    Result ours = run.get(name);
-    Result peer = run.get(goal.peer());
-    return ours == null || peer == null
-        ? Optional.empty()
-        : Optional.of(peer.value() / ours.value());
+  private static String table(List<String> columns, Stream<List<String>> rows) {
+    return Stream.concat(Stream.of(columns, Collections.nCopies(columns.size(), "---")), rows)
+        .map(cells -> "| " + String.join(" | ", cells) + " |\n")
+        .collect(Collectors.joining());
   }
 
   /** Returns a size in the unit that suits it, or nothing for 0. */

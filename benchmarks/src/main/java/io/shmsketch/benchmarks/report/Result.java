@@ -1,18 +1,11 @@
 package io.shmsketch.benchmarks.report;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 
 /**
- * One measurement. Results are saved a line each, in a file for each Java version, so that a
- * partial run replaces only its own rows.
+ * One measurement.
  *
  * @param value nanoseconds per operation, unless its table says otherwise
  * @param forks the value in each JVM, if there were several
@@ -65,26 +58,5 @@ public record Result(
 
   public String line() {
     return name + "\t" + value + "\t" + forks + "\t" + garbage + "\t" + space + "\t" + facts;
-  }
-
-  public static Path file(Path directory, int javaVersion) {
-    return directory.resolve("java-" + javaVersion + ".tsv");
-  }
-
-  static Map<String, Result> load(Path file) throws IOException {
-    Map<String, Result> results = new LinkedHashMap<>();
-    for (String line : Files.exists(file) ? Files.readAllLines(file) : List.<String>of()) {
-      Result result = parse(line);
-      results.put(result.name, result);
-    }
-    return results;
-  }
-
-  /** Adds results to a file, in place of any earlier ones of the same names. */
-  public static void save(Path file, List<Result> fresh) throws IOException {
-    Map<String, Result> results = load(file);
-    fresh.forEach(result -> results.put(result.name, result));
-    Files.createDirectories(Objects.requireNonNull(file.toAbsolutePath().getParent()));
-    Files.write(file, results.values().stream().map(Result::line).toList());
   }
 }

@@ -19,9 +19,11 @@ import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.membership.RemovableFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.quantile.DistributionSketch;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -35,23 +37,20 @@ public final class MixedUse {
 
   private static final int BATCH = 16;
 
+  private final List<Sketch> sketches = new ArrayList<>();
+  private final String[] texts = new String[TURNS];
+  private final byte[][] arrays = new byte[TURNS][];
+  private final ByteBuffer buffer = ByteBuffer.allocateDirect(12);
   private final boolean[] answers = new boolean[BATCH];
   private final long[] longs = new long[BATCH];
   private final KeyBatch batch = new KeyBatch();
-  private final ByteBuffer buffer = ByteBuffer.allocateDirect(12);
   private long number;
   private String text = "";
   private byte[] bytes = {};
 
-  private MixedUse() {}
-
-  /**
-   * Uses every type in both writer modes, several shapes, mapped and direct memory, and each form
-   * of key, by turns. It then releases {@link Scratch}.
-   */
-  public static void exercise() throws Exception {
+  /** Creates every type in both writer modes, and some in other shapes and in direct memory. */
+  public MixedUse() throws IOException {
     int capacity = 8 * TURNS;
-    List<Sketch> sketches = new ArrayList<>();
     for (SketchType<?> type : SketchType.all()) {
       sketches.add(Scratch.mapped(type.example(capacity)));
       sketches.add(Scratch.mapped(type.example(capacity).singleWriter()));
@@ -59,27 +58,37 @@ public final class MixedUse {
     sketches.add(BloomFilter.spec(capacity, 1e-3).allocateDirect());
     sketches.add(BloomFilter.spec(capacity, 1e-9).withSeed(1).allocateDirect());
     sketches.add(Scratch.mapped(ExactSet.spec(capacity, Duration.ofHours(1))));
+    Arrays.setAll(texts, i -> i % 8 == 0 ? Texts.notAscii(i) : Texts.id(i));
+    Arrays.setAll(arrays, i -> Integer.toString(i).getBytes(UTF_8));
+  }
+
+  /**
+   * Uses every sketch by turns, with single keys and batches, and then releases {@link Scratch}.
+   */
+  public static void exercise() throws Exception {
     MixedUse use = new MixedUse();
     for (int turn = 0; turn < TURNS; turn++) {
-      use.nextKeys(turn);
-      sketches.forEach(use::singleKeys);
+      use.turn(turn);
+      use.batch.add(use.text);
+      use.longs[turn % BATCH] = turn;
       if (turn % BATCH == BATCH - 1) {
-        sketches.forEach(use::batches);
+        use.sketches.forEach(use::batches);
+        use.batch.clear();
       }
     }
     Scratch.release();
   }
 
-  private void nextKeys(int turn) {
-    number = turn;
-    text = turn % 8 == 0 ? Texts.notAscii(turn) : Texts.id(turn);
-    bytes = Integer.toString(turn).getBytes(UTF_8);
-    buffer.putInt(0, turn);
-    if (turn % BATCH == 0) {
-      batch.clear();
+  /** Makes a few calls with single keys on each sketch. This itself allocates nothing. */
+  public void turn(int turn) {
+    int key = turn % TURNS;
+    number = key;
+    text = texts[key];
+    bytes = arrays[key];
+    buffer.putInt(0, key);
+    for (int i = 0; i < sketches.size(); i++) {
+      singleKeys(sketches.get(i));
     }
-    batch.add(text);
-    longs[turn % BATCH] = turn;
   }
 
   private void singleKeys(Sketch sketch) {
@@ -95,6 +104,7 @@ public final class MixedUse {
     } else if (sketch instanceof RemovableFilter filter) {
       filter.add(number);
       filter.add(text);
+      filter.remove(number);
       filter.remove(text);
     } else if (sketch instanceof RangeCounter counter) {
       counter.add(number);

@@ -88,6 +88,13 @@ final class QuantileSuite extends Suite {
               runOnce(Loop.updating(latencies(), sketch::record));
               return () -> (long) sketch.quantile(0.99);
             }));
+    Duration minute = Duration.ofMinutes(1);
+    survey(QuantileSketch.spec(ERROR), QuantileSketch.spec(1e-5), 4 << 20);
+    survey(
+        WindowedQuantileSketch.spec(ERROR, minute, SLICES),
+        WindowedQuantileSketch.spec(2e-5, minute, 2),
+        4 << 20);
+
     goalAgainst("Histogram", ONE + ALONE, 1.4);
     for (String ours : new String[] {ONE, TWO}) {
       goalAgainst("AtomicHistogram", ours, 2);

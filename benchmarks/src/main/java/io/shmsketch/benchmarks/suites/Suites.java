@@ -63,15 +63,13 @@ public final class Suites {
     List<Specimen.Pair> pairs = new ArrayList<>();
     ALL.forEach(suite -> pairs.addAll(suite.specimens()));
     for (SketchType<?> type : SketchType.all()) {
-      // A map has no options of its own, and its methods give handles, which the survey cannot
-      // time.
-      if (!type.options().isEmpty()
-          && pairs.stream().noneMatch(pair -> pair.small().spec().type().equals(type))) {
+      if (pairs.stream().noneMatch(pair -> pair.small().spec().type().equals(type))) {
         pairs.add(
             new Specimen.Pair(
                 Specimen.of(type, Specimen.SMALL), Specimen.of(type, Specimen.LARGE)));
       }
     }
+    pairs.sort(Comparator.comparing(pair -> SketchType.all().indexOf(pair.small().spec().type())));
     return pairs;
   }
 

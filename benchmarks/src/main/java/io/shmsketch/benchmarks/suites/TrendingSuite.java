@@ -6,6 +6,7 @@ import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.timing.Case;
 import io.shmsketch.benchmarks.timing.Loop;
+import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
 import io.shmsketch.frequency.WindowedHeavyHitters;
 import java.io.IOException;
@@ -23,6 +24,11 @@ final class TrendingSuite extends Suite {
   private final CachedEpochClock clock = new CachedEpochClock();
 
   TrendingSuite() {
+    Duration minute = Duration.ofMinutes(1);
+    survey(
+        WindowedHeavyHitters.spec(0.01, minute, SLICES, Specimen.MAX_KEY_BYTES),
+        WindowedHeavyHitters.spec(2e-5, minute, 2, Long.BYTES),
+        4 << 20);
     time("Windowed heavy hitters add", () -> Loop.updating(stream(), sketch()::add));
     time("Windowed heavy hitters batch add", () -> Loop.batch(stream(), sketch()::addAll));
     time(

@@ -4,15 +4,14 @@ import static io.shmsketch.benchmarks.timing.Floor.WORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.KeyBatch;
-import io.shmsketch.KeySink;
-import io.shmsketch.Sketch;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Texts;
-import io.shmsketch.exact.RateLimiter;
-import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.frequency.RangeCounter;
+import io.shmsketch.quantile.DistributionSketch;
 import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
+import java.util.function.LongUnaryOperator;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -59,12 +58,22 @@ final class KeyPool {
   final KeyBatch batch = new KeyBatch();
   private final ByteBuffer direct = ByteBuffer.allocateDirect(SIZE * 128);
   private final SplittableRandom random = new SplittableRandom(1);
-  private final boolean narrow;
+  private final LongUnaryOperator toDomain;
 
-  /** A narrow pool's longs have 32 bits, as a range counter needs. */
-  KeyPool(Form form, boolean narrow) {
+  KeyPool(Form form, Class<?> structure) {
     this.form = form;
-    this.narrow = narrow;
+    if (structure == RangeCounter.class) {
+      this.toDomain = key -> key >> Integer.SIZE;
+    } else if (DistributionSketch.class.isAssignableFrom(structure)) {
+      this.toDomain = key -> (key >>> 24) >> (key & 15); // spread over many powers of two
+    } else {
+      this.toDomain = key -> key;
+    }
+  }
+
+  /** Returns whether a structure takes only numbers. */
+  static boolean isNumeric(Class<?> structure) {
+    return structure == RangeCounter.class || DistributionSketch.class.isAssignableFrom(structure);
   }
 
   /** Loads the keys that have these numbers, and fresh scores. */
@@ -74,7 +83,7 @@ final class KeyPool {
       long number = numbers.applyAsLong(i);
       scores[i] = random.nextDouble();
       if (form.holdsLongs()) {
-        longs[i] = narrow ? Keys.key(number) >> Integer.SIZE : Keys.key(number);
+        longs[i] = toDomain.applyAsLong(Keys.key(number));
       } else {
         String text = text(number);
         byte[] bytes = text.getBytes(UTF_8);
@@ -98,19 +107,5 @@ final class KeyPool {
       case WORDS -> Texts.word(number);
       default -> Texts.id(number);
     };
-  }
-
-  void addTo(Sketch sketch) {
-    if (sketch instanceof SkipListSet set) {
-      int unused = form.holdsLongs() ? set.putAll(longs, scores) : set.putAll(batch, scores);
-    } else if (sketch instanceof RateLimiter limiter && form.holdsLongs()) {
-      limiter.tryAcquireEach(longs, new boolean[SIZE]);
-    } else if (sketch instanceof RateLimiter limiter) {
-      limiter.tryAcquireEach(batch, new boolean[SIZE]);
-    } else if (form.holdsLongs()) {
-      ((KeySink) sketch).addAll(longs);
-    } else {
-      ((KeySink) sketch).addAll(batch);
-    }
   }
 }

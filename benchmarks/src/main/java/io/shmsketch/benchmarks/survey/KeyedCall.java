@@ -2,6 +2,8 @@ package io.shmsketch.benchmarks.survey;
 
 import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
+import io.shmsketch.benchmarks.survey.KeyPool.Form;
+import io.shmsketch.ordered.PutRule;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -15,6 +17,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
 
 /**
  * One method of a structure that takes a key, ready to be timed on a {@link KeyPool}. The survey
@@ -29,9 +32,17 @@ final class KeyedCall {
           "estimate",
           "score",
           "rank",
+          "reverseRank",
           "contains",
           "get",
           "millisToWait");
+
+  /** The labels of the methods that matter most. A structure has at most one from each list. */
+  private static final List<String> MAIN_UPDATES =
+      List.of("add", "put", "addAndGet", "tryAcquire", "record", "getOrCreate");
+
+  private static final List<String> MAIN_QUERIES =
+      List.of("mightContain", "estimate", "score", "contains", "get", "millisToWait");
 
   private final String name;
   private final KeyPool keys;
@@ -39,7 +50,7 @@ final class KeyedCall {
   /** Takes the sketch and an index in the pool, and returns a long. */
   private final MethodHandle handle;
 
-  private final SplittableRandom random = new SplittableRandom(2);
+  private final SplittableRandom random = new SplittableRandom();
 
   private KeyedCall(String name, KeyPool keys, MethodHandle handle) {
     this.name = name;
@@ -47,40 +58,67 @@ final class KeyedCall {
     this.handle = handle;
   }
 
-  /** Returns a structure's keyed methods, each as its overload for text, with removal last. */
+  /** Returns a structure's methods that take a key or a value, one overload each, removal last. */
   static List<Method> methodsOf(Class<?> type) {
     return Arrays.stream(type.getMethods())
         .filter(
             method ->
                 method.getParameterCount() > 0
-                    && method.getParameterTypes()[0] == CharSequence.class)
+                    && method.getParameterTypes()[0]
+                        == (method.getName().equals("record") ? long.class : CharSequence.class))
         .sorted(
             Comparator.comparing((Method method) -> method.getName().equals("remove"))
                 .thenComparing(KeyedCall::label))
         .toList();
   }
 
+  static Method mainUpdate(Class<?> type) {
+    return labelled(type, MAIN_UPDATES).orElseThrow();
+  }
+
+  /** Returns a structure's main query, if it has one that takes a key, and then its main update. */
+  static List<Method> hotPaths(Class<?> type) {
+    return Stream.concat(labelled(type, MAIN_QUERIES).stream(), Stream.of(mainUpdate(type)))
+        .toList();
+  }
+
+  private static Optional<Method> labelled(Class<?> type, List<String> labels) {
+    return methodsOf(type).stream().filter(method -> labels.contains(label(method))).findFirst();
+  }
+
+  static boolean isQuery(Method method) {
+    return QUERIES.contains(method.getName());
+  }
+
   static String label(Method method) {
     boolean weighted =
-        Set.of("add", "tryAcquire", "millisToWait").contains(method.getName())
+        Set.of("add", "tryAcquire", "millisToWait", "record").contains(method.getName())
             && method.getParameterCount() == 2;
-    return method.getName() + (weighted ? ", weighted" : "");
+    return method.getName()
+        + (weighted ? ", weighted" : method.getParameterCount() == 3 ? ", with a rule" : "");
   }
 
   /** Returns nothing if the method has no such form. */
-  static Optional<KeyedCall> of(Class<?> type, Method method, KeyPool keys) {
+  static Optional<KeyedCall> of(Class<?> type, Method method, Form form) {
+    KeyPool keys = new KeyPool(form, type);
     String name = method.getName();
     int count = method.getParameterCount();
     Stream<Optional<Method>> overloads =
-        keys.form.isBatch()
+        form.isBatch()
             ? Stream.of(
-                find(type, name + "All", keys, count),
-                find(type, name + "Each", keys, 2).filter(m -> count == 1))
+                find(type, name.replace("AndGet", "") + "All", keys, count),
+                find(type, name + "Each", keys, 2).filter(m -> count == 1),
+                find(type, name + "All", keys, 3).filter(m -> count == 1))
             : Stream.of(find(type, name, keys, count));
     return overloads
         .flatMap(Optional::stream)
         .findFirst()
         .map(overload -> new KeyedCall(name, keys, bind(overload, keys)));
+  }
+
+  /** Returns a method's form for a single long, which every structure has. */
+  static KeyedCall ofLong(Class<?> type, Method method) {
+    return of(type, method, Form.LONG).orElseThrow();
   }
 
   private static Optional<Method> find(Class<?> type, String name, KeyPool keys, int parameters) {
@@ -100,21 +138,25 @@ final class KeyedCall {
     Class<?>[] types = method.getParameterTypes();
     int[] sources = new int[types.length + 1];
     for (int i = 0; i < types.length; i++) {
-      MethodHandle argument = argument(types[i], i == 0, keys);
+      MethodHandle argument = argument(types[i], i, keys);
       handle =
           MethodHandles.filterArguments(
               handle, i + 1, argument.asType(MethodType.methodType(types[i], int.class)));
       sources[i + 1] = 1;
     }
+    if (!method.getReturnType().isPrimitive()) {
+      handle = handle.asType(handle.type().changeReturnType(void.class)); // a map's sketch
+    }
     MethodType own =
-        MethodType.methodType(method.getReturnType(), method.getDeclaringClass(), int.class);
+        MethodType.methodType(handle.type().returnType(), method.getDeclaringClass(), int.class);
     return MethodHandles.explicitCastArguments(
         MethodHandles.permuteArguments(handle, own, sources),
         MethodType.methodType(long.class, Sketch.class, int.class));
   }
 
   /** Returns a handle from an index in the pool to an argument. Weights are 1. */
-  private static MethodHandle argument(Class<?> type, boolean isKey, KeyPool keys) {
+  private static MethodHandle argument(Class<?> type, int position, KeyPool keys) {
+    boolean isKey = position == 0;
     if (type == double.class || (isKey && !keys.form.isBatch())) {
       Object array =
           type == double.class ? keys.scores : type == long.class ? keys.longs : keys.objects;
@@ -130,10 +172,23 @@ final class KeyedCall {
             keys.scores,
             boolean[].class,
             new boolean[KeyPool.SIZE],
+            int.class,
+            position == 1 ? 0 : KeyPool.SIZE,
+            PutRule.class,
+            PutRule.IF_GREATER,
             KeyBatch.class,
             keys.batch);
     return MethodHandles.dropArguments(
         MethodHandles.constant(type, constants.get(type)), 0, int.class);
+  }
+
+  /** Gives a sketch the keys that are numbered below {@code held}. */
+  void fill(Sketch sketch, int held) {
+    for (long first = 0; first < held; first += KeyPool.SIZE) {
+      long from = first;
+      keys.load(i -> from + i);
+      run(handle, sketch, 0, calls(), keys.longs);
+    }
   }
 
   /**
@@ -143,20 +198,38 @@ final class KeyedCall {
    * @param round which of the keys that are held, or of as many new ones, to use
    */
   double time(Sketch sketch, int held, long round) {
+    load(held, round);
+    long began = System.nanoTime();
+    run(handle, sketch, 0, calls(), keys.longs);
+    return (double) (System.nanoTime() - began) / KeyPool.SIZE;
+  }
+
+  /** As {@link #time}, but records each call by itself, with one reading of the clock. */
+  void timeEach(Sketch sketch, int held, long round, Histogram nanos) {
+    load(held, round);
+    for (int i = 0; i < calls(); i++) {
+      long began = System.nanoTime();
+      run(handle, sketch, i, i + 1, keys.longs);
+      nanos.recordValue(System.nanoTime() - began);
+    }
+  }
+
+  private int calls() {
+    return keys.form.isBatch() ? 1 : KeyPool.SIZE;
+  }
+
+  private void load(int held, long round) {
     long first = round * KeyPool.SIZE % held;
     if (QUERIES.contains(name)) {
       keys.load(i -> random.nextLong(2L * held));
     } else {
       keys.load(i -> first + i + (name.equals("remove") || name.equals("increment") ? 0 : held));
     }
-    long began = System.nanoTime();
-    run(handle, sketch, keys.form.isBatch() ? 1 : KeyPool.SIZE, keys.longs);
-    return (double) (System.nanoTime() - began) / KeyPool.SIZE;
   }
 
-  private static void run(MethodHandle handle, Sketch sketch, int calls, long[] results) {
+  private static void run(MethodHandle handle, Sketch sketch, int from, int to, long[] results) {
     try {
-      for (int i = 0; i < calls; i++) {
+      for (int i = from; i < to; i++) {
         results[i] = (long) handle.invokeExact(sketch, i);
       }
     } catch (Throwable e) {

@@ -1,28 +1,26 @@
 package io.shmsketch.benchmarks.survey;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.benchmarks.report.Percentiles;
 import io.shmsketch.benchmarks.report.Result;
+import io.shmsketch.benchmarks.report.Results;
 import io.shmsketch.benchmarks.setup.MixedUse;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Settings;
 import io.shmsketch.benchmarks.setup.Texts;
-import io.shmsketch.benchmarks.suites.Suites;
 import io.shmsketch.benchmarks.survey.KeyPool.Form;
 import io.shmsketch.benchmarks.timing.Specimen;
-import io.shmsketch.crash.Samples;
-import io.shmsketch.frequency.RangeCounter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
 import java.io.IOException;
 import java.lang.reflect.Method;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.DoubleStream;
-import java.util.stream.LongStream;
-import org.agrona.concurrent.EpochClock;
+import org.HdrHistogram.Histogram;
 
 /**
  * Times every method of every structure, with each type of key, to find any that is out of line.
@@ -30,188 +28,131 @@ import org.agrona.concurrent.EpochClock;
  * the whole library. There are no peers here.
  */
 public final class Survey {
-
-  private static final List<String> FLAGS = List.of(Settings.AGRONA_FLAG, "-Xmx4g");
   private static final String BY_KEY = "By type of key, in nanoseconds";
   private static final String BY_SETTING = "By batch, home and size, in nanoseconds per key";
-  private static final Duration TIME_PER_FIGURE = Duration.ofMillis(250);
+  private static final String TAILS = "Single calls on large sketches, in microseconds";
 
   /** Lets the compiler clear its queue, which would otherwise delay the first figure's code. */
   private static final Duration SETTLE = Duration.ofSeconds(2);
 
-  private static final EpochClock STOPPED_CLOCK = () -> 1_700_000_000_000L;
-  private static final int SMALL_ROUNDS = 12;
   private static final int LARGE_ROUNDS = 40;
 
-  private final Specimen small;
-  private final Specimen large;
-  private final Class<? extends Sketch> type;
+  /** So many rounds put twenty calls above the 99.99th percentile. */
+  private static final int TAIL_ROUNDS = 200;
+
+  private final Subject subject;
   private final List<Method> methods;
+  private final Growth growth = new Growth();
   private long nextRound;
 
-  private Survey(int structure) {
-    this.small = Suites.specimens().get(structure).small();
-    this.large = Suites.specimens().get(structure).large();
-    try (Sketch sample = small.spec().allocateDirect()) {
-      this.type = sample.getClass();
-    }
-    this.methods = KeyedCall.methodsOf(type);
+  private Survey(Subject subject) {
+    this.subject = subject;
+    this.methods = KeyedCall.methodsOf(subject.type());
   }
 
-  public static List<Result> measure(String types) throws IOException {
-    try (ChildJvm child = ChildJvm.start(FLAGS, Survey.class, types)) {
-      return child.finish().lines().map(Result::parse).toList();
+  /** Surveys the types whose names contain a match, in a JVM that can make Agrona's buffers. */
+  public static void measure(String types) throws IOException, InterruptedException {
+    List<String> command = ChildJvm.command(List.of(Settings.AGRONA_FLAG), Survey.class, types);
+    if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
+      throw new IllegalStateException("the survey failed");
     }
   }
 
-  /**
-   * Runs in a child JVM, and surveys the types that match a pattern. Given a file and a structure's
-   * number instead, it is the second process that competes for that file.
-   */
+  /** Runs in the child JVM. */
   public static void main(String[] args) throws Exception {
-    if (args.length > 1) {
-      new Survey(Integer.parseInt(args[1])).compete(Path.of(args[0]));
-      return;
-    }
     MixedUse.exercise();
     Thread.sleep(SETTLE.toMillis());
-    for (int structure = 0; structure < Suites.specimens().size(); structure++) {
-      Survey survey = new Survey(structure);
-      if (survey.small.spec().typeName().matches(args[0])) {
-        survey.timeSmall();
-        survey.timeLarge(structure);
-        Scratch.release();
-        System.gc(); // unmaps
-      }
-    }
-    Scratch.release();
+    Subject.measureEach(
+        args[0],
+        subject -> {
+          Survey survey = new Survey(subject);
+          for (Form form : Form.values()) {
+            if (form.holdsLongs()
+                || (!KeyPool.isNumeric(subject.type())
+                    && (form != Form.WORDS || Texts.hasWords()))) {
+              survey.timeSmall(form);
+            }
+          }
+          survey.timeLarge();
+        });
   }
 
-  static void print(String table, String row, String column, double value) {
-    System.out.println(Result.inTable(table, row, column, value).line());
-  }
-
-  private void print(String table, Method method, String column, double nanos) {
-    print(table, small.spec().typeName() + " " + KeyedCall.label(method), column, nanos);
-  }
-
-  private KeyPool pool(Form form) {
-    return new KeyPool(form, type == RangeCounter.class);
-  }
-
-  private void timeSmall() throws Exception {
-    for (Form form : Form.values()) {
-      if ((type == RangeCounter.class && !form.holdsLongs())
-          || (form == Form.WORDS && !Texts.hasWords())) {
-        continue;
-      }
-      Sketch original = fill(small, small.spec().allocateDirect(), pool(form));
-      SketchFile file = SketchFile.at(Scratch.file("small"));
-      Callable<Sketch> mapped =
-          () -> {
-            file.replace(original);
-            return file.open(Sketch.class);
-          };
-      for (Method method : methods) {
-        Optional<KeyedCall> call = KeyedCall.of(type, method, pool(form));
-        if (call.isPresent()) {
-          print(
-              form.isBatch() ? BY_SETTING : BY_KEY,
-              method,
-              form.label,
-              timeCopies(call.get(), mapped));
-        }
+  private void timeSmall(Form form) throws Exception {
+    Specimen small = subject.small();
+    Callable<Sketch> mapped = mappedCopies(small.spec(), form);
+    for (Method method : methods) {
+      Optional<KeyedCall> call = KeyedCall.of(subject.type(), method, form);
+      if (call.isPresent()) {
+        double nanos = subject.timeCopies(call.get(), mapped);
+        Results.save(form.isBatch() ? BY_SETTING : BY_KEY, subject.row(method), form.label, nanos);
         if (form == Form.LONG) {
-          byte[] image = original.toByteArray();
-          print(
-              BY_SETTING,
-              method,
-              "direct memory",
-              timeCopies(call.orElseThrow(), () -> Sketch.fromBytes(image, Sketch.class)));
+          growth.fixed(subject.row(method), nanos);
         }
       }
-      if (form == Form.LONG) {
-        new UnkeyedSurvey(small, "small", ready(Scratch.closeLater(mapped.call()))).run();
+    }
+    if (form == Form.LONG) {
+      try (Sketch sketch = Subject.ready(mapped.call())) {
+        byte[] image = sketch.toByteArray();
+        timeHotPaths("direct memory", () -> Sketch.fromBytes(image, Sketch.class));
+        new UnkeyedSurvey(small, "small", sketch, growth).run();
       }
+      timeHotPaths("single writer", mappedCopies(small.spec().singleWriter(), form));
     }
   }
 
-  /** Starts again from a new copy before the keys run out, until the compiler has had its time. */
-  private double timeCopies(KeyedCall call, Callable<Sketch> copies) throws Exception {
-    double least = Double.MAX_VALUE;
-    long end = System.nanoTime() + TIME_PER_FIGURE.toNanos();
-    for (int copy = 0; copy < 4 || System.nanoTime() < end; copy++) {
-      try (Sketch sketch = ready(copies.call())) {
-        least =
-            Math.min(
-                least,
-                Result.median(
-                    LongStream.range(0, SMALL_ROUNDS)
-                        .mapToDouble(round -> call.time(sketch, small.held(), round))));
-      }
-    }
-    return least;
+  /** Returns a source of files that each hold the small specimen's keys. */
+  private Callable<Sketch> mappedCopies(SketchSpec<?> spec, Form form) throws IOException {
+    Sketch original = subject.fill(subject.small(), spec.allocateDirect(), form);
+    SketchFile file = SketchFile.at(Scratch.file("small"));
+    return () -> {
+      file.delete();
+      file.replace(original);
+      return file.open(Sketch.class);
+    };
   }
 
-  private void timeLarge(int structure) throws Exception {
-    Sketch sketch = fill(large, Scratch.mapped("large", large.spec()), pool(Form.LONG_BATCH));
-    new UnkeyedSurvey(large, "large", sketch).run();
-    try (ChildJvm rival = ChildJvm.start(FLAGS, Survey.class, Scratch.file("large"), structure)) {
-      for (Method method : methods) {
-        nextRound = method.getName().equals("remove") ? 0 : nextRound;
-        KeyedCall single = KeyedCall.of(type, method, pool(Form.LONG)).orElseThrow();
-        rival.expect("idle");
-        print(BY_SETTING, method, "large", timeOn(sketch, single));
-        Optional<KeyedCall> batch = KeyedCall.of(type, method, pool(Form.LONG_BATCH));
-        if (batch.isPresent()) {
-          print(BY_SETTING, method, "large, long[]", timeOn(sketch, batch.get()));
-        }
-        rival.go();
-        rival.expect("busy");
-        print(BY_SETTING, method, "large, beside a second process", timeOn(sketch, single));
-        rival.go();
+  private void timeHotPaths(String column, Callable<Sketch> copies) throws Exception {
+    for (Method method : KeyedCall.hotPaths(subject.type())) {
+      Results.save(
+          BY_SETTING,
+          subject.row(method),
+          column,
+          subject.timeCopies(KeyedCall.ofLong(subject.type(), method), copies));
+    }
+  }
+
+  private void timeLarge() throws Exception {
+    Sketch sketch = subject.filledLarge();
+    new UnkeyedSurvey(subject.large(), "large", sketch, growth).run();
+    for (Method method : methods) {
+      nextRound = method.getName().equals("remove") ? 0 : nextRound;
+      String row = subject.row(method);
+      KeyedCall single = KeyedCall.ofLong(subject.type(), method);
+      double nanos = timeOn(sketch, single);
+      Results.save(BY_SETTING, row, "large", nanos);
+      growth.fixed(row, nanos);
+      if (KeyedCall.hotPaths(subject.type()).contains(method)) {
+        Percentiles.save(TAILS, row, timeEachOn(sketch, single));
+      }
+      Optional<KeyedCall> batch = KeyedCall.of(subject.type(), method, Form.LONG_BATCH);
+      if (batch.isPresent()) {
+        Results.save(BY_SETTING, row, "large, long[]", timeOn(sketch, batch.get()));
       }
     }
   }
 
   private double timeOn(Sketch sketch, KeyedCall call) throws Exception {
-    timeCopies(call, () -> small.spec().allocateDirect()); // compiles it
+    subject.warmUp(call);
     return Result.median(
-        DoubleStream.generate(() -> call.time(sketch, large.held(), nextRound++))
+        DoubleStream.generate(() -> call.time(sketch, subject.large().held(), nextRound++))
             .limit(LARGE_ROUNDS));
   }
 
-  /** Runs each method in turn for as long as it is told, on the other half of the keys. */
-  private void compete(Path file) throws Exception {
-    Sketch sketch = ready(SketchFile.at(file).open(Sketch.class));
-    int rounds = large.held() / KeyPool.SIZE / 2;
-    for (Method method : methods) {
-      KeyedCall call = KeyedCall.of(type, method, pool(Form.LONG)).orElseThrow();
-      timeCopies(call, () -> small.spec().allocateDirect());
-      System.out.println("idle");
-      ChildJvm.awaitGo();
-      System.out.println("busy");
-      for (long round = 0; System.in.available() == 0; round++) {
-        call.time(sketch, large.held(), rounds + round % rounds);
-      }
-      ChildJvm.awaitGo();
+  private Histogram timeEachOn(Sketch sketch, KeyedCall call) {
+    Histogram nanos = Percentiles.histogram();
+    for (int round = 0; round < TAIL_ROUNDS; round++) {
+      call.timeEach(sketch, subject.large().held(), nextRound++, nanos);
     }
-  }
-
-  /** Adds a specimen's first keys to an empty sketch, and returns it {@link #ready}. */
-  private static Sketch fill(Specimen specimen, Sketch empty, KeyPool keys) {
-    Sketch sketch = ready(empty);
-    for (long first = 0; first < specimen.held(); first += KeyPool.SIZE) {
-      long from = first;
-      keys.load(i -> from + i);
-      keys.addTo(sketch);
-    }
-    return sketch;
-  }
-
-  /** Faults in a sketch's pages, and returns a handle whose clock stands still. */
-  static Sketch ready(Sketch sketch) {
-    sketch.preTouch();
-    return Samples.onClock(sketch, STOPPED_CLOCK);
+    return nanos;
   }
 }

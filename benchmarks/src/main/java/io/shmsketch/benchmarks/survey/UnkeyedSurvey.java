@@ -3,20 +3,27 @@ package io.shmsketch.benchmarks.survey;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.benchmarks.report.Result;
+import io.shmsketch.benchmarks.report.Results;
 import io.shmsketch.benchmarks.setup.IoAction;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactSet;
+import io.shmsketch.exact.ExactTable;
 import io.shmsketch.frequency.FrequencySketch;
 import io.shmsketch.frequency.RangeCounter;
 import io.shmsketch.frequency.TopKeysSketch;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.ordered.Cursor;
 import io.shmsketch.ordered.ScoredMember;
 import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.quantile.DistributionSketch;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
 
@@ -24,15 +31,31 @@ import java.util.stream.DoubleStream;
  * The part of the {@link Survey} that takes no key: creating, copying and merging a whole sketch,
  * and its reports.
  */
-record UnkeyedSurvey(Specimen specimen, String size, Sketch sketch) {
-  private static final Duration TIME_PER_FIGURE = Duration.ofMillis(200);
+record UnkeyedSurvey(Specimen specimen, String size, Sketch sketch, Growth growth) {
+  private static final Duration TIME_PER_FIGURE = Duration.ofMillis(60);
   private static final Duration SAMPLE = Duration.ofMillis(2);
   private static final int PAGE = 100;
+
+  /** The operations whose work should not depend on the size. The rest read the whole sketch. */
+  private static final Set<String> FIXED_WORK =
+      Set.of(
+          "open and close",
+          "health",
+          "first",
+          "count",
+          "rank",
+          "pollLast and put",
+          PAGE + " members by rank");
 
   void run() throws Exception {
     SketchFile copy = SketchFile.at(Scratch.file("copy"));
     SketchFile snapshot = SketchFile.at(Scratch.file("snapshot"));
     byte[] export = sketch.toByteArray();
+    Results.save(
+        "Sizes of the survey's sketches, in MB",
+        specimen.spec().typeName(),
+        size,
+        (double) sketch.sizeInBytes() / 1e6);
     whole(
         "create",
         () -> {
@@ -49,7 +72,7 @@ record UnkeyedSurvey(Specimen specimen, String size, Sketch sketch) {
     whole("statistics", sketch::statistics);
     whole("health", sketch::health);
     if (sketch instanceof Mergeable) {
-      try (Mergeable target = (Mergeable) Survey.ready(specimen.spec().allocateDirect())) {
+      try (Mergeable target = (Mergeable) Subject.ready(specimen.spec().allocateDirect())) {
         whole("merge", () -> target.merge(sketch));
       }
     }
@@ -74,9 +97,30 @@ record UnkeyedSurvey(Specimen specimen, String size, Sketch sketch) {
     }
     if (sketch instanceof DistinctCounter distinct) {
       report("estimate", distinct::estimate);
+      report("overlap", () -> distinct.overlap(distinct));
     }
     if (sketch instanceof HyperLogLog distinct) {
       report("estimateUnion of 2", () -> HyperLogLog.estimateUnion(distinct, distinct));
+    }
+    if (sketch instanceof DistributionSketch values) {
+      report("quantile", () -> values.quantile(0.99));
+      report("mean", values::mean);
+      report("distribution", values::distribution);
+      report("intervals().next", values.intervals()::next);
+    }
+    if (sketch instanceof ExactTable table) {
+      report("size", table::size);
+    }
+    if (sketch instanceof ExactSet set) {
+      report("forEach", () -> set.forEach(key -> {}));
+    }
+    if (sketch instanceof CounterMap map) {
+      report("top(10)", () -> map.top(10));
+      report("forEach", () -> map.forEach((key, count) -> {}));
+    }
+    if (sketch instanceof SketchMap<?> map) {
+      report("size", map::size);
+      report("forEach", () -> map.forEach((key, inner) -> {}));
     }
     if (sketch instanceof SkipListSet set) {
       ScoredMember member = new ScoredMember();
@@ -101,19 +145,29 @@ record UnkeyedSurvey(Specimen specimen, String size, Sketch sketch) {
   }
 
   private void whole(String operation, IoAction action) throws IOException {
-    Survey.print(
+    Results.save(
         "Whole sketches, " + size + ", in milliseconds",
         specimen.spec().typeName(),
         operation,
-        nanos(action) / 1e6);
+        time(operation, action) / 1e6);
   }
 
   private void report(String operation, IoAction action) throws IOException {
-    Survey.print(
-        "Reports, in microseconds",
-        specimen.spec().typeName() + " " + operation,
-        size,
-        nanos(action) / 1e3);
+    Results.save("Reports, in microseconds", row(operation), size, time(operation, action) / 1e3);
+  }
+
+  private String row(String operation) {
+    return specimen.spec().typeName() + " " + operation;
+  }
+
+  private double time(String operation, IoAction action) throws IOException {
+    double nanos = nanos(action);
+    if (FIXED_WORK.contains(operation)) {
+      growth.fixed(row(operation), nanos);
+    } else {
+      growth.linear(row(operation), nanos, sketch);
+    }
+    return nanos;
   }
 
   /**

@@ -10,41 +10,92 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportTest {
-  @TempDir Path directory;
+  private static final String BEGIN = "<!-- benchmarks/run report writes from here -->\n";
+  private static final String END = "<!-- to here. -->\n";
 
-  private static final List<Goal> GOALS =
-      List.of(
-          new Goal("HyperLogLog add", "HyperLogLog add: hash4j", 2),
-          new Goal("HyperLogLog add", "HyperLogLog add: DataSketches", 2));
+  @TempDir Path docs;
 
   @Test
-  void aPartialRunJudgesOnlyTheGoalsThatItMeasured() {
+  void aPartialRunJudgesOnlyTheGoalsThatItMeasuredByTheirLatestResults() {
+    List<Goal> goals = List.of(new Goal("Add", "Add: hash4j", 2), new Goal("Add", "Add: Spark", 2));
     List<Result> results =
         List.of(
-            new Result("HyperLogLog add", 4, ""), new Result("HyperLogLog add: hash4j", 12, ""));
-    assertThat(Report.verdicts(results, GOALS))
-        .containsExactly("HyperLogLog add: 3 times as fast as hash4j (goal 2)");
+            new Result("Add", 40, ""), new Result("Add: hash4j", 12, ""), new Result("Add", 4, ""));
+
+    assertThat(new Report(results, goals).verdicts())
+        .containsExactly("Add: 3 against hash4j (target 2)");
   }
 
   @Test
-  void aMissedGoalIsMarked() throws IOException {
-    Result.save(
-        Result.file(directory, 17),
-        List.of(
-            new Result("HyperLogLog add", 4, ""),
-            new Result("HyperLogLog add: floor", 2, ""),
-            Result.inTable("Sizes", "hll", "large", 1234),
-            new Result("HyperLogLog add: hash4j", 12, ""),
-            new Result("HyperLogLog add: DataSketches", 6, "")));
-    Path page =
-        Files.writeString(
-            directory.resolve("benchmarks.md"),
-            "Method\n<!-- Everything below is written by benchmarks/run. -->\nstale");
-    new Report(directory, GOALS).publish(directory);
-    assertThat(Files.readString(page))
-        .startsWith("Method")
+  void aRowShowsItsLossWithTheSharedTimeSpaceAndAccuracy() throws IOException {
+    String page =
+        publish(
+            List.of(
+                new Result("Bloom batch add, single writer", 4, "", 0, 2000, "1% wrong"),
+                new Result("Bloom batch add", 9, ""),
+                new Result("Bloom add: Spark", 6, "", 0, 3000, "2% wrong")),
+            new Goal("Bloom batch add, single writer", "Bloom add: Spark", 2));
+
+    assertThat(page)
+        .startsWith("Before\n")
+        .endsWith("After\n")
+        .doesNotContain("stale")
         .contains(
-            "| hash4j | 2 | 3 |", "| DataSketches | 2 | **1.5** |", "## Sizes", "| hll | 1,230 |")
-        .doesNotContain("stale");
+            "0 met, 1 missed.",
+            "| 4 ns | 9 ns | Spark, single calls | 6 ns | **1.5** | 2 | 2 / 3 kB | 1% / 2% wrong |");
+  }
+
+  @Test
+  void aGoalOfSpaceComparesBytes() throws IOException {
+    String page =
+        publish(
+            List.of(
+                new Result("Window", 90, "", 0, 2000, ""), new Result("Plain", 9, "", 0, 1000, "")),
+            new Goal("Window", "Plain", 0.25, true));
+
+    assertThat(page).contains("1 met, 0 missed.", "| 0.5 | 0.25 |");
+  }
+
+  @Test
+  void thePageShowsTheTypeThatScalesWorstAndTheFullResultsShowAll() throws IOException {
+    String page =
+        publish(
+            List.of(
+                Result.inTable("Scaling", "bloom", "one", 20),
+                    Result.inTable("Scaling", "bloom", "two", 10),
+                Result.inTable("Scaling", "cuckoo", "one", 12),
+                    Result.inTable("Scaling", "cuckoo", "two", 10)),
+            scaling("bloom"),
+            scaling("cuckoo"));
+
+    assertThat(page).contains("| cuckoo, two |", "**1.2**").doesNotContain("bloom");
+    assertThat(fullResults()).contains("| bloom, two |", "| cuckoo | 12 | 10 |");
+  }
+
+  @Test
+  void onlyWhatGrowsMoreThanAllowedIsListed() throws IOException {
+    publish(
+        List.of(
+            Result.inTable(Report.GROWTH_TABLE, "open", Report.GROWTH, 700),
+            Result.inTable(Report.GROWTH_TABLE, "open", Report.ALLOWED, 30),
+            Result.inTable(Report.GROWTH_TABLE, "merge", Report.GROWTH, 700),
+            Result.inTable(Report.GROWTH_TABLE, "merge", Report.ALLOWED, 4000)));
+
+    assertThat(fullResults()).contains("| open | 700 | 30 |").doesNotContain("merge");
+  }
+
+  private static Goal scaling(String type) {
+    return new Goal(Result.name("Scaling", type, "two"), Result.name("Scaling", type, "one"), 1.6);
+  }
+
+  private String publish(List<Result> results, Goal... goals) throws IOException {
+    Path page = docs.resolve("benchmarks.md");
+    Files.writeString(page, "Before\n" + BEGIN + "stale\n" + END + "After\n");
+    new Report(results, List.of(goals)).publish(docs);
+    return Files.readString(page);
+  }
+
+  private String fullResults() throws IOException {
+    return Files.readString(docs.resolve("benchmarks-results.md"));
   }
 }

@@ -29,21 +29,25 @@ final class HandleCache<T> {
   /** Tags may come from adversaries, so they must not be able to tell which ones collide. */
   private final long salt = ThreadLocalRandom.current().nextLong();
 
-  private volatile Table<T> table = new Table<>(FIRST_SLOTS);
+  /** A table has only final fields, so it needs no ordering. A thread may see an older one. */
+  private Table<T> table = new Table<>(FIRST_SLOTS);
 
   private static final class Table<T> {
     final @Nullable Entry<T>[] slots;
+    final int shift;
     final AtomicInteger used = new AtomicInteger();
 
     @SuppressWarnings("unchecked") // an array cannot have a type argument
     Table(int size) {
       slots = (Entry<T>[]) new Entry<?>[size];
+      shift = Long.numberOfLeadingZeros(size - 1);
     }
   }
 
   @Nullable Entry<T> get(long tag) {
-    @Nullable Entry<T>[] slots = table.slots;
-    for (int at = start(tag, slots.length); ; at++) {
+    Table<T> current = table;
+    @Nullable Entry<T>[] slots = current.slots;
+    for (int at = start(tag, current); ; at++) {
       Entry<T> entry = slots[at & (slots.length - 1)];
       if (entry == null || entry.tag == tag) {
         return entry;
@@ -84,7 +88,7 @@ final class HandleCache<T> {
   }
 
   private void insert(Table<T> target, Entry<T> entry) {
-    for (int at = start(entry.tag, target.slots.length); ; at++) {
+    for (int at = start(entry.tag, target); ; at++) {
       Entry<?> found =
           (Entry<?>)
               SLOTS.compareAndExchange(
@@ -96,7 +100,7 @@ final class HandleCache<T> {
   }
 
   /** Fibonacci hashing, whose top bits depend on every bit of the tag. */
-  private int start(long tag, int size) {
-    return (int) (((tag ^ salt) * 0x9E37_79B9_7F4A_7C15L) >>> Long.numberOfLeadingZeros(size - 1));
+  private int start(long tag, Table<T> in) {
+    return (int) (((tag ^ salt) * 0x9E37_79B9_7F4A_7C15L) >>> in.shift);
   }
 }

@@ -317,25 +317,32 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   private @Nullable T lookUp(long key, boolean create) {
     Entry<T> known = byLong.get(key);
-    if (known != null) {
-      return known.handle();
-    }
+    return known != null ? known.handle() : lookUpInTable(key, create);
+  }
+
+  private @Nullable T lookUpInTable(long key, boolean create) {
     try (KeyView view = hasher.view(key)) {
       return remember(byLong, key, null, recordOf(view, create));
     }
   }
 
   private @Nullable T lookUp(CharSequence key, boolean create) {
-    if (!(key instanceof String text)) {
-      return lookUp(hasher.view(key), create);
-    }
-    Entry<T> known = byString.get(text.hashCode());
-    if (known != null) {
+    if (key instanceof String text) {
+      Entry<T> known = byString.get(text.hashCode());
+      if (known == null) {
+        return lookUpInTable(text, create);
+      }
       // Of strings with one hash code only the first is kept here, so crafted ones form no chain.
-      return text.equals(known.key()) ? known.handle() : lookUp(hasher.view(key), create);
+      if (text.equals(known.key())) {
+        return known.handle();
+      }
     }
+    return lookUp(hasher.view(key), create);
+  }
+
+  private @Nullable T lookUpInTable(String key, boolean create) {
     try (KeyView view = hasher.view(key)) {
-      return remember(byString, text.hashCode(), text, recordOf(view, create));
+      return remember(byString, key.hashCode(), key, recordOf(view, create));
     }
   }
 

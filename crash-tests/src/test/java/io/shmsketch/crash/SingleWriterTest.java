@@ -2,6 +2,7 @@ package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -11,6 +12,7 @@ import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Race;
+import io.shmsketch.testkit.Rendezvous;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -101,6 +103,28 @@ class SingleWriterTest {
           }
         });
     assertThat(sketch.total()).isEqualTo(acknowledged.get());
+  }
+
+  @Test
+  void ofTwoThreadsThatReachForAFreeSeatTogetherOneGetsIt() {
+    int rounds = 3000;
+    CountMinSketch sketch = SPEC.allocateDirect();
+    Rendezvous rendezvous = new Rendezvous();
+    AtomicLong seated = new AtomicLong();
+    Race.run(
+        2,
+        thread -> {
+          for (int round = 0; round < rounds; round++) {
+            rendezvous.meet();
+            if (catchThrowable(() -> sketch.add(1)) == null) {
+              seated.incrementAndGet();
+            }
+            rendezvous.meet();
+            sketch.releaseWriter();
+          }
+        });
+    assertThat(seated).hasValue(rounds);
+    assertThat(sketch.total()).isEqualTo(rounds);
   }
 
   @Test

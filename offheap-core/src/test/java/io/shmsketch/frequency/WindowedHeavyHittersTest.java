@@ -14,6 +14,7 @@ import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.testkit.KeyStream;
 import io.shmsketch.testkit.Race;
+import io.shmsketch.testkit.Rendezvous;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -145,7 +145,7 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
   void aKeyThatTurnsHeavyWhileItIsEvictedIsKeptOrAccountedFor() {
     int slots = CandidateSets.SLOTS_PER_SET;
     WindowedHeavyHitters sketch = threeSeconds(0.5);
-    AtomicLong arrivals = new AtomicLong();
+    Rendezvous rendezvous = new Rendezvous();
     AtomicLong lost = new AtomicLong();
     Race.run(
         2,
@@ -157,14 +157,14 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
               seconds.addAndGet(SLICES + 1);
               LongStream.range(first, first + slots).forEach(key -> sketch.add(key, 10));
             }
-            meet(arrivals, 2 * round);
+            rendezvous.meet();
             for (int i = 0; i < slots / 4; i++) {
               for (int spin = random.nextInt(30); spin > 0; spin--) {
                 Thread.onSpinWait();
               }
               sketch.add(thread == 0 ? first + slots + i : first + i, thread == 0 ? 100 : 10_000);
             }
-            meet(arrivals, 2 * round + 1);
+            rendezvous.meet();
             if (thread == 0) {
               TopKeys report = sketch.top(slots);
               List<Long> listed = report.entries().stream().map(KeyCount::keyAsLong).toList();
@@ -178,22 +178,6 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
           }
         });
     assertThat(lost).hasValue(0);
-  }
-
-  /**
-   * Waits for the other of two threads, at first without sleeping, so that both go on at the same
-   * moment.
-   */
-  private static void meet(AtomicLong arrivals, int meeting) {
-    arrivals.incrementAndGet();
-    for (int spin = 0; arrivals.get() < 2L * (meeting + 1); spin++) {
-      if (spin < 20_000) {
-        Thread.onSpinWait();
-      } else {
-        assertThat(Thread.interrupted()).isFalse();
-        LockSupport.parkNanos(1);
-      }
-    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.shmsketch.crash.frozen;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchType;
 import io.shmsketch.crash.Reboot;
 import io.shmsketch.crash.frozen.FrozenFile.Origin;
 import io.shmsketch.internal.format.HeaderBytes;
@@ -28,7 +29,9 @@ class FormatTwoTest {
   }
 
   @Test
-  void everyFileIsChecked() throws IOException {
+  void everyTypeHasAFileAndEveryFileIsChecked() throws IOException {
+    assertThat(FrozenFile.all().stream().map(frozen -> frozen.spec().typeName()))
+        .hasSameElementsAs(SketchType.all().stream().map(SketchType::name).toList());
     assertThat(Directories.names(FrozenFile.DIRECTORY))
         .containsExactlyInAnyOrderElementsOf(
             FrozenFile.all().stream().map(FrozenFile::name).toList());

@@ -4,12 +4,16 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactSet;
+import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.RangeCounter;
 import io.shmsketch.frequency.StreamSummary;
 import io.shmsketch.frequency.WindowedCountMinSketch;
 import io.shmsketch.frequency.WindowedHeavyHitters;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;
@@ -83,9 +87,24 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
         closed("-fingerprints-grown", GrowingBloomFilter.spec(2, 1e-9)),
         closed("-mixed-grown", GrowingBloomFilter.spec(1, 1e-8)),
         snapshot(GrowingBloomFilter.spec(2, FPP)),
+        closed("", ExactSet.spec(CAPACITY, KEY_BYTES).textKeys()),
+        closed("-grown", ExactSet.spec(1, History.LONG_KEY_BYTES)),
+        closed("-ttl", ExactSet.spec(CAPACITY, window, KEY_BYTES)),
+        singleWriter(ExactSet.spec(1, Long.BYTES).longKeys()),
+        resized(ExactSet.spec(1, KEY_BYTES)),
+        closed("", CounterMap.spec(CAPACITY, KEY_BYTES)),
+        closed("-grown", CounterMap.spec(1, History.LONG_KEY_BYTES).withSeed(7)),
+        closed("-ttl", CounterMap.spec(CAPACITY, window, KEY_BYTES)),
+        snapshot(CounterMap.spec(1, KEY_BYTES)),
+        closed("", RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, KEY_BYTES)),
         closed("", QuantileSketch.spec(0.02, range)),
         closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),
-        closed("", WindowedHeavyHitters.spec(0.1, window, slices, KEY_BYTES)));
+        closed("", WindowedHeavyHitters.spec(0.1, window, slices, KEY_BYTES)),
+        closed("-of-hll", SketchMap.spec(HyperLogLog.spec(8).withSeed(7), 1, KEY_BYTES)),
+        closed(
+            "-of-windows-grown",
+            SketchMap.spec(WindowedCountMinSketch.spec(0.1, 0.01, window, slices), 1, KEY_BYTES)),
+        singleWriter(SketchMap.spec(BloomFilter.spec(CAPACITY, FPP).longKeys(), 1, KEY_BYTES)));
   }
 
   private static FrozenFile closed(String variant, SketchSpec<?> spec) {

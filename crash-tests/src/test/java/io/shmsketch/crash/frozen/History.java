@@ -28,6 +28,9 @@ final class History {
   /** The keys in a frozen file. Those from here on arrive at {@link #LATER}. */
   static final int KEYS = 60;
 
+  /** A table with this limit gets much longer keys than the rest. */
+  static final int LONG_KEY_BYTES = 160;
+
   static final int GROUPS = 7;
   static final int SLICES = 3;
   static final Duration WINDOW = Duration.ofMinutes(1);
@@ -35,6 +38,7 @@ final class History {
   static final int BURST = 1000;
 
   private static final int PASSING_KEYS = 10;
+  private static final long SWING = 1L << 62;
   private static final long START = 1_700_000_000_000L;
 
   /** The time of the third batch, by which the first has left a window. */
@@ -65,9 +69,11 @@ final class History {
 
   /** Text keys are of many lengths, and go beyond ASCII. */
   static byte[] bytesOf(Sketch sketch, int key) {
-    return sketch.spec().keyType() == KeyType.LONG || sketch instanceof RangeCounter
-        ? Samples.bytesOf(key)
-        : ("clé " + key + "-".repeat(key % 19)).getBytes(UTF_8);
+    if (sketch.spec().keyType() == KeyType.LONG || sketch instanceof RangeCounter) {
+      return Samples.bytesOf(key);
+    }
+    String padding = sketch.spec().maxKeyBytes() == LONG_KEY_BYTES ? "--------" : "-";
+    return ("clé " + key + padding.repeat(key % 19)).getBytes(UTF_8);
   }
 
   /** Makes the updates of the keys from {@code from} up to {@code to}. */
@@ -112,6 +118,10 @@ final class History {
       set.add(bytes);
     } else if (sketch instanceof CounterMap counters) {
       counters.addAndGet(bytes, valueOf(key) + 1);
+      if (key % 7 == 0) { // So wide a swing moves a count to a new record.
+        counters.addAndGet(bytes, -SWING);
+        counters.addAndGet(bytes, SWING);
+      }
     } else if (sketch instanceof RateLimiter limiter) {
       limiter.tryAcquire(bytes, weightOf(key));
     } else {

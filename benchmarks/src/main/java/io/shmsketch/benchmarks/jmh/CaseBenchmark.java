@@ -51,7 +51,7 @@ public class CaseBenchmark {
     directBefore = Space.direct();
     Case one = Suites.named(name);
     trial = one.setUp().call();
-    System.gc();
+    System.gc(); // so that no collection of what the set-up left behind is timed
     if (!one.slow()) {
       runUntilCompiled();
     }

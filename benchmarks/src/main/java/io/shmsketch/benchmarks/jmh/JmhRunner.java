@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToIntFunction;
@@ -29,6 +30,8 @@ import org.openjdk.jmh.runner.options.TimeValue;
 public final class JmhRunner {
   private static final int ITERATIONS = 5;
   private static final TimeValue ITERATION = TimeValue.milliseconds(100);
+
+  private static final double AGREEMENT = 1.2;
 
   /** A single run of so many operations lasts for seconds, and needs no warm-up. */
   private static final long SELF_WARMING = 1 << 24;
@@ -71,12 +74,18 @@ public final class JmhRunner {
       }
       left.removeIf(
           runner ->
-              failed.contains(runner.one.name())
-                  || runner.forks.size() >= forks.applyAsInt(runner.one));
+              failed.contains(runner.one.name()) || runner.hasRun(forks.applyAsInt(runner.one)));
     }
     if (!failed.isEmpty()) {
       throw new IllegalStateException("these cases failed: " + failed);
     }
+  }
+
+  /** Two JVMs that disagree get a third, so that the median leaves the odd one out. */
+  private boolean hasRun(int wanted) {
+    boolean disagree =
+        forks.size() == 2 && Collections.max(forks) > AGREEMENT * Collections.min(forks);
+    return forks.size() >= wanted && !disagree;
   }
 
   /** Runs one more JVM, and returns the median over the JVMs of the median of their iterations. */

@@ -33,7 +33,7 @@ class TableModelTest {
 
   private String randomKey(int among) {
     int number = random.nextInt(among);
-    return "\0".repeat(number % 3) + (number < 3 ? "" : "k".repeat(number % 40) + number);
+    return "\0".repeat(number % 3) + (number < 3 ? "" : "k".repeat(number % 56) + number);
   }
 
   /** Returns by turns an export that is imported again, and a copy into another capacity. */

@@ -5,6 +5,7 @@ import static io.shmsketch.internal.chain.ExpiringShape.FROZEN_OFFSET;
 import static io.shmsketch.internal.chain.ExpiringShape.HEADS_OFFSET;
 import static io.shmsketch.internal.chain.ExpiringShape.KEY_OFFSET;
 import static io.shmsketch.internal.chain.ExpiringShape.LINK_OFFSET;
+import static io.shmsketch.internal.chain.ExpiringShape.SLOT_KEY_BYTES;
 import static io.shmsketch.internal.chain.ExpiringShape.VALUE_OFFSET;
 import static io.shmsketch.internal.chain.SlotRing.NAME_BITS;
 import static io.shmsketch.internal.chain.SlotRing.NAME_MASK;
@@ -81,6 +82,8 @@ public final class ExpiringChains {
 
   /** Returns the first live record with a key, negated if it is a continuation. */
   private long search(KeyView key, long first, long now) {
+    int length = key.length();
+    int inSlot = Math.min(length, SLOT_KEY_BYTES);
     long mark = NONE;
     for (long record = first, step = 1; record != NONE; step++) {
       mark = Chains.checkForCircle(mark, record, step);
@@ -88,8 +91,9 @@ public final class ExpiringChains {
       long mask = ring.maskOf(record);
       long link = memory.getPlain(at + LINK_OFFSET) ^ mask;
       boolean same =
-          lengthIn(link) == key.length()
-              && KeyWords.match(memory, at + KEY_OFFSET, mask, key.array(), 0, key.length());
+          lengthIn(link) == length
+              && KeyWords.match(memory, at + KEY_OFFSET, mask, key.array(), 0, inSlot)
+              && (length == inSlot || tailMatches(key, record, mask));
       VarHandle.acquireFence();
       if (ring.deadlineAt(record, at) <= now) {
         return NONE;
@@ -100,6 +104,12 @@ public final class ExpiringChains {
       record = link & NAME_MASK;
     }
     return NONE;
+  }
+
+  private boolean tailMatches(KeyView key, long record, long mask) {
+    long tail = ring.tailOffsetOf(record);
+    int length = key.length() - SLOT_KEY_BYTES;
+    return KeyWords.match(memory, tail, mask, key.array(), SLOT_KEY_BYTES, length);
   }
 
   /** Returns the record whose deadline is that of a record's key, or none if it has expired. */
@@ -150,10 +160,12 @@ public final class ExpiringChains {
     long at = ring.offsetOf(record);
     long mask = ring.maskOf(record);
     long link = (older & NAME_MASK) | (long) key.length() << NAME_BITS | (long) band << BAND_SHIFT;
-    ring.write(record, at, LINK_OFFSET, (continues ? link | CONTINUES : link) ^ mask);
-    ring.write(record, at, VALUE_OFFSET, word ^ mask);
+    ring.write(record, at, at + LINK_OFFSET, (continues ? link | CONTINUES : link) ^ mask);
+    ring.write(record, at, at + VALUE_OFFSET, word ^ mask);
     for (int i = 0; i < key.length(); i += Long.BYTES) {
-      ring.write(record, at, KEY_OFFSET + i, key.wordAt(i) ^ mask);
+      long start =
+          i < SLOT_KEY_BYTES ? at + KEY_OFFSET : ring.tailOffsetOf(record) - SLOT_KEY_BYTES;
+      ring.write(record, at, start + i, key.wordAt(i) ^ mask);
     }
   }
 
@@ -217,7 +229,9 @@ public final class ExpiringChains {
     if (length > shape.maxKeyBytes()) {
       return false;
     }
-    memory.getBytes(ring.offsetOf(record) + KEY_OFFSET, target, 0, length);
+    int inSlot = Math.min(length, SLOT_KEY_BYTES);
+    memory.getBytes(ring.offsetOf(record) + KEY_OFFSET, target, 0, inSlot);
+    memory.getBytes(ring.tailOffsetOf(record), target, inSlot, length - inSlot);
     long mask = ring.maskOf(record);
     for (int i = 0; i < length; i++) {
       target[i] ^= (byte) (mask >>> (i % Long.BYTES * Byte.SIZE));

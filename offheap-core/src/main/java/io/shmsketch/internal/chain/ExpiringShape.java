@@ -6,7 +6,8 @@ import org.agrona.BitUtil;
 
 /**
  * Where everything in an expiring table is: the control words, the spares, a head for each record
- * that it promises to hold, and the ring of slots. Offsets count from the start of the body.
+ * that it promises to hold, the ring of slots, and their tails. Offsets count from the start of the
+ * body.
  *
  * @param records how many records may be added in any stretch of {@code lifeMillis}
  */
@@ -31,6 +32,12 @@ public record ExpiringShape(long records, long lifeMillis, int maxKeyBytes) {
   static final int VALUE_OFFSET = LINK_OFFSET + Long.BYTES;
   static final int KEY_OFFSET = VALUE_OFFSET + Long.BYTES;
 
+  /**
+   * A slot holds no more of its key than fits one cache line. The rest is in the slot's
+   * <em>tail</em>, which lies apart, so that a generous limit does not slow down short keys.
+   */
+  static final int SLOT_KEY_BYTES = BitUtil.CACHE_LINE_LENGTH - KEY_OFFSET;
+
   public ExpiringShape {
     Checks.inRange("capacity", records, 1, MAX_RECORDS);
     Checks.inRange("ttl-ms", lifeMillis, 1, MAX_LIFE_MILLIS);
@@ -39,7 +46,7 @@ public record ExpiringShape(long records, long lifeMillis, int maxKeyBytes) {
 
   /** Returns the size of the body. A body of zeros is an empty table. */
   public long bodyBytes() {
-    return slotsOffset() + slots() * slotBytes();
+    return tailsOffset() + slots() * tailBytes();
   }
 
   /** The slots beyond those promised are for adds that are under way, or were killed. */
@@ -48,7 +55,15 @@ public record ExpiringShape(long records, long lifeMillis, int maxKeyBytes) {
   }
 
   long slotBytes() {
-    return KEY_OFFSET + Chains.padded(maxKeyBytes);
+    return KEY_OFFSET + Chains.padded(Math.min(maxKeyBytes, SLOT_KEY_BYTES));
+  }
+
+  long tailBytes() {
+    return Chains.padded(Math.max(0, maxKeyBytes - SLOT_KEY_BYTES));
+  }
+
+  long tailsOffset() {
+    return slotsOffset() + slots() * slotBytes();
   }
 
   long slotsOffset() {

@@ -45,6 +45,8 @@ final class SlotRing {
   private final long slots;
   private final long slotBytes;
   private final long slotsOffset;
+  private final long tailBytes;
+  private final long tailsOffset;
   private final int slotBits;
   private final long slotMask;
   private final long claimMask;
@@ -58,6 +60,8 @@ final class SlotRing {
     this.slots = shape.slots();
     this.slotBytes = shape.slotBytes();
     this.slotsOffset = body + shape.slotsOffset();
+    this.tailBytes = shape.tailBytes();
+    this.tailsOffset = body + shape.tailsOffset();
     this.slotBits = Long.SIZE - Long.numberOfLeadingZeros(slots);
     this.slotMask = (1L << slotBits) - 1;
     this.claimMask = NAME_MASK & ~slotMask;
@@ -76,6 +80,10 @@ final class SlotRing {
 
   long offsetOf(long record) {
     return offsetOfSlot(slotOf(record));
+  }
+
+  long tailOffsetOf(long record) {
+    return tailsOffset + slotOf(record) * tailBytes;
   }
 
   long maskOf(long record) {
@@ -184,8 +192,7 @@ final class SlotRing {
   }
 
   /** Sets one word of a record that is not yet published, unless its slot has been reused. */
-  void write(long record, long slotOffset, int field, long maskedWord) {
-    long offset = slotOffset + field;
+  void write(long record, long slotOffset, long offset, long maskedWord) {
     long old;
     do {
       old = memory.getVolatile(offset);

@@ -107,7 +107,7 @@ class SingleWriterTest {
 
   @Test
   void ofTwoThreadsThatReachForAFreeSeatTogetherOneGetsIt() {
-    int rounds = 3000;
+    int rounds = 10_000;
     CountMinSketch sketch = SPEC.allocateDirect();
     Rendezvous rendezvous = new Rendezvous();
     AtomicLong seated = new AtomicLong();

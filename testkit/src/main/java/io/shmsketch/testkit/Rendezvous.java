@@ -1,5 +1,6 @@
 package io.shmsketch.testkit;
 
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
@@ -9,6 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class Rendezvous {
   private static final int SPINS = 20_000;
+  private static final int MAX_DELAY = 200;
 
   private final AtomicLong arrivals = new AtomicLong();
 
@@ -23,6 +25,10 @@ public final class Rendezvous {
       } else {
         LockSupport.parkNanos(1);
       }
+    }
+    // The later thread would always leave first, so a short random delay varies the overlap.
+    for (int spin = ThreadLocalRandom.current().nextInt(MAX_DELAY); spin > 0; spin--) {
+      Thread.onSpinWait();
     }
   }
 }

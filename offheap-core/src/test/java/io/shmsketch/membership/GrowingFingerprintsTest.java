@@ -26,7 +26,7 @@ class GrowingFingerprintsTest extends FilterContract<GrowingBloomFilter> {
    */
   @Test
   void aGroupThatIsOvertakenByGrowthLeavesNoSecondWinner() throws IOException {
-    int capacity = 1 << 15;
+    long capacity = 1 << 15;
     SharedLayers shared = new SharedLayers(GrowingBloomFilter.spec(capacity, 1e-9));
     GrowingBloomFilter stopped = shared.open();
     shared.rival.addAll(LongStream.range(0, 2 * capacity).toArray());

@@ -41,7 +41,7 @@ record FingerprintLayer(Memory memory, long base, long buckets) implements Layer
   private static final long REST_MASK = 0xFFFF_FFFFL;
 
   // The lowest bit of each tag in a head, the highest, and all but the highest.
-  private static final long TAG_ONES = ((1L << SLOTS * TAG_BITS) - 1) / TAG_MASK;
+  private static final long TAG_ONES = ((1L << (SLOTS * TAG_BITS)) - 1) / TAG_MASK;
   private static final long TAG_TOPS = TAG_ONES << (TAG_BITS - 1);
   private static final long TAG_LOWS = TAG_TOPS - TAG_ONES;
 

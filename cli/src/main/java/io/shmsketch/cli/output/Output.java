@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Standard output, as bytes that are held until {@link #flush}. A {@code PrintStream} would hide a
@@ -32,6 +33,7 @@ public final class Output {
   private byte[] bytes = new byte[2 * FLUSH_BYTES];
   private int size;
   private int written;
+  private @Nullable KeySpeller speller;
 
   public Output(WritableByteChannel channel, BooleanSupplier isPipe) {
     this.channel = channel;
@@ -54,9 +56,12 @@ public final class Output {
 
   /** Appends a key as one column of a report. See {@link Escapes}. */
   public Output escaped(byte[] key, int offset, int length) {
-    return Escapes.isPlainAscii(key, offset, length)
-        ? bytes(key, offset, length)
-        : text(Escapes.escape(key, offset, length));
+    if (Escapes.isPlainAscii(key, offset, length)) {
+      return bytes(key, offset, length);
+    }
+    speller = speller == null ? new KeySpeller() : speller;
+    speller.append(key, offset, length, this);
+    return this;
   }
 
   /** Ends a column that has just been given some content. */

@@ -39,7 +39,7 @@ public final class Main {
                 cases(regex), args.length > 2 ? one -> Integer.parseInt(args[2]) : Main::forks);
         case "survey" -> Survey.measure(regex);
         case "scaling" -> Scaling.measure(regex);
-        case "command" -> CommandSpeed.measure().forEach(Results::save);
+        case "command" -> CommandSpeed.measure(Results::save);
         case "latency" -> Latency.measure();
         case "epsilon" -> NoCollector.measure();
         case "soak" -> Soak.run(Integer.parseInt(args[1]), List.of(args).subList(2, args.length));

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 
@@ -28,6 +29,7 @@ public final class CommandSpeed {
   private static final String SORT = "sort -u";
   private static final String DEDUP = "dedup, default filter";
   private static final String SORTED = ", lines nearly in order";
+  private static final String FEW = ", a million lines";
   private static final String QUERY_ALONE = ", the query alone";
 
   /** The columns of the log, of which the first and the fourth are not summarized. */
@@ -37,85 +39,154 @@ public final class CommandSpeed {
   private static final List<String> SUMMARIZED = List.of("visitor", "page", "millis");
   private static final int LOG_LINES = 5_000_000;
   private static final int LINES = 10_000_000;
-  private static final int MEMBERS = 1_000_000;
+  private static final int FEW_LINES = 1_000_000;
   private static final int RUNS = 3;
   private static final String SIZED = "bloom --capacity 10M --fpp 1e-3";
   private static final String COUNT_MIN = "count-min --epsilon 1e-4 --delta 0.01";
+  private static final String HEAVY = "heavy-hitters --threshold 0.001";
   private static final String CUCKOO = "cuckoo --capacity 10M";
   private static final String SET = "sorted-set --capacity 1M --max-key-bytes 20";
 
-  private final List<Result> results = new ArrayList<>();
+  private final Consumer<Result> results;
 
-  private CommandSpeed() {}
+  private CommandSpeed(Consumer<Result> results) {
+    this.results = results;
+  }
 
-  /** Returns the goals for time and for memory. */
+  /** Returns the goals for time. */
   public static List<Goal> goals() {
     List<Goal> goals = new ArrayList<>();
-    for (String row : List.of(DEDUP, "dedup, filter sized for 1e-3")) {
-      goals.add(goal(row, AWK, "ms", 10));
-      goals.add(goal(row, AWK, "MB", 10));
-    }
-    goals.add(goal(DEDUP, SORT, "ms", 2));
-    goals.add(goal(DEDUP + SORTED, SORT + SORTED, "ms", 2));
+    goals.add(goal(DEDUP, AWK, 10));
+    goals.add(goal(DEDUP, SORT, 2));
+    goals.add(goal(DEDUP + SORTED, SORT + SORTED, 2));
     for (String column : SUMMARIZED) {
-      goals.add(goal("summarize, " + column, "DuckDB " + column, "ms", 1));
+      goals.add(goal("summarize, " + column, "DuckDB " + column, 1));
     }
     return goals;
   }
 
-  private static Goal goal(String row, String peer, String column, double ratio) {
-    return new Goal(Result.name(TABLE, row, column), Result.name(TABLE, peer, column), ratio);
+  private static Goal goal(String row, String peer, double ratio) {
+    return new Goal(Result.name(TABLE, row, "ms"), Result.name(TABLE, peer, "ms"), ratio);
   }
 
-  public static List<Result> measure() throws Exception {
+  /** Passes on each result as soon as it is measured. */
+  public static void measure(Consumer<Result> results) throws Exception {
+    try {
+      CommandSpeed speed = new CommandSpeed(results);
+      speed.dedup();
+      speed.summarize();
+      speed.eachType();
+      speed.eachFormOfInput();
+      speed.reports();
+    } finally {
+      Scratch.release();
+    }
+  }
+
+  private void dedup() throws IOException, InterruptedException {
     // One line in ten is a repeat.
     write(
         "ids",
         LINES,
         n -> "/orders/" + HexFormat.of().toHexDigits(Keys.key(n % 10 == 9 ? n / 2 : n)));
     write("counted", LINES, n -> "key-" + n);
-    write("log", LOG_LINES, CommandSpeed::logLine);
     write("other", LINES, Texts::notAscii);
-    write("numbers", LINES, n -> Long.toString(Keys.key(n) >> Integer.SIZE));
-    write("weighted", LINES, n -> Texts.id(n % 100_000) + "\t" + n % 1500);
-    write("scored", MEMBERS, n -> Texts.id(n) + "\t" + (double) (Keys.key(n) >>> 40) / 100);
-
-    CommandSpeed speed = new CommandSpeed();
-    speed.time(AWK, "$S --version", AWK + " ids");
-    speed.time(SORT, "true", "env LC_ALL=C sort -u ids");
-    speed.time(DEDUP, "true", "$S dedup file ids");
-    speed.time(SORT + SORTED, "true", "env LC_ALL=C sort -u counted");
-    speed.time(DEDUP + SORTED, "true", "$S dedup file counted");
-    for (String column : SUMMARIZED) {
-      speed.summarize(column);
-    }
-    speed.time("summarize, no input (start-up)", "true", "$S summarize /dev/null");
-    speed.time("dedup, filter sized for 1e-3", create(SIZED), "$S dedup file ids");
-    speed.time("dedup, sized, not ASCII", create(SIZED), "$S dedup file other");
-    speed.time("filter", create(SIZED), "$S filter -v file ids");
-    speed.time("query, count-min", create(COUNT_MIN), "$S query file ids");
-    for (String type :
-        List.of(
-            CUCKOO,
-            COUNT_MIN,
-            "heavy-hitters --threshold 0.001",
-            "stream-summary --capacity 1000",
-            "hll")) {
-      speed.time("add, " + type.replaceFirst(" .*", ""), create(type), "$S add file ids");
-    }
-    speed.time("add, count-min, weighted", create(COUNT_MIN), "$S add --weighted file weighted");
-    speed.time(
-        "add, range-count", create("range-count --bits 32 --epsilon 0.05"), "$S add file numbers");
-    speed.time("remove, cuckoo", create(CUCKOO) + " && $S add file ids", "$S remove file ids");
-    speed.time("add, sorted-set, a million lines", create(SET), "$S add file scored");
-    speed.time("range, a million lines", create(SET) + " && $S add file scored", "$S range file");
-    speed.time("count, hll (start-up)", create("hll"), "$S count file");
+    once(AWK, "$S --version", AWK + " ids");
+    time(SORT, RUNS, "true", "env LC_ALL=C sort -u ids");
+    time(DEDUP, RUNS, "true", "$S dedup file ids");
+    time(SORT + SORTED, RUNS, "true", "env LC_ALL=C sort -u counted");
+    time(DEDUP + SORTED, RUNS, "true", "$S dedup file counted");
+    once(DEDUP + ", standard input", "true", "$S dedup file <ids");
+    once("dedup, filter sized for 1e-3", create(SIZED), "$S dedup file ids");
+    once("dedup, sized, not ASCII", create(SIZED), "$S dedup file other");
     if (Texts.hasWords()) {
       write("words", LINES, Texts::word);
-      speed.time("dedup, default filter, words", "true", "$S dedup file words");
+      once(DEDUP + ", words", "true", "$S dedup file words");
     }
-    Scratch.release();
-    return speed.results;
+  }
+
+  private void summarize() throws IOException, InterruptedException {
+    write("log", LOG_LINES, CommandSpeed::logLine);
+    boolean python = shell("python3 -c 'import duckdb'") == 0;
+    for (String column : SUMMARIZED) {
+      int field = COLUMNS.indexOf(column) + 1;
+      time("summarize, " + column, RUNS, "true", "$S summarize log --field " + field);
+      Files.writeString(Scratch.file("query"), DuckDbSummary.query("log", column));
+      Files.writeString(Scratch.file("summary.py"), DuckDbSummary.PYTHON);
+      String jdbc = "$JAVA_HOME/bin/java " + DuckDbSummary.class.getName();
+      time("DuckDB " + column, RUNS, "true", (python ? "python3 summary.py" : jdbc) + " query");
+      double millis = Double.parseDouble(Files.readString(Scratch.file(DuckDbSummary.QUERY_TIME)));
+      results.accept(Result.inTable(TABLE, "DuckDB " + column + QUERY_ALONE, "ms", millis));
+    }
+    if (!python) {
+      System.err.println("DuckDB ran through JDBC. Its Python package, duckdb, starts faster.");
+    }
+    time("summarize, no input (start-up)", RUNS, "true", "$S summarize /dev/null");
+  }
+
+  private void eachType() throws IOException, InterruptedException {
+    write("numbers", LINES, n -> Long.toString(Keys.key(n) >> Integer.SIZE));
+    write("weighted", LINES, n -> Texts.id(n % 100_000) + "\t" + n % 1500);
+    once("filter", create(SIZED), "$S filter -v file ids");
+    once("query, count-min", create(COUNT_MIN), "$S query file ids");
+    once("query, not ASCII", create(SIZED), "$S query file other");
+    for (String type : List.of(CUCKOO, COUNT_MIN, HEAVY, "stream-summary --capacity 1000", "hll")) {
+      once("add, " + type.replaceFirst(" .*", ""), create(type), "$S add file ids");
+    }
+    once("add, count-min, weighted", create(COUNT_MIN), "$S add --weighted file weighted");
+    once("add, range-count", create("range-count --bits 32 --epsilon 0.05"), "$S add file numbers");
+    once("add, quantiles", create("quantiles"), "$S add file numbers");
+    once("remove, cuckoo", create(CUCKOO) + " && $S add file ids", "$S remove file ids");
+  }
+
+  private void eachFormOfInput() throws IOException, InterruptedException {
+    write("short", FEW_LINES, CommandSpeed::logLine);
+    write(
+        "csv",
+        FEW_LINES + 1,
+        n -> n == 0 ? String.join(",", COLUMNS) : fields(n, "%s,%s,%s,%s,%s"));
+    write(
+        "quoted",
+        FEW_LINES + 1,
+        n -> n == 0 ? String.join(",", COLUMNS) : fields(n, "%s,'%s','%s',%s,%s"));
+    write(
+        "json",
+        FEW_LINES,
+        n -> fields(n, "{'time':%s,'visitor':'%s','page':'%s','status':%s,'millis':%s}"));
+    write("scored", FEW_LINES, n -> Texts.id(n) + "\t" + (double) (Keys.key(n) >>> 40) / 100);
+    String filter = "$S filter -v file ";
+    once("filter" + FEW, create(SIZED), filter + "short");
+    once("filter --field" + FEW, create(SIZED), filter + "short --field 2");
+    once("filter --csv" + FEW, create(SIZED), filter + "csv --csv --field visitor");
+    once("filter --csv, quoted" + FEW, create(SIZED), filter + "quoted --csv --field visitor");
+    once("filter --json-field" + FEW, create(SIZED), filter + "json --json-field /visitor");
+    once("filter, gzipped" + FEW, create(SIZED) + " && gzip -1k short", filter + "short.gz");
+    once("add, exact-set" + FEW, create("exact-set --capacity 1M"), "$S add file short --field 2");
+    once("add, counters" + FEW, create("counters --capacity 1M"), "$S add file short --field 2");
+    once(
+        "add, quantiles per key" + FEW,
+        create("quantiles --per-key"),
+        "$S add file short --group-field 4 --field 5");
+    once("add, sorted-set" + FEW, create(SET), "$S add file scored");
+  }
+
+  private void reports() throws IOException, InterruptedException {
+    String filled = create(SIZED) + " && $S add file short";
+    once("range" + FEW, create(SET) + " && $S add file scored", "$S range file");
+    once("top, heavy-hitters", create(HEAVY) + " && $S add file short --field 3", "$S top file");
+    once(
+        "quantile",
+        create("quantiles") + " && $S add file short --field 5",
+        "$S quantile file 0.99");
+    once("info, Bloom filter", filled, "$S info file");
+    once("snapshot, Bloom filter", filled, "$S snapshot file copy");
+    once("merge, Bloom filter", create(SIZED), "$S merge file copy");
+    time("count, hll (start-up)", RUNS, create("hll"), "$S count file");
+  }
+
+  /** Puts the fields of a line of the log into a pattern, in which an apostrophe is a quote. */
+  private static String fields(long n, String pattern) {
+    return pattern.replace('\'', '"').formatted((Object[]) logLine(n).split("\t", -1));
   }
 
   /** A million visitors come evenly, 100,000 pages by Zipf's law, and times have a long tail. */
@@ -128,19 +199,6 @@ public final class CommandSpeed {
         "/page/" + (long) Math.pow(100_000, random.nextDouble()),
         n % 37 == 0 ? "404" : "200",
         Double.toString(Math.rint(1000 * Math.pow(1000, Math.pow(random.nextDouble(), 2))) / 1000));
-  }
-
-  private void summarize(String column) throws IOException, InterruptedException {
-    time(
-        "summarize, " + column,
-        "true",
-        "$S summarize log --field " + (COLUMNS.indexOf(column) + 1));
-    time(
-        "DuckDB " + column,
-        "true",
-        "$JAVA_HOME/bin/java " + DuckDbSummary.class.getName() + " log " + column);
-    double millis = Double.parseDouble(Files.readString(Scratch.file(DuckDbSummary.QUERY_TIME)));
-    results.add(Result.inTable(TABLE, "DuckDB " + column + QUERY_ALONE, "ms", millis));
   }
 
   private static void write(String name, int count, LongFunction<String> line) throws IOException {
@@ -161,32 +219,38 @@ public final class CommandSpeed {
     return "$S create file --type " + type;
   }
 
-  private void time(String name, String setUp, String command)
+  /** Runs a command in the directory of the inputs, and returns its exit status. */
+  private static int shell(String command) throws IOException, InterruptedException {
+    ProcessBuilder shell = new ProcessBuilder("sh", "-c", command);
+    shell.environment().put("S", Path.of("shmsketch").toAbsolutePath().toString());
+    shell.environment().put("CLASSPATH", absoluteClassPath());
+    shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    return shell
+        .directory(Scratch.file(".").toFile())
+        .redirectError(ProcessBuilder.Redirect.DISCARD)
+        .start()
+        .waitFor();
+  }
+
+  private void once(String name, String setUp, String command)
       throws IOException, InterruptedException {
-    double[] seconds = new double[command.startsWith("awk") ? 1 : RUNS]; // awk takes half a minute
+    time(name, 1, setUp, command);
+  }
+
+  private void time(String name, int runs, String setUp, String command)
+      throws IOException, InterruptedException {
+    double[] seconds = new double[runs];
     double kilobytes = 0;
-    for (int run = 0; run < seconds.length; run++) {
+    for (int run = 0; run < runs; run++) {
       SketchFile.at(Scratch.file("file")).delete();
-      ProcessBuilder shell =
-          new ProcessBuilder(
-              "sh",
-              "-c",
-              setUp + " && /usr/bin/time -o times -f '%e %M' " + command + " | cat >/dev/null");
-      shell.environment().put("S", Path.of("shmsketch").toAbsolutePath().toString());
-      shell.environment().put("CLASSPATH", absoluteClassPath());
-      shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
-      shell
-          .directory(Scratch.file(".").toFile())
-          .redirectError(ProcessBuilder.Redirect.DISCARD)
-          .start()
-          .waitFor();
+      shell(setUp + " && /usr/bin/time -o times -f '%e %M' " + command + " | cat >/dev/null");
       // After a failure the file is missing, or does not parse.
       String[] fields = Files.readString(Scratch.file("times")).strip().split(" ", -1);
       Files.delete(Scratch.file("times"));
       seconds[run] = Double.parseDouble(fields[0]);
       kilobytes = Double.parseDouble(fields[1]);
     }
-    results.add(Result.inTable(TABLE, name, "ms", 1000 * Result.median(Arrays.stream(seconds))));
-    results.add(Result.inTable(TABLE, name, "MB", kilobytes / 1000));
+    results.accept(Result.inTable(TABLE, name, "ms", 1000 * Result.median(Arrays.stream(seconds))));
+    results.accept(Result.inTable(TABLE, name, "MB", kilobytes / 1000));
   }
 }

@@ -29,10 +29,15 @@ record Subject(Specimen small, Specimen large) {
 
   /** Returns the types whose names contain a match. */
   static List<Subject> matching(String regex) {
-    return Suites.specimens().stream()
-        .map(pair -> new Subject(pair.small(), pair.large()))
-        .filter(subject -> Pattern.compile(regex).matcher(subject.name()).find())
-        .toList();
+    List<Subject> subjects =
+        Suites.specimens().stream()
+            .map(pair -> new Subject(pair.small(), pair.large()))
+            .filter(subject -> Pattern.compile(regex).matcher(subject.name()).find())
+            .toList();
+    if (subjects.isEmpty()) {
+      throw new IllegalArgumentException("no type matches " + regex);
+    }
+    return subjects;
   }
 
   /** Measures each type that matches. If one fails, the rest are still measured. */

@@ -15,7 +15,6 @@ import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
 import java.io.IOException;
 import java.lang.reflect.Method;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -31,9 +30,6 @@ public final class Survey {
   private static final String BY_KEY = "By type of key, in nanoseconds";
   private static final String BY_SETTING = "By batch, home and size, in nanoseconds per key";
   private static final String TAILS = "Single calls on large sketches, in microseconds";
-
-  /** Lets the compiler clear its queue, which would otherwise delay the first figure's code. */
-  private static final Duration SETTLE = Duration.ofSeconds(2);
 
   private static final int LARGE_ROUNDS = 40;
 
@@ -61,20 +57,28 @@ public final class Survey {
   /** Runs in the child JVM. */
   public static void main(String[] args) throws Exception {
     MixedUse.exercise();
-    Thread.sleep(SETTLE.toMillis());
+    // The first figures are taken while the shared code is compiled, so later ones replace them.
+    new Survey(Subject.matching(args[0]).get(0)).timeSmall();
+    Scratch.release();
     Subject.measureEach(
         args[0],
         subject -> {
           Survey survey = new Survey(subject);
-          for (Form form : Form.values()) {
-            if (form.holdsLongs()
-                || (!KeyPool.isNumeric(subject.type())
-                    && (form != Form.WORDS || Texts.hasWords()))) {
-              survey.timeSmall(form);
-            }
-          }
+          survey.timeSmall();
           survey.timeLarge();
         });
+  }
+
+  private void timeSmall() throws Exception {
+    for (Method method : methods) {
+      subject.warmUp(KeyedCall.ofLong(subject.type(), method));
+    }
+    boolean numeric = KeyPool.isNumeric(subject.type());
+    for (Form form : Form.values()) {
+      if (form.holdsLongs() || (!numeric && (form != Form.WORDS || Texts.hasWords()))) {
+        timeSmall(form);
+      }
+    }
   }
 
   private void timeSmall(Form form) throws Exception {

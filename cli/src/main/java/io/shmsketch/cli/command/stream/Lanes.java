@@ -97,7 +97,7 @@ final class Lanes {
       int count = 0;
       for (int i = 0; i < all.size(); i++) {
         indices[count] = i;
-        count += ((lanes[i] ^ lane) - 1) >>> -1;
+        count += ((lanes[i] ^ lane) - 1) >>> 31;
       }
       keys.clear();
       for (int row = 0; row < count; row++) {

@@ -22,7 +22,7 @@ public record CsvHeader(List<String> names) {
 
   /** Compares two headers. A record's own {@code equals} takes 20 ms to link. */
   public static boolean same(@Nullable CsvHeader a, @Nullable CsvHeader b) {
-    return a == null || b == null ? a == null && b == null : a.names.equals(b.names);
+    return (a == null || b == null) ? (a == null && b == null) : a.names.equals(b.names);
   }
 
   /** Returns the column, counted from 0, that a number from 1 or else a name stands for. */

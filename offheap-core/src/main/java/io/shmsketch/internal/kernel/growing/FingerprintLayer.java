@@ -245,7 +245,7 @@ record FingerprintLayer(Memory memory, long base, long buckets) implements Layer
 
   /** Turns 0 into 1. A branch that is so seldom taken would have the code compiled twice. */
   private static long notZero(long value) {
-    return value + ((value - 1) >>> -1);
+    return value + ((value - 1) >>> 63);
   }
 
   private static long mark(long tag) {
@@ -268,7 +268,7 @@ record FingerprintLayer(Memory memory, long base, long buckets) implements Layer
   private long onPath(long hash, int step) {
     long own = Hashes.reduce(hash, buckets);
     long bucket = ((own & -2) + step) ^ (own & 1);
-    long wrapped = bucket - (buckets & ((buckets - 1 - bucket) >> -1));
+    long wrapped = bucket - (buckets & ((buckets - 1 - bucket) >> 63));
     return base + wrapped * BUCKET_BYTES;
   }
 

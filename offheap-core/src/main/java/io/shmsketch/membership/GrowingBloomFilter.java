@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * themselves. It grows inside its one file, or in direct memory of its own.
  *
  * <p>At rates from about 1e-10 to 5e-9, a layer stores fingerprints of its keys in place of Bloom
- * bits. That takes no more space, and is about twice as fast.
+ * bits. That takes no more space, and makes an add about twice as fast.
  *
  * <p>The add that creates a layer, and each process's first use of one, allocates and does I/O;
  * {@link #prepareGrowth} does that ahead of need. If it fails, the add throws {@link

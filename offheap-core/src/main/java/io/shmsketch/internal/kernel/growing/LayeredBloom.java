@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>At most one caller may get true for a key, even while the filter grows. An add that finds the
  * key in no older layer races for the newest. The winner then reads the top again. If the filter
- * has grown, a racer may have missed these bits and won a later layer, so the add checks the layers
+ * has grown, a racer may have missed this key and won a later layer, so the add checks the layers
  * in between, and must win the newest too.
  */
 public final class LayeredBloom {

@@ -104,8 +104,9 @@ class FingerprintLayerTest {
   @Test
   void eachKeyHasOneWinnerAndNoneIsLost() {
     int keysEach = 20;
-    FingerprintLayer[] layers = new FingerprintLayer[10_000];
-    Arrays.setAll(layers, i -> layer(4));
+    FingerprintLayer[] layers = new FingerprintLayer[80_000];
+    Memory memory = Memory.allocate(128L * layers.length);
+    Arrays.setAll(layers, i -> new FingerprintLayer(memory, 128L * i, 4));
     AtomicIntegerArray wins = new AtomicIntegerArray(layers.length * keysEach);
     AtomicInteger current = new AtomicInteger();
     Race.run(

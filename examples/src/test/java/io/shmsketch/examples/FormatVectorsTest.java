@@ -87,6 +87,7 @@ class FormatVectorsTest {
         weighted(WindowedCountMinSketch.spec(0.1, 0.1, MINUTE, 6)),
         added(WindowedHyperLogLog.spec(4, MINUTE, 6)),
         added(GrowingBloomFilter.spec(100, 0.01)),
+        added(GrowingBloomFilter.spec(100, 1e-9)),
         seeded(ExactSet.spec(10, 8), "add hello", set -> set.add(KEY)),
         seeded(ExactSet.spec(10, MINUTE, 8), "add hello", set -> set.add(KEY)),
         seeded(CounterMap.spec(10, 8), "add -3 to hello", counts -> counts.addAndGet(KEY, -3)),

@@ -15,7 +15,7 @@ final class CounterMapWorkload extends Workload<CounterMap> implements Samples.F
   private static final long SWING = 1L << 62;
 
   CounterMapWorkload() {
-    super("counters", () -> CounterMap.spec(1, Long.BYTES));
+    super("counters", () -> CounterMap.spec(8192, Long.BYTES));
   }
 
   @Override

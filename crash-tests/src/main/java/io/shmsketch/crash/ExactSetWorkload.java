@@ -21,7 +21,7 @@ final class ExactSetWorkload extends Workload<ExactSet> implements Samples.Fille
   private final int every;
 
   ExactSetWorkload() {
-    this("exact-set", () -> ExactSet.spec(1, Long.BYTES), 1);
+    this("exact-set", () -> ExactSet.spec(8192, Long.BYTES), 1);
   }
 
   private ExactSetWorkload(String name, Supplier<SketchSpec<ExactSet>> spec, int every) {

@@ -37,9 +37,9 @@ import java.util.List;
  * missing, such as that of a new type, run this in the project's root:
  *
  * <pre>
- * mvn -q -Dquick -DskipTests -pl cli,crash-tests -am package &amp;&amp; java \
- *   -cp cli/target/shmsketch.jar:testkit/target/classes:crash-tests/target/classes:crash-tests/target/test-classes \
- *   io.shmsketch.crash.frozen.FrozenFile
+ * mvn -q -Dquick -DskipTests -pl cli,crash-tests -am package
+ * tests=testkit/target/classes:crash-tests/target/classes:crash-tests/target/test-classes
+ * java -cp cli/target/shmsketch.jar:$tests io.shmsketch.crash.frozen.FrozenFile
  * </pre>
  */
 record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
@@ -90,6 +90,7 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
         closed("", ExactSet.spec(CAPACITY, KEY_BYTES).textKeys()),
         closed("-grown", ExactSet.spec(1, History.LONG_KEY_BYTES)),
         closed("-ttl", ExactSet.spec(CAPACITY, window, KEY_BYTES)),
+        closed("-ttl-long-keys", ExactSet.spec(CAPACITY, window, History.LONG_KEY_BYTES)),
         singleWriter(ExactSet.spec(1, Long.BYTES).longKeys()),
         resized(ExactSet.spec(1, KEY_BYTES)),
         closed("", CounterMap.spec(CAPACITY, KEY_BYTES)),
@@ -97,6 +98,9 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
         closed("-ttl", CounterMap.spec(CAPACITY, window, KEY_BYTES)),
         snapshot(CounterMap.spec(1, KEY_BYTES)),
         closed("", RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, KEY_BYTES)),
+        closed(
+            "-long-keys",
+            RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, History.LONG_KEY_BYTES)),
         closed("", QuantileSketch.spec(0.02, range)),
         closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),
         closed("", WindowedHeavyHitters.spec(0.1, window, slices, KEY_BYTES)),

@@ -119,6 +119,12 @@ class KeysTest {
     assertThat(hasher.hash(key)).isEqualTo(Hashing.xxh3_64().hashBytesToLong(bytes));
   }
 
+  @Property(seed = "1")
+  void aLongHashesAsItsBytesDoUnderAnySeed(@ForAll long key, @ForAll long seed) {
+    assertThat(HashFunction.XXH3_64.hasher(seed).hash(key))
+        .isEqualTo(Hashing.xxh3_64(seed).hashLongToLong(key));
+  }
+
   @Test
   void badKeysAreRefusedAndChangeNothing() {
     BloomFilter filter = BloomFilter.spec(100, 0.01).allocateDirect();

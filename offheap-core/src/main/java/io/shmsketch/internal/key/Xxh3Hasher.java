@@ -7,31 +7,38 @@ import io.shmsketch.KeyType;
 
 /** XXH3-64 from hash4j, which is the hash of every sketch but a Redis-compatible one. */
 final class Xxh3Hasher extends KeyHasher {
-  private static final Hasher64 UNSEEDED = Hashing.xxh3_64();
+  /** The second and third words of XXH3's standard secret, XORed. */
+  private static final long SECRET = 0x1CAD_21F7_2C81_017CL ^ 0xDB97_9083_E96D_D4DEL;
 
   private final Hasher64 xxh3;
 
-  /** The usual case, in one flag, so that checking the key type adds nothing to it. */
-  private final boolean takesUnseededLongs;
+  private final long seededSecret;
+
+  /** This is a field because on ARM a load is one instruction, and a 64-bit constant is four. */
+  private final long multiplier;
 
   private Xxh3Hasher(long seed, KeyType type, int maxKeyBytes) {
     super(type, maxKeyBytes);
     this.xxh3 = Hashing.xxh3_64(seed);
-    this.takesUnseededLongs = takesLongs && seed == 0;
+    this.seededSecret = SECRET - (seed ^ Long.reverseBytes(seed & 0xFFFF_FFFFL));
+    this.multiplier = 0x9FB2_1C65_1E98_DF25L;
   }
 
   static KeyHasher create(long seed, KeyType type, int maxKeyBytes) {
     return new Xxh3Hasher(seed, type, maxKeyBytes);
   }
 
+  /**
+   * XXH3's formula for 8 bytes, which a test compares with hash4j. Reaching hash4j's own would add
+   * a tenth to a lookup, and more with a seed.
+   */
   @Override
   public long hash(long key) {
-    if (takesUnseededLongs) {
-      // A constant needs no load and no type check, which count in so short a lookup.
-      return UNSEEDED.hashLongToLong(key);
-    }
     requireLongs();
-    return xxh3.hashLongToLong(key);
+    long hash = Long.rotateLeft(key, Integer.SIZE) ^ seededSecret;
+    hash = (hash ^ Long.rotateLeft(hash, 49) ^ Long.rotateLeft(hash, 24)) * multiplier;
+    hash = (hash ^ ((hash >>> 35) + Long.BYTES)) * multiplier;
+    return hash ^ (hash >>> 28);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.shmsketch.internal.kernel.quantile.BucketScale;
 import io.shmsketch.internal.kernel.quantile.Reading;
 import io.shmsketch.internal.type.Attachment;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records numbers, and reports every quantile, from the least value to the greatest, within a
@@ -18,6 +19,9 @@ import java.util.Objects;
  * To ask several questions of the same values, take a {@link #distribution}.
  */
 public abstract class DistributionSketch extends AbstractSketch implements Mergeable, Quantiles {
+  /** A batch checks this often that the sketch has not been replaced. */
+  private static final int VALUES_PER_CHECK = 64;
+
   final BucketScale scale;
   private final QuantileLayout layout;
 
@@ -84,31 +88,37 @@ public abstract class DistributionSketch extends AbstractSketch implements Merge
 
   /** Records the values at {@code from} up to {@code to}, or none if any is out of range. */
   public final void recordAll(double[] values, int from, int to) {
-    recordAll(values, values.length, from, to, (array, index) -> array[index]);
+    Objects.checkFromToIndex(from, to, values.length);
+    recordAll(values, null, from, to);
   }
 
   /** As {@link #recordAll(double[], int, int)}. */
   public final void recordAll(long[] values, int from, int to) {
-    recordAll(values, values.length, from, to, (array, index) -> (double) array[index]);
+    Objects.checkFromToIndex(from, to, values.length);
+    recordAll(null, values, from, to);
   }
 
-  private interface Elements<A> {
-    double get(A array, int index);
-  }
-
-  private <A> void recordAll(A values, int length, int from, int to, Elements<A> elements) {
-    Objects.checkFromToIndex(from, to, length);
+  /** One of the arrays is null. A test of that is much faster than a call for each value. */
+  private void recordAll(double @Nullable [] doubles, long @Nullable [] longs, int from, int to) {
     beforeUpdate();
     for (int i = from; i < to; i++) {
-      bucketOf(elements.get(values, i));
+      bucketOf(valueAt(doubles, longs, i));
     }
-    for (int i = from; i < to; i++) {
-      try {
-        record(elements.get(values, i));
-      } catch (UpdateRefusedException e) {
-        throw e.after(i - from);
+    int i = from;
+    try {
+      for (; i < to; i++) {
+        if ((i - from) % VALUES_PER_CHECK == 0) {
+          beforeUpdate();
+        }
+        increment(bucketOf(valueAt(doubles, longs, i)));
       }
+    } catch (UpdateRefusedException e) {
+      throw e.after(i - from);
     }
+  }
+
+  private static double valueAt(double @Nullable [] doubles, long @Nullable [] longs, int index) {
+    return doubles != null ? doubles[index] : (double) Objects.requireNonNull(longs)[index];
   }
 
   private int bucketOf(double value) {

@@ -119,7 +119,7 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
     int i = 0;
     try {
       for (; i < group.size(); i++) {
-        boolean added = addPrefetched(hashes[i]);
+        boolean added = addHash(hashes[i]);
         if (answers != null) {
           answers[group.start() + i] = added;
         }
@@ -136,11 +136,6 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
 
   /** Returns whether the key was new, or true if the filter cannot tell. */
   abstract boolean addHash(long hash);
-
-  /** As {@link #addHash}, for a key of a group that has been through {@link #prefetch}. */
-  boolean addPrefetched(long hash) {
-    return addHash(hash);
-  }
 
   abstract boolean containsHash(long hash);
 

@@ -40,7 +40,7 @@ public final class QuantileSketch extends DistributionSketch {
 
   @Override
   void increment(int bucket) {
-    counts.increment(bucket);
+    BucketCounts.increment(memory, body, bucket);
   }
 
   @Override

@@ -19,11 +19,17 @@ public final class CounterWords {
   }
 
   public static void add(Memory memory, long offset, long weight) {
-    if (weight > MAX_FETCH_ADD || memory.getPlain(offset) < 0) {
+    if (weight > MAX_FETCH_ADD || memory.getToUpdate(offset) < 0) {
       addSaturating(memory, offset, weight);
     } else {
       memory.getAndAdd(offset, weight); // ignoring the result lets the processor run on
     }
+  }
+
+  /** As {@link #add}, for a single writer that needs no order between its counters. */
+  public static void addAlone(Memory memory, long offset, long weight) {
+    long count = memory.getToUpdate(offset);
+    memory.putAlone(offset, (count | (count + weight)) < 0 ? Long.MAX_VALUE : count + weight);
   }
 
   public static void addSaturating(Memory memory, long offset, long weight) {

@@ -1,11 +1,11 @@
 package io.shmsketch.internal.memory;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 
 /** The ranges of one sketch that this process has mapped or allocated, starting with its root. */
 public final class Extents {
@@ -33,7 +33,7 @@ public final class Extents {
     }
     fresh.get().reserveFor(root.seat());
     Extent extent = new Extent(offset, bytes, fresh.get(), 0);
-    while (!added.compareAndSet(known, Stream.concat(known.stream(), Stream.of(extent)).toList())) {
+    while (!added.compareAndSet(known, with(known, extent))) {
       known = added();
       found = find(known, offset, bytes);
       if (found.isPresent()) {
@@ -54,7 +54,17 @@ public final class Extents {
 
   /** Returns the memories besides the root. */
   List<Memory> memories() {
-    return added().stream().map(Extent::memory).toList();
+    List<Memory> memories = new ArrayList<>();
+    for (Extent extent : added()) {
+      memories.add(extent.memory());
+    }
+    return memories;
+  }
+
+  private static List<Extent> with(List<Extent> known, Extent extent) {
+    List<Extent> all = new ArrayList<>(known);
+    all.add(extent);
+    return all;
   }
 
   private List<Extent> added() {
@@ -66,8 +76,11 @@ public final class Extents {
   }
 
   private Optional<Extent> covering(List<Extent> known, long offset, long bytes) {
-    return Stream.concat(Stream.of(new Extent(0, root.size(), root, 0)), known.stream())
-        .filter(extent -> extent.covers(offset, bytes))
-        .findFirst();
+    for (Extent extent : with(known, new Extent(0, root.size(), root, 0))) {
+      if (extent.covers(offset, bytes)) {
+        return Optional.of(extent);
+      }
+    }
+    return Optional.empty();
   }
 }

@@ -7,7 +7,6 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.MappedByteBuffer;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -48,14 +47,10 @@ public final class Memory {
 
   private final long size;
   private final boolean readOnly;
+  private final boolean isSplit;
   private final Backing backing;
   private final AtomicBoolean closed;
   private final Extents extents;
-
-  // The memory that has the chunks, and what to add to an offset to reach the same word there. They
-  // are this and 0, except in a region.
-  private final Memory whole;
-  private final long shift;
 
   // Set before a handle is made, if only one thread at a time will write.
   private @Nullable WriterSeat seat;
@@ -68,6 +63,7 @@ public final class Memory {
   /** Spans direct buffers, of which all but the last have {@link #CHUNK_BYTES}. */
   public Memory(ByteBuffer[] buffers, Backing backing) {
     MappedByteBuffer[] views = new MappedByteBuffer[buffers.length];
+    long bytes = 0;
     for (int i = 0; i < views.length; i++) {
       if (!buffers[i].isDirect()) {
         throw new IllegalArgumentException("a sketch needs a direct buffer, not one on the heap");
@@ -76,36 +72,17 @@ public final class Memory {
         throw new IllegalArgumentException("a sketch must start at an address aligned to 8 bytes");
       }
       views[i] = (MappedByteBuffer) buffers[i].slice().order(ByteOrder.LITTLE_ENDIAN);
+      bytes += views[i].capacity();
     }
-    this.size = Arrays.stream(views).mapToLong(ByteBuffer::capacity).sum();
+    this.size = bytes;
     this.readOnly = views[0].isReadOnly();
     this.backing = backing;
     this.closed = new AtomicBoolean();
     this.extents = new Extents(this);
-    this.whole = this;
-    this.shift = 0;
+
     this.chunks = views;
-    this.only = views.length == 1 ? views[0] : null;
-  }
-
-  private Memory(Memory whole, long shift, long size) {
-    this.size = size;
-    this.readOnly = whole.readOnly;
-    this.backing = whole.backing;
-    this.closed = whole.closed;
-    this.extents = whole.extents;
-    this.seat = whole.seat;
-    this.whole = whole;
-    this.shift = shift;
-  }
-
-  /**
-   * Returns a view in which offset 0 is this memory's {@code start}. The start may be negative if
-   * the first offsets are never used. A region holds no buffer, so it ends when this memory closes,
-   * and closing it does nothing.
-   */
-  public Memory region(long start, long size) {
-    return new Memory(whole, shift + start, size);
+    this.isSplit = views.length > 1;
+    this.only = isSplit ? null : views[0];
   }
 
   /** Returns zeroed, cache-aligned memory that the collector frees. */
@@ -183,6 +160,11 @@ public final class Memory {
    * ever.
    */
   public long getPlain(long offset) {
+    return chunk(offset).getLong(index(offset));
+  }
+
+  /** As {@link #getPlain}, for a word that is about to be updated. The two then share checks. */
+  public long getToUpdate(long offset) {
     ByteBuffer chunk = chunk(offset);
     long result = (long) WORDS.get(chunk, index(offset));
     Reference.reachabilityFence(chunk);
@@ -270,6 +252,17 @@ public final class Memory {
     }
     Reference.reachabilityFence(chunk);
     return result;
+  }
+
+  /** Adds to a word on which no other depends, so that a single writer needs no ordered store. */
+  public void addUnordered(long offset, long delta) {
+    if (seat != null) {
+      putAlone(offset, getToUpdate(offset) + delta);
+    } else {
+      ByteBuffer chunk = chunk(offset);
+      var unused = (long) WORDS.getAndAdd(chunk, index(offset), delta);
+      Reference.reachabilityFence(chunk);
+    }
   }
 
   /**
@@ -402,17 +395,29 @@ public final class Memory {
   }
 
   public void close() {
-    if (whole.equals(this) && closed.compareAndSet(false, true)) {
+    if (closed.compareAndSet(false, true)) {
       only = null;
       chunks = null;
-      extents.memories().forEach(Memory::close);
+      for (Memory extent : extents.memories()) {
+        extent.close();
+      }
       backing.release();
     }
   }
 
+  /**
+   * A closed memory throws here and not in {@link #oneOfMany}. One late call would otherwise make
+   * the compiler keep that path, and its cost, in every access of the program.
+   */
   private MappedByteBuffer chunk(long offset) {
     MappedByteBuffer chunk = only;
-    return chunk != null ? chunk : whole.oneOfMany(offset + shift);
+    if (chunk != null) {
+      return chunk;
+    }
+    if (isSplit) {
+      return oneOfMany(offset);
+    }
+    throw closedError();
   }
 
   private MappedByteBuffer oneOfMany(long offset) {
@@ -423,9 +428,8 @@ public final class Memory {
     return all[(int) (offset >>> CHUNK_SHIFT)];
   }
 
-  /** The test repeats that of {@link #chunk}, so memory of one chunk never loads its shift. */
-  private int index(long offset) {
-    return (int) (only != null ? offset : offset + shift) & (CHUNK_BYTES - 1);
+  private static int index(long offset) {
+    return (int) offset & (CHUNK_BYTES - 1);
   }
 
   private static VarHandle chunksHandle() {

@@ -40,8 +40,8 @@ public abstract class Handle {
   /** Where an inner sketch is in its owner, or else 0. */
   private final long place;
 
-  /** The owner's memory. */
-  private final Memory header;
+  /** Whether the handle is writable, and its memory starts with its header. */
+  private final boolean writesOwnFile;
 
   /** The seat of the single writer, or null if any thread may write. */
   private final @Nullable WriterSeat seat;
@@ -56,7 +56,7 @@ public abstract class Handle {
     this.hasher = nest == null ? spec.newHasher() : nest.hasher;
     this.owner = nest == null ? this : nest.owner;
     this.place = attachment.place();
-    this.header = owner.memory;
+    this.writesOwnFile = !readOnly && nest == null;
     this.seat = memory.seat();
   }
 
@@ -65,25 +65,33 @@ public abstract class Handle {
    * replace counts as having come just before it.
    */
   protected final void beforeUpdate() {
-    memory.refresh();
-    if (header.getPlain(StatusWords.CLAIM) != 0 || readOnly) {
-      throw refusal();
-    }
+    // The order matters for speed. Nothing after the seat makes a call, and the test of this memory
+    // comes first even if it has no header. So the update's own accesses share that test's checks.
     WriterSeat seat = this.seat;
     if (seat != null) {
-      if (header.getPlain(StatusWords.WRITER) != seat.term()) {
-        throw new IllegalStateException(
-            "the sketch is for a single writer, and another has opened it");
-      }
       seat.require();
     }
+    memory.refresh();
+    if ((isOvertaken(memory, seat) || !writesOwnFile)
+        && (readOnly || isOvertaken(owner.memory, seat))) {
+      throw refusal();
+    }
+  }
+
+  /** Returns whether a header says that its sketch is retired, or has another single writer. */
+  private static boolean isOvertaken(Memory header, @Nullable WriterSeat seat) {
+    return header.getPlain(StatusWords.CLAIM) != 0
+        || (seat != null && header.getPlain(StatusWords.WRITER) != seat.term());
   }
 
   private RuntimeException refusal() {
     memory.requireOpen();
-    return readOnly
-        ? new UnsupportedOperationException("the sketch is open read-only")
-        : new SketchRetiredException();
+    if (readOnly) {
+      return new UnsupportedOperationException("the sketch is open read-only");
+    }
+    return owner.memory.getPlain(StatusWords.CLAIM) != 0
+        ? new SketchRetiredException()
+        : new IllegalStateException("the sketch is for a single writer, and another has opened it");
   }
 
   /** Every merge starts here. Returns the source, checked to merge into this sketch. */

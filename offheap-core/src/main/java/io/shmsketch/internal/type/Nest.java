@@ -12,10 +12,9 @@ import org.agrona.concurrent.EpochClock;
  * Makes handles on <em>inner</em> sketches, which are bodies without headers inside the body of
  * another sketch, their <em>owner</em>.
  *
- * <p>A structure counts its offsets from the start of its header. An inner handle therefore gets a
- * {@link Memory#region} that starts where its header would be, and never touches those first bytes.
- * So any structure of fixed size can be an inner one without knowing it. What a header would say
- * comes from the owner's, and all inner handles share one spec and one hasher to keep them small.
+ * <p>A handle is told where its body starts, so any structure of fixed size can be an inner one
+ * without knowing it. Zeros are an empty body for all of those. What a header would say comes from
+ * the owner's, and all inner handles share one spec and one hasher to keep them small.
  */
 public final class Nest<T extends Sketch> {
   final Handle owner;
@@ -59,23 +58,18 @@ public final class Nest<T extends Sketch> {
     }
   }
 
-  /** Turns the zeros at an offset into an empty body. */
-  public void initialize(Memory memory, long offset) {
-    layout.initialize(regionAt(memory, offset));
-  }
-
   /**
    * Returns a handle on the body at an offset.
    *
    * @param place a number other than 0 that names this body in every handle on the owner
    */
   public T attach(Memory memory, long offset, long place) {
-    return attach(new Attachment(header, regionAt(memory, offset), false, this, place));
+    return attach(new Attachment(header, memory, offset, false, this, place));
   }
 
   /** Copies the body of an inner sketch, which may be in use, to the zeros at an offset. */
   public void copy(T sketch, Memory target, long offset) {
-    ((Handle) sketch).copyBodyTo(regionAt(target, offset));
+    ((Handle) sketch).copyBodyTo(target, offset);
   }
 
   /** See {@link Handle#verifyBody}. */
@@ -91,7 +85,7 @@ public final class Nest<T extends Sketch> {
   /** Erases scratch memory, and returns an empty sketch in it. */
   public T blankIn(Memory scratch) {
     scratch.clear();
-    layout.initialize(scratch);
+
     return attach(new Attachment(header, scratch, false));
   }
 
@@ -104,9 +98,5 @@ public final class Nest<T extends Sketch> {
 
   private T attach(Attachment attachment) {
     return onClock.apply(layout.attach(attachment));
-  }
-
-  private Memory regionAt(Memory memory, long offset) {
-    return memory.region(offset - Header.BYTES, header.length());
   }
 }

@@ -71,7 +71,7 @@ public record BlockShape(int words, int partitions, long blocksPerPartition) {
 
   /** As {@link #offset}, given {@link #onlyPairs}. */
   public static long offsetAmong(long pairs, long hash) {
-    return Hashes.reduce(hash, pairs) * PAIR * Long.BYTES;
+    return Hashes.reduce(hash, pairs) * (PAIR * Long.BYTES);
   }
 
   public long totalWords() {

@@ -152,10 +152,10 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     long secondBits = BlockShape.cells(hash, 1, QUAD, BITS);
     long thirdBits = BlockShape.cells(hash, 2, QUAD, BITS);
     long fourthBits = BlockShape.cells(hash, 3, QUAD, BITS);
-    long first = memory.getPlain(block); // all loads first: a load waits for a CAS before it
-    long second = memory.getPlain(block + 8);
-    long third = memory.getPlain(block + 16);
-    long fourth = memory.getPlain(block + 24);
+    long first = memory.getToUpdate(block); // all loads first: a load waits for a CAS before it
+    long second = memory.getToUpdate(block + 8);
+    long third = memory.getToUpdate(block + 16);
+    long fourth = memory.getToUpdate(block + 24);
     boolean won = setBits(memory, block, first, firstBits, false);
     won = setBits(memory, block + 8, second, secondBits, won);
     won = setBits(memory, block + 16, third, thirdBits, won);
@@ -164,8 +164,8 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
 
   /** Runs the three steps on a pair. */
   private static boolean race(Memory memory, long block, long hash) {
-    long first = memory.getPlain(block);
-    long second = memory.getPlain(block + 8);
+    long first = memory.getToUpdate(block);
+    long second = memory.getToUpdate(block + 8);
     boolean won = setBits(memory, block, first, BlockShape.cells(hash, 0, PAIR, BITS), false);
     return setBits(memory, block + 8, second, BlockShape.cells(hash, 1, PAIR, BITS), won);
   }
@@ -178,8 +178,8 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     long offset = block + word * 8L;
     long firstBits = BlockShape.cells(hash, word, words, BITS);
     long secondBits = BlockShape.cells(hash, word + 1, words, BITS);
-    long first = memory.getPlain(offset);
-    long second = memory.getPlain(offset + 8);
+    long first = memory.getToUpdate(offset);
+    long second = memory.getToUpdate(offset + 8);
     if (BlockShape.missing(first, second, firstBits, secondBits, BITS) == 0) {
       return false;
     }

@@ -25,9 +25,12 @@ public record Counters(Memory memory, long base, Grid grid) {
     addPrefetched(hash, weight);
   }
 
-  /** Prefetches a key's counters if the grid is so much larger than the cache that it pays. */
+  /**
+   * Prefetches a key's counters if the grid is so much larger than the cache that it pays. A single
+   * writer's plain stores let the misses overlap without that.
+   */
   public void prefetchIfLarge(long hash) {
-    if (Memory.dwarfsCache(grid.cells() * Long.BYTES)) {
+    if (memory.seat() == null && Memory.dwarfsCache(grid.cells() * Long.BYTES)) {
       prefetch(hash);
     }
   }
@@ -39,7 +42,11 @@ public record Counters(Memory memory, long base, Grid grid) {
 
   /** As {@link #add}, for a key whose counters have been prefetched. */
   public void addPrefetched(long hash, long weight) {
-    update(hash, weight, false);
+    if (memory.seat() != null) {
+      addAlone(hash, weight);
+    } else {
+      update(hash, weight, false);
+    }
   }
 
   /** Reads plainly, so the caller refreshes first. */
@@ -52,8 +59,8 @@ public record Counters(Memory memory, long base, Grid grid) {
     return least(hash, true);
   }
 
-  // These two step from row to row, which is faster than asking for each offset. As one method they
-  // would be too large for the compiler to inline, and an estimate would take 4 to 13% longer.
+  // These three step from row to row, which is faster than asking for each offset. As one method
+  // they would be too large for the compiler to inline, and an estimate would take 4 to 13% longer.
 
   private void update(long hash, long weight, boolean prefetchOnly) {
     Memory memory = this.memory; // in locals, since fields are read again after every atomic
@@ -66,6 +73,14 @@ public record Counters(Memory memory, long base, Grid grid) {
       } else {
         CounterWords.add(memory, offset, weight);
       }
+    }
+  }
+
+  private void addAlone(long hash, long weight) {
+    long width = grid.width();
+    long end = base + grid.cells() * Long.BYTES;
+    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
+      CounterWords.addAlone(memory, row + Hashes.reduce(hash, width) * Long.BYTES, weight);
     }
   }
 

@@ -220,8 +220,8 @@ public record CuckooTable(Memory memory, long base, long segments, int buckets) 
   boolean add(long segment, int bucket, int fingerprint, int maxDepth) {
     int other = other(bucket, fingerprint);
     for (int round = 0; ; ) {
-      long word = memory.getPlain(offset(segment, bucket));
-      long otherWord = memory.getPlain(offset(segment, other));
+      long word = memory.getToUpdate(offset(segment, bucket));
+      long otherWord = memory.getToUpdate(offset(segment, other));
       long free = Lanes.equalTo(word, FREE);
       long otherFree = Lanes.equalTo(otherWord, FREE);
       if ((free | otherFree) != 0) {
@@ -230,7 +230,12 @@ public record CuckooTable(Memory memory, long base, long segments, int buckets) 
         long seen = word ^ ((word ^ otherWord) & useOther);
         int lane = Lanes.first(free ^ ((free ^ otherFree) & useOther));
         long emptier = offset(segment, bucket ^ ((bucket ^ other) & (int) useOther));
-        if (memory.compareAndSet(emptier, seen, Lanes.with(seen, lane, fingerprint))) {
+        long filled = Lanes.with(seen, lane, fingerprint);
+        if (memory.seat() != null) { // Filling a free slot hides nothing from a reader.
+          memory.putAlone(emptier, filled);
+          return true;
+        }
+        if (memory.compareAndSetAtomically(emptier, seen, filled)) {
           return true;
         }
       } else if (++round == MAX_ROUNDS || !makeRoomInEither(segment, bucket, other, maxDepth)) {

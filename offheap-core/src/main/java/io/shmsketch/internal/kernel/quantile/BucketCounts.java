@@ -16,8 +16,9 @@ public record BucketCounts(Memory memory, long base, int buckets) {
     return (long) buckets * Long.BYTES;
   }
 
-  public void increment(int bucket) {
-    memory.getAndAdd(offset(bucket), 1);
+  /** This is static so that a handle, which has just used its memory, need not check it again. */
+  public static void increment(Memory memory, long base, int bucket) {
+    memory.addUnordered(base + bytes(bucket), 1);
   }
 
   public void add(int bucket, long count) {

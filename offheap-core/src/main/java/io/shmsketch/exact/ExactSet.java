@@ -97,6 +97,9 @@ public final class ExactSet extends ExactTable implements KeySink {
 
   /** As {@link #add(long)}, for a range of an array. */
   public boolean add(byte[] key, int offset, int length) {
+    if (arrays != null) {
+      arrays.prefetchIfLarge(key, offset, length);
+    }
     return addKey(hasher.view(key, offset, length, BufferAccess.INSTANCE));
   }
 

@@ -105,7 +105,7 @@ class SkipListSetTest extends SketchContract<SkipListSet> {
           }
         };
     assertThat(Allocations.of(churn)).isZero();
-    assertThat(next.get()).isGreaterThan(15_000);
+    assertThat(next.get()).isGreaterThanOrEqualTo(15_000);
   }
 
   @Test

@@ -64,6 +64,13 @@ public final class GrowingTable implements WordTable {
         : homes.find(key, start, length, hasher.hash(key, start, length, BufferAccess.INSTANCE));
   }
 
+  /** In a large table, starts a key's cache miss, so that copying the key overlaps it. */
+  public void prefetchIfLarge(byte[] key, int start, int length) {
+    if (Memory.dwarfsCache(homes.room())) {
+      homes.prefetch(hasher.hash(key, start, length, BufferAccess.INSTANCE));
+    }
+  }
+
   /** Returns whether the chains have so many keys that a call should expect to need them. */
   private boolean hasOutgrownHomes() {
     return chains.knownHeads() > fewHeads;

@@ -90,7 +90,8 @@ public final class HomeBuckets {
       return AWAY;
     }
     long bucket = bucketOf(hash);
-    prefetchSlots(bucket);
+    // The line after the tags has the likeliest slots. Fetching more lines costs what it saves.
+    memory.prefetch(offsetOf(bucket, 1));
     long tags = memory.getVolatile(bucket);
     for (long left = matching(tags, hash); left != 0; left &= left - 1) {
       long record = recordIn(bucket, firstSlotIn(left));
@@ -108,7 +109,6 @@ public final class HomeBuckets {
       return AWAY;
     }
     long bucket = bucketOf(key.hash());
-    prefetchSlots(bucket);
     long claims = claimsOf(key.length(), band);
     int slot = NO_SLOT;
     while (true) {
@@ -201,10 +201,9 @@ public final class HomeBuckets {
     memory.gather(words, 0, group.size());
   }
 
-  /** Starts the cache misses for the slots that fill first, which should not wait for the tags. */
-  private void prefetchSlots(long bucket) {
-    memory.prefetch(offsetOf(bucket, 1));
-    memory.prefetch(offsetOf(bucket, 3));
+  /** Starts the cache miss for a key's tags. */
+  void prefetch(long hash) {
+    memory.prefetch(bucketOf(hash));
   }
 
   long bucketCount() {

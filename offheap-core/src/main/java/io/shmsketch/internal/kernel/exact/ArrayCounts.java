@@ -38,6 +38,11 @@ public final class ArrayCounts {
     }
   }
 
+  /** Prepares for an add, which always copies its key. See {@link GrowingTable#prefetchIfLarge}. */
+  public void prefetchIfLarge(byte[] key, int start, int length) {
+    table.prefetchIfLarge(key, start, length);
+  }
+
   public long get(byte[] key, int start, int length) {
     long record = table.findAtHome(key, start, length);
     long word = wordOf(record);

@@ -74,7 +74,7 @@ final class ExactSuite extends Suite {
       timeSet(size, "Exact set", "", n, () -> ours(ExactSet.spec(n)));
       timeSet(size, "Exact set", ": Chronicle Map", n, () -> chronicleSet(n));
       timeSet(size, "Expiring set", "", n, () -> oursWithText(ExactSet.spec(n, TTL)));
-      timeCalls(size.row("Expiring set add") + ": Caffeine", () -> adds(caffeine(n), n));
+      timeAdds(size.row("Expiring set add") + ": Caffeine", size, n, () -> caffeine(n));
       timeCalls(size.row("Exact set batch lookup"), () -> batchLookups(n));
       timeCalls(size.row("Counter update"), () -> ourCounters(n));
       timeCalls(size.row("Counter update") + ": Chronicle Map", () -> chronicleCounters(n));
@@ -97,8 +97,18 @@ final class ExactSuite extends Suite {
     time(new Case(name, CALLS, false, setUp));
   }
 
+  /**
+   * Adds cost more as a set fills. A large one is therefore timed over the whole way, or a faster
+   * library would be measured at a fuller stage than a slower one.
+   */
+  private <K> void timeAdds(String name, Size size, int n, Callable<AnySet<K>> maker) {
+    boolean whole = size == Size.OUT_OF_CACHE;
+    int calls = whole ? n / 2 : CALLS;
+    time(new Case(name, calls, whole, () -> adds(maker.call(), n, calls)));
+  }
+
   private <K> void timeSet(Size size, String type, String peer, int n, Callable<AnySet<K>> maker) {
-    timeCalls(size.row(type + " add") + peer, () -> adds(maker.call(), n));
+    timeAdds(size.row(type + " add") + peer, size, n, maker);
     timeCalls(
         size.row(type + " lookup") + peer,
         () -> {
@@ -162,8 +172,8 @@ final class ExactSuite extends Suite {
   }
 
   /** Times the adds that take a set from half full to full, again and again. */
-  private static <K> Trial adds(AnySet<K> set, int n) {
-    return new Calls<K>(set.add) {
+  private static <K> Trial adds(AnySet<K> set, int n, int calls) {
+    return new Calls<K>(set.add, calls) {
       private long next = n;
 
       @Override
@@ -290,8 +300,15 @@ final class ExactSuite extends Suite {
     private final Predicate<K> call;
     private final List<K> keys = new ArrayList<>();
 
+    private final int count;
+
     Calls(Predicate<K> call) {
+      this(call, CALLS);
+    }
+
+    Calls(Predicate<K> call, int count) {
       this.call = call;
+      this.count = count;
     }
 
     abstract K nextKey() throws IOException;
@@ -304,7 +321,7 @@ final class ExactSuite extends Suite {
     @Override
     public void prepare() throws IOException {
       keys.clear();
-      while (keys.size() < CALLS) {
+      while (keys.size() < count) {
         keys.add(nextKey());
       }
     }
@@ -312,7 +329,7 @@ final class ExactSuite extends Suite {
     @Override
     public long run() {
       long yes = 0;
-      for (int i = 0; i < CALLS; i++) {
+      for (int i = 0; i < count; i++) {
         yes += call.test(keys.get(i)) ? 1 : 0;
       }
       return yes;

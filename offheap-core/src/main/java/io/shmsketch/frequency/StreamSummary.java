@@ -38,9 +38,13 @@ public final class StreamSummary extends TopKeysSketch {
   private final Summary summary;
   private final @Nullable SpaceSaving writer;
 
+  /** A single writer keeps its own view of a key, which spares each add the borrowing of one. */
+  private final @Nullable KeyView ownKey;
+
   StreamSummary(Attachment attachment, StreamSummaryLayout layout) {
     super(attachment);
     this.shape = layout.shape();
+    this.ownKey = memory.seat() == null ? null : new KeyView();
     if (layout.version() == 1) {
       NodeLayout nodes = OrderedSummary.nodes(shape.capacity(), shape.maxKeyBytes());
       this.summary = new OrderedSummary(new SkipList(memory, body, nodes, hasher));
@@ -105,6 +109,18 @@ public final class StreamSummary extends TopKeysSketch {
   @Override
   protected void verifyBody() {
     summary.verify();
+  }
+
+  @Override
+  public void add(long key, long weight) {
+    if (ownKey == null) {
+      super.add(key, weight);
+      return;
+    }
+    long hash = hasher.hash(key);
+    Checks.weight(weight);
+    beforeUpdate();
+    addKey(ownKey.set(key, hash), weight);
   }
 
   @Override

@@ -59,7 +59,8 @@ public final class KeyView extends Scratch {
 
   /** Writes the key as words padded with zeros, into memory that nobody else can see yet. */
   public void copyTo(Memory memory, long offset) {
-    for (int at = 0; at < length; at += Long.BYTES) {
+    // With < the compiler would unroll this, which costs more to set up than a few words take.
+    for (int at = 0, end = (length + Long.BYTES - 1) & -Long.BYTES; at != end; at += Long.BYTES) {
       memory.putPlain(offset + at, wordAt(at));
     }
   }
@@ -109,7 +110,8 @@ public final class KeyView extends Scratch {
     return withLengthAndHash(length, hasher.hashArray(bytes, 0, length));
   }
 
-  KeyView set(long key, long hash) {
+  /** Becomes a {@code long} key. */
+  public KeyView set(long key, long hash) {
     WORDS.set(bytes, 0, key);
     return withLengthAndHash(Long.BYTES, hash);
   }

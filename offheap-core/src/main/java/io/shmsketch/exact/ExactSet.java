@@ -97,10 +97,11 @@ public final class ExactSet extends ExactTable implements KeySink {
 
   /** As {@link #add(long)}, for a range of an array. */
   public boolean add(byte[] key, int offset, int length) {
-    if (arrays != null) {
-      arrays.prefetchIfLarge(key, offset, length);
+    if (arrays == null) {
+      return add(key, offset, length, BufferAccess.INSTANCE);
     }
-    return addKey(hasher.view(key, offset, length, BufferAccess.INSTANCE));
+    beforeUpdate();
+    return arrays.add(key, offset, length);
   }
 
   /** As {@link #add(long)}, for a buffer's remaining bytes. */

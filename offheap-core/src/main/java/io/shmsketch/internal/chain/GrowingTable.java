@@ -64,15 +64,8 @@ public final class GrowingTable implements WordTable {
         : homes.find(key, start, length, hasher.hash(key, start, length, BufferAccess.INSTANCE));
   }
 
-  /** In a large table, starts a key's cache miss, so that copying the key overlaps it. */
-  public void prefetchIfLarge(byte[] key, int start, int length) {
-    if (Memory.dwarfsCache(homes.room())) {
-      homes.prefetch(hasher.hash(key, start, length, BufferAccess.INSTANCE));
-    }
-  }
-
   /** Returns whether the chains have so many keys that a call should expect to need them. */
-  private boolean hasOutgrownHomes() {
+  public boolean hasOutgrownHomes() {
     return chains.knownHeads() > fewHeads;
   }
 
@@ -92,6 +85,7 @@ public final class GrowingTable implements WordTable {
   @Override
   public long add(KeyView key, long replaced, long word, int band, boolean continues) {
     prefetchHead(key);
+    homes.prefetchForAdd(key.hash());
     long record = replaced == NONE ? homes.findOrAdd(key, word, band) : AWAY;
     if (record == AWAY) {
       long chained = isHome(replaced) ? NONE : replaced;

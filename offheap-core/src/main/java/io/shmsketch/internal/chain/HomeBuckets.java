@@ -67,12 +67,16 @@ public final class HomeBuckets {
   private final int bucketBytes;
   private final int maxKeyBytes;
 
+  /** Whether the buckets are far larger than the cache. */
+  private final boolean isLarge;
+
   HomeBuckets(Memory memory, HomeShape shape) {
     this.memory = memory;
     this.buckets = shape.buckets();
     this.slotBytes = shape.slotBytes();
     this.bucketBytes = shape.bucketBytes();
     this.maxKeyBytes = Math.min(MAX_KEY_BYTES, shape.maxKeyBytes());
+    this.isLarge = Memory.dwarfsCache(room());
   }
 
   public static boolean isHome(long record) {
@@ -104,7 +108,7 @@ public final class HomeBuckets {
   }
 
   /** Adds a key and returns {@link WordTable#ADDED}, if {@link #find} would return none. */
-  long findOrAdd(KeyView key, long word, int band) {
+  public long findOrAdd(KeyView key, long word, int band) {
     if (key.length() > MAX_KEY_BYTES) {
       return AWAY;
     }
@@ -112,8 +116,8 @@ public final class HomeBuckets {
     long claims = claimsOf(key.length(), band);
     int slot = NO_SLOT;
     while (true) {
-      long tags = memory.getVolatile(bucket);
-      // The search may read later tags than these, but then the CAS below fails.
+      // A plain read will do, and the search may read later tags: old ones fail the CAS below.
+      long tags = memory.getToUpdate(bucket);
       long found = matching(tags, key.hash()) != 0 || Chains.isSealed(tags) ? find(key) : NONE;
       if (found != NONE) {
         if (slot != NO_SLOT) {
@@ -139,7 +143,7 @@ public final class HomeBuckets {
   /** Takes the slots after the last that is taken and returns the first, if there are enough. */
   private int claim(long bucket, long claims) {
     while (true) {
-      long taken = memory.getVolatile(bucket + CLAIMS_OFFSET);
+      long taken = memory.getToUpdate(bucket + CLAIMS_OFFSET);
       int slot = (Long.SIZE - Long.numberOfLeadingZeros(taken) + CLAIM_BITS - 1) / CLAIM_BITS;
       if (CLAIM_BITS * slot >= Long.numberOfLeadingZeros(claims)) {
         return NO_SLOT;
@@ -201,9 +205,15 @@ public final class HomeBuckets {
     memory.gather(words, 0, group.size());
   }
 
-  /** Starts the cache miss for a key's tags. */
-  void prefetch(long hash) {
-    memory.prefetch(bucketOf(hash));
+  /** Starts the cache misses of an add. */
+  public void prefetchForAdd(long hash) {
+    long bucket = bucketOf(hash);
+    memory.prefetch(bucket);
+    // In a large table, waiting for the slowest of three lines would cost more than it saves.
+    if (!isLarge) {
+      memory.prefetch(offsetOf(bucket, 1));
+      memory.prefetch(offsetOf(bucket, 3));
+    }
   }
 
   long bucketCount() {

@@ -1,7 +1,9 @@
 package io.shmsketch.internal.kernel.exact;
 
 import static io.shmsketch.internal.chain.Chains.NONE;
+import static io.shmsketch.internal.chain.HomeBuckets.AWAY;
 import static io.shmsketch.internal.chain.HomeBuckets.isHome;
+import static io.shmsketch.internal.chain.WordTable.ADDED;
 
 import io.shmsketch.internal.chain.GrowingTable;
 import io.shmsketch.internal.chain.HomeBuckets;
@@ -38,9 +40,20 @@ public final class ArrayCounts {
     }
   }
 
-  /** Prepares for an add, which always copies its key. See {@link GrowingTable#prefetchIfLarge}. */
-  public void prefetchIfLarge(byte[] key, int start, int length) {
-    table.prefetchIfLarge(key, start, length);
+  /**
+   * An add stores its key, so it always takes a copy that cannot change meanwhile. Hashing the
+   * original first lets the cache misses overlap that.
+   */
+  public boolean add(byte[] key, int start, int length) {
+    homes.prefetchForAdd(hasher.hash(key, start, length, BufferAccess.INSTANCE));
+    try (KeyView view = hasher.view(key, start, length, BufferAccess.INSTANCE)) {
+      long record = table.hasOutgrownHomes() ? AWAY : homes.findOrAdd(view, ValueWord.of(0), 0);
+      if (record == ADDED) {
+        return true;
+      }
+      long word = wordOf(record);
+      return (ValueWord.isClosed(word) || ValueWord.isRemoved(word)) && counts.add(view);
+    }
   }
 
   public long get(byte[] key, int start, int length) {

@@ -5,7 +5,7 @@
 
   <groupId>io.shmsketch</groupId>
   <artifactId>shmsketch-parent</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
 
   <name>shmsketch</name>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.shmsketch</groupId>
     <artifactId>shmsketch-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>crash-tests</artifactId>

@@ -8,8 +8,9 @@ import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Settings;
 import io.shmsketch.benchmarks.timing.Case;
 import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.CountingBloomFilter;
+import io.shmsketch.membership.CuckooFilter;
 import io.shmsketch.membership.MembershipFilter;
-import io.shmsketch.membership.RemovableFilter;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.util.Arrays;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A filter of any library, as the operations that are timed. Each factory returns an empty one.
+ * Ours are called through their own classes, as a store returns them.
  *
  * @param remove does nothing if the filter cannot remove
  * @param sketch the filter itself if it is this library's, which is then in the file {@link #FILE}
@@ -47,8 +49,13 @@ public record AnyFilter(
     return new AnyFilter(filter::add, filter::mightContain, key -> {}, filter);
   }
 
-  public static AnyFilter removable(SketchSpec<? extends RemovableFilter> spec) throws IOException {
-    RemovableFilter filter = Scratch.mapped(FILE, spec);
+  public static AnyFilter counting(SketchSpec<CountingBloomFilter> spec) throws IOException {
+    CountingBloomFilter filter = Scratch.mapped(FILE, spec);
+    return new AnyFilter(filter::add, filter::mightContain, filter::remove, filter);
+  }
+
+  public static AnyFilter cuckoo(SketchSpec<CuckooFilter> spec) throws IOException {
+    CuckooFilter filter = Scratch.mapped(FILE, spec);
     return new AnyFilter(filter::add, filter::mightContain, filter::remove, filter);
   }
 

@@ -16,7 +16,7 @@ final class CountingBloomSuite extends FilterSuite {
     for (Size size : Size.values()) {
       for (String mode : MODES) {
         timeAll(
-            size, mode, "", n -> AnyFilter.removable(in(mode, CountingBloomFilter.spec(n, FPP))));
+            size, mode, "", n -> AnyFilter.counting(in(mode, CountingBloomFilter.spec(n, FPP))));
       }
       timeAll(size, "", ": FastFilter", n -> AnyFilter.fastFilter(CountingBloom.class, n, 9.6, 7));
       floor(

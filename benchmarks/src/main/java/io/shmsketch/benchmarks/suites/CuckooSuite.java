@@ -13,8 +13,8 @@ import java.nio.ByteBuffer;
 /** The cuckoo filter beside FastFilter's, both with 16-bit fingerprints and filled to 95%. */
 final class CuckooSuite extends FilterSuite {
   CuckooSuite() {
-    Maker ours = n -> AnyFilter.removable(CuckooFilter.spec(n));
-    Maker alone = n -> AnyFilter.removable(CuckooFilter.spec(n).singleWriter());
+    Maker ours = n -> AnyFilter.cuckoo(CuckooFilter.spec(n));
+    Maker alone = n -> AnyFilter.cuckoo(CuckooFilter.spec(n).singleWriter());
     for (Size size : Size.values()) {
       String add = size.row("Cuckoo add");
       String lookup = size.row("Cuckoo lookup");

@@ -537,7 +537,7 @@ public final class SkipListSet extends AbstractSketch {
 
   @Override
   public Health health() {
-    return size() < list.layout().capacity()
+    return size() < list.layout().capacity() || queries.dropsLowest()
         ? Health.OK
         : new Health(
             Health.Status.WARNING, "full, so new members are refused; remove some, or resize it");
@@ -545,7 +545,7 @@ public final class SkipListSet extends AbstractSketch {
 
   @Override
   protected void copyBodyTo(Memory target, long targetBody) {
-    queries.scan(new SetUpdates(new SkipList(target, targetBody, list.layout(), hasher))::putAll);
+    new SetUpdates(new SkipList(target, targetBody, list.layout(), hasher)).copyFrom(queries);
   }
 
   @Override
@@ -555,7 +555,7 @@ public final class SkipListSet extends AbstractSketch {
 
   @Override
   protected void copyEntriesTo(Sketch target) {
-    queries.scan(((SkipListSet) target).updates::putAll);
+    ((SkipListSet) target).updates.copyFrom(queries);
   }
 
   @Override

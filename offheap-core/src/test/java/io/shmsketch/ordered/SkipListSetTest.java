@@ -3,6 +3,7 @@ package io.shmsketch.ordered;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shmsketch.Health;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchContract;
@@ -115,6 +116,17 @@ class SkipListSetTest extends SketchContract<SkipListSet> {
     PutRule best = PutRule.IF_GREATER.and(PutRule.DROP_LOWEST);
     assertThat(set.putAll(batch, new double[] {5, 2, 4, 1, 3}, best)).isEqualTo(3);
     assertThat(SetModel.drain(set.cursor().byRank(0, 9))).containsExactly("d=3.0", "a=5.0");
+  }
+
+  @Test
+  void aFullSetIsHealthyOnlyIfItsPutsDropTheLowest() throws IOException {
+    SkipListSet set = SkipListSet.spec(1, 8).allocateDirect();
+    set.put(1, 1);
+    assertThat(set.health().status()).isEqualTo(Health.Status.WARNING);
+    set.put(2, 2, PutRule.DROP_LOWEST);
+    assertThat(set.health()).isEqualTo(Health.OK);
+    assertThat(Sketch.fromBytes(set.toByteArray(), SkipListSet.class).health())
+        .isEqualTo(Health.OK);
   }
 
   @Test

@@ -19,6 +19,10 @@ public record NodeLayout(int capacity, int maxKeyBytes, int extraWords) {
   static final int TOP_BLOCK = 4;
   static final int POOLS = 5; // two words for level 0, and two for the rest; see Blocks
   public static final int FIRST_FREE_FIELD = 10;
+
+  /** In a sorted set, 1 if it is meant to be full, because puts drop its lowest member. */
+  public static final int DROPS_LOWEST = 9;
+
   static final int FIELDS = 16;
 
   // A record. The member follows the extra words, in big-endian words padded with zeros.

@@ -1,6 +1,7 @@
 package io.shmsketch.internal.kernel.sortedset;
 
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.NodeScan;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
@@ -51,6 +52,11 @@ public final class SetQueries {
     return engine.read(SIZE, this, 0, 0);
   }
 
+  /** Returns whether a member has been added by a put that drops the lowest from a full set. */
+  public boolean dropsLowest() {
+    return engine.read((tx, set, a, b) -> tx.get(NodeLayout.DROPS_LOWEST), this, 0, 0) != 0;
+  }
+
   /** Counts the scores from {@code from} up to but not including {@code to}. */
   public long count(long from, long to) {
     return engine.read(COUNT, this, from, to);
@@ -62,7 +68,7 @@ public final class SetQueries {
   }
 
   /** Passes on a copy of every member, a few at a time, while writers go on. */
-  public void scan(Consumer<List<MemberBuffer>> sink) {
+  void scan(Consumer<List<MemberBuffer>> sink) {
     NodeScan.run(
         list,
         (tx, node) -> isInGap(tx, node) ? null : new MemberBuffer().fill(list, tx, node),

@@ -4,6 +4,7 @@ import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
@@ -76,8 +77,15 @@ public final class SetUpdates {
     return batch(members, (tx, i) -> put(tx, members.key(i), Scores.encode(scores[i]), flags));
   }
 
-  /** Puts members that were read from another set. */
-  public void putAll(List<MemberBuffer> members) {
+  /** Takes in all that another set holds, while that set's writers go on. */
+  public void copyFrom(SetQueries source) {
+    source.scan(this::putAll);
+    if (source.dropsLowest()) {
+      engine.update((tx, set, a, b) -> markDropsLowest(tx), this, 0, 0);
+    }
+  }
+
+  private void putAll(List<MemberBuffer> members) {
     KeyView view = new KeyView();
     Engine.Step step =
         (tx, i) -> {
@@ -140,11 +148,14 @@ public final class SetUpdates {
     if (PutFlags.has(flags, PutFlags.IF_PRESENT)) {
       return 0;
     }
-    if (PutFlags.has(flags, PutFlags.DROP_LOWEST) && isFull(tx)) {
-      if (list.compare(tx, list.seekNode(tx, 0), score, member) > 0) {
-        return 0;
+    if (PutFlags.has(flags, PutFlags.DROP_LOWEST)) {
+      if (isFull(tx)) {
+        if (list.compare(tx, list.seekNode(tx, 0), score, member) > 0) {
+          return 0;
+        }
+        list.deleteNext(tx);
       }
-      list.deleteNext(tx);
+      markDropsLowest(tx);
     }
     insert(tx, member, score);
     return 1;
@@ -182,6 +193,11 @@ public final class SetUpdates {
     into.fill(list, tx, node);
     list.deleteNext(tx);
     return 1;
+  }
+
+  private static long markDropsLowest(Transaction tx) {
+    tx.set(NodeLayout.DROPS_LOWEST, 1);
+    return 0;
   }
 
   private boolean isFull(Transaction tx) {

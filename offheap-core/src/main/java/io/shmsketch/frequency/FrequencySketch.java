@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
@@ -19,6 +20,11 @@ import org.jspecify.annotations.Nullable;
  * retrying one can overcount.
  */
 public abstract class FrequencySketch extends AbstractSketch implements KeySink {
+  static final Health LOST_COUNT =
+      new Health(
+          Health.Status.FAILING,
+          "a counter has reached its limit and lost count; use smaller weights, or in a window"
+              + " shorter slices");
 
   FrequencySketch(Attachment attachment) {
     super(attachment);
@@ -219,7 +225,8 @@ public abstract class FrequencySketch extends AbstractSketch implements KeySink 
 
   final Statistics statistics(double fill) {
     long total = total();
-    return new Statistics(total, fill, total == 0 ? 0 : (double) errorBound() / total, health());
+    double error = total == 0 ? 0 : (double) errorBound() / total;
+    return new Statistics(total, fill, error, total == Long.MAX_VALUE ? LOST_COUNT : health());
   }
 
   abstract void addBatch(KeyGroups groups, long @Nullable [] weights);

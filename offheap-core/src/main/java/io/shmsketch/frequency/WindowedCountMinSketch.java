@@ -76,7 +76,7 @@ public final class WindowedCountMinSketch extends HashedCounter {
 
   @Override
   public Health health() {
-    return Windows.health(counters.window());
+    return counters.seemsToHaveLostCount() ? LOST_COUNT : Windows.health(counters.window());
   }
 
   @Override

@@ -112,6 +112,9 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   @Override
   public Health health() {
+    if (counters.seemsToHaveLostCount()) {
+      return LOST_COUNT;
+    }
     Health ofClock = Windows.health(window);
     return ofClock.equals(Health.OK) && mayLackKeys()
         ? CrashMark.health("this passes when the window has rolled over")

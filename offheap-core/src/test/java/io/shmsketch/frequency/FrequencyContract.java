@@ -74,6 +74,7 @@ abstract class FrequencyContract<T extends FrequencySketch> extends SketchContra
       mergeable.merge(sketch);
     }
     assertThat(sketch.estimate(1)).isEqualTo(sketch.total()).isEqualTo(Long.MAX_VALUE);
+    assertThat(sketch.statistics().health().advice()).contains("lost count");
   }
 
   @Test

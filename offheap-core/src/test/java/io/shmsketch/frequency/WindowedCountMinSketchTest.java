@@ -2,6 +2,7 @@ package io.shmsketch.frequency;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.testkit.Race;
 import java.time.Duration;
@@ -12,6 +13,21 @@ class WindowedCountMinSketchTest extends FrequencyContract<WindowedCountMinSketc
   @Override
   protected SketchSpec<WindowedCountMinSketch> spec() {
     return WindowedCountMinSketch.spec(0.002, 0.01, Duration.ofDays(3000), 2);
+  }
+
+  @Test
+  void aCounterThatLostCountFailsTheHealthUntilItExpires() {
+    AtomicLong time = new AtomicLong();
+    WindowedCountMinSketch sketch =
+        WindowedCountMinSketch.spec(0.001, 0.01, Duration.ofSeconds(1), 2)
+            .allocateDirect()
+            .withClock(time::get);
+    sketch.add(1, (1L << 32) - 2);
+    assertThat(sketch.health()).isEqualTo(Health.OK);
+    sketch.add(1);
+    assertThat(sketch.health().status()).isEqualTo(Health.Status.FAILING);
+    time.set(1500);
+    assertThat(sketch.health()).isEqualTo(Health.OK);
   }
 
   @Test

@@ -207,8 +207,10 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
     assertThat(sketch.top(2).entries())
         .allMatch(entry -> entry.lowerBound() <= 1L << 31)
         .hasSize(2);
+    assertThat(sketch.health().status()).isEqualTo(Health.Status.FAILING);
     seconds.addAndGet(SLICES + 1);
     assertThat(sketch.heavyHitters().complete()).isTrue();
+    assertThat(sketch.health()).isEqualTo(Health.OK);
   }
 
   @Test

@@ -16,6 +16,8 @@ import java.util.stream.LongStream;
  * @param farFromCache whether the counters are so many that even a single key should prefetch
  */
 public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
+  private static final int HEALTH_SAMPLE = 1 << 16;
+
   public WindowedCounters(Window window, Grid grid) {
     this(window, grid, Memory.dwarfsCache(grid.cells() * window.ring() * Long.BYTES));
   }
@@ -111,6 +113,11 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
   /** Returns the counters of the first row at an epoch. Their sum is the total of the window. */
   public LongStream firstRow(long epoch) {
     return LongStream.range(0, grid.width()).map(cell -> count(window, cell, epoch));
+  }
+
+  /** Returns whether one of the first counters has lost count. That is all in a usual sketch. */
+  public boolean seemsToHaveLostCount() {
+    return firstRow(window.now()).limit(HEALTH_SAMPLE).anyMatch(count -> count == Long.MAX_VALUE);
   }
 
   public long total(long epoch) {

@@ -182,7 +182,7 @@ final class KeyedCall {
         MethodHandles.constant(type, constants.get(type)), 0, int.class);
   }
 
-  /** Gives a sketch the keys that are numbered below {@code held}. */
+  /** Makes the call with each key that is numbered below {@code held}. */
   void fill(Sketch sketch, int held) {
     for (long first = 0; first < held; first += KeyPool.SIZE) {
       long from = first;

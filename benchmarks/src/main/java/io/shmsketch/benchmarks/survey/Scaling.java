@@ -145,6 +145,10 @@ public final class Scaling {
       for (int i = 0; i < 3; i++) {
         subject.warmUp(call);
       }
+      if (KeyedCall.isQuery(method)) { // A map makes a handle when it first meets a key.
+        call.fill(sketch, subject.large().held());
+        System.gc();
+      }
       obey(orders, round -> call.time(sketch, subject.large().held(), round));
     }
   }

@@ -16,6 +16,13 @@ public final class Lanes {
     return ~(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
   }
 
+  /** Returns whether a lane of either word equals {@code value}, in fewer steps than finding it. */
+  public static boolean eitherHolds(long first, long second, long value) {
+    long a = first ^ (value * ONES);
+    long b = second ^ (value * ONES);
+    return ((((a - ONES) & ~a) | ((b - ONES) & ~b)) & ~LOW_BITS) != 0;
+  }
+
   /** Returns the first lane of a result of {@link #equalTo}. */
   public static int first(long match) {
     return Long.numberOfTrailingZeros(match) / Short.SIZE;

@@ -142,11 +142,10 @@ public record CuckooTable(Memory memory, long base, long segments, int buckets) 
     // A hit needs no retry, but testing for one would mispredict.
     while (true) {
       long before = memory.getVolatile(counter);
-      long found =
-          Lanes.equalTo(memory.getVolatile(low), fingerprint)
-              | Lanes.equalTo(memory.getVolatile(high), fingerprint);
+      long lowWord = memory.getVolatile(low);
+      long highWord = memory.getVolatile(high);
       if (memory.getPlain(counter) == before) {
-        return found != 0;
+        return Lanes.eitherHolds(lowWord, highWord, fingerprint);
       }
     }
   }
@@ -164,10 +163,8 @@ public record CuckooTable(Memory memory, long base, long segments, int buckets) 
     }
     for (int i = 0; i < size; i++) {
       int fingerprint = (int) words[3 * size + i];
-      long found =
-          Lanes.equalTo(words[size + i], fingerprint)
-              | Lanes.equalTo(words[2 * size + i], fingerprint);
-      answers[group.start() + i] = found != 0;
+      answers[group.start() + i] =
+          Lanes.eitherHolds(words[size + i], words[2 * size + i], fingerprint);
       if (memory.getPlain(counterAt(counterOf(fingerprint))) != words[i]) {
         answers[group.start() + i] = contains(segment(hashes[i]), bucket(hashes[i]), fingerprint);
       }
@@ -220,8 +217,8 @@ public record CuckooTable(Memory memory, long base, long segments, int buckets) 
   boolean add(long segment, int bucket, int fingerprint, int maxDepth) {
     int other = other(bucket, fingerprint);
     for (int round = 0; ; ) {
-      long word = memory.getToUpdate(offset(segment, bucket));
-      long otherWord = memory.getToUpdate(offset(segment, other));
+      long word = memory.getPlain(offset(segment, bucket));
+      long otherWord = memory.getPlain(offset(segment, other));
       long free = Lanes.equalTo(word, FREE);
       long otherFree = Lanes.equalTo(otherWord, FREE);
       if ((free | otherFree) != 0) {

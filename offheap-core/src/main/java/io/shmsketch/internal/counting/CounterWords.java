@@ -28,7 +28,7 @@ public final class CounterWords {
 
   /** As {@link #add}, for a single writer that needs no order between its counters. */
   public static void addAlone(Memory memory, long offset, long weight) {
-    long count = memory.getToUpdate(offset);
+    long count = memory.getPlain(offset);
     memory.putAlone(offset, (count | (count + weight)) < 0 ? Long.MAX_VALUE : count + weight);
   }
 

@@ -6,6 +6,7 @@ import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.MappedByteBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,10 @@ public final class Memory {
   private @Nullable MappedByteBuffer only;
   private MappedByteBuffer @Nullable [] chunks;
 
+  // The only chunk again, for plain accesses. As words it needs fewer checks, and the compiler can
+  // keep their results across a store, which it cannot after a var handle's.
+  private @Nullable LongBuffer onlyWords;
+
   /** Spans direct buffers, of which all but the last have {@link #CHUNK_BYTES}. */
   public Memory(ByteBuffer[] buffers, Backing backing) {
     MappedByteBuffer[] views = new MappedByteBuffer[buffers.length];
@@ -83,6 +88,7 @@ public final class Memory {
     this.chunks = views;
     this.isSplit = views.length > 1;
     this.only = isSplit ? null : views[0];
+    this.onlyWords = isSplit ? null : views[0].asLongBuffer();
   }
 
   /** Returns zeroed, cache-aligned memory that the collector frees. */
@@ -160,19 +166,21 @@ public final class Memory {
    * ever.
    */
   public long getPlain(long offset) {
-    return chunk(offset).getLong(index(offset));
+    LongBuffer words = onlyWords;
+    return words != null
+        ? words.get(index(offset) / Long.BYTES)
+        : chunkIfSplit(offset).getLong(index(offset));
   }
 
-  /** As {@link #getPlain}, for a word that is about to be updated. The two then share checks. */
+  /**
+   * As {@link #getPlain}, for a word that is about to be updated atomically. The two then share
+   * checks.
+   */
   public long getToUpdate(long offset) {
     ByteBuffer chunk = chunk(offset);
     long result = (long) WORDS.get(chunk, index(offset));
     Reference.reachabilityFence(chunk);
     return result;
-  }
-
-  public byte getBytePlain(long offset) {
-    return chunk(offset).get(index(offset));
   }
 
   public long getOpaque(long offset) {
@@ -191,7 +199,12 @@ public final class Memory {
 
   /** Writes memory that nobody else can see yet. */
   public void putPlain(long offset, long value) {
-    chunk(offset).putLong(index(offset), value);
+    LongBuffer words = onlyWords;
+    if (words != null) {
+      words.put(index(offset) / Long.BYTES, value);
+    } else {
+      chunkIfSplit(offset).putLong(index(offset), value);
+    }
   }
 
   public void putVolatile(long offset, long value) {
@@ -257,7 +270,7 @@ public final class Memory {
   /** Adds to a word on which no other depends, so that a single writer needs no ordered store. */
   public void addUnordered(long offset, long delta) {
     if (seat != null) {
-      putAlone(offset, getToUpdate(offset) + delta);
+      putAlone(offset, getPlain(offset) + delta);
     } else {
       ByteBuffer chunk = chunk(offset);
       var unused = (long) WORDS.getAndAdd(chunk, index(offset), delta);
@@ -271,9 +284,7 @@ public final class Memory {
    */
   public void putAlone(long offset, long value) {
     assert seat != null && seat.isFreeOrMine() : "a write beside the single writer must be atomic";
-    ByteBuffer chunk = chunk(offset);
-    WORDS.set(chunk, index(offset), value);
-    Reference.reachabilityFence(chunk);
+    putPlain(offset, value);
   }
 
   /** Makes every update the work of whichever thread has a seat. */
@@ -397,6 +408,7 @@ public final class Memory {
   public void close() {
     if (closed.compareAndSet(false, true)) {
       only = null;
+      onlyWords = null;
       chunks = null;
       for (Memory extent : extents.memories()) {
         extent.close();
@@ -405,15 +417,16 @@ public final class Memory {
     }
   }
 
+  private MappedByteBuffer chunk(long offset) {
+    MappedByteBuffer chunk = only;
+    return chunk != null ? chunk : chunkIfSplit(offset);
+  }
+
   /**
    * A closed memory throws here and not in {@link #oneOfMany}. One late call would otherwise make
    * the compiler keep that path, and its cost, in every access of the program.
    */
-  private MappedByteBuffer chunk(long offset) {
-    MappedByteBuffer chunk = only;
-    if (chunk != null) {
-      return chunk;
-    }
+  private MappedByteBuffer chunkIfSplit(long offset) {
     if (isSplit) {
       return oneOfMany(offset);
     }

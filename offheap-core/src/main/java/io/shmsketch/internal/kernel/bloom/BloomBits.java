@@ -178,8 +178,8 @@ public record BloomBits(Memory memory, long base, BlockShape shape, long onlyPai
     long offset = block + word * 8L;
     long firstBits = BlockShape.cells(hash, word, words, BITS);
     long secondBits = BlockShape.cells(hash, word + 1, words, BITS);
-    long first = memory.getToUpdate(offset);
-    long second = memory.getToUpdate(offset + 8);
+    long first = memory.getPlain(offset);
+    long second = memory.getPlain(offset + 8);
     if (BlockShape.missing(first, second, firstBits, secondBits, BITS) == 0) {
       return false;
     }

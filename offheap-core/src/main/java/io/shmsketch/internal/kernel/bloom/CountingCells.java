@@ -137,8 +137,8 @@ public record CountingCells(Memory memory, long base, BlockShape shape, long onl
   /** A single writer has no rival, so it needs no CAS and no order. */
   private static boolean stepAlone(
       Memory memory, long offset, long firstCells, long secondCells, boolean up) {
-    long first = memory.getToUpdate(offset);
-    long second = memory.getToUpdate(offset + Long.BYTES);
+    long first = memory.getPlain(offset);
+    long second = memory.getPlain(offset + Long.BYTES);
     if (!up && BlockShape.missing(first, second, firstCells, secondCells, NIBBLES) != 0) {
       return false;
     }

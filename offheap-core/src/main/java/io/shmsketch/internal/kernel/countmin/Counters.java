@@ -79,7 +79,10 @@ public record Counters(Memory memory, long base, Grid grid) {
   private void addAlone(long hash, long weight) {
     long width = grid.width();
     long end = base + grid.cells() * Long.BYTES;
-    for (long row = base; row < end; row += width * Long.BYTES, hash = Grid.nextRow(hash)) {
+    // With the first row outside the loop, the compiler keeps the hash in a register.
+    CounterWords.addAlone(memory, base + Hashes.reduce(hash, width) * Long.BYTES, weight);
+    for (long row = base + width * Long.BYTES; row < end; row += width * Long.BYTES) {
+      hash = Grid.nextRow(hash);
       CounterWords.addAlone(memory, row + Hashes.reduce(hash, width) * Long.BYTES, weight);
     }
   }

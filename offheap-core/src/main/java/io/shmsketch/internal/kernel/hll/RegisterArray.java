@@ -19,10 +19,15 @@ public record RegisterArray(Memory memory, long base, int precision) {
    */
   public static void add(Memory memory, long base, int precision, long hash) {
     int index = Registers.index(hash, precision);
-    int rank = Registers.rank(hash, precision);
-    if (memory.getBytePlain(base + index) < rank) {
-      raise(memory, base + (index & -Long.BYTES), Registers.only(index % Long.BYTES, rank));
+    // A key's rank is one more than these zeros, and is seldom needed.
+    if (Long.numberOfLeadingZeros(hash << precision) >= rankAt(memory, base, index)) {
+      long ranks = Registers.only(index % Long.BYTES, Registers.rank(hash, precision));
+      raise(memory, base + (index & -Long.BYTES), ranks);
     }
+  }
+
+  private static int rankAt(Memory memory, long base, int index) {
+    return Registers.get(memory.getPlain(base + (index & -Long.BYTES)), index & (Long.BYTES - 1));
   }
 
   /** Raises each of the eight registers from {@code first} to at least its rank in a word. */
@@ -61,9 +66,9 @@ public record RegisterArray(Memory memory, long base, int precision) {
 
   /** Throws {@link SketchDamagedException} if a register holds a rank that no hash has. */
   public void verify() {
-    for (long offset = base; offset < base + bytes(); offset++) {
-      if (Byte.toUnsignedInt(memory.getBytePlain(offset)) > Registers.maxRank(precision)) {
-        throw new SketchDamagedException("an impossible register at byte " + offset);
+    for (int index = 0; index < bytes(); index++) {
+      if (rankAt(memory, base, index) > Registers.maxRank(precision)) {
+        throw new SketchDamagedException("an impossible register at byte " + (base + index));
       }
     }
   }

@@ -36,12 +36,6 @@ public final class TextEncoder {
         }
       };
 
-  /**
-   * Whether any key has had a char outside Latin-1. From then on the compiler may keep the loop in
-   * {@link #copyAscii}, which makes that slower than the JDK's encoder. Threads need not agree.
-   */
-  private static boolean sawWideText;
-
   private final CharsetEncoder encoder = UTF_8.newEncoder();
   private CharBuffer in = CharBuffer.allocate(128);
   private ByteBuffer out = ByteBuffer.allocate(0);
@@ -68,17 +62,14 @@ public final class TextEncoder {
     if (length < Long.BYTES) {
       return copyShortAscii(text, target, start);
     }
-    if (sawWideText) {
-      return false;
-    }
-    // The JVM stores most strings with a byte for each char. For those the compiler drops this
-    // loop, and the copy is one of memory. With charAt it would not, in a program that has called
-    // that on other strings.
+    // The JVM stores most strings with a byte for each char. The compiler gives those a loop of
+    // their own, sees that it can find no high bits, and drops it. The copy is then one of memory.
+    int highBits = 0;
     for (int i = 0; i < length; i++) {
-      if (text.codePointAt(i) > 0xFF) {
-        sawWideText = true;
-        return false;
-      }
+      highBits |= text.charAt(i) >> Byte.SIZE;
+    }
+    if (highBits != 0) {
+      return false;
     }
     text.getBytes(0, length, target, start);
     return isAscii(target, start, start + length);

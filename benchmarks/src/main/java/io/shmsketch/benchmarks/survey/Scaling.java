@@ -38,8 +38,8 @@ public final class Scaling {
   private static final int TRIES = 3;
   private static final int MOST_ROUNDS = 400;
 
-  /** The time for both children to wake, so that they start together. */
-  private static final Duration NOTICE = Duration.ofMillis(15);
+  /** The time for both children to wake and get a core each, so that they start together. */
+  private static final Duration NOTICE = Duration.ofMillis(80);
 
   private static final String CONTROL = "control";
 

@@ -1,5 +1,6 @@
 package io.shmsketch.keyed;
 
+import io.shmsketch.internal.key.Hashes;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.ThreadLocalRandom;
@@ -101,6 +102,6 @@ final class HandleCache<T> {
 
   /** Fibonacci hashing, whose top bits depend on every bit of the tag. */
   private int start(long tag, Table<T> in) {
-    return (int) (((tag ^ salt) * 0x9E37_79B9_7F4A_7C15L) >>> in.shift);
+    return (int) (((tag ^ salt) * Hashes.GOLDEN) >>> in.shift);
   }
 }

@@ -16,6 +16,7 @@ import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.key.KeyWords;
 import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 import java.util.function.LongConsumer;

@@ -9,6 +9,7 @@ import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.key.KeyWords;
 import io.shmsketch.internal.memory.Memory;
 import java.util.function.LongConsumer;
 

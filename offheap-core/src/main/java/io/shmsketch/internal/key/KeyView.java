@@ -65,17 +65,9 @@ public final class KeyView extends Scratch {
     }
   }
 
-  /**
-   * Returns whether {@link #copyTo} of this key would write the words that are at an offset. The
-   * padding hides trailing zero bytes, so the caller compares the lengths first. Reads plainly.
-   */
+  /** As {@link KeyWords#match}, for words that {@link #copyTo} wrote. */
   public boolean matches(Memory memory, long offset) {
-    for (int at = 0; at < length; at += Long.BYTES) {
-      if (memory.getPlain(offset + at) != wordAt(at)) {
-        return false;
-      }
-    }
-    return true;
+    return KeyWords.match(memory, offset, 0, bytes, 0, length);
   }
 
   public long asLong() {

@@ -76,7 +76,11 @@ public final class Extents {
   }
 
   private Optional<Extent> covering(List<Extent> known, long offset, long bytes) {
-    for (Extent extent : with(known, new Extent(0, root.size(), root, 0))) {
+    Extent whole = new Extent(0, root.size(), root, 0);
+    if (whole.covers(offset, bytes)) {
+      return Optional.of(whole);
+    }
+    for (Extent extent : known) {
       if (extent.covers(offset, bytes)) {
         return Optional.of(extent);
       }

@@ -216,7 +216,7 @@ public final class Memory {
   public boolean compareAndSet(long offset, long expected, long value) {
     return seat == null
         ? compareAndSetAtomically(offset, expected, value)
-        : exchangeAlone(offset, expected, value) == expected;
+        : compareAndSetAlone(offset, expected, value);
   }
 
   /** As {@link #compareAndSet}, for a word that others may write even beside a single writer. */
@@ -238,14 +238,10 @@ public final class Memory {
     return result;
   }
 
-  /** Returns the value found, which equals {@code expected} if the word was set. */
-  public long compareAndExchange(long offset, long expected, long value) {
-    return seat == null
-        ? compareAndExchangeAtomically(offset, expected, value)
-        : exchangeAlone(offset, expected, value);
-  }
-
-  /** As {@link #compareAndExchange}, for a caller that has ruled out a single writer. */
+  /**
+   * Returns the value found, which equals {@code expected} if the word was set. It is atomic even
+   * for a single writer.
+   */
   public long compareAndExchangeAtomically(long offset, long expected, long value) {
     ByteBuffer chunk = chunk(offset);
     long result = (long) WORDS.compareAndExchange(chunk, index(offset), expected, value);
@@ -297,15 +293,15 @@ public final class Memory {
     return seat;
   }
 
-  private long exchangeAlone(long offset, long expected, long value) {
+  private boolean compareAndSetAlone(long offset, long expected, long value) {
     ByteBuffer chunk = chunk(offset);
     int index = index(offset);
-    long found = (long) WORDS.get(chunk, index);
-    if (found == expected) {
+    boolean same = (long) WORDS.get(chunk, index) == expected;
+    if (same) {
       putInOrder(chunk, index, value);
     }
     Reference.reachabilityFence(chunk);
-    return found;
+    return same;
   }
 
   private void putInOrder(ByteBuffer chunk, int index, long value) {

@@ -86,8 +86,13 @@ public final class LayerFiles implements MappedFile.OtherFiles {
 
   /** Groups: the root's file name, its file id, and the layer's number. */
   private static Matcher matcher(String fileName) {
-    return Pattern.compile("(.+)\\.([0-9a-f]{16})-([0-9]{1,2})\\.layer", Pattern.DOTALL)
-        .matcher(fileName);
+    return Name.PATTERN.matcher(fileName);
+  }
+
+  /** This is apart because it is slow to compile, and most opens meet no layer file. */
+  private static final class Name {
+    static final Pattern PATTERN =
+        Pattern.compile("(.+)\\.([0-9a-f]{16})-([0-9]{1,2})\\.layer", Pattern.DOTALL);
   }
 
   /** Returns the header of the sketch that a layer file is named after, if that has its id. */

@@ -1,4 +1,4 @@
-package io.shmsketch.internal.chain;
+package io.shmsketch.internal.key;
 
 import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.MethodHandles;
@@ -6,7 +6,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Compares a key in an array with one that a table has stored as words padded with zeros. */
-final class KeyWords {
+public final class KeyWords {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -16,7 +16,8 @@ final class KeyWords {
    * Returns whether the words at an offset, each XORed with a mask, are a key. The padding hides
    * trailing zero bytes, so the caller compares the lengths first. Reads plainly.
    */
-  static boolean match(Memory memory, long offset, long mask, byte[] key, int start, int length) {
+  public static boolean match(
+      Memory memory, long offset, long mask, byte[] key, int start, int length) {
     if (length == 0) {
       return true;
     }

@@ -19,12 +19,12 @@
   </licenses>
 
   <modules>
-    <module>testkit</module>
+    <module>verification/testkit</module>
     <module>offheap-core</module>
     <module>mmap-store</module>
-    <module>crash-tests</module>
+    <module>verification/crash-tests</module>
     <module>cli</module>
-    <module>chronicle</module>
+    <module>integrations/chronicle</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>
@@ -299,14 +299,14 @@
     <profile>
       <id>spark</id>
       <modules>
-        <module>spark</module>
+        <module>integrations/spark</module>
       </modules>
     </profile>
 
     <profile>
       <id>jcstress</id>
       <modules>
-        <module>jcstress</module>
+        <module>verification/jcstress</module>
       </modules>
     </profile>
 

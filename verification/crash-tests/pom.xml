@@ -7,35 +7,31 @@
     <groupId>io.shmsketch</groupId>
     <artifactId>shmsketch-parent</artifactId>
     <version>2.0.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>chronicle</artifactId>
-  <description>Chronicle Bytes as a key, as the home of a sketch, and as an export target.</description>
+  <artifactId>crash-tests</artifactId>
+  <description>Real JVMs that share sketches while they are killed and stopped. The benchmarks module runs the same harness as a soak.</description>
 
   <properties>
-    <test.module.flags>${chronicle.flags}</test.module.flags>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.shmsketch</groupId>
-      <artifactId>offheap-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>net.openhft</groupId>
-      <artifactId>chronicle-bytes</artifactId>
-      <version>2026.4</version>
-      <exclusions>
-        <!-- A network client that reports usage. -->
-        <exclusion>
-          <groupId>net.openhft</groupId>
-          <artifactId>chronicle-analytics</artifactId>
-        </exclusion>
-      </exclusions>
+      <artifactId>mmap-store</artifactId>
     </dependency>
     <dependency>
       <groupId>io.shmsketch</groupId>
       <artifactId>testkit</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

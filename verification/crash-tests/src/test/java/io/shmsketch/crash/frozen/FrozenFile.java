@@ -37,8 +37,8 @@ import java.util.List;
  * missing, such as that of a new type, run this in the project's root:
  *
  * <pre>
- * mvn -q -Dquick -DskipTests -pl cli,crash-tests -am package
- * tests=testkit/target/classes:crash-tests/target/classes:crash-tests/target/test-classes
+ * mvn -q -Dquick -DskipTests -pl cli,:crash-tests -am package
+ * tests=$(ls -d verification/{testkit,crash-tests}/target/*classes | paste -sd:)
  * java -cp cli/target/shmsketch.jar:$tests io.shmsketch.crash.frozen.FrozenFile
  * </pre>
  */
@@ -158,7 +158,7 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
 
   /** Writes the files that are missing, and prints their names. */
   public static void main(String[] args) throws IOException {
-    Path directory = Path.of("crash-tests").resolve(DIRECTORY);
+    Path directory = Path.of("verification", "crash-tests").resolve(DIRECTORY);
     for (FrozenFile file : all()) {
       Path target = directory.resolve(file.name());
       if (!Files.exists(target)) {

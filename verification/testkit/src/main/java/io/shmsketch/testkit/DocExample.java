@@ -19,7 +19,11 @@ import javax.tools.ToolProvider;
 /** A fenced block of the README or the docs. */
 public record DocExample(Path page, int line, String code) {
   /** The project's root, from a module's tests. */
-  public static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+  public static final Path ROOT =
+      Stream.iterate(Path.of("").toAbsolutePath(), Path::getParent)
+          .filter(directory -> Files.isDirectory(directory.resolve(".mvn")))
+          .findFirst()
+          .orElseThrow();
 
   private static final List<String> PACKAGES =
       List.of(

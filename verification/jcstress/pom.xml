@@ -7,6 +7,7 @@
     <groupId>io.shmsketch</groupId>
     <artifactId>shmsketch-parent</artifactId>
     <version>2.0.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>jcstress</artifactId>

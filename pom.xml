@@ -39,7 +39,7 @@
     <maven.install.skip>false</maven.install.skip>
     <test.module.flags/>
     <chronicle.flags>--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=jdk.unsupported/sun.misc=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -Dchronicle.analytics.disable=true</chronicle.flags>
-    <test.excluded.tags>large</test.excluded.tags>
+    <test.excluded.tags>slow,large</test.excluded.tags>
   </properties>
 
   <dependencyManagement>
@@ -346,6 +346,14 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- Adds the tests that repeat or take seconds. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <test.excluded.tags>large</test.excluded.tags>
+      </properties>
     </profile>
 
     <!-- Only the tests that need gigabytes or minutes. -->

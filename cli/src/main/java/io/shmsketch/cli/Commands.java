@@ -25,7 +25,10 @@ import io.shmsketch.cli.command.stream.QueryCommand;
 import io.shmsketch.cli.command.stream.RemoveCommand;
 import io.shmsketch.cli.command.summarize.SummarizeCommand;
 import io.shmsketch.cli.usage.Command;
+import io.shmsketch.cli.usage.Usage;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The subcommands by name. */
 final class Commands {
@@ -55,9 +58,19 @@ final class Commands {
           "delete",
           "redis-import",
           "redis-export",
-          "demo");
+          "demo",
+          "completion");
 
   private Commands() {}
+
+  /** Returns what every subcommand takes, by name. */
+  static Map<String, Usage> usages() {
+    Map<String, Usage> usages = new LinkedHashMap<>();
+    for (String name : NAMES) {
+      usages.put(name, create(name).usage());
+    }
+    return usages;
+  }
 
   /** Returns a new subcommand for one of {@link #NAMES}, without loading any other. */
   static Command create(String name) {
@@ -86,6 +99,7 @@ final class Commands {
       case "redis-import" -> new RedisImportCommand();
       case "redis-export" -> new RedisExportCommand();
       case "demo" -> new DemoCommand();
+      case "completion" -> new CompletionCommand();
       default -> throw new IllegalArgumentException(name);
     };
   }

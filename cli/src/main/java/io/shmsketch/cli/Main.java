@@ -5,11 +5,11 @@ import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.usage.Command;
-import io.shmsketch.cli.usage.Manual;
+import io.shmsketch.cli.usage.Help;
 import io.shmsketch.cli.usage.Parser;
+import io.shmsketch.cli.usage.Parser.Request;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 
 /** Parses the arguments, runs the subcommand that they name, and turns errors into messages. */
@@ -40,26 +40,38 @@ public final class Main {
 
   private static int dispatch(Streams streams, String[] args) throws IOException {
     String name = args.length == 0 ? "" : args[0];
-    if (args.length == 1 && name.equals("--version")) {
-      streams.out().line(version());
-      return 0;
+    if (!Commands.NAMES.contains(name)) {
+      return switch (name) {
+        case "-h", "--help" -> print(streams, Help.overview(DESCRIPTION, Commands.usages()));
+        case "-V", "--version" -> print(streams, version() + "\n");
+        case "" -> misused(streams, "shmsketch", "name a command");
+        default -> misused(streams, "shmsketch", "'" + name + "' is not a command");
+      };
     }
-    boolean named = Commands.NAMES.contains(name);
-    if (named) {
-      Command command = Commands.create(name);
-      if (Parser.parse(command.usage(), Arrays.copyOfRange(args, 1, args.length))) {
-        command.call(streams);
-        return 0;
-      }
+    Command command = Commands.create(name);
+    Request request;
+    try {
+      request = Parser.parse(command.usage(), Arrays.copyOfRange(args, 1, args.length));
+    } catch (IllegalArgumentException mistake) {
+      return misused(streams, "shmsketch " + name, Failure.describe(mistake));
     }
-    Manual manual = new Manual(DESCRIPTION, version());
-    for (String each : named ? List.of(name) : Commands.NAMES) {
-      manual.add(each, Commands.create(each));
+    if (request != Request.RUN) {
+      return print(
+          streams, request == Request.HELP ? Help.page(name, command.usage()) : version() + "\n");
     }
-    if (!named) {
-      manual.addCompletion();
-    }
-    return manual.run(streams, args);
+    command.call(streams);
+    return 0;
+  }
+
+  private static int print(Streams streams, String text) throws IOException {
+    streams.out().text(text).flush();
+    return 0;
+  }
+
+  private static int misused(Streams streams, String command, String mistake) {
+    streams.say(mistake);
+    streams.err().println("Try '" + command + " --help'.");
+    return Failure.USAGE;
   }
 
   private static String version() {

@@ -4,8 +4,8 @@ import io.shmsketch.cli.text.FileNames;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,7 @@ public final class Argument<T> {
 
   boolean required;
   boolean repeated;
-  @Nullable List<String> choices;
+  private List<String> completions = List.of();
   private final List<T> values = new ArrayList<>();
 
   Argument(Class<T> type, List<String> names, String label, String description) {
@@ -51,7 +51,7 @@ public final class Argument<T> {
 
   /** Sets the words that a shell offers to complete the value. */
   public Argument<T> completions(List<String> words) {
-    choices = words;
+    completions = words;
     return this;
   }
 
@@ -84,12 +84,46 @@ public final class Argument<T> {
     return repeated || !isGiven();
   }
 
-  void add(Object value) {
-    values.add(type.cast(value));
+  /** Returns the words that the value may be, if they are few and known. */
+  List<String> choices() {
+    if (!type.isEnum()) {
+      return completions;
+    }
+    List<String> words = new ArrayList<>();
+    for (T constant : type.getEnumConstants()) {
+      words.add(constant.toString().toLowerCase(Locale.ROOT));
+    }
+    return words;
   }
 
-  /** Returns the value that a word spells, or throws {@link IllegalArgumentException}. */
-  Object convert(String word) {
+  /** Returns the names with the label, such as {@code --field F}. */
+  String spelling() {
+    return (String.join(", ", names) + " " + label).strip();
+  }
+
+  /** Returns the form for the first line of a help page, such as {@code [INPUT...]}. */
+  String inSynopsis() {
+    String form = spelling() + (repeated ? "..." : "");
+    return required ? form : "[" + form + "]";
+  }
+
+  /**
+   * Takes the next value from the command line, where the argument was called {@code name}.
+   *
+   * @throws IllegalArgumentException if the word is not such a value, or is one too many
+   */
+  void take(String name, String word) {
+    if (!takesMore()) {
+      throw new IllegalArgumentException(name + " may be given only once");
+    }
+    try {
+      values.add(type.cast(isFlag() ? true : convert(word)));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(name + ": " + e.getMessage(), e);
+    }
+  }
+
+  private Object convert(String word) {
     if (type == Path.class) {
       return FileNames.parse(word);
     }
@@ -100,18 +134,14 @@ public final class Argument<T> {
         throw new IllegalArgumentException("'" + word + "' is not a known encoding", e);
       }
     }
-    return type.isEnum() ? constantNamed(word) : word;
-  }
-
-  private T constantNamed(String word) {
-    T[] constants = type.getEnumConstants();
-    for (T constant : constants) {
-      if (constant.toString().equalsIgnoreCase(word)) {
-        return constant;
-      }
+    if (!type.isEnum()) {
+      return word;
     }
-    throw new IllegalArgumentException(
-        "expected one of %s (case-insensitive) but was '%s'"
-            .formatted(Arrays.toString(constants), word));
+    int index = choices().indexOf(word.toLowerCase(Locale.ROOT));
+    if (index < 0) {
+      throw new IllegalArgumentException(
+          "'" + word + "' is not one of " + String.join(", ", choices()));
+    }
+    return type.getEnumConstants()[index];
   }
 }

@@ -7,76 +7,88 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.MissingArgumentException;
 import org.apache.commons.cli.Option;
 import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
+import org.apache.commons.cli.UnrecognizedOptionException;
 
-/** Reads a well-formed command line. Any other is a matter for the {@link Manual}. */
+/** Reads the words that follow a subcommand's name. */
 public final class Parser {
+  /** What a command line asks for. */
+  public enum Request {
+    RUN,
+    HELP,
+    VERSION
+  }
+
   private Parser() {}
 
   /**
-   * Gives a subcommand's arguments their values from the words that follow its name.
+   * Returns what the words ask for. If that is a run, the arguments now have their values.
    *
-   * @return false if the words are wrong or ask for help, and then the subcommand must not be run
+   * @throws IllegalArgumentException if the words have a mistake, which the message explains
    */
-  public static boolean parse(Usage usage, String... words) {
-    for (String word : words) {
-      // Commons CLI would take -csv and ---csv for --csv.
-      if (word.length() > 2
-          && resemblesOption(word)
-          && (!word.startsWith("--") || word.startsWith("---"))) {
-        return false;
-      }
-    }
-    Options options = new Options();
-    Map<String, Argument<?>> byKey = new HashMap<>();
+  public static Request parse(Usage usage, String... words) {
+    Options options =
+        new Options().addOption("h", "help", false, null).addOption("V", "version", false, null);
+    Map<String, Argument<?>> byName = new HashMap<>();
     for (Argument<?> argument : usage.options) {
       for (String name : argument.names) {
-        Option option =
+        options.addOption(
             name.startsWith("--")
                 ? new Option(null, name.substring(2), !argument.isFlag(), null)
-                : new Option(name.substring(1), !argument.isFlag(), null);
-        options.addOption(option);
-        byKey.put(option.getKey(), argument);
+                : new Option(name.substring(1), !argument.isFlag(), null));
+        byName.put(name, argument);
       }
     }
+    CommandLine line = split(options, words);
+    if (line.hasOption("help") || line.hasOption("version")) {
+      return line.hasOption("help") ? Request.HELP : Request.VERSION;
+    }
+    for (Option given : line.getOptions()) {
+      String name = nameOf(given);
+      Objects.requireNonNull(byName.get(name)).take(name, given.getValue(""));
+    }
+    Iterator<String> rest = line.getArgList().iterator();
+    for (Argument<?> operand : usage.operands) {
+      while (operand.takesMore() && rest.hasNext()) {
+        operand.take(operand.label, rest.next());
+      }
+    }
+    if (rest.hasNext()) {
+      throw new IllegalArgumentException("'" + rest.next() + "' is one argument too many");
+    }
+    requireComplete(usage.operands);
+    requireComplete(usage.options);
+    return Request.RUN;
+  }
+
+  private static CommandLine split(Options options, String[] words) {
     try {
-      CommandLine line =
-          DefaultParser.builder()
-              .setAllowPartialMatching(false)
-              .setStripLeadingAndTrailingQuotes(false)
-              .get()
-              .parse(options, words);
-      for (Option given : line.getOptions()) {
-        Argument<?> option = Objects.requireNonNull(byKey.get(given.getKey()));
-        if (!option.takesMore() || resemblesOption(given.getValue(""))) {
-          return false;
-        }
-        option.add(option.isFlag() ? true : option.convert(given.getValue()));
-      }
-      Iterator<String> rest = line.getArgList().iterator();
-      for (Argument<?> operand : usage.operands) {
-        while (operand.takesMore() && rest.hasNext()) {
-          operand.add(operand.convert(rest.next()));
-        }
-      }
-      return !rest.hasNext() && areComplete(usage.options) && areComplete(usage.operands);
-    } catch (ParseException | IllegalArgumentException wrong) {
-      return false;
+      return DefaultParser.builder()
+          .setAllowPartialMatching(false)
+          .setStripLeadingAndTrailingQuotes(false)
+          .get()
+          .parse(options, words);
+    } catch (UnrecognizedOptionException e) {
+      throw new IllegalArgumentException("'" + e.getOption() + "' is not an option", e);
+    } catch (MissingArgumentException e) {
+      throw new IllegalArgumentException(nameOf(e.getOption()) + " needs a value", e);
+    } catch (ParseException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
     }
   }
 
-  private static boolean resemblesOption(String word) {
-    return word.length() > 1 && word.charAt(0) == '-' && !Character.isDigit(word.charAt(1));
+  private static String nameOf(Option option) {
+    return option.hasLongOpt() ? "--" + option.getLongOpt() : "-" + option.getOpt();
   }
 
-  private static boolean areComplete(List<Argument<?>> arguments) {
+  private static void requireComplete(List<Argument<?>> arguments) {
     for (Argument<?> argument : arguments) {
       if (argument.required && !argument.isGiven()) {
-        return false;
+        throw new IllegalArgumentException(argument.spelling() + " is missing");
       }
     }
-    return true;
   }
 }

@@ -8,15 +8,9 @@ public final class Usage {
   final String description;
   final List<Argument<?>> options = new ArrayList<>();
   final List<Argument<?>> operands = new ArrayList<>();
-  boolean sorted = true;
 
   public Usage(String description) {
     this.description = description;
-  }
-
-  /** Makes the help page list the options as they are declared, and not by name. */
-  public void keepOrder() {
-    sorted = false;
   }
 
   /** Declares an option that takes no value. */

@@ -1,8 +1,5 @@
 /**
- * Declares what a subcommand takes, and reads a command line accordingly.
- *
- * <p>Two libraries work from the same declarations. Commons CLI reads a well-formed line, because
- * it starts in a fifth of picocli's time. Picocli is loaded only when there is something to tell
- * the user: a help page, a completion script, or what is wrong with the line.
+ * Declares what a subcommand takes. The parser, the help pages and the completion script all work
+ * from those declarations. Commons CLI does the parsing, since it adds almost nothing to start-up.
  */
 package io.shmsketch.cli.usage;

@@ -1,105 +1,117 @@
 package io.shmsketch.cli.usage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.shmsketch.cli.output.Output;
-import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.usage.Parser.Request;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintStream;
-import java.nio.channels.Channels;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Random;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** A line must mean the same to the parser as to the manual, which reads those that it declines. */
+/** The parser, the help page and the completion of one sample subcommand. */
 class ParserTest {
-  private static final List<String> WORDS =
-      List.of(
-          ("a,b,,-,--,-5,-inf,\"q\",@a,x=y,days,--csv,--csv=true,-csv,---csv,--cs,--field,--field=,"
-                  + "--field=1,--field=--csv,--field=-h,-field,--key,--unit,--unit=Days,-n,-n5,-n=5,--n,-v,--v,"
-                  + "--invert,-h,-V,--help,--version,--other")
-              .split(",", -1));
-
-  private static final class Sample implements Command {
-    final Usage usage = new Usage("A sample.");
-    boolean called;
-
-    Sample() {
-      usage.operand(Path.class, "FILE", "").required();
-      usage.operand(String.class, "MORE", "").repeated();
-      usage.flag("--csv", "");
-      usage.flag("-v", "").alias("--invert");
-      usage.option("-n", "K", "");
-      usage.option("--field", "F", "").alias("--key").repeated();
-      usage.option(TimeUnit.class, "--unit", "U", "");
-    }
-
-    @Override
-    public Usage usage() {
-      return usage;
-    }
-
-    @Override
-    public void call(Streams streams) {
-      called = true;
-    }
-
-    String values() {
-      return Stream.concat(usage.operands.stream(), usage.options.stream())
-          .map(Argument::all)
-          .toList()
-          .toString();
-    }
+  enum Unit {
+    HOURS,
+    DAYS
   }
 
-  private static Sample readByManual(String... words) throws IOException {
-    OutputStream nowhere = OutputStream.nullOutputStream();
-    Output out = new Output(Channels.newChannel(nowhere), () -> false);
-    Sample sample = new Sample();
-    Manual manual = new Manual("", "");
-    manual.add("sample", sample);
-    manual.run(
-        new Streams(InputStream.nullInputStream(), out, new PrintStream(nowhere), false, false),
-        Stream.concat(Stream.of("sample"), Stream.of(words)).toArray(String[]::new));
-    return sample;
+  private final Usage usage = new Usage("A sample.\nIt has 100% of two paragraphs.");
+
+  ParserTest() {
+    usage.operand(Path.class, "FILE", "A file.").required();
+    usage.operand(String.class, "MORE", "Others.").repeated();
+    usage.flag("--csv", "A flag whose description is long enough to need a second line.");
+    usage.flag("-v", "Inverts.").alias("--invert");
+    usage.option("-n", "K", "A count.");
+    usage.option("--field", "F", "Fields.").alias("--another-name").repeated();
+    usage.option(Unit.class, "--unit", "U", "A unit.");
   }
 
-  @Test
-  void theUsualFormsNeedNoManual() {
-    Sample sample = new Sample();
-    String line = "--field 1 f --key=2 -v -n -5 - --unit days -- --csv";
-    assertThat(Parser.parse(sample.usage, line.split(" ", -1))).isTrue();
-    assertThat(sample.values()).isEqualTo("[[f], [-, --csv], [], [true], [-5], [1, 2], [DAYS]]");
+  private Request parse(String line) {
+    return Parser.parse(usage, line.split(" ", -1));
   }
 
-  @Test
-  void theManualReadsTheRareForms() throws IOException {
-    Sample sample = readByManual("-5", "-vn5", "--csv=false");
-    assertThat(sample.called).isTrue();
-    assertThat(sample.values()).isEqualTo("[[-5], [], [], [true], [5], [], []]");
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --field 1 f --another-name=2 -v -n -5 - | [[f], [-], [], [true], [-5], [1, 2], []]
+          f --unit Days -- --csv -h               | [[f], [--csv, -h], [], [], [], [], [DAYS]]
+          -vn5 f --csv                            | [[f], [], [true], [true], [5], [], []]
+          @f -n=5 --field "q" --field=--csv       | [[@f], [], [], [], [5], ["q", --csv], []]
+          f -n -inf --field - --field a=b         | [[f], [], [], [], [-inf], [-, a=b], []]
+          """)
+  void argumentsGetTheirValues(String line, String values) {
+    assertThat(parse(line)).isEqualTo(Request.RUN);
+    assertThat(
+            Stream.concat(usage.operands.stream(), usage.options.stream())
+                .map(Argument::all)
+                .toList())
+        .hasToString(values);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          --csv               | FILE is missing
+          f --cs              | '--cs' is not an option
+          f --csv=1           | '--csv=1' is not an option
+          f --field           | --field needs a value
+          f --field --csv     | --field needs a value
+          f -n 1 -n 2         | -n may be given only once
+          f -v --invert       | --invert may be given only once
+          f --unit weeks      | --unit: 'weeks' is not one of hours, days
+          """)
+  void aMistakeIsExplained(String line, String message) {
+    assertThatIllegalArgumentException().isThrownBy(() -> parse(line)).withMessage(message);
   }
 
   @Test
-  void whatTheParserAcceptsTheManualReadsAlike() throws IOException {
-    Random random = new Random(1);
-    for (int accepted = 0; accepted < 500; ) {
-      String[] words =
-          random
-              .ints(2 + random.nextInt(4), 0, WORDS.size())
-              .mapToObj(WORDS::get)
-              .toArray(String[]::new);
-      Sample parsed = new Sample();
-      if (Parser.parse(parsed.usage, words)) {
-        accepted++;
-        Sample read = readByManual(words);
-        assertThat(read.called).as("%s", List.of(words)).isTrue();
-        assertThat(parsed.values()).as("%s", List.of(words)).isEqualTo(read.values());
-      }
-    }
+  void helpNeedsNoOtherArgument() {
+    assertThat(parse("--unit weeks -h")).isEqualTo(Request.HELP);
+    assertThat(parse("--version")).isEqualTo(Request.VERSION);
+    assertThat(Help.page("sample", usage))
+        .isEqualTo(
+            """
+            Usage: shmsketch sample FILE [MORE...] [OPTION...]
+            A sample.
+            It has 100% of two paragraphs.
+
+              FILE                    A file.
+              MORE                    Others.
+              --csv                   A flag whose description is long enough to need a
+                                      second line.
+              -v, --invert            Inverts.
+              -n K                    A count.
+              --field, --another-name F
+                                      Fields.
+              --unit U                A unit.
+              -h, --help              Prints this page.
+            """);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sa, sample",
+    "sample f --f, --field",
+    "sample --csv --in, --invert",
+    "sample --unit \"\", hours days",
+    "sample --csv f, ''"
+  })
+  void bashCompletesWords(String typed, String offered) throws IOException {
+    String script =
+        Completion.script(Map.of("sample", usage))
+            + "COMP_WORDS=(shmsketch %s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))\n".formatted(typed)
+            + "_shmsketch; printf %s \"${COMPREPLY[*]}\"";
+    Process bash = new ProcessBuilder("bash", "-c", script).redirectErrorStream(true).start();
+    assertThat(bash.getInputStream()).hasContent(offered);
   }
 }

@@ -21,7 +21,7 @@ public final class CreateCommand extends FileCommand {
 
   private final Argument<String> type =
       usage
-          .option("--type", "T", "One of ${COMPLETION-CANDIDATES}.")
+          .option("--type", "T", "One of " + String.join(", ", SizingOptions.typeNames()) + ".")
           .required()
           .completions(SizingOptions.typeNames());
 
@@ -48,7 +48,6 @@ public final class CreateCommand extends FileCommand {
 
   public CreateCommand() {
     super("Creates a sketch, unless it exists with the same parameters.");
-    usage.keepOrder();
   }
 
   @Override

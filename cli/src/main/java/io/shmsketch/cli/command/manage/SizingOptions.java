@@ -43,7 +43,7 @@ final class SizingOptions {
     for (SketchOption option : options.values()) {
       String name = "--" + option.name();
       String description =
-          option.description().replace("%", "%%")
+          option.description()
               + " For "
               + String.join(", ", takers.getOrDefault(option.name(), Set.of()))
               + ".";

@@ -53,7 +53,6 @@ abstract class StreamCommand extends FileCommand {
 
   StreamCommand(String description) {
     super(description);
-    usage.keepOrder();
   }
 
   abstract Verb verb();

@@ -42,7 +42,6 @@ public final class SummarizeCommand extends Subcommand {
   public SummarizeCommand() {
     super(
         "Prints the records, distinct keys, top keys and quantiles of a file or a pipe. It needs no sketch file.");
-    usage.keepOrder();
   }
 
   @Override

@@ -170,7 +170,7 @@ class StreamingTest extends CommandFixture {
     ok("create @f --type growing-bloom --capacity 30k --fpp 1e-9 --max-bytes 500k");
     Result result = run("dedup @f", numbers(0, 90_000).getBytes(UTF_8));
     int line = Integer.parseInt(result.err().replaceAll("(?s).*, line (\\d+): .*limit.*", "$1"));
-    assertThat(result.out().startsWith(numbers(0, line - 1))).isTrue();
+    assertThat(result.out().equals(numbers(0, line - 1))).isTrue();
     assertThat(ok("filter @f", numbers(0, 90_000)).equals(result.out())).isTrue();
   }
 

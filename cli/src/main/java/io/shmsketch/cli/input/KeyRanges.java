@@ -32,7 +32,7 @@ public final class KeyRanges {
   }
 
   /** Appends one key to a sketch's batch. */
-  public void copy(int index, KeyBatch into) {
+  void copy(int index, KeyBatch into) {
     into.add(bytes, starts[index], ends[index] - starts[index]);
   }
 

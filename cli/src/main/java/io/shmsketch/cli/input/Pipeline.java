@@ -17,14 +17,11 @@ import org.jspecify.annotations.Nullable;
 public final class Pipeline {
   /** The work of one thread, on whatever its {@link Records} hold at the time. */
   public interface Worker {
-    /** Runs beside other threads. Blocks are numbered from 0. */
-    void prepare(long block);
+    /** Runs beside other threads. */
+    void prepare();
 
-    /** Runs for one block at a time, in the order of the input. */
+    /** Runs for one block at a time, in the order of the input, unless the command has failed. */
     void finish() throws IOException;
-
-    /** Runs in place of {@link #finish} if the command has failed since the block was read. */
-    default void abandon() throws IOException {}
   }
 
   private final Inputs inputs;
@@ -133,7 +130,7 @@ public final class Pipeline {
     Throwable failed = null;
     long strayLine = 0;
     try {
-      worker.prepare(block);
+      worker.prepare();
       strayLine = flaws.findStrayBytes(records);
     } catch (RuntimeException | Error e) {
       failed = e;
@@ -143,9 +140,7 @@ public final class Pipeline {
       if (failed != null) {
         fail(failed);
       }
-      if (hasFailed()) {
-        worker.abandon();
-      } else {
+      if (!hasFailed()) {
         flaws.noteStrayBytes(records.input, strayLine);
         worker.finish();
       }

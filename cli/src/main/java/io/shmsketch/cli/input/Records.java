@@ -67,22 +67,10 @@ public final class Records {
   }
 
   /** Appends a record byte for byte, and ends its line. */
-  public void print(int index, Output out) {
+  void print(int index, Output out) {
     int end = ends[index];
     end += keepsLineEnds && bytes[end] == '\r' ? 1 : 0;
     out.bytes(bytes, starts[index], end - starts[index]).endLine();
-  }
-
-  /** Prints the records from one index up to another. Adjacent ones are copied in one piece. */
-  public void print(int from, int to, Output out) {
-    int piece = from;
-    for (int index = from; index < to; index++) {
-      if (index + 1 == to || starts[index + 1] != ends[index] + 1) {
-        out.bytes(bytes, starts[piece], starts[index] - starts[piece]);
-        print(index, out);
-        piece = index + 1;
-      }
-    }
   }
 
   /** Returns the line of the first record that is not valid UTF-8, or 0. */

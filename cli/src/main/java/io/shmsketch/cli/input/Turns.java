@@ -1,7 +1,7 @@
 package io.shmsketch.cli.input;
 
-/** Lets the threads of a {@link Pipeline} through one stage in the order of their blocks. */
-public final class Turns {
+/** Lets the threads of a {@link Pipeline} finish in the order of their blocks. */
+final class Turns {
   /** The block ahead is usually about to pass, and going to sleep would cost more than this. */
   private static final int SPINS = 2000;
 
@@ -9,7 +9,7 @@ public final class Turns {
   private volatile int sleepers;
 
   /** Waits until every block before this one has passed. */
-  public void await(long block) {
+  void await(long block) {
     for (int spin = 0; spin < SPINS && current < block; spin++) {
       Thread.onSpinWait();
     }
@@ -19,7 +19,7 @@ public final class Turns {
   }
 
   /** Ends a block's turn. */
-  public void pass(long block) {
+  void pass(long block) {
     current = block + 1;
     if (sleepers > 0) {
       synchronized (this) {

@@ -5,7 +5,6 @@ import io.shmsketch.cli.input.RecordFormat.Value;
 import io.shmsketch.cli.kind.Operation.Answer;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.DedupFilter;
-import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.membership.RemovableFilter;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +31,6 @@ final class FilterKind extends Kind<MembershipFilter> {
           has(RemovableFilter.class) ? update(Value.NONE, Answer.NONE, FilterKind::remove) : null;
       default -> super.operation(verb);
     };
-  }
-
-  @Override
-  public boolean takesKeysInAnyOrder() {
-    return has(GrowingBloomFilter.class) && !spec.isSingleWriter();
   }
 
   /** A key that was not removed is usually absent. One whose counters have lost count stays. */

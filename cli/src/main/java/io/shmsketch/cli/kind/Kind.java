@@ -97,14 +97,6 @@ public class Kind<T extends Sketch> {
         : null;
   }
 
-  /**
-   * Returns whether several threads may add keys at once. A sketch that fills up must take them in
-   * order, so that it stops at exactly the record that does not fit.
-   */
-  public boolean takesKeysInAnyOrder() {
-    return false;
-  }
-
   /** Returns the report of how much a sketch holds, in all or in a range. */
   public @Nullable Report<Sketch> count(Range range) {
     return range.isGiven()

@@ -1,9 +1,7 @@
 package io.shmsketch.cli.kind;
 
-import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.StoppedUpdateException;
-import io.shmsketch.cli.input.Batch;
 import io.shmsketch.cli.input.RecordFormat.Value;
 import io.shmsketch.cli.text.Numbers;
 import java.util.Arrays;
@@ -28,19 +26,8 @@ public record Operation(Value value, Answer answer, boolean writes, Step<Sketch>
     void apply(T sketch, Rows rows);
   }
 
-  /** Applies a batch. Whether or not this throws, {@link Rows#done} then says how far it got. */
-  public void apply(Sketch sketch, Batch batch, Rows rows) {
-    rows.load(batch);
-    apply(sketch, rows);
-  }
-
-  /** As {@link #apply(Sketch, Batch, Rows)}, for an operation that needs nothing but keys. */
-  public void apply(Sketch sketch, KeyBatch keys, Rows rows) {
-    rows.load(keys);
-    apply(sketch, rows);
-  }
-
-  private void apply(Sketch sketch, Rows rows) {
+  /** Applies some rows. Whether or not this throws, {@link Rows#done} then says how far it got. */
+  public void apply(Sketch sketch, Rows rows) {
     int flagged = answer == Answer.FLAG && writes ? rows.size : 0;
     Arrays.fill(rows.flags, 0, flagged, false);
     try {

@@ -33,17 +33,13 @@ public final class Rows {
     this.scores = new double[capacity];
   }
 
-  void load(Batch batch) {
-    load(batch.keys());
+  /** Becomes the records of a batch, none of which is applied yet. */
+  public void load(Batch batch) {
+    keys = batch.keys();
     groups = batch.groups();
     weights = batch.weights();
     numbers = batch.numbers();
     size = batch.size();
-  }
-
-  void load(KeyBatch bareKeys) {
-    keys = bareKeys;
-    size = bareKeys.size();
     done = 0;
     stuck = 0;
   }

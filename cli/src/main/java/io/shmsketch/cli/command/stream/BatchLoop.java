@@ -43,7 +43,6 @@ final class BatchLoop {
   private final Streams streams;
   private final Output out;
   private final Progress progress;
-  private final Lanes lanes = new Lanes();
   private volatile Target target;
 
   // Only the thread whose turn it is uses these.
@@ -109,13 +108,11 @@ final class BatchLoop {
   private final class Worker implements Pipeline.Worker {
     private final Records records;
     private final Rows rows = new Rows(command.batchSize());
-    private final Lanes.Passage passage;
     private Target parsedFor;
     private Batch batch;
 
     Worker(Records records) {
       this.records = records;
-      this.passage = lanes.new Passage(records, command.batchSize());
       aimAt(target);
     }
 
@@ -125,20 +122,17 @@ final class BatchLoop {
     }
 
     @Override
-    public void prepare(long block) {
-      passage.enter(block);
-      batch.parse(0, records.size());
-      // Nothing may be recorded past a record or a header that could stop the command.
-      boolean clean =
-          batch.bad() == null && records.problem() == null && records.headerLine() == null;
-      if (parsedFor.usesLanes() && clean) {
-        passage.decide(batch.keyRanges(), parsedFor, rows);
-      }
+    public void prepare() {
+      parseFrom(0);
+    }
+
+    private void parseFrom(int first) {
+      batch.parse(first, records.size());
+      rows.load(batch);
     }
 
     @Override
     public void finish() throws IOException {
-      boolean finished = false;
       try {
         printHeader();
         applyAll();
@@ -147,37 +141,20 @@ final class BatchLoop {
           reject(problem);
         }
         flush();
-        finished = true;
       } finally {
-        if (!finished) {
-          lanes.close();
-        }
         target.sketch().releaseWriter(); // the next block may be another thread's
-        passage.leave();
-      }
-    }
-
-    @Override
-    public void abandon() throws IOException {
-      lanes.close();
-      passage.leave();
-      if (passage.printRest(out) > 0) {
-        flush();
       }
     }
 
     private void applyAll() throws IOException {
-      int next = 0;
-      while ((next += count(passage.printRun(next, out))) < records.size()) {
+      for (int next = 0; next < records.size(); next += applyFrom(next)) {
         Target current = follow(next);
-        int end = passage.nextDecided(next);
         if (!current.sketch().equals(parsedFor.sketch())) {
           aimAt(current);
-          batch.parse(next, end);
-        } else if (next > 0 || end < records.size()) {
-          batch.parse(next, end);
+          parseFrom(next);
+        } else if (next > 0) {
+          parseFrom(next);
         }
-        next += applyFrom(next);
       }
     }
 
@@ -210,7 +187,7 @@ final class BatchLoop {
     private int applyFrom(int first) throws IOException {
       RuntimeException failure = null;
       try {
-        parsedFor.operation().apply(parsedFor.sketch(), batch, rows);
+        parsedFor.operation().apply(parsedFor.sketch(), rows);
       } catch (RuntimeException e) {
         failure = e;
       }
@@ -239,14 +216,9 @@ final class BatchLoop {
       } else {
         command.print(parsedFor.operation(), batch, rows, count, out);
       }
-      count(count);
+      done += count;
+      progress.advance(count);
       stuck += rows.stuck();
-    }
-
-    private int count(int applied) {
-      done += applied;
-      progress.advance(applied);
-      return applied;
     }
 
     private void reject(BadRecord bad) throws IOException {
@@ -260,7 +232,6 @@ final class BatchLoop {
     }
 
     private Failure stoppedAt(String where, int index, Exception cause) throws IOException {
-      count(passage.printRest(out));
       return stopped(
           "%s, %s %s: %s"
               .formatted(

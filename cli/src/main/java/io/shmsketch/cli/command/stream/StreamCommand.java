@@ -122,7 +122,6 @@ abstract class StreamCommand extends FileCommand {
             input.escaped(),
             kind.key(spec -> keys.of(spec, file())),
             map == null ? null : Kind.keyOf(map, groupKeys.of(map, file())),
-            operation.value()),
-        verb() == Verb.DEDUP && !coprocess.isGiven() && kind.takesKeysInAnyOrder());
+            operation.value()));
   }
 }

@@ -4,9 +4,5 @@ import io.shmsketch.Sketch;
 import io.shmsketch.cli.input.RecordFormat;
 import io.shmsketch.cli.kind.Operation;
 
-/**
- * One sketch, with what a command does to it and what that needs from each record.
- *
- * @param usesLanes whether records may be applied ahead of their turn, by {@link Lanes}
- */
-record Target(Sketch sketch, Operation operation, RecordFormat format, boolean usesLanes) {}
+/** One sketch, with what a command does to it and what that needs from each record. */
+record Target(Sketch sketch, Operation operation, RecordFormat format) {}

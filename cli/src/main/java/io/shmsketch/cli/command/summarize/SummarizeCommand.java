@@ -94,7 +94,7 @@ public final class SummarizeCommand extends Subcommand {
     }
 
     @Override
-    public void prepare(long number) {
+    public void prepare() {
       firstSkipped = null;
       skipped = 0;
       counted = 0;

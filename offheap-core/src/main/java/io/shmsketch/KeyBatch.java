@@ -95,6 +95,13 @@ public final class KeyBatch {
     return finish(size);
   }
 
+  /** As {@link #add(long)}, for a reusable key. */
+  public KeyBatch add(Key key) {
+    int start = reserve(key.length());
+    key.copyTo(bytes, start);
+    return finish(key.length());
+  }
+
   /** Returns whether a sketch that declares this type of key accepts the form of every key here. */
   public boolean suits(KeyType type) {
     return type == KeyType.TEXT ? !hasLong : type == KeyType.UNDECLARED || !hasNonLong;

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.key;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeyType;
@@ -66,6 +67,16 @@ public abstract class KeyHasher {
     return hashInPlace(source, offset, bytes, access);
   }
 
+  public final long hash(byte[] key) {
+    return hashArray(key, 0, checkLength(key.length));
+  }
+
+  public final long hash(Key key) {
+    try (KeyView view = view(key)) {
+      return view.hash();
+    }
+  }
+
   /** Hashes a key that was read back from a sketch, and so needs no check. */
   public final long hashStored(byte[] key) {
     return hashArray(key, 0, key.length);
@@ -82,6 +93,24 @@ public abstract class KeyHasher {
     KeyView view = KeyView.borrow();
     try {
       return view.filled(encode(key, view), this);
+    } catch (Throwable e) {
+      view.close();
+      throw e;
+    }
+  }
+
+  /** As {@link #view(long)}, for an array. */
+  public final KeyView view(byte[] key) {
+    return view(key, 0, key.length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #view(long)}, for a reusable key. */
+  public final KeyView view(Key key) {
+    int bytes = checkLength(key.length());
+    KeyView view = KeyView.borrow();
+    try {
+      key.copyTo(view.reserve(bytes), 0);
+      return view.filled(bytes, this);
     } catch (Throwable e) {
       view.close();
       throw e;

@@ -39,8 +39,7 @@ import java.lang.invoke.VarHandle;
  * <p>A stopped writer wakes and makes one late CAS. That fails on a count or the total, because
  * those only rise. Every other word has 32 bits of content under a tag, which is the sequence
  * number, so its value comes back only after 2^32 updates, and then only by chance. Readers never
- * help or wait: an update that has not finished step 4 has not returned. The model is
- * summary.pml.
+ * help or wait: an update that has not finished step 4 has not returned. The model is summary.pml.
  *
  * <p>A single writer adds 1 to a key that is held without the commit word. If it is killed between
  * the two stores, that add, which has not returned, counts only in the total.

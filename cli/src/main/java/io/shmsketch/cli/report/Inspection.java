@@ -1,5 +1,7 @@
 package io.shmsketch.cli.report;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -11,6 +13,7 @@ import io.shmsketch.quantile.DistributionSketch;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -114,7 +117,14 @@ public record Inspection(Path file, @Nullable Measurement measurement, String pr
   }
 
   String name() {
-    return String.valueOf(file.getFileName()).replaceFirst("\\.sketch$", "");
+    return Labels.textOf(nameBytes());
+  }
+
+  /** As text, a name loses the bytes that the locale cannot decode. A URI spells out each one. */
+  byte[] nameBytes() {
+    String path = file.toUri().getRawPath();
+    String name = path.substring(path.lastIndexOf('/') + 1).replaceFirst("\\.sketch$", "");
+    return URLDecoder.decode(name.replace("+", "%2B"), ISO_8859_1).getBytes(ISO_8859_1);
   }
 
   static String word(Enum<?> value) {

@@ -39,18 +39,18 @@ public final class PrometheusReport {
   public static String of(List<Inspection> inspections) {
     StringBuilder text = new StringBuilder(heading("readable", "1 if the file could be read."));
     for (Inspection inspection : inspections) {
-      text.append(sample("readable", inspection, "", inspection.measurement() == null ? 0 : 1));
+      text.append(sample("readable", nameOf(inspection), inspection.measurement() == null ? 0 : 1));
     }
     for (Gauge gauge : GAUGES) {
       text.append(heading(gauge.name, gauge.help));
       for (Inspection inspection : inspections) {
         Measurement found = inspection.measurement();
         if (found != null) {
-          String type = ",type=" + quote(found.spec().typeName());
+          Labels labels = nameOf(inspection).with("type", found.spec().typeName());
           gauge
               .value
               .apply(found)
-              .ifPresent(value -> text.append(sample(gauge.name, inspection, type, value)));
+              .ifPresent(value -> text.append(sample(gauge.name, labels, value)));
         }
       }
     }
@@ -69,11 +69,11 @@ public final class PrometheusReport {
     return "# HELP shmsketch_%1$s %2$s\n# TYPE shmsketch_%1$s gauge\n".formatted(name, help);
   }
 
-  private static String sample(String name, Inspection inspection, String labels, Number value) {
-    return "shmsketch_%s{name=%s%s} %s\n".formatted(name, quote(inspection.name()), labels, value);
+  private static String sample(String name, Labels labels, Number value) {
+    return "shmsketch_" + name + labels + " " + value + "\n";
   }
 
-  private static String quote(String label) {
-    return '"' + label.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"';
+  private static Labels nameOf(Inspection inspection) {
+    return Labels.NONE.with("name", inspection.nameBytes());
   }
 }

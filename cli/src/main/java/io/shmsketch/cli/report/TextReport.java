@@ -52,7 +52,7 @@ public final class TextReport {
   public static String table(List<Inspection> inspections) {
     int width =
         inspections.stream()
-            .mapToInt(inspection -> Escapes.escape(inspection.name()).length())
+            .mapToInt(inspection -> nameOf(inspection).length())
             .reduce(4, Math::max);
     int typeWidth =
         inspections.stream()
@@ -68,7 +68,7 @@ public final class TextReport {
       if (found == null) {
         table.append(
             row.formatted(
-                Escapes.escape(inspection.name()),
+                nameOf(inspection),
                 "?",
                 "",
                 "",
@@ -79,7 +79,7 @@ public final class TextReport {
         Statistics statistics = found.statistics();
         table.append(
             row.formatted(
-                Escapes.escape(inspection.name()),
+                nameOf(inspection),
                 found.spec().typeName(),
                 Numbers.bytes(found.bytes()),
                 statistics.count(),
@@ -89,6 +89,11 @@ public final class TextReport {
       }
     }
     return table.toString();
+  }
+
+  private static String nameOf(Inspection inspection) {
+    byte[] name = inspection.nameBytes();
+    return Escapes.escape(name, 0, name.length);
   }
 
   private static String describe(SketchSpec<?> spec, long bytes) {

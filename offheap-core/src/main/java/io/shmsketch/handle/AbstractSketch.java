@@ -66,7 +66,7 @@ public abstract class AbstractSketch extends Handle implements Sketch {
   }
 
   @Override
-  public final boolean isReadOnly() {
+  public boolean isReadOnly() {
     return readOnly;
   }
 

@@ -45,6 +45,11 @@ public final class HeaderBytes {
   /** The flag of a sketch whose capacity was set by a resize, and not by its programs. */
   public static final int RESIZED_FLAG = 2;
 
+  /** The flag of a sketch whose time comes only from the clocks that its programs give it. */
+  public static final int EVENT_TIME_FLAG = 4;
+
+  public static final int KNOWN_FLAGS = SINGLE_WRITER_FLAG | RESIZED_FLAG | EVENT_TIME_FLAG;
+
   /** See {@link StatusWords}. */
   public static final int STATUS_OFFSET = FLAGS_OFFSET + Short.BYTES;
 

@@ -12,6 +12,11 @@ public interface Backing {
   Backing PRIVATE =
       new Backing() {
         @Override
+        public boolean canGrow() {
+          return true;
+        }
+
+        @Override
         public Optional<Memory> extent(long offset, long bytes, boolean create) {
           return create ? Optional.of(Memory.allocate(bytes)) : Optional.empty();
         }
@@ -19,6 +24,11 @@ public interface Backing {
 
   /** Makes the first {@code bytes} bytes durable. */
   default void force(long bytes) throws IOException {}
+
+  /** Returns whether {@link #extent} can add to the memory. */
+  default boolean canGrow() {
+    return false;
+  }
 
   /**
    * Returns memory for a range that lies past the sketch's first memory. Every process that asks

@@ -315,6 +315,10 @@ public final class Memory {
 
   /** Copies bytes out. A word that is being written may tear. */
   public void getBytes(long offset, byte[] target, int start, int length) {
+    if (!isSplit) {
+      chunk(offset).get(index(offset), target, start, length);
+      return;
+    }
     for (int done = 0, step; done < length; done += step) {
       step = Math.min(length - done, CHUNK_BYTES - index(offset + done));
       chunk(offset + done).get(index(offset + done), target, start + done, step);
@@ -339,6 +343,10 @@ public final class Memory {
 
   /** Copies bytes into memory that nobody else can see yet. */
   public void putBytes(long offset, byte[] source, int start, int length) {
+    if (!isSplit) {
+      chunk(offset).put(index(offset), source, start, length);
+      return;
+    }
     for (int done = 0, step; done < length; done += step) {
       step = Math.min(length - done, CHUNK_BYTES - index(offset + done));
       chunk(offset + done).put(index(offset + done), source, start + done, step);

@@ -68,7 +68,7 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
   private static Header decode(HeaderBytes header) throws SketchFormatException {
     ByteBuffer bytes = header.fields();
     int flags = header.version() == 1 ? 0 : bytes.getChar(FLAGS_OFFSET);
-    if ((flags & ~(HeaderBytes.SINGLE_WRITER_FLAG | HeaderBytes.RESIZED_FLAG)) != 0) {
+    if ((flags & ~HeaderBytes.KNOWN_FLAGS) != 0) {
       throw new SketchFormatException(
           "it needs features that are unknown here (flags 0x%x): try a newer release"
               .formatted(flags));

@@ -160,6 +160,11 @@ public final class MappedFile implements Backing {
   }
 
   @Override
+  public boolean canGrow() {
+    return true;
+  }
+
+  @Override
   public Optional<Memory> extent(long offset, long bytes, boolean create) throws IOException {
     OtherFiles others = otherFiles;
     if (others == null) {

@@ -23,6 +23,7 @@
     <module>offheap-core</module>
     <module>mmap-store</module>
     <module>verification/crash-tests</module>
+    <module>server</module>
     <module>cli</module>
     <module>integrations/chronicle</module>
     <module>examples</module>
@@ -52,6 +53,11 @@
       <dependency>
         <groupId>io.shmsketch</groupId>
         <artifactId>mmap-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shmsketch</groupId>
+        <artifactId>server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -300,6 +306,14 @@
       <id>spark</id>
       <modules>
         <module>integrations/spark</module>
+      </modules>
+    </profile>
+
+    <!-- The Kafka recipe, whose test starts a real broker. -->
+    <profile>
+      <id>kafka</id>
+      <modules>
+        <module>integrations/kafka</module>
       </modules>
     </profile>
 

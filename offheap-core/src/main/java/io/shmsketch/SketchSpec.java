@@ -83,6 +83,33 @@ public interface SketchSpec<T extends Sketch> {
   /** Returns whether this spec is for a {@link #singleWriter}. */
   boolean isSingleWriter();
 
+  /**
+   * Returns this spec of an exact table or a map with a limit on the size to which it grows. At the
+   * limit only new keys are refused.
+   *
+   * @throws IllegalArgumentException for any other type
+   */
+  SketchSpec<T> withSizeLimit(long bytes);
+
+  /**
+   * Returns this spec for a sketch that never reads the system clock, as suits a replay or a test.
+   * Its time comes only from the clocks that {@code withClock} gives to its handles, which may show
+   * any millisecond from 1970 to 2099. A handle with no clock has the time of the latest update.
+   *
+   * <p>Without this, a handle with no clock reads the system's. One with a clock may be in the
+   * past, but while it is ahead of the system clock its calls throw {@link IllegalStateException}
+   * and change nothing. In both cases only an update moves a sketch's time, and never backwards.
+   *
+   * @throws IllegalArgumentException unless the spec {@link #hasTime}
+   */
+  SketchSpec<T> onEventTime();
+
+  /** Returns whether this spec is {@link #onEventTime}. */
+  boolean isOnEventTime();
+
+  /** Returns whether what a sketch of this spec holds can expire. */
+  boolean hasTime();
+
   /** Creates an empty sketch in direct memory of its own. */
   T allocateDirect();
 

@@ -1,5 +1,8 @@
 package io.shmsketch;
 
+import java.io.OutputStream;
+import java.time.Duration;
+import org.agrona.concurrent.EpochClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -33,6 +36,8 @@ import org.junit.jupiter.api.Test;
 /** What every structure promises within one process. */
 public abstract class SketchContract<T extends Sketch> {
   private static final int KEYS = 200;
+  private static final long LONG_AGO = 1_000_000_000_000L;
+  private static final long TWENTY_YEARS = Duration.ofDays(20 * 365).toMillis();
   private static final String EIGHT_BYTES = "key\0\0\0\0\0";
 
   /** Returns a spec with room for a few thousand keys. */
@@ -299,6 +304,61 @@ public abstract class SketchContract<T extends Sketch> {
     assertThat(answers(reader)).isEqualTo(answers(writer));
     assertThatThrownBy(() -> update(reader, 1)).hasMessageContaining("read-only");
     assertThatThrownBy(() -> updateAll(reader, new long[1])).hasMessageContaining("read-only");
+  }
+
+  @Test
+  void lookingChangesNothing() throws IOException {
+    T plain = spec().allocateDirect();
+    T filled = fill(spec().hasTime() ? withClock(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
+    List<Object> answers = answers(filled);
+    byte[] bytes = filled.toByteArray();
+    look(filled);
+    if (spec().hasTime()) {
+      look(plain);
+      assertThat(answers(plain)).as("by the system clock").isNotEqualTo(answers);
+    }
+    assertThat(filled.toByteArray()).isEqualTo(bytes);
+    assertThat(answers(filled)).isEqualTo(answers);
+  }
+
+  @Test
+  void onEventTimeAHandleWithNoClockHasTheTimeOfTheLastUpdate() throws IOException {
+    if (!spec().hasTime()) {
+      assertThatThrownBy(() -> spec().onEventTime()).hasMessageContaining("event time");
+      return;
+    }
+    for (long time : new long[] {LONG_AGO, System.currentTimeMillis() + TWENTY_YEARS}) {
+      T plain = spec().onEventTime().allocateDirect();
+      List<Object> answers = answers(fill(withClock(plain, () -> time), 0, KEYS));
+      T later = withClock(plain, () -> time + TWENTY_YEARS);
+      look(later);
+      assertThat(answers(later)).isNotEqualTo(answers);
+      T copy = Sketch.fromBytes(later.toByteArray(), spec().type().handleClass());
+      assertThat(copy.spec()).isEqualTo(plain.spec());
+      assertThat(answers(copy)).isEqualTo(answers(plain)).isEqualTo(answers);
+      assertThat(copy.health()).isEqualTo(Health.OK);
+    }
+  }
+
+  private void look(T sketch) throws IOException {
+    answers(sketch);
+    sketch.statistics();
+    sketch.health();
+    sketch.verify();
+    sketch.preTouch();
+    sketch.writeTo(OutputStream.nullOutputStream());
+    if (sketch instanceof Mergeable) {
+      ((Mergeable) sketch.spec().allocateDirect()).merge(sketch);
+    }
+  }
+
+  private T withClock(T sketch, EpochClock clock) {
+    try {
+      Method withClock = sketch.getClass().getMethod("withClock", EpochClock.class);
+      return spec().type().handleClass().cast(withClock.invoke(sketch, clock));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("a type that has time needs a withClock method", e);
+    }
   }
 
   @Test

@@ -70,6 +70,12 @@ class WindowTest {
     return subject;
   }
 
+  /** Moves a sketch's time, by an update that adds nothing. */
+  private void advanceTo(Subject subject, long time) {
+    clock.update(time);
+    ((Mergeable) subject.sketch).merge(subject.sketch.spec().allocateDirect());
+  }
+
   private boolean holdsAt(Subject subject, long time) {
     clock.update(time);
     return subject.holds.getAsBoolean();
@@ -141,16 +147,11 @@ class WindowTest {
         Subject writer = subject(kind.spec.format(buffer), SystemEpochClock.INSTANCE);
         int epochOffset = buffer.capacity() - WindowClock.BYTES;
         buffer.order(ByteOrder.LITTLE_ENDIAN).putLong(epochOffset, lap << 8);
-        subject(writer.sketch, () -> START).record.run();
-        assertThat(subject(writer.sketch, () -> START).holds.getAsBoolean()).isTrue();
+        assertThat(writer.sketch.health().advice()).contains("the next update");
+ subject(writer.sketch, () -> START).record.run();
+ assertThat(subject(writer.sketch, () -> START).holds.getAsBoolean()).isTrue();
         assertThat(writer.sketch.health()).isEqualTo(Health.OK);
 
-        ByteBuffer unrepaired = ByteBuffer.allocateDirect(buffer.capacity());
-        unrepaired.put(0, buffer, 0, epochOffset + Long.BYTES);
-        Subject lone =
-            subject(kind.spec.attach(unrepaired.asReadOnlyBuffer()), SystemEpochClock.INSTANCE);
-        assertThat(lone.sketch.health().advice()).contains("writable handle");
-        waiting.add(lone);
         waiting.add(
             subject(kind.spec.attach(buffer.asReadOnlyBuffer()), SystemEpochClock.INSTANCE));
         waiting.add(writer);
@@ -167,8 +168,8 @@ class WindowTest {
   @EnumSource(Kind.class)
   void anOwnClockThatGoesBackStopsTheWindowAndIsReported(Kind kind) {
     Subject subject = recordedAt(kind, START);
-    assertThat(holdsAt(subject, START + 60_000)).isFalse();
-    assertThat(holdsAt(subject, START)).isFalse();
+    advanceTo(subject, START + 60_000);
+ assertThat(holdsAt(subject, START)).isFalse();
     assertThat(subject.sketch.health().status()).isEqualTo(Health.Status.FAILING);
     assertThat(subject.sketch.health().advice()).contains("correct the clock");
     subject.record.run();
@@ -185,7 +186,6 @@ class WindowTest {
     Subject reader = subject(kind.spec.attach(buffer.asReadOnlyBuffer()), clock);
     assertThat(holdsAt(reader, START)).isTrue();
     assertThat(holdsAt(reader, START + LAP)).isFalse();
-    assertThat(holdsAt(reader, START)).isFalse();
   }
 
   /**
@@ -199,9 +199,12 @@ class WindowTest {
       Sketch sketch = kind.spec.allocateDirect();
       long later = START + stop;
       Subject other = subject(sketch, clock);
-      holdsAt(other, START);
+      advanceTo(other, START);
       AtomicBoolean stopped = new AtomicBoolean();
-      EpochClock stopping = () -> stopped.getAndSet(true) || holdsAt(other, later) ? later : START;
+      EpochClock stopping = () -> {
+ if (stopped.getAndSet(true)) { return later; }
+ advanceTo(other, later);
+ return START; };
       subject(sketch, stopping).record.run();
       assertThat(holdsAt(other, later)).as("stopped for %d ms", stop).isTrue();
     }

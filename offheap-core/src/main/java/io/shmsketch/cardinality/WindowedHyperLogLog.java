@@ -1,5 +1,7 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.Mergeable;
+import io.shmsketch.Sketch;
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.hll.RegisterSink;
@@ -15,17 +17,17 @@ import org.agrona.concurrent.EpochClock;
  * A HyperLogLog of the keys seen lately. A key counts for a whole window after its last add, and is
  * gone one slice later. There is no background thread and no pause.
  */
-public final class WindowedHyperLogLog extends DistinctCounter {
+public final class WindowedHyperLogLog extends DistinctCounter implements Mergeable {
 
   private final Attachment attachment;
   private final WindowedHyperLogLogLayout layout;
   private final Window window;
 
-  WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout, EpochClock clock) {
+  WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout) {
     super(attachment, layout.precision());
     this.attachment = attachment;
     this.layout = layout;
-    this.window = new Window(memory, body, layout.window(), clock);
+    this.window = Windows.attach(attachment, body, layout.window());
   }
 
   /**
@@ -36,28 +38,30 @@ public final class WindowedHyperLogLog extends DistinctCounter {
     return Spec.of(WindowedHyperLogLogLayout.of(window, slices, precision));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
   public WindowedHyperLogLog withClock(EpochClock clock) {
-    return new WindowedHyperLogLog(attachment, layout, clock);
+    return new WindowedHyperLogLog(attachment.withClock(clock), layout);
+  }
+
+  /** {@inheritDoc} Each key keeps its age, so it expires here when it does there. */
+  @Override
+  public void merge(Sketch other) {
+    WindowedRegisters.merge(window, beforeMerge(other, WindowedHyperLogLog.class).window);
   }
 
   @Override
   public Health health() {
-    return Windows.health(window);
+    return window.health();
   }
 
   @Override
   void addHash(long hash) {
-    WindowedRegisters.add(window, precision, hash, window.nowUnordered());
+    WindowedRegisters.add(window, precision, hash, window.forUpdateUnordered());
   }
 
   @Override
   void addGroup(long[] hashes, int size) {
-    long epoch = window.now();
+    long epoch = window.forUpdate();
     for (int i = 0; i < size; i++) {
       WindowedRegisters.add(window, precision, hashes[i], epoch);
     }
@@ -65,6 +69,6 @@ public final class WindowedHyperLogLog extends DistinctCounter {
 
   @Override
   void readInto(RegisterSink sink) {
-    WindowedRegisters.readInto(window, precision, sink, window.now());
+    WindowedRegisters.readInto(window, precision, sink, window.forQuery());
   }
 }

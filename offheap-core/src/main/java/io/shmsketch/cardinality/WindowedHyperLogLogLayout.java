@@ -64,7 +64,12 @@ record WindowedHyperLogLogLayout(WindowLayout window, int precision)
   }
 
   @Override
+  public boolean hasTime() {
+    return true;
+  }
+
+  @Override
   public WindowedHyperLogLog attach(Attachment attachment) {
-    return new WindowedHyperLogLog(attachment, this, SystemEpochClock.INSTANCE);
+    return new WindowedHyperLogLog(attachment, this);
   }
 }

@@ -64,7 +64,12 @@ record WindowedCountMinLayout(WindowLayout window, Grid grid)
   }
 
   @Override
+  public boolean hasTime() {
+    return true;
+  }
+
+  @Override
   public WindowedCountMinSketch attach(Attachment attachment) {
-    return new WindowedCountMinSketch(attachment, this, SystemEpochClock.INSTANCE);
+    return new WindowedCountMinSketch(attachment, this);
   }
 }

@@ -1,5 +1,7 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.Mergeable;
+import io.shmsketch.Sketch;
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
@@ -22,18 +24,18 @@ import org.agrona.concurrent.EpochClock;
  * <p>A counter holds up to 2^32 - 2 per slice. Past that it reads as {@link Long#MAX_VALUE} until
  * the slice expires, so that an estimate is still never under the truth.
  */
-public final class WindowedCountMinSketch extends HashedCounter {
+public final class WindowedCountMinSketch extends HashedCounter implements Mergeable {
 
   private final Attachment attachment;
   private final WindowedCountMinLayout layout;
   private final WindowedCounters counters;
 
-  WindowedCountMinSketch(Attachment attachment, WindowedCountMinLayout layout, EpochClock clock) {
+  WindowedCountMinSketch(Attachment attachment, WindowedCountMinLayout layout) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
     this.counters =
-        new WindowedCounters(new Window(memory, body, layout.window(), clock), layout.grid());
+        new WindowedCounters(Windows.attach(attachment, body, layout.window()), layout.grid());
   }
 
   /**
@@ -47,19 +49,15 @@ public final class WindowedCountMinSketch extends HashedCounter {
     return Spec.of(new WindowedCountMinLayout(WindowLayout.of(window, slices, grid.cells()), grid));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
   public WindowedCountMinSketch withClock(EpochClock clock) {
-    return new WindowedCountMinSketch(attachment, layout, clock);
+    return new WindowedCountMinSketch(attachment.withClock(clock), layout);
   }
 
   /** {@inheritDoc} Only the window counts. Reads one row. */
   @Override
   public long total() {
-    return counters.total(counters.window().now());
+    return counters.total(counters.window().forQuery());
   }
 
   @Override
@@ -67,16 +65,22 @@ public final class WindowedCountMinSketch extends HashedCounter {
     return Counts.share(layout.grid().epsilon(), total());
   }
 
+  /** {@inheritDoc} Each add keeps its age, so it expires here when it does there. */
+  @Override
+  public void merge(Sketch other) {
+    counters.merge(beforeMerge(other, WindowedCountMinSketch.class).counters);
+  }
+
   @Override
   public Statistics statistics() {
     return statistics(
-        (double) counters.firstRow(counters.window().now()).filter(count -> count != 0).count()
+        (double) counters.firstRow(counters.window().forQuery()).filter(count -> count != 0).count()
             / (double) layout.grid().width());
   }
 
   @Override
   public Health health() {
-    return counters.seemsToHaveLostCount() ? LOST_COUNT : Windows.health(counters.window());
+    return counters.seemsToHaveLostCount() ? LOST_COUNT : counters.window().health();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.window.WindowClock.Move;
+import java.util.List;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -41,23 +43,20 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   private final CrashMark crashMark;
 
   WindowedHeavyHitters(Attachment attachment, WindowedHeavyHittersLayout layout) {
-    this(attachment, layout, SystemEpochClock.INSTANCE, null);
+    this(attachment, layout, null);
   }
 
   /** A view shares its handle's mark, since a new one would date the crash from now. */
   private WindowedHeavyHitters(
       Attachment attachment,
-      WindowedHeavyHittersLayout layout,
-      EpochClock clock,
-      @Nullable CrashMark shared) {
+      WindowedHeavyHittersLayout layout, @Nullable CrashMark shared) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
     HeavyHittersLayout slice = layout.slice();
     long origin = body - Header.BYTES; // A layout's offsets count from the header.
     this.window =
-        new Window(
-            memory, origin + WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window(), clock);
+        Windows.attach(attachment, origin + WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window());
     this.counters = new WindowedCounters(window, slice.grid());
     this.candidates =
         new WindowedCandidates(
@@ -85,19 +84,15 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
             window, slices, HeavyHittersLayout.sized(threshold, maxKeyBytes)));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
   public WindowedHeavyHitters withClock(EpochClock clock) {
-    return new WindowedHeavyHitters(attachment, layout, clock, crashMark);
+    return new WindowedHeavyHitters(attachment.withClock(clock), layout, crashMark);
   }
 
   /** {@inheritDoc} Only the window counts. Reads one row. */
   @Override
   public long total() {
-    return counters.total(window.now());
+    return counters.total(window.forQuery());
   }
 
   @Override
@@ -115,7 +110,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
     if (counters.seemsToHaveLostCount()) {
       return LOST_COUNT;
     }
-    Health ofClock = Windows.health(window);
+    Health ofClock = window.health();
     return ofClock.equals(Health.OK) && mayLackKeys()
         ? CrashMark.health("this passes when the window has rolled over")
         : ofClock;
@@ -125,10 +120,12 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   @Override
   public void merge(Sketch other) {
     WindowedHeavyHitters source = beforeMerge(other, WindowedHeavyHitters.class);
-    if (source.mayLackKeys()) {
-      CrashMark.raise(memory, body, window.epochWhenAllIsGone());
+    boolean mayLackKeys = source.mayLackKeys();
+    List<Move> moves = window.beginMerge(window.align(source.window));
+    if (mayLackKeys) {
+      CrashMark.raise(memory, body, window.recorded() + Window.LAP);
     }
-    candidates.merge(source.candidates, hasher);
+    candidates.merge(source.candidates, moves, hasher);
   }
 
   /**
@@ -147,7 +144,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   @Override
   void addKey(KeyView key, long weight) {
-    long epoch = window.nowUnordered();
+    long epoch = window.forUpdateUnordered();
     counters.prefetchIfLarge(key.hash(), epoch);
     candidates.add(key, weight, epoch);
   }
@@ -158,8 +155,8 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
     for (int i = 0; i < tally.size(); i++) {
       if (i % HashGroup.MAX_SIZE == 0) {
         beforeUpdate();
-        epoch = window.now();
-        candidates.prefetch(tally.group(i), epoch);
+        epoch = window.forUpdate();
+ candidates.prefetch(tally.group(i), epoch);
       }
       candidates.add(tally.key(keys, i), tally.weight(i), epoch);
     }
@@ -182,6 +179,6 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   }
 
   private boolean mayLackKeys() {
-    return window.now() < crashMark.until();
+    return window.forQuery() < crashMark.until();
   }
 }

@@ -89,6 +89,11 @@ record WindowedHeavyHittersLayout(WindowLayout window, HeavyHittersLayout slice)
   }
 
   @Override
+  public boolean hasTime() {
+    return true;
+  }
+
+  @Override
   public WindowedHeavyHitters attach(Attachment attachment) {
     return new WindowedHeavyHitters(attachment, this);
   }

@@ -81,12 +81,12 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
   }
 
   @Override
-  public final void addAll(long[] keys, int offset, int length) {
+  public void addAll(long[] keys, int offset, int length) {
     addBatch(hasher.groups(keys, offset, length), null);
   }
 
   @Override
-  public final void addAll(KeyBatch keys) {
+  public void addAll(KeyBatch keys) {
     addBatch(hasher.groups(keys), null);
   }
 

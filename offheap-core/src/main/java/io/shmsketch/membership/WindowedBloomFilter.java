@@ -1,5 +1,7 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.Mergeable;
+import io.shmsketch.Sketch;
 import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.SketchFullException;
@@ -33,10 +35,10 @@ import org.jspecify.annotations.Nullable;
  * <p>At about twice the false-positive rate asked for, {@code add} and {@code touch} throw {@link
  * SketchFullException} until keys expire. {@link #allowingOverfill} turns that off.
  */
-public final class WindowedBloomFilter extends DedupFilter {
+public final class WindowedBloomFilter extends DedupFilter implements Mergeable {
   private final Attachment attachment;
   private final WindowedBloomLayout layout;
-  private final EpochClock clock;
+  
   private final Window window;
   private final WindowedBloomBits bits;
   private final FullnessGuard guard;
@@ -47,14 +49,12 @@ public final class WindowedBloomFilter extends DedupFilter {
   /** A view passes the guard to use. A new handle passes null, and gets its own. */
   WindowedBloomFilter(
       Attachment attachment,
-      WindowedBloomLayout layout,
-      EpochClock clock,
-      @Nullable FullnessGuard guard) {
+      WindowedBloomLayout layout, @Nullable FullnessGuard guard) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
-    this.clock = clock;
-    this.window = new Window(memory, body, layout.window(), clock, layout.tagBits());
+    
+    this.window = Windows.attach(attachment, body, layout.window(), layout.tagBits());
     this.bits = new WindowedBloomBits(window, layout.shape(), Long.SIZE - layout.tagBits());
     this.budget = layout.steady() ? new SliceBudget(bits, layout.fpp()) : null;
     this.guard =
@@ -62,7 +62,7 @@ public final class WindowedBloomFilter extends DedupFilter {
             ? guard
             : new FullnessGuard(
                 budget != null ? budget : bits,
-                budget != null ? budget::isPaidFor : bits::containsAsStored,
+                budget != null ? budget::isPaidFor : bits::containsAsRecorded,
                 layout.shape(),
                 layout.keysPerGeneration(),
                 layout.fpp());
@@ -92,13 +92,9 @@ public final class WindowedBloomFilter extends DedupFilter {
     return Spec.of(WindowedBloomLayout.sized(capacity, fpp, window, slices, true));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
   public WindowedBloomFilter withClock(EpochClock clock) {
-    return new WindowedBloomFilter(attachment, layout, clock, guard);
+    return new WindowedBloomFilter(attachment.withClock(clock), layout, guard);
   }
 
   /**
@@ -107,7 +103,7 @@ public final class WindowedBloomFilter extends DedupFilter {
    * closing either closes both.
    */
   public WindowedBloomFilter allowingOverfill() {
-    return new WindowedBloomFilter(attachment, layout, clock, FullnessGuard.NONE);
+    return new WindowedBloomFilter(attachment, layout, FullnessGuard.NONE);
   }
 
   /** Adds a key, or extends its life, so that it is found for a whole window from now. */
@@ -155,6 +151,17 @@ public final class WindowedBloomFilter extends DedupFilter {
     renewHash(hasher.hash(key, offset, length, access));
   }
 
+  /**
+   * Makes this filter the union of both. Each key keeps its age, so it expires here when it does
+   * there.
+   *
+   * @throws SketchFullException if the union would be full; nothing changes
+   */
+  @Override
+  public void merge(Sketch other) {
+    bits.merge(beforeMerge(other, WindowedBloomFilter.class).bits, guard, budget);
+  }
+
   @Override
   public Statistics statistics() {
     Occupancy occupancy = occupancy(Occupancy.ALL, 0);
@@ -171,7 +178,7 @@ public final class WindowedBloomFilter extends DedupFilter {
   }
 
   private Health health(Occupancy occupancy) {
-    Health time = Windows.health(window);
+    Health time = window.health();
     Health fill =
         budget != null && budget.isSpent()
             ? new Health(
@@ -192,14 +199,14 @@ public final class WindowedBloomFilter extends DedupFilter {
 
   @Override
   boolean addHash(long hash) {
-    long epoch = window.now();
+    long epoch = window.forUpdate();
     guard.beforeAdd(hash, epoch);
     return bits.add(hash, epoch);
   }
 
   private void renewHash(long hash) {
     beforeUpdate();
-    long epoch = window.now();
+    long epoch = window.forUpdate();
     guard.beforeAdd(hash, epoch);
     bits.renew(hash, epoch);
   }

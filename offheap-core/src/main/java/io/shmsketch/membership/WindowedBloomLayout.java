@@ -136,7 +136,12 @@ record WindowedBloomLayout(
   }
 
   @Override
+  public boolean hasTime() {
+    return true;
+  }
+
+  @Override
   public WindowedBloomFilter attach(Attachment attachment) {
-    return new WindowedBloomFilter(attachment, this, SystemEpochClock.INSTANCE, null);
+    return new WindowedBloomFilter(attachment, this, null);
   }
 }

@@ -64,7 +64,12 @@ record WindowedQuantileLayout(WindowLayout window, QuantileLayout values)
   }
 
   @Override
+  public boolean hasTime() {
+    return true;
+  }
+
+  @Override
   public WindowedQuantileSketch attach(Attachment attachment) {
-    return new WindowedQuantileSketch(attachment, this, SystemEpochClock.INSTANCE);
+    return new WindowedQuantileSketch(attachment, this);
   }
 }

@@ -26,12 +26,12 @@ public final class WindowedQuantileSketch extends DistributionSketch {
   private final WindowedQuantileLayout layout;
   private final WindowedBucketCounts counts;
 
-  WindowedQuantileSketch(Attachment attachment, WindowedQuantileLayout layout, EpochClock clock) {
+  WindowedQuantileSketch(Attachment attachment, WindowedQuantileLayout layout) {
     super(attachment, layout.values());
     this.attachment = attachment;
     this.layout = layout;
     this.counts =
-        new WindowedBucketCounts(new Window(memory, body, layout.window(), clock), scale.buckets());
+        new WindowedBucketCounts(Windows.attach(attachment, body, layout.window()), scale.buckets());
   }
 
   /**
@@ -51,28 +51,20 @@ public final class WindowedQuantileSketch extends DistributionSketch {
             WindowLayout.of(window, slices, values.scale().buckets()), values));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than a slice ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
   public WindowedQuantileSketch withClock(EpochClock clock) {
-    return new WindowedQuantileSketch(attachment, layout, clock);
+    return new WindowedQuantileSketch(attachment.withClock(clock), layout);
   }
 
   /** {@inheritDoc} Each value keeps its age, so it expires here when it does there. */
   @Override
   public void merge(Sketch other) {
-    WindowedQuantileSketch source = beforeMerge(other, WindowedQuantileSketch.class);
-    try (Reading reading = Reading.borrow()) {
-      source.read(reading);
-      counts.merge(reading, source.counts.window());
-    }
+    counts.merge(beforeMerge(other, WindowedQuantileSketch.class).counts);
   }
 
   @Override
   public Health health() {
-    return Windows.health(counts.window());
+    return counts.window().health();
   }
 
   @Override

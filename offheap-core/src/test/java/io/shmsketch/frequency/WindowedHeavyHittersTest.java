@@ -218,7 +218,8 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
     var spec =
         (Spec<WindowedHeavyHitters>) WindowedHeavyHitters.spec(0.5, Duration.ofSeconds(1), 50);
     Memory memory = Memory.allocate(spec.sizeInBytes());
-    spec.create(memory, FileIdentity.NONE);
+    onClock(spec.create(memory, FileIdentity.NONE)).add("before the crash");
+ 
     WindowedHeavyHitters crashed =
         spec.layout().attach(new Attachment(Header.parse(memory), memory, true));
     WindowedHeavyHitters replay = onClock(crashed);
@@ -228,9 +229,10 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
       assertThat(doubted.heavyHitters().complete()).isFalse();
       assertThat(doubted.health().advice()).contains("crashed");
     }
-    while (!crashed.heavyHitters().complete()) {
-      Thread.sleep(100);
+    seconds.addAndGet(2);
+    for (WindowedHeavyHitters cleared : List.of(replay, merged)) {
+      assertThat(cleared.heavyHitters().complete()).isTrue();
+      assertThat(cleared.health()).isEqualTo(Health.OK);
     }
-    assertThat(crashed.withClock(System::currentTimeMillis).health()).isEqualTo(Health.OK);
   }
 }

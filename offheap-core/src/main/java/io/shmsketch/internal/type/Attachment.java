@@ -1,5 +1,7 @@
 package io.shmsketch.internal.type;
 
+import java.util.Objects;
+import org.agrona.concurrent.EpochClock;
 import io.shmsketch.internal.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param afterCrash whether the memory may mix words from different moments
  * @param nest what made the handle, if the sketch is inside another
  * @param place where it is inside that other, or else 0
+ * @param clock the clock that the handle reads, if it has any use for one
  */
 public record Attachment(
     Header header,
@@ -17,9 +20,17 @@ public record Attachment(
     long body,
     boolean afterCrash,
     @Nullable Nest<?> nest,
-    long place) {
-  /** Describes a sketch that starts with a header of its own. */
+    long place,
+    EpochClock clock) {
+  /** Describes a sketch that starts with a header of its own, and has been given no clock. */
   public Attachment(Header header, Memory memory, boolean afterCrash) {
-    this(header, memory, Header.BYTES, afterCrash, null, 0);
+    this(header, memory, Header.BYTES, afterCrash, null, 0, header.spec().defaultClock());
+  }
+
+  /** Describes a view of the same sketch that reads another clock. */
+  public Attachment withClock(EpochClock other) {
+    Objects.requireNonNull(other, "clock");
+    return new Attachment(
+        header, memory, body, afterCrash, nest, place, nest == null ? other : nest.clockFor(other));
   }
 }

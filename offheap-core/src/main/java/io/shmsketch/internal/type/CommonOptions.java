@@ -33,7 +33,7 @@ public final class CommonOptions {
           "max-key-bytes",
           INTEGER,
           "N",
-          "The longest key that is stored (64, or 1024 in a table that grows).");
+          "The longest key that is stored (64, or 1024 in an exact table or a map).");
   public static final SketchOption WINDOW =
       new SketchOption("window", DURATION, "TIME", "Makes it a sliding window, such as 60s or 1d.");
   public static final SketchOption SLICES =

@@ -40,6 +40,24 @@ public interface Layout<T extends Sketch> {
     return Optional.empty();
   }
 
+  /** Returns this layout with a limit on its size, if it is a table. */
+  default Optional<Layout<T>> withSizeLimit(long bytes) {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns this layout as it is inside another sketch, where it cannot grow, or nothing if it
+   * must.
+   */
+  default Optional<Layout<T>> fixed() {
+    return grows() ? Optional.empty() : Optional.of(this);
+  }
+
+  /** Returns whether a sketch whose parameter has another value opens with this layout anyway. */
+  default boolean tolerates(String parameter, Number existing) {
+    return false;
+  }
+
   /**
    * Returns whether a sketch of another type or other parameters merges into this one all the same.
    */
@@ -78,6 +96,11 @@ public interface Layout<T extends Sketch> {
 
   default CrashEffect crashEffect() {
     return CrashEffect.NONE;
+  }
+
+  /** Returns whether what the structure holds can expire, so that it may be on event time. */
+  default boolean hasTime() {
+    return false;
   }
 
   /** Returns whether the structure adds to its length in use, through {@link Growth}. */

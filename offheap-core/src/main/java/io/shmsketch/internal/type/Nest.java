@@ -1,5 +1,8 @@
 package io.shmsketch.internal.type;
 
+import io.shmsketch.internal.window.SharedClock;
+import io.shmsketch.internal.window.InnerClock;
+import org.jspecify.annotations.Nullable;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
@@ -22,40 +25,43 @@ public final class Nest<T extends Sketch> {
 
   private final Header header;
   private final Layout<T> layout;
-  private final UnaryOperator<T> onClock;
+  private final EpochClock clock;
 
-  /** Serves the sketches of {@code spec} in {@code owner}, on the system clock. */
+  /** The time of an owner on event time, which all its sketches share. Otherwise null. */
+  private final @Nullable SharedClock ownersTime;
+
+  /** Serves the sketches of {@code spec} in {@code owner}, which have been given no clock. */
   public Nest(Handle owner, Spec<T> spec) {
+    this(owner, spec, null);
+  }
+
+  /** As {@link #Nest(Handle, Spec)}, for an owner that records a time of its own. */
+  public Nest(Handle owner, Spec<T> spec, @Nullable SharedClock ownersTime) {
     this.owner = owner;
     this.hasher = spec.newHasher();
     this.header = new Header(spec, owner.identity);
     this.layout = spec.layout();
-    this.onClock = UnaryOperator.identity();
+    this.ownersTime = spec.isOnEventTime() ? ownersTime : null;
+    this.clock = clockFor(spec.defaultClock());
   }
 
-  private Nest(Nest<T> other, UnaryOperator<T> onClock) {
+  private Nest(Nest<T> other, EpochClock clock) {
     this.owner = other.owner;
     this.hasher = other.hasher;
     this.header = other.header;
     this.layout = other.layout;
-    this.onClock = onClock;
+    this.ownersTime = other.ownersTime;
+    this.clock = clockFor(clock);
   }
 
-  /** Returns a nest whose handles read a clock, if their type has a {@code withClock} method. */
+  /** Returns a nest whose handles read a clock, if they have any use for one. */
   public Nest<T> withClock(EpochClock clock) {
-    return Arrays.stream(layout.type().handleClass().getMethods())
-        .filter(method -> method.getName().equals("withClock"))
-        .findAny()
-        .map(method -> new Nest<>(this, sketch -> invoke(method, sketch, clock)))
-        .orElse(this);
+    return new Nest<>(this, clock);
   }
 
-  private T invoke(Method withClock, T sketch, EpochClock clock) {
-    try {
-      return layout.type().handleClass().cast(withClock.invoke(sketch, clock));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("cannot set the clock of " + sketch, e);
-    }
+  /** Returns the clock through which an inner sketch reads its caller's. */
+  EpochClock clockFor(EpochClock callers) {
+    return ownersTime == null ? callers : new InnerClock(ownersTime, callers);
   }
 
   /**
@@ -64,7 +70,7 @@ public final class Nest<T extends Sketch> {
    * @param place a number other than 0 that names this body in every handle on the owner
    */
   public T attach(Memory memory, long offset, long place) {
-    return attach(new Attachment(header, memory, offset, false, this, place));
+    return layout.attach(new Attachment(header, memory, offset, false, this, place, clock));
   }
 
   /** Copies the body of an inner sketch, which may be in use, to the zeros at an offset. */
@@ -86,17 +92,18 @@ public final class Nest<T extends Sketch> {
   public T blankIn(Memory scratch) {
     scratch.clear();
 
-    return attach(new Attachment(header, scratch, false));
+    return attachTo(scratch);
   }
 
   /** As {@link #blankIn}, for a copy of an inner sketch. */
   public T copyIn(Memory scratch, T sketch) {
     scratch.clear();
     copy(sketch, scratch, Header.BYTES);
-    return attach(new Attachment(header, scratch, false));
+    return attachTo(scratch);
   }
 
-  private T attach(Attachment attachment) {
-    return onClock.apply(layout.attach(attachment));
+  /** A trial reads the same time as the inner sketches, but must not move the owner's. */
+  private T attachTo(Memory scratch) {
+    return layout.attach(new Attachment(header, scratch, false).withClock(clock::time));
   }
 }

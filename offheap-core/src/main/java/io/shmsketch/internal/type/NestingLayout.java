@@ -9,4 +9,9 @@ public interface NestingLayout<T extends Sketch> extends Layout<T> {
 
   /** Returns this layout with another inner spec of the same type. */
   NestingLayout<T> withInner(Spec<?> inner);
+
+  @Override
+  default boolean hasTime() {
+    return inner().layout().hasTime();
+  }
 }

@@ -1,5 +1,8 @@
 package io.shmsketch.internal.type;
 
+import io.shmsketch.internal.window.SharedClock;
+import org.agrona.concurrent.EpochClock;
+import org.agrona.concurrent.SystemEpochClock;
 import io.shmsketch.KeyType;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -40,6 +43,16 @@ public record Spec<T extends Sketch>(
     if (layout instanceof NestingLayout<T> nesting && nesting.inner().isSingleWriter()) {
       throw new IllegalArgumentException(
           "call singleWriter() on the spec of the map, not on that of its sketches");
+    }
+    if (layout instanceof NestingLayout<T> nesting
+        && (nesting.inner().isOnEventTime() || (flags & HeaderBytes.EVENT_TIME_FLAG) != 0)) {
+      // Either spec may ask for event time. Both then have it, and the header keeps one flag.
+      flags |= HeaderBytes.EVENT_TIME_FLAG;
+      layout = nesting.withInner(nesting.inner().onEventTime());
+    }
+    if ((flags & HeaderBytes.EVENT_TIME_FLAG) != 0 && !layout.hasTime()) {
+      throw new IllegalArgumentException(
+          "nothing in this " + layout.type().name() + " expires, so it cannot be on event time");
     }
     if (layout.keyType() != KeyType.UNDECLARED && layout.keyType() != keyType) {
       throw new IllegalArgumentException(
@@ -148,6 +161,35 @@ public record Spec<T extends Sketch>(
     return (flags & HeaderBytes.SINGLE_WRITER_FLAG) != 0;
   }
 
+  @Override
+  public Spec<T> withSizeLimit(long bytes) {
+    return withLayout(
+        layout
+            .withSizeLimit(bytes)
+            .orElseThrow(
+                () -> new IllegalArgumentException("type " + typeName() + " takes no size limit")));
+  }
+
+  @Override
+  public Spec<T> onEventTime() {
+    return withFlags(flags | HeaderBytes.EVENT_TIME_FLAG);
+  }
+
+  @Override
+  public boolean isOnEventTime() {
+    return (flags & HeaderBytes.EVENT_TIME_FLAG) != 0;
+  }
+
+  @Override
+  public boolean hasTime() {
+    return layout.hasTime();
+  }
+
+  /** Returns the clock of a handle that has been given none. */
+  EpochClock defaultClock() {
+    return isOnEventTime() ? SharedClock.NONE : SystemEpochClock.INSTANCE;
+  }
+
   /**
    * Returns the spec that a resize gives a sketch. It is marked, so that programs can go on opening
    * the sketch with the capacity that they were written with.
@@ -245,8 +287,8 @@ public record Spec<T extends Sketch>(
 
   /** Checks that the sketch can live in a region that its caller provides. */
   public void requireFixedSize() {
-    if (layout.grows()) {
-      throw new IllegalArgumentException(
+    if (layout.fixed().isEmpty()) {
+ throw new IllegalArgumentException(
           "a growing sketch cannot live in a fixed buffer; use a store or allocateDirect");
     }
   }
@@ -262,10 +304,12 @@ public record Spec<T extends Sketch>(
     List<Parameter> mine = layout.parameters();
     List<Parameter> theirs = other.layout.parameters();
     for (int i = 0; i < mine.size() && !absorbed; i++) {
+      String name = mine.get(i).name();
       boolean overruled =
-          (other.flags & HeaderBytes.RESIZED_FLAG) != 0 && mine.get(i).name().equals("capacity");
+          ((other.flags & HeaderBytes.RESIZED_FLAG) != 0 && name.equals("capacity"))
+              || layout.tolerates(name, theirs.get(i).value());
       if (merging || (mine.get(i).asked() && !overruled)) {
-        requireSame(message, mine.get(i).name(), theirs.get(i).value(), mine.get(i).value());
+        requireSame(message, name, theirs.get(i).value(), mine.get(i).value());
       }
     }
     // A merge of nested sketches goes key by key, so the seed that places those keys is free.
@@ -274,6 +318,7 @@ public record Spec<T extends Sketch>(
     }
     if (!merging) {
       requireSame(message, "single-writer", other.isSingleWriter(), isSingleWriter());
+      requireSame(message, "event-time", other.isOnEventTime(), isOnEventTime());
     }
     if (keyType != KeyType.UNDECLARED && other.keyType != KeyType.UNDECLARED) {
       requireSame(message, "keys", other.keyTypeName(), keyTypeName());

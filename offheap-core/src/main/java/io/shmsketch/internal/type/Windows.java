@@ -1,5 +1,6 @@
 package io.shmsketch.internal.type;
 
+import io.shmsketch.internal.window.Window;
 import io.shmsketch.Health;
 import io.shmsketch.SketchType;
 import io.shmsketch.internal.window.WindowClock;
@@ -8,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The options, header parameters and health that all sliding-window types have in common. */
+/** The options, header parameters and set-up that all sliding-window types have in common. */
 public final class Windows {
   private static final int DEFAULT_SLICES = 10;
 
@@ -32,22 +33,13 @@ public final class Windows {
         .toList();
   }
 
-  /** Reports a handle whose clock is too far behind the window to move it. */
-  public static Health health(WindowClock window) {
-    long ahead = window.millisAheadOfClock();
-    if (ahead <= window.sliceMillis()) {
-      return Health.OK;
-    }
-    if (window.awaitsWriter()) {
-      return new Health(
-          Health.Status.WARNING,
-          "its window is ahead of the system clock; any call on a writable handle sets it right");
-    }
-    return new Health(
-        ahead > window.ring() * window.sliceMillis()
-            ? Health.Status.FAILING
-            : Health.Status.WARNING,
-        "its window is %d ms ahead of this handle's clock, which expires nothing until it gets there; correct the clock"
-            .formatted(ahead));
+  /** Returns the window at an offset of a handle's memory, with tags of the usual length. */
+  public static Window attach(Attachment attachment, long base, WindowLayout layout) {
+    return attach(attachment, base, layout, Integer.SIZE);
+  }
+
+  public static Window attach(Attachment attachment, long base, WindowLayout layout, int tagBits) {
+    boolean onEventTime = attachment.header().spec().isOnEventTime();
+    return new Window(attachment.memory(), base, layout, attachment.clock(), onEventTime, tagBits);
   }
 }

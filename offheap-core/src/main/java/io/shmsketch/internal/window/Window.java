@@ -1,5 +1,6 @@
 package io.shmsketch.internal.window;
 
+import java.util.List;
 import io.shmsketch.internal.memory.Memory;
 import java.util.function.LongBinaryOperator;
 import org.agrona.concurrent.EpochClock;
@@ -22,26 +23,31 @@ public final class Window extends WindowClock {
   public static final long MAX_CONTENT = 0xFFFF_FFFFL;
 
   private final long base;
+  private final long cells;
   private final int contentBits;
 
-  /** Uses the layout's bytes from {@code base}, which is the start of a cache line. */
-  public Window(Memory memory, long base, WindowLayout layout, EpochClock clock) {
-    this(memory, base, layout, clock, Integer.SIZE);
-  }
-
   /**
-   * Leaves more of each word for content, with tags as short as {@link WindowLayout#fewestTagBits}.
+   * Uses the layout's bytes from {@code base}, which is the start of a cache line.
+   *
+   * @param tagBits 32, or as few as {@link WindowLayout#fewestTagBits} to leave more for content
    */
-  public Window(Memory memory, long base, WindowLayout layout, EpochClock clock, int tagBits) {
+  public Window(
+      Memory memory,
+      long base,
+      WindowLayout layout,
+      EpochClock clock,
+      boolean onEventTime,
+      int tagBits) {
     super(
         memory,
         base + layout.clockOffset(),
         layout.ring(),
         layout.sliceMillis(),
         clock,
-        SystemEpochClock.INSTANCE,
+        systemClockUnless(onEventTime),
         tagBits);
     this.base = base;
+    this.cells = layout.cells();
     this.contentBits = Long.SIZE - tagBits;
   }
 
@@ -68,6 +74,11 @@ public final class Window extends WindowClock {
   /** Reads, plainly, a cell's content in the generation that a slot holds at an epoch. */
   public long content(long cell, int slot, long epoch) {
     return contentOf(memory.getPlain(offset(cell, slot)), lapIn(slot, epoch) << contentBits);
+  }
+
+  /** Reads, plainly, a cell's content in an epoch's own generation. */
+  public long contentIn(long cell, long epoch) {
+    return contentOf(memory.getPlain(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits);
   }
 
   /**
@@ -125,6 +136,34 @@ public final class Window extends WindowClock {
         return true;
       }
     }
+  }
+
+  /** Combines every cell of a merge's source into this window. */
+  public void merge(Window source, List<Move> moves, LongBinaryOperator operator) {
+    for (long cell = 0; cell < cells; cell++) {
+      for (int i = 0; i < moves.size(); i++) {
+        
+        long content = source.contentIn(cell, moves.get(i).from());
+        if (content != 0) {
+          combine(cell, moves.get(i).to(), operator, content);
+        }
+      }
+    }
+  }
+
+  /**
+   * Returns the first epoch in which nothing is left of what has been written. It reads every word,
+   * since a machine crash can keep a word and lose the time that was recorded for it.
+   */
+  public long epochWhenAllIsGone() {
+    long latest = recorded();
+    for (long cell = 0; cell < cells; cell++) {
+      for (int slot = 0; slot < ring; slot++) {
+        long word = memory.getPlain(offset(cell, slot));
+        latest = Math.max(latest, word == 0 ? 0 : (word >>> contentBits) * LAP + slot);
+      }
+    }
+    return latest + LAP;
   }
 
   /** Branch-free, since a word's lap is as unpredictable as its content. */

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.window;
 
+import io.shmsketch.Health;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,12 +24,12 @@ class WindowClockTest {
   private final WindowClock reader = on(buffer.asReadOnlyBuffer(), system, system);
 
   private static WindowClock on(ByteBuffer buffer, EpochClock clock, EpochClock system) {
-    return new WindowClock(Memory.over(buffer, WindowClock.BYTES), 0, 5, SLICE, clock, system);
+    return new WindowClock(Memory.over(buffer, WindowClock.BYTES), 0, 5, SLICE, clock, system, Integer.SIZE);
   }
 
-  /** Returns the slices since the start of the test. */
+  /** Returns the slices since the start of the test, by an update unless the clock is read-only. */
   private static long slice(WindowClock clock) {
-    return clock.sliceOf(clock.now()) - FIRST;
+    return clock.sliceOf(clock.memory.isReadOnly() ? clock.forQuery() : clock.forUpdate()) - FIRST;
   }
 
   @BeforeEach
@@ -61,7 +62,7 @@ class WindowClockTest {
     WindowClock fast = on(buffer, () -> system.time() + SLICE, system);
     WindowClock tooFast = on(buffer, () -> system.time() + 2 * SLICE, system);
     for (int i = 0; i < 100; i++, system.advance(SLICE)) {
-      assertThatThrownBy(tooFast::now).hasMessageContaining("200 ms ahead");
+      assertThatThrownBy(tooFast::forUpdate).hasMessageContaining("200 ms ahead");
       assertThat(slice(fast)).isEqualTo(slice(writer)).isEqualTo(i + 1);
     }
   }
@@ -87,19 +88,23 @@ class WindowClockTest {
         () -> {
           long before = system.time();
           system.update((FIRST + 50) * SLICE);
-          writer.now();
+          writer.forUpdate();
           return before;
         };
     assertThat(slice(on(buffer, system, pausing))).isEqualTo(slice(writer)).isEqualTo(50);
   }
 
   @Test
-  void aLoneReaderGoesOnAfterAStepBackAndThenFollowsTheWriter() {
+  void afterAStepBackQueriesExpireNothingUntilAnUpdate() {
     system.advance(-DAY);
     for (int i = 0; i < 12; i++, system.advance(SLICE)) {
-      assertThat(slice(reader)).isEqualTo(i);
+      assertThat(slice(reader)).isZero();
     }
-    assertThat(slice(writer)).isEqualTo(slice(reader)).isZero();
+    assertThat(reader.health().advice()).contains("the next update");
+    assertThat(slice(writer)).isZero();
+    system.advance(SLICE);
+    assertThat(slice(reader)).isOne();
+    assertThat(reader.health()).isEqualTo(Health.OK);
   }
 
   @Test
@@ -113,6 +118,6 @@ class WindowClockTest {
   @Test
   void anImpossibleShiftIsDamage() {
     buffer.putLong(Long.BYTES, Long.MIN_VALUE + 255);
-    assertThatThrownBy(writer::now).isInstanceOf(SketchDamagedException.class);
+    assertThatThrownBy(writer::forUpdate).isInstanceOf(SketchDamagedException.class);
   }
 }

@@ -31,17 +31,26 @@ public final class SliceBudget implements FullnessGuard.Gauge {
   @Override
   public double rate(long epoch, long first, long maxBlocks, double enough) {
     int current = Window.slotOf(epoch);
-    double scaled = limit * bits.rateOf(1L << current, epoch, first, maxBlocks);
+    double scaled = limit * bits.rateOf(bits, 1L << current, epoch, first, maxBlocks);
     if (scaled / reserve < enough) {
       return scaled / reserve;
     }
     double left = limit;
     for (int slot = 0; slot < window.ring(); slot++) {
       if (slot != current) {
-        left -= Math.max(reserve, bits.rateOf(1L << slot, epoch, first, maxBlocks));
+        left -= Math.max(reserve, bits.rateOf(bits, 1L << slot, epoch, first, maxBlocks));
       }
     }
     return scaled / Math.max(reserve, left);
+  }
+
+  /** Returns the rate that a filter of these cells can reach if every generation has its reserve. */
+  double committed(OccupiedCells cells, long epoch, long first, long maxBlocks) {
+    double sum = 0;
+    for (int slot = 0; slot < window.ring(); slot++) {
+      sum += Math.max(reserve, bits.rateOf(cells, 1L << slot, epoch, first, maxBlocks));
+    }
+    return sum;
   }
 
   @Override
@@ -53,7 +62,7 @@ public final class SliceBudget implements FullnessGuard.Gauge {
 
   /** Returns whether the current slice has had all the keys that it may take. */
   public boolean isSpent() {
-    return rate(window.now(), 0, Occupancy.SAMPLE, limit) >= limit;
+    return rate(window.forQuery(), 0, Occupancy.SAMPLE, limit) >= limit;
   }
 
   /**
@@ -61,7 +70,7 @@ public final class SliceBudget implements FullnessGuard.Gauge {
    * budget, even if an older generation has it. This reads no clock, so every view may use it.
    */
   public boolean isPaidFor(long hash) {
-    long epoch = window.stored();
+    long epoch = window.recorded();
     return bits.isInAny(1L << Window.slotOf(epoch), hash, epoch);
   }
 
@@ -70,12 +79,12 @@ public final class SliceBudget implements FullnessGuard.Gauge {
    * one, because taken as one filter they would have nearly every bit set.
    */
   public Occupancy occupancy(long maxBlocks) {
-    long epoch = window.now();
+    long epoch = window.forQuery();
     long keys = 0;
     double fill = 0;
     double sum = 0;
     for (int slot = 0; slot < window.ring(); slot++) {
-      double rate = bits.rateOf(1L << slot, epoch, 0, maxBlocks);
+      double rate = bits.rateOf(bits, 1L << slot, epoch, 0, maxBlocks);
       Occupancy generation = bits.occupancyOf(1L << slot, epoch, maxBlocks, rate);
       keys += generation.keys();
       fill += generation.fill();

@@ -1,5 +1,9 @@
 package io.shmsketch.internal.kernel.bloom;
 
+import io.shmsketch.internal.window.SharedClock.Alignment;
+import io.shmsketch.internal.window.WindowClock.Move;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.LOW_BITS;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.PAIR;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.QUAD;
@@ -26,7 +30,7 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
 
   public boolean contains(long hash) {
     while (true) {
-      long epoch = window.now();
+      long epoch = window.forQuery();
       boolean found = isInAny(window.allSlots(), hash, epoch);
       if (found || !window.movedFrom(epoch)) {
         return found;
@@ -38,7 +42,7 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
   public boolean add(long hash, long epoch) {
     long rivals = window.allSlots();
     while (!isInAny(rivals, hash, epoch) && complete(hash, epoch)) {
-      long latest = window.stored();
+      long latest = window.recorded();
       if (latest == epoch) {
         return true;
       }
@@ -52,19 +56,19 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
   public void renew(long hash, long epoch) {
     complete(hash, epoch);
     while (window.hasExpired(epoch)) {
-      epoch = window.now();
+      epoch = window.forUpdate();
       complete(hash, epoch);
     }
   }
 
   /** As {@link #contains}, at the shared epoch. It reads no clock, so every view may use it. */
-  public boolean containsAsStored(long hash) {
-    return isInAny(window.allSlots(), hash, window.stored());
+  public boolean containsAsRecorded(long hash) {
+    return isInAny(window.allSlots(), hash, window.recorded());
   }
 
   /** Measures up to {@code maxBlocks} blocks of each partition. */
   public Occupancy occupancy(long maxBlocks, double enough) {
-    long epoch = window.now();
+    long epoch = window.forQuery();
     return occupancyOf(window.allSlots(), epoch, maxBlocks, rate(epoch, 0, maxBlocks, enough));
   }
 
@@ -80,26 +84,60 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
    */
   @Override
   public double rate(long epoch, long first, long maxBlocks, double enough) {
-    double together = rateOf(window.allSlots(), epoch, first, maxBlocks);
+    return rate(this, epoch, first, maxBlocks, enough);
+  }
+
+  private double rate(OccupiedCells cells, long epoch, long first, long maxBlocks, double enough) {
+    double together = rateOf(cells, window.allSlots(), epoch, first, maxBlocks);
     if (together < enough) {
       return together;
     }
     double apart = 0;
     for (int slot = 0; slot < window.ring(); slot++) {
-      apart += rateOf(1L << slot, epoch, first, maxBlocks);
+      apart += rateOf(cells, 1L << slot, epoch, first, maxBlocks);
     }
     if (apart < enough) {
       return apart;
     }
     long oldest = 1L << ((Window.slotOf(epoch) + 1) % window.ring());
     double oldestApart =
-        rateOf(oldest, epoch, first, maxBlocks) + rateOf(~oldest, epoch, first, maxBlocks);
+        rateOf(cells, oldest, epoch, first, maxBlocks)
+            + rateOf(cells, ~oldest, epoch, first, maxBlocks);
     return Math.min(together, Math.min(apart, oldestApart));
   }
 
   /** Returns the rate of the generations in some slots, given a bit each, taken as one filter. */
-  double rateOf(long slots, long epoch, long first, long maxBlocks) {
-    return Occupancy.rate(shape, contentBits, this, epoch, slots, first, maxBlocks);
+  double rateOf(OccupiedCells cells, long slots, long epoch, long first, long maxBlocks) {
+    return Occupancy.rate(shape, contentBits, cells, epoch, slots, first, maxBlocks);
+  }
+
+  /**
+   * Makes each generation the union of itself and the source's of the same age, unless the guard
+   * refuses the result.
+   *
+   * @param budget what measures a filter for a steady stream, or null for any other
+   */
+  public void merge(WindowedBloomBits source, FullnessGuard guard, @Nullable SliceBudget budget) {
+    Alignment plan = window.align(source.window);
+    OccupiedCells union = unionWith(source.window, window.moves(plan, plan.time()));
+    guard.beforeMerge(
+        (anyEpoch, first, maxBlocks, enough) ->
+            budget == null
+                ? rate(union, plan.time(), first, maxBlocks, enough)
+                : budget.committed(union, plan.time(), first, maxBlocks));
+    window.merge(source.window, window.beginMerge(plan), WindowedBloomBits::or);
+  }
+
+  private OccupiedCells unionWith(Window source, List<Move> moves) {
+    return (word, epoch, slots) -> {
+      long bits = occupied(word, epoch, slots);
+      for (Move move : moves) {
+        if ((slots >>> Window.slotOf(move.to()) & 1) != 0) {
+          bits |= source.contentIn(word, move.from());
+        }
+      }
+      return bits;
+    };
   }
 
   @Override
@@ -168,7 +206,7 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
   }
 
   private boolean lacks(long cell, long bits, long epoch) {
-    return (bits & ~window.content(cell, Window.slotOf(epoch), epoch)) != 0;
+    return (bits & ~window.contentIn(cell, epoch)) != 0;
   }
 
   /** Returns a key's bits in one word of its block. */

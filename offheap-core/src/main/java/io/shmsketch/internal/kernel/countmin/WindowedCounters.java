@@ -23,7 +23,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
   }
 
   public void add(long hash, long weight) {
-    long epoch = window.nowUnordered();
+    long epoch = window.forUpdateUnordered();
     prefetchIfLarge(hash, epoch);
     add(hash, weight, epoch);
   }
@@ -37,7 +37,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   /** As {@link #add(long, long)}, for a key of a group that has been prefetched. */
   public void addPrefetched(long hash, long weight) {
-    add(hash, weight, window.nowUnordered());
+    add(hash, weight, window.forUpdateUnordered());
   }
 
   /** Counts a key in an epoch, or in a later one if that has expired. Returns the epoch used. */
@@ -53,7 +53,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
       if (!window.hasExpired(epoch)) {
         return epoch;
       }
-      epoch = window.now();
+      epoch = window.forUpdate();
     }
   }
 
@@ -69,7 +69,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     Window window = this.window;
     Grid grid = this.grid;
     while (true) {
-      long epoch = window.now();
+      long epoch = window.forQuery();
       long least = least(window, grid, hash, epoch);
       if (!window.movedFrom(epoch)) {
         return least;
@@ -117,7 +117,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   /** Returns whether one of the first counters has lost count. That is all in a usual sketch. */
   public boolean seemsToHaveLostCount() {
-    return firstRow(window.now()).limit(HEALTH_SAMPLE).anyMatch(count -> count == Long.MAX_VALUE);
+    return firstRow(window.forQuery()).limit(HEALTH_SAMPLE).anyMatch(count -> count == Long.MAX_VALUE);
   }
 
   public long total(long epoch) {
@@ -126,7 +126,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   /** Returns a cell's count in an epoch's own generation. */
   public long countInSlice(long cell, long epoch) {
-    long count = window.content(cell, Window.slotOf(epoch), epoch);
+    long count = window.contentIn(cell, epoch);
     return count == Window.MAX_CONTENT ? Long.MAX_VALUE : count;
   }
 
@@ -135,8 +135,14 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     window.combine(cell, epoch, WindowedCounters::plus, Math.min(weight, Window.MAX_CONTENT));
   }
 
+  /** Adds each counter of each slice of the source. */
+  public void merge(WindowedCounters source) {
+    window.merge(
+        source.window, window.beginMerge(window.align(source.window)), WindowedCounters::plus);
+  }
+
   public void prefetchForAdds(HashGroup group) {
-    prefetch(group, Window.slotOf(window.now()));
+    prefetch(group, Window.slotOf(window.forUpdate()));
   }
 
   private void prefetch(HashGroup group, int slot) {

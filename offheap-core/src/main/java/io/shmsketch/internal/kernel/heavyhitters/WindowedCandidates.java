@@ -1,5 +1,7 @@
 package io.shmsketch.internal.kernel.heavyhitters;
 
+import io.shmsketch.internal.window.WindowClock.Move;
+import java.util.List;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.kernel.countmin.WindowedCounters;
@@ -60,22 +62,19 @@ public final class WindowedCandidates extends CandidateSets {
   /** Returns the share of the slots that hold a key, in the fullest live slice. */
   public double fill() {
     double fullest = 0;
-    for (long epoch : window.liveEpochs(window.now())) {
+    for (long epoch : window.liveEpochs(window.forQuery())) {
       fullest = Math.max(fullest, fill(epoch));
     }
     return fullest;
   }
 
-  /** Adds another sketch of the same shape, each slice to the one here that is as old. */
-  public void merge(WindowedCandidates source, KeyHasher hasher) {
-    long[] sourceEpochs = source.window.liveEpochs(source.window.now());
-    LongUnaryOperator epochs = window.epochsOfSameAge(source.window);
-    for (long theirs : sourceEpochs) {
-      long mine = epochs.applyAsLong(source.window.sliceOf(theirs));
+  /** Adds the slices of another sketch of the same shape. */
+  public void merge(WindowedCandidates source, List<Move> moves, KeyHasher hasher) {
+    for (Move move : moves) {
       for (long cell = 0; cell < counters.grid().cells(); cell++) {
-        counters.addInSlice(cell, mine, source.counters.countInSlice(cell, theirs));
+        counters.addInSlice(cell, move.to(), source.counters.countInSlice(cell, move.from()));
       }
-      mergeSets(source, theirs, mine, hasher);
+      mergeSets(source, move.from(), move.to(), hasher);
     }
   }
 
@@ -86,7 +85,7 @@ public final class WindowedCandidates extends CandidateSets {
    */
   public Ranking.Result report(KeyHasher hasher, int most, double share, boolean keysLost) {
     for (int attempt = 0; attempt < MAX_REPORT_ATTEMPTS && !keysLost; attempt++) {
-      long epoch = window.now();
+      long epoch = window.forQuery();
       Ranking.Result result = CandidateReport.of(new Live(epoch), hasher, most, share, false);
       if (result.total() == Long.MAX_VALUE) { // A counter lost count, so the threshold is unknown.
         break;
@@ -95,7 +94,7 @@ public final class WindowedCandidates extends CandidateSets {
         return result;
       }
     }
-    return CandidateReport.of(new Live(window.now()), hasher, most, share, true);
+    return CandidateReport.of(new Live(window.forQuery()), hasher, most, share, true);
   }
 
   @Override
@@ -105,7 +104,7 @@ public final class WindowedCandidates extends CandidateSets {
 
   @Override
   long estimateInOrder(long hash, long epoch) {
-    var unused = window.stored(); // This volatile read keeps the plain ones after earlier atomics.
+    var unused = window.recorded(); // This volatile read keeps the plain ones after earlier atomics.
     return counters.estimateInSlice(hash, epoch);
   }
 

@@ -17,18 +17,22 @@ public final class WindowedRegisters {
     return (1L << precision) / PER_CELL;
   }
 
-  /** Counts a key, given the window's current epoch. */
-  public static void add(Window window, int precision, long hash, long epoch) {
+  /** Counts a key, given the window's current epoch. Returns whether that raised a register. */
+  public static boolean add(Window window, int precision, long hash, long epoch) {
     int index = Registers.index(hash, precision);
     int rank = Registers.rank(hash, precision);
     int lane = index & (PER_CELL - 1);
     int cell = index >>> 2;
-    if (Registers.get(window.content(cell, Window.slotOf(epoch), epoch), lane) < rank) {
-      window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
-      if (window.hasExpired(epoch)) {
-        add(window, precision, hash, window.now());
-      }
+    if (Registers.get(window.contentIn(cell, epoch), lane) >= rank) {
+      return false;
     }
+    boolean raised = window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
+    return window.hasExpired(epoch) ? add(window, precision, hash, window.forUpdate()) : raised;
+  }
+
+  /** Raises each register of each slice to the source's. */
+  public static void merge(Window window, Window source) {
+    window.merge(source, window.beginMerge(window.align(source)), WindowedRegisters::max);
   }
 
   /** Passes every register to a sink, given the window's current epoch. */
@@ -37,7 +41,7 @@ public final class WindowedRegisters {
       long registers = union(window, cell, epoch);
       // Only this cell is read again, so that the count ends however short a slice is.
       while (window.movedFrom(epoch)) {
-        epoch = window.stored();
+        epoch = window.recorded();
         registers = union(window, cell, epoch);
       }
       sink.add(registers, PER_CELL);

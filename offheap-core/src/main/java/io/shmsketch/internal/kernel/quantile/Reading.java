@@ -71,9 +71,7 @@ public final class Reading extends Scratch {
     return buckets[entry];
   }
 
-  long slice(int entry) {
-    return slices[entry];
-  }
+  
 
   public long count(int entry) {
     return counts[entry];

@@ -1,5 +1,8 @@
 package io.shmsketch.internal.kernel.quantile;
 
+import io.shmsketch.internal.window.SharedClock.Alignment;
+import io.shmsketch.internal.window.WindowClock.Move;
+import java.util.List;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.window.Window;
 import java.util.function.LongUnaryOperator;
@@ -13,26 +16,23 @@ public record WindowedBucketCounts(Window window, int buckets) {
   private static final int MAX_PASSES = 3;
 
   public void add(int bucket, long count) {
-    long epoch = window.nowUnordered();
+    long epoch = window.forUpdateUnordered();
     addIn(epoch, bucket, count);
     while (window.hasExpired(epoch)) { // The writer was stopped for a whole window.
-      epoch = window.now();
+      epoch = window.forUpdate();
       addIn(epoch, bucket, count);
     }
   }
 
   private void addIn(long epoch, int bucket, long count) {
-    if (!window.combine(bucket, epoch, WindowedBucketCounts::plusIfItFits, count)) {
+    window.combine(bucket, epoch, WindowedBucketCounts::plusOrRefuse, count);
+  }
+
+  private static long plusOrRefuse(long held, long count) {
+    if (count > Window.MAX_CONTENT - held) {
       throw full();
     }
-  }
-
-  private static long plusIfItFits(long held, long count) {
-    return fits(held, count) ? held + count : held;
-  }
-
-  private static boolean fits(long held, long count) {
-    return count <= Window.MAX_CONTENT - held;
+    return held + count;
   }
 
   private static UpdateRefusedException full() {
@@ -48,13 +48,13 @@ public record WindowedBucketCounts(Window window, int buckets) {
    */
   public void read(Reading reading) {
     for (int pass = 0; pass < MAX_PASSES; pass++) {
-      long epoch = window.now();
+      long epoch = window.forQuery();
       readAt(epoch, reading);
       if (!window.movedFrom(epoch)) {
         return;
       }
     }
-    reading.keepFrom(window.oldestSlice(window.stored()));
+    reading.keepFrom(window.oldestSlice(window.recorded()));
   }
 
   private void readAt(long epoch, Reading reading) {
@@ -70,18 +70,22 @@ public record WindowedBucketCounts(Window window, int buckets) {
     }
   }
 
-  /** Adds a reading of another window, each count at its own age, after checking that all fit. */
-  public void merge(Reading source, Window sourceWindow) {
-    LongUnaryOperator epochs = window.epochsOfSameAge(sourceWindow);
-    for (int entry = 0; entry < source.size(); entry++) {
-      long epoch = epochs.applyAsLong(source.slice(entry));
-      long held = window.content(source.bucket(entry), Window.slotOf(epoch), epoch);
-      if (!fits(held, source.count(entry))) {
-        throw full();
+  /** Adds the counts of another window, each at its own age, after checking that all fit. */
+  public void merge(WindowedBucketCounts source) {
+    Alignment plan = window.align(source.window);
+    List<Move> moves = window.moves(plan, plan.time());
+    for (int bucket = 0; bucket < buckets; bucket++) {
+      long previous = -1;
+      long count = 0;
+      for (Move move : moves) { // Several in a row may go to one slice.
+        count = move.to() == previous ? count : window.contentIn(bucket, move.to());
+        count += source.window.contentIn(bucket, move.from());
+        previous = move.to();
+        if (count > Window.MAX_CONTENT) {
+          throw full();
+        }
       }
     }
-    for (int entry = 0; entry < source.size(); entry++) {
-      addIn(epochs.applyAsLong(source.slice(entry)), source.bucket(entry), source.count(entry));
-    }
+    window.merge(source.window, window.beginMerge(plan), WindowedBucketCounts::plusOrRefuse);
   }
 }

@@ -100,10 +100,22 @@ public record Spec<T extends Sketch>(
     return layout.type().name();
   }
 
-  /** Returns this spec with its type's newest layout. */
+  /** Returns whether this spec, or that of the sketches it holds, has a layout that is only read. */
+  public boolean isOutdated() {
+    return layout.upgraded().version() != layout.version()
+        || (layout instanceof NestingLayout<T> nesting && nesting.inner().isOutdated());
+  }
+
+  /** Returns this spec with the newest layout of its type, and of the sketches that it holds. */
   public Spec<T> upgraded() {
+    if (!isOutdated()) {
+      return this;
+    }
     Layout<T> newest = layout.upgraded();
-    return newest.version() == layout.version() ? this : withLayout(newest);
+    return withLayout(
+        newest instanceof NestingLayout<T> nesting
+            ? nesting.withInner(nesting.inner().upgraded())
+            : newest);
   }
 
   @Override

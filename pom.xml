@@ -26,6 +26,8 @@
     <module>server</module>
     <module>cli</module>
     <module>integrations/chronicle</module>
+    <module>integrations/micrometer</module>
+    <module>integrations/bucket4j</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

@@ -33,9 +33,14 @@
       <scope>compile</scope>
     </dependency>
     <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-core</artifactId>
-      <version>1.18.0</version>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>micrometer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>bucket4j</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

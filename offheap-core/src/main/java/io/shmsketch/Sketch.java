@@ -15,8 +15,8 @@ import java.util.Optional;
  * key is a key; null throws. No call moves a buffer's position.
  *
  * <p>An update throws {@link SketchRetiredException} once the sketch has been replaced or deleted
- * or its file has been removed, and {@link UnsupportedOperationException} on a read-only handle.
- * A handle from a store or file goes on working when its sketch is resized or compacted.
+ * or its file has been removed, and {@link UnsupportedOperationException} on a read-only handle. A
+ * handle from a store or file goes on working when its sketch is resized or compacted.
  */
 public interface Sketch extends AutoCloseable {
   /** The length of the longest key: 1 MiB. */

@@ -148,8 +148,8 @@ class WindowTest {
         int epochOffset = buffer.capacity() - WindowClock.BYTES;
         buffer.order(ByteOrder.LITTLE_ENDIAN).putLong(epochOffset, lap << 8);
         assertThat(writer.sketch.health().advice()).contains("the next update");
- subject(writer.sketch, () -> START).record.run();
- assertThat(subject(writer.sketch, () -> START).holds.getAsBoolean()).isTrue();
+        subject(writer.sketch, () -> START).record.run();
+        assertThat(subject(writer.sketch, () -> START).holds.getAsBoolean()).isTrue();
         assertThat(writer.sketch.health()).isEqualTo(Health.OK);
 
         waiting.add(
@@ -169,7 +169,7 @@ class WindowTest {
   void anOwnClockThatGoesBackStopsTheWindowAndIsReported(Kind kind) {
     Subject subject = recordedAt(kind, START);
     advanceTo(subject, START + 60_000);
- assertThat(holdsAt(subject, START)).isFalse();
+    assertThat(holdsAt(subject, START)).isFalse();
     assertThat(subject.sketch.health().status()).isEqualTo(Health.Status.FAILING);
     assertThat(subject.sketch.health().advice()).contains("correct the clock");
     subject.record.run();
@@ -201,10 +201,14 @@ class WindowTest {
       Subject other = subject(sketch, clock);
       advanceTo(other, START);
       AtomicBoolean stopped = new AtomicBoolean();
-      EpochClock stopping = () -> {
- if (stopped.getAndSet(true)) { return later; }
- advanceTo(other, later);
- return START; };
+      EpochClock stopping =
+          () -> {
+            if (stopped.getAndSet(true)) {
+              return later;
+            }
+            advanceTo(other, later);
+            return START;
+          };
       subject(sketch, stopping).record.run();
       assertThat(holdsAt(other, later)).as("stopped for %d ms", stop).isTrue();
     }

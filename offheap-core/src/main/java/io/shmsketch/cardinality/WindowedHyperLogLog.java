@@ -1,8 +1,8 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
-import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.hll.RegisterSink;
 import io.shmsketch.internal.kernel.hll.WindowedRegisters;
@@ -38,7 +38,10 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
     return Spec.of(WindowedHyperLogLogLayout.of(window, slices, precision));
   }
 
-  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
+   * either closes both.
+   */
   public WindowedHyperLogLog withClock(EpochClock clock) {
     return new WindowedHyperLogLog(attachment.withClock(clock), layout);
   }

@@ -12,7 +12,6 @@ import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.List;
-import org.agrona.concurrent.SystemEpochClock;
 
 /**
  * The size of a windowed HyperLogLog, whose body is one window with four registers in each cell.

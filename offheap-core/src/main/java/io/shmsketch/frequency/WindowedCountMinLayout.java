@@ -9,7 +9,6 @@ import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.util.List;
-import org.agrona.concurrent.SystemEpochClock;
 
 /**
  * The size of a windowed Count-Min sketch, whose body is one window with a cell for each counter.

@@ -1,8 +1,8 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
-import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.counting.Counts;
@@ -12,7 +12,6 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
-import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
@@ -49,7 +48,10 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
     return Spec.of(new WindowedCountMinLayout(WindowLayout.of(window, slices, grid.cells()), grid));
   }
 
-  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
+   * either closes both.
+   */
   public WindowedCountMinSketch withClock(EpochClock clock) {
     return new WindowedCountMinSketch(attachment.withClock(clock), layout);
   }

@@ -1,7 +1,5 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.window.WindowClock.Move;
-import java.util.List;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -20,10 +18,11 @@ import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowClock.Move;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import java.util.List;
 import org.agrona.concurrent.EpochClock;
-import org.agrona.concurrent.SystemEpochClock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,15 +47,15 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   /** A view shares its handle's mark, since a new one would date the crash from now. */
   private WindowedHeavyHitters(
-      Attachment attachment,
-      WindowedHeavyHittersLayout layout, @Nullable CrashMark shared) {
+      Attachment attachment, WindowedHeavyHittersLayout layout, @Nullable CrashMark shared) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
     HeavyHittersLayout slice = layout.slice();
     long origin = body - Header.BYTES; // A layout's offsets count from the header.
     this.window =
-        Windows.attach(attachment, origin + WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window());
+        Windows.attach(
+            attachment, origin + WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window());
     this.counters = new WindowedCounters(window, slice.grid());
     this.candidates =
         new WindowedCandidates(
@@ -84,7 +83,10 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
             window, slices, HeavyHittersLayout.sized(threshold, maxKeyBytes)));
   }
 
-  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
+   * either closes both.
+   */
   public WindowedHeavyHitters withClock(EpochClock clock) {
     return new WindowedHeavyHitters(attachment.withClock(clock), layout, crashMark);
   }
@@ -156,7 +158,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
       if (i % HashGroup.MAX_SIZE == 0) {
         beforeUpdate();
         epoch = window.forUpdate();
- candidates.prefetch(tally.group(i), epoch);
+        candidates.prefetch(tally.group(i), epoch);
       }
       candidates.add(tally.key(keys, i), tally.weight(i), epoch);
     }

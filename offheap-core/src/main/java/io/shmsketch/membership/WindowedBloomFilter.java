@@ -1,9 +1,9 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.Mergeable;
-import io.shmsketch.Sketch;
 import io.shmsketch.Health;
 import io.shmsketch.KeyAccess;
+import io.shmsketch.Mergeable;
+import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class WindowedBloomFilter extends DedupFilter implements Mergeable {
   private final Attachment attachment;
   private final WindowedBloomLayout layout;
-  
+
   private final Window window;
   private final WindowedBloomBits bits;
   private final FullnessGuard guard;
@@ -48,12 +48,11 @@ public final class WindowedBloomFilter extends DedupFilter implements Mergeable 
 
   /** A view passes the guard to use. A new handle passes null, and gets its own. */
   WindowedBloomFilter(
-      Attachment attachment,
-      WindowedBloomLayout layout, @Nullable FullnessGuard guard) {
+      Attachment attachment, WindowedBloomLayout layout, @Nullable FullnessGuard guard) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
-    
+
     this.window = Windows.attach(attachment, body, layout.window(), layout.tagBits());
     this.bits = new WindowedBloomBits(window, layout.shape(), Long.SIZE - layout.tagBits());
     this.budget = layout.steady() ? new SliceBudget(bits, layout.fpp()) : null;
@@ -92,7 +91,10 @@ public final class WindowedBloomFilter extends DedupFilter implements Mergeable 
     return Spec.of(WindowedBloomLayout.sized(capacity, fpp, window, slices, true));
   }
 
-  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
+   * either closes both.
+   */
   public WindowedBloomFilter withClock(EpochClock clock) {
     return new WindowedBloomFilter(attachment.withClock(clock), layout, guard);
   }

@@ -14,7 +14,6 @@ import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.agrona.concurrent.SystemEpochClock;
 
 /**
  * The size of a windowed Bloom filter. Its body is one window, which has a cell for each word of

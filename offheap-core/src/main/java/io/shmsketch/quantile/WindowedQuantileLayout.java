@@ -10,7 +10,6 @@ import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.WindowLayout;
 import java.util.List;
 import java.util.stream.Stream;
-import org.agrona.concurrent.SystemEpochClock;
 
 /** The size of a windowed quantile sketch, whose body is one window with a cell for each bucket. */
 record WindowedQuantileLayout(WindowLayout window, QuantileLayout values)

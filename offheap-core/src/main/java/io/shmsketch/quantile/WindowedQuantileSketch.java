@@ -9,7 +9,6 @@ import io.shmsketch.internal.kernel.quantile.WindowedBucketCounts;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
-import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
@@ -31,7 +30,8 @@ public final class WindowedQuantileSketch extends DistributionSketch {
     this.attachment = attachment;
     this.layout = layout;
     this.counts =
-        new WindowedBucketCounts(Windows.attach(attachment, body, layout.window()), scale.buckets());
+        new WindowedBucketCounts(
+            Windows.attach(attachment, body, layout.window()), scale.buckets());
   }
 
   /**
@@ -51,7 +51,10 @@ public final class WindowedQuantileSketch extends DistributionSketch {
             WindowLayout.of(window, slices, values.scale().buckets()), values));
   }
 
-  /** Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing either closes both. */
+  /**
+   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
+   * either closes both.
+   */
   public WindowedQuantileSketch withClock(EpochClock clock) {
     return new WindowedQuantileSketch(attachment.withClock(clock), layout);
   }

@@ -219,7 +219,7 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
         (Spec<WindowedHeavyHitters>) WindowedHeavyHitters.spec(0.5, Duration.ofSeconds(1), 50);
     Memory memory = Memory.allocate(spec.sizeInBytes());
     onClock(spec.create(memory, FileIdentity.NONE)).add("before the crash");
- 
+
     WindowedHeavyHitters crashed =
         spec.layout().attach(new Attachment(Header.parse(memory), memory, true));
     WindowedHeavyHitters replay = onClock(crashed);

@@ -1,8 +1,8 @@
 package io.shmsketch.internal.type;
 
+import io.shmsketch.internal.memory.Memory;
 import java.util.Objects;
 import org.agrona.concurrent.EpochClock;
-import io.shmsketch.internal.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,15 +1,12 @@
 package io.shmsketch.internal.type;
 
-import io.shmsketch.internal.window.SharedClock;
-import io.shmsketch.internal.window.InnerClock;
-import org.jspecify.annotations.Nullable;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
-import java.lang.reflect.Method;
-import java.util.Arrays;
-import java.util.function.UnaryOperator;
+import io.shmsketch.internal.window.InnerClock;
+import io.shmsketch.internal.window.SharedClock;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes handles on <em>inner</em> sketches, which are bodies without headers inside the body of
@@ -104,6 +101,7 @@ public final class Nest<T extends Sketch> {
 
   /** A trial reads the same time as the inner sketches, but must not move the owner's. */
   private T attachTo(Memory scratch) {
-    return layout.attach(new Attachment(header, scratch, false).withClock(clock::time));
+    EpochClock trial = clock instanceof InnerClock inner ? inner.forTrial() : clock;
+    return layout.attach(new Attachment(header, scratch, false).withClock(trial));
   }
 }

@@ -1,8 +1,5 @@
 package io.shmsketch.internal.type;
 
-import io.shmsketch.internal.window.SharedClock;
-import org.agrona.concurrent.EpochClock;
-import org.agrona.concurrent.SystemEpochClock;
 import io.shmsketch.KeyType;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -15,6 +12,7 @@ import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.window.SharedClock;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.Collections;
@@ -23,6 +21,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.agrona.concurrent.AtomicBuffer;
+import org.agrona.concurrent.EpochClock;
+import org.agrona.concurrent.SystemEpochClock;
 
 /**
  * The one implementation of {@link SketchSpec}: a layout, and how keys reach it.
@@ -100,7 +100,9 @@ public record Spec<T extends Sketch>(
     return layout.type().name();
   }
 
-  /** Returns whether this spec, or that of the sketches it holds, has a layout that is only read. */
+  /**
+   * Returns whether this spec, or that of the sketches it holds, has a layout that is only read.
+   */
   public boolean isOutdated() {
     return layout.upgraded().version() != layout.version()
         || (layout instanceof NestingLayout<T> nesting && nesting.inner().isOutdated());
@@ -300,7 +302,7 @@ public record Spec<T extends Sketch>(
   /** Checks that the sketch can live in a region that its caller provides. */
   public void requireFixedSize() {
     if (layout.fixed().isEmpty()) {
- throw new IllegalArgumentException(
+      throw new IllegalArgumentException(
           "a growing sketch cannot live in a fixed buffer; use a store or allocateDirect");
     }
   }

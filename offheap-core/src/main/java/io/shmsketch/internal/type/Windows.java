@@ -1,9 +1,7 @@
 package io.shmsketch.internal.type;
 
-import io.shmsketch.internal.window.Window;
-import io.shmsketch.Health;
 import io.shmsketch.SketchType;
-import io.shmsketch.internal.window.WindowClock;
+import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.List;

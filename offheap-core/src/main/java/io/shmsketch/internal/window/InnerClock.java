@@ -16,6 +16,11 @@ public record InnerClock(SharedClock outer, EpochClock clock) implements EpochCl
     return Math.max(clock.time(), outer.recorded());
   }
 
+  /** Returns a clock of the same readings that leaves the map's time alone. */
+  public EpochClock forTrial() {
+    return () -> time();
+  }
+
   void advanceOuterTo(long millis) {
     outer.advance(SharedClock.NONE, millis);
   }

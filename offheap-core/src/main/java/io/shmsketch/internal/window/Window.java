@@ -1,10 +1,9 @@
 package io.shmsketch.internal.window;
 
-import java.util.List;
 import io.shmsketch.internal.memory.Memory;
+import java.util.List;
 import java.util.function.LongBinaryOperator;
 import org.agrona.concurrent.EpochClock;
-import org.agrona.concurrent.SystemEpochClock;
 
 /**
  * An array of <em>cells</em> that forget. Each cell has a word for every slot of the ring (see
@@ -142,7 +141,7 @@ public final class Window extends WindowClock {
   public void merge(Window source, List<Move> moves, LongBinaryOperator operator) {
     for (long cell = 0; cell < cells; cell++) {
       for (int i = 0; i < moves.size(); i++) {
-        
+
         long content = source.contentIn(cell, moves.get(i).from());
         if (content != 0) {
           combine(cell, moves.get(i).to(), operator, content);

@@ -1,9 +1,9 @@
 package io.shmsketch.internal.window;
 
-import io.shmsketch.Health;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shmsketch.Health;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.memory.Memory;
 import java.nio.ByteBuffer;
@@ -24,7 +24,8 @@ class WindowClockTest {
   private final WindowClock reader = on(buffer.asReadOnlyBuffer(), system, system);
 
   private static WindowClock on(ByteBuffer buffer, EpochClock clock, EpochClock system) {
-    return new WindowClock(Memory.over(buffer, WindowClock.BYTES), 0, 5, SLICE, clock, system, Integer.SIZE);
+    return new WindowClock(
+        Memory.over(buffer, WindowClock.BYTES), 0, 5, SLICE, clock, system, Integer.SIZE);
   }
 
   /** Returns the slices since the start of the test, by an update unless the clock is read-only. */

@@ -44,7 +44,9 @@ public final class SliceBudget implements FullnessGuard.Gauge {
     return scaled / Math.max(reserve, left);
   }
 
-  /** Returns the rate that a filter of these cells can reach if every generation has its reserve. */
+  /**
+   * Returns the rate that a filter of these cells can reach if every generation has its reserve.
+   */
   double committed(OccupiedCells cells, long epoch, long first, long maxBlocks) {
     double sum = 0;
     for (int slot = 0; slot < window.ring(); slot++) {

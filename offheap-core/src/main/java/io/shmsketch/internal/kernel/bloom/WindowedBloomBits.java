@@ -1,15 +1,15 @@
 package io.shmsketch.internal.kernel.bloom;
 
-import io.shmsketch.internal.window.SharedClock.Alignment;
-import io.shmsketch.internal.window.WindowClock.Move;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.LOW_BITS;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.PAIR;
 import static io.shmsketch.internal.kernel.bloom.BlockShape.QUAD;
 
 import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.window.SharedClock.Alignment;
 import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowClock.Move;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Bloom filter algorithm over a {@link Window}. Each generation of the window is a Bloom filter

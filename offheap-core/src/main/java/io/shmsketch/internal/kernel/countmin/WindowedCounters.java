@@ -117,7 +117,9 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   /** Returns whether one of the first counters has lost count. That is all in a usual sketch. */
   public boolean seemsToHaveLostCount() {
-    return firstRow(window.forQuery()).limit(HEALTH_SAMPLE).anyMatch(count -> count == Long.MAX_VALUE);
+    return firstRow(window.forQuery())
+        .limit(HEALTH_SAMPLE)
+        .anyMatch(count -> count == Long.MAX_VALUE);
   }
 
   public long total(long epoch) {

@@ -1,7 +1,5 @@
 package io.shmsketch.internal.kernel.heavyhitters;
 
-import io.shmsketch.internal.window.WindowClock.Move;
-import java.util.List;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.kernel.countmin.WindowedCounters;
@@ -9,9 +7,10 @@ import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowClock.Move;
 import java.lang.invoke.VarHandle;
 import java.util.Collection;
-import java.util.function.LongUnaryOperator;
+import java.util.List;
 import org.agrona.collections.LongHashSet;
 
 /**
@@ -104,7 +103,8 @@ public final class WindowedCandidates extends CandidateSets {
 
   @Override
   long estimateInOrder(long hash, long epoch) {
-    var unused = window.recorded(); // This volatile read keeps the plain ones after earlier atomics.
+    var unused =
+        window.recorded(); // This volatile read keeps the plain ones after earlier atomics.
     return counters.estimateInSlice(hash, epoch);
   }
 

@@ -26,7 +26,8 @@ public final class WindowedRegisters {
     if (Registers.get(window.contentIn(cell, epoch), lane) >= rank) {
       return false;
     }
-    boolean raised = window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
+    boolean raised =
+        window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
     return window.hasExpired(epoch) ? add(window, precision, hash, window.forUpdate()) : raised;
   }
 

@@ -71,8 +71,6 @@ public final class Reading extends Scratch {
     return buckets[entry];
   }
 
-  
-
   public long count(int entry) {
     return counts[entry];
   }

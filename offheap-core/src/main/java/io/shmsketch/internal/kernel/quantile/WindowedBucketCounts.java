@@ -1,11 +1,10 @@
 package io.shmsketch.internal.kernel.quantile;
 
+import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.window.SharedClock.Alignment;
+import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowClock.Move;
 import java.util.List;
-import io.shmsketch.UpdateRefusedException;
-import io.shmsketch.internal.window.Window;
-import java.util.function.LongUnaryOperator;
 
 /**
  * A counter for each bucket and slice of time, as the cells of a {@link Window}. Recording a value

@@ -94,6 +94,15 @@ class KindsTest extends CommandFixture {
     ok("add @f", values.stream().map(v -> v + "\n").collect(Collectors.joining()) + "120");
     assertThat(ok("quantile @f --hgrm"))
         .isEqualTo(expected.toString(UTF_8).replaceAll("#\\[Buckets.*\n", ""));
+
+    ok("create @each --type quantiles --per-key");
+    ok("add @each", values.stream().map(v -> "a\t" + v + "\n").collect(Collectors.joining()));
+    ok("add @each", "a\t120\nb\t7\n");
+    assertThat(ok("quantile @each --hgrm --group a")).isEqualTo(ok("quantile @f --hgrm"));
+    assertThat(ok("count @each --group b")).isEqualTo("1\n");
+    assertThat(fails(2, "quantile @each --hgrm", "")).contains("--group");
+    assertThat(fails(1, "quantile @each --hgrm --group c", "")).contains("no group 'c'");
+    assertThat(fails(1, "quantile @f --hgrm --group a", "")).contains("per-key");
   }
 
   @ParameterizedTest

@@ -1,11 +1,16 @@
 package io.shmsketch.cli.command;
 
+import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.cli.kind.Kind;
 import io.shmsketch.cli.kind.Report;
 import io.shmsketch.cli.kind.Table;
+import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
+import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.cli.usage.Argument;
+import io.shmsketch.keyed.SketchMap;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class ReportCommand extends FileCommand {
   private final KeysOption keys = new KeysOption(usage);
   private final GroupKeysOption groupKeys = new GroupKeysOption(usage);
+  private final Argument<String> group =
+      usage.option("--group", "GROUP", "Asks only this group's sketch, of a per-key one.");
 
   protected ReportCommand(String description) {
     super(description);
@@ -34,7 +41,8 @@ public abstract class ReportCommand extends FileCommand {
 
   @Override
   protected final void run(Streams streams, Progress progress) throws IOException {
-    try (Sketch sketch = openReadOnly()) {
+    try (Sketch whole = openReadOnly()) {
+      Sketch sketch = group.isGiven() ? sketchOfGroup(whole) : whole;
       Kind<?> kind = Kind.of(sketch.spec());
       Report<Sketch> report = require(kind, reportOn(kind), needs());
       Table table = groupKeys.newTable(kind, keys, file(), streams);
@@ -44,5 +52,17 @@ public abstract class ReportCommand extends FileCommand {
         whenEmpty();
       }
     }
+  }
+
+  private Sketch sketchOfGroup(Sketch whole) {
+    SketchMap<?> map = require(whole, SketchMap.class, "--group needs a per-key sketch");
+    Sketch sketch =
+        groupKeys.of(map.spec(), file()) == KeyType.LONG
+            ? map.get(parseOption("--group", group.get(), Numbers::integer).longValue())
+            : map.get(group.get());
+    if (sketch == null) {
+      throw new Failure(file() + " has no group '" + group.get() + "'");
+    }
+    return sketch;
   }
 }

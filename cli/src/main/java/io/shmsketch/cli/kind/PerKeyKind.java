@@ -4,6 +4,7 @@ import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cli.input.RecordFormat.KeyRule;
+import io.shmsketch.cli.output.Failure;
 import io.shmsketch.keyed.SketchMap;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -102,7 +103,10 @@ final class PerKeyKind extends Kind<Sketch> {
 
   @Override
   public @Nullable Report<Sketch> percentiles() {
-    return forEachGroup(inner.percentiles());
+    if (inner.percentiles() != null) {
+      throw Failure.usage("HdrHistogram's table holds one group's values; choose it with --group");
+    }
+    return null;
   }
 
   private static @Nullable Report<Sketch> forEachGroup(@Nullable Report<Sketch> report) {

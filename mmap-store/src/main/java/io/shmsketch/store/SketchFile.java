@@ -8,6 +8,7 @@ import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.store.internal.commit.CommitLink;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.handles.Rebuild;
@@ -39,19 +40,28 @@ public final class SketchFile {
   private final Path path;
   private final FileAccess access;
 
-  private SketchFile(Path path, FileAccess access) {
+  /** Whether this is for the owner of a store that commits, who alone may write there. */
+  private final boolean byOwner;
+
+  private SketchFile(Path path, FileAccess access, boolean byOwner) {
+    this.byOwner = byOwner;
     this.path = Objects.requireNonNull(path);
     this.access = Objects.requireNonNull(access);
   }
 
   /** Names a file that, if created, is private to its owner. Does no I/O. */
   public static SketchFile at(Path path) {
-    return new SketchFile(path, FileAccess.OWNER);
+    return at(path, FileAccess.OWNER);
   }
 
   /** Names a file that, if created, gets the given access. Does no I/O. */
   public static SketchFile at(Path path, FileAccess access) {
-    return new SketchFile(path, access);
+    return new SketchFile(path, access, false);
+  }
+
+  /** Names a file for the owner of a store that commits. */
+  static SketchFile ofOwner(Path path, FileAccess access) {
+    return new SketchFile(path, access, true);
   }
 
   /**
@@ -113,7 +123,7 @@ public final class SketchFile {
 
   /** Atomically replaces the sketch by an empty one of the same spec. */
   public void reset() throws IOException {
-    Path file = target();
+    Path file = targetToWrite();
     Optional<SavedSketch> saved = SavedSketch.of(file);
     boolean onlySaved =
         Naming.peek(file).isEmpty() && saved.isPresent() && saved.get().savedId().isPresent();
@@ -154,7 +164,7 @@ public final class SketchFile {
    * @throws NoSuchFileException if there is none
    */
   public Optional<Path> restore() throws IOException {
-    Optional<SavedSketch> saved = SavedSketch.of(target());
+    Optional<SavedSketch> saved = SavedSketch.of(targetToWrite());
     if (saved.isEmpty() || saved.get().restorable().isEmpty()) {
       throw new NoSuchFileException(
           path.toString(), null, "it has no automatic snapshot; name the snapshot to restore");
@@ -171,7 +181,7 @@ public final class SketchFile {
    *     or has been opened for writing
    */
   public void writeSnapshotOf(Sketch source) throws IOException {
-    SnapshotWriter.write(source, target(), access.fileMode);
+    SnapshotWriter.write(source, targetToWrite(), access.fileMode);
   }
 
   /**
@@ -179,7 +189,7 @@ public final class SketchFile {
    * The file may be damaged or empty, but one that never was a sketch is refused.
    */
   public boolean delete() throws IOException {
-    Path file = target();
+    Path file = targetToWrite();
     Optional<SavedSketch> saved = SavedSketch.of(file);
     Optional<Header> old = Naming.peekHeader(file);
     boolean deleted = saved.isPresent() ? saved.get().delete() : Naming.delete(file, any -> true);
@@ -193,10 +203,10 @@ public final class SketchFile {
    */
   <T extends Sketch> Opened<T> open(Class<T> type, @Nullable Spec<T> wanted, boolean writable)
       throws IOException {
-    Path file = target();
     if (!writable) {
-      return Opened.open(file, MapMode.READ, type, wanted);
+      return Opened.open(target(), MapMode.READ, type, wanted);
     }
+    Path file = targetToWrite();
     while (true) {
       Optional<SavedSketch> saved = SavedSketch.of(file);
       Opened<T> opened;
@@ -221,11 +231,11 @@ public final class SketchFile {
   }
 
   private void rebuild(OptionalLong capacity) throws IOException {
-    Rebuild.resize(target(), () -> open(Sketch.class, null, true), capacity);
+    Rebuild.resize(targetToWrite(), () -> open(Sketch.class, null, true), capacity);
   }
 
   private Replacement replacement() throws IOException {
-    return new Replacement(target(), access.fileMode);
+    return new Replacement(targetToWrite(), access.fileMode);
   }
 
   private <T extends Sketch> Follower<T> follow(Class<T> type, boolean writable)
@@ -235,6 +245,14 @@ public final class SketchFile {
         path,
         () -> handles.open(path, type, null, () -> open(type, null, writable)),
         handles::close);
+  }
+
+  private Path targetToWrite() throws IOException {
+    Path file = target();
+    if (!byOwner) {
+      CommitLink.requireNoneBeside(file);
+    }
+    return file;
   }
 
   /** Follows a symbolic link, so that every way to the file agrees on its directory. */

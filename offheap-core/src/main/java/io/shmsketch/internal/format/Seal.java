@@ -139,7 +139,14 @@ public final class Seal {
     return StatusWords.get(memory, StatusWords.SEAL);
   }
 
-  private static long compute(Memory root) {
+  /** Returns the seal of the body as it is now. */
+  public static long compute(Memory root) {
+    return compute(root, (piece, length) -> {});
+  }
+
+  /** As {@link #compute(Memory)}, and passes on each piece of the body that it reads. */
+  public static <E extends Exception> long compute(Memory root, Memory.PieceConsumer<E> reader)
+      throws E {
     CRC32C crc = new CRC32C();
     for (Extent extent : Growth.wholeSketch(root)) {
       long header = extent.offset() == 0 ? HeaderBytes.BYTES : 0;
@@ -148,7 +155,10 @@ public final class Seal {
           .forEachPiece(
               extent.base() + header,
               extent.base() + extent.bytes(),
-              (piece, length) -> crc.update(piece, 0, length));
+              (piece, length) -> {
+                crc.update(piece, 0, length);
+                reader.accept(piece, length);
+              });
     }
     return PRESENT | crc.getValue();
   }

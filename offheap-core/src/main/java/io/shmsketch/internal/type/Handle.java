@@ -164,6 +164,9 @@ public abstract class Handle {
     }
   }
 
+  /** Waits for work that this handle has under way in the background. */
+  protected void settle() {}
+
   /** Throws {@link SketchDamagedException} if an invariant is broken. Writers may be active. */
   protected void verifyBody() {}
 }

@@ -36,6 +36,11 @@ public final class SketchCopies {
     return ((Handle) sketch).memory;
   }
 
+  /** See {@link Handle#settle}. */
+  public static void settle(Sketch sketch) {
+    ((Handle) sketch).settle();
+  }
+
   /** Tells a new handle how to reach the sketch that may one day take its place. */
   public static void setSuccessor(Sketch sketch, Successor successor) {
     ((Handle) sketch).successor = successor;

@@ -122,7 +122,7 @@ public final class Draft implements Closeable {
     return sketch;
   }
 
-  Descriptor file() {
+  public Descriptor file() {
     return file;
   }
 

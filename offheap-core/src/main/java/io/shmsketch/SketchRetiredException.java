@@ -1,9 +1,6 @@
 package io.shmsketch;
 
-/**
- * An update was refused because the sketch was replaced or deleted, or its file was removed. Types
- * that can be resized give an exact {@link #applied}.
- */
+/** An update was refused because the sketch was replaced or deleted, or its file was removed. */
 public final class SketchRetiredException extends StoppedUpdateException {
   private static final long serialVersionUID = 1;
 

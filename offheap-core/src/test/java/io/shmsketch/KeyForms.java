@@ -77,6 +77,7 @@ final class KeyForms {
       forms.put(List.of(CharSequence.class), List.of(text));
     }
     forms.put(List.of(byte[].class), List.of(key));
+    forms.put(List.of(Key.class), List.of(new Key().wrap(padded, 1, length)));
     forms.put(List.of(byte[].class, int.class, int.class), List.of(paddedArray, 1, length));
     forms.put(List.of(ByteBuffer.class), List.of(padded.duplicate().position(1).limit(1 + length)));
     forms.put(List.of(ByteBuffer.class, int.class, int.class), List.of(padded, 1, length));
@@ -88,8 +89,30 @@ final class KeyForms {
         List.of(Object.class, long.class, long.class, KeyAccess.class),
         List.of(paddedArray, 1L, (long) length, OWN_ACCESS));
     List<Call> calls = new ArrayList<>();
-    forms.forEach((types, values) -> calls.add(bind(sketch, method, types, values)));
+    // A method has four forms of key, and one released before Key has many more. In place of one
+    // that it lacks it gets the array, so that the lists of all methods line up.
+    forms.forEach(
+        (types, values) ->
+            calls.add(
+                has(sketch, method, types)
+                    ? bind(sketch, method, types, values)
+                    : bind(sketch, method, List.of(byte[].class), List.of(key))));
     return calls;
+  }
+
+  private static boolean has(Sketch sketch, Method method, List<Class<?>> form) {
+    List<Class<?>> types = parameters(method, form);
+    return Arrays.stream(sketch.getClass().getMethods())
+        .anyMatch(
+            other ->
+                other.getName().equals(method.getName())
+                    && List.of(other.getParameterTypes()).equals(types));
+  }
+
+  private static List<Class<?>> parameters(Method method, List<Class<?>> form) {
+    List<Class<?>> types = new ArrayList<>(form);
+    types.addAll(List.of(method.getParameterTypes()).subList(1, method.getParameterCount()));
+    return types;
   }
 
   /** Returns a call for each batch method that takes this array or {@link KeyBatch} of keys. */
@@ -123,10 +146,10 @@ final class KeyForms {
   }
 
   private static Call bind(Sketch sketch, Method method, List<Class<?>> form, List<Object> key) {
-    List<Class<?>> types = new ArrayList<>(form);
+    List<Class<?>> types = parameters(method, form);
     List<Object> values = new ArrayList<>(key);
     for (int i = 1; i < method.getParameterCount(); i++) {
-      types.add(method.getParameterTypes()[i]);
+
       values.add(argument(method.getParameterTypes()[i], 1));
     }
     try {

@@ -21,6 +21,7 @@ import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -126,7 +127,7 @@ public abstract class SketchContract<T extends Sketch> {
     for (String key : keys) {
       Set<List<Object>> outcomes = new HashSet<>();
       for (int form = 0;
-          form < 7 + (takesAnyKey() ? 1 : 0) + (key.equals(EIGHT_BYTES) ? 1 : 0);
+          form < 8 + (takesAnyKey() ? 1 : 0) + (key.equals(EIGHT_BYTES) ? 1 : 0);
           form++) {
         T sketch = prepared(spec().allocateDirect());
         List<Object> outcome = new ArrayList<>();
@@ -186,6 +187,8 @@ public abstract class SketchContract<T extends Sketch> {
     List<KeyForms.Call> calls = new ArrayList<>();
     KeyForms.keyedMethods(sketch)
         .forEach(method -> calls.addAll(KeyForms.calls(sketch, method, key, true)));
+    // By form, so that each remove follows an add, and a cuckoo filter has room for the copies.
+    calls.sort(Comparator.comparing(call -> call.name().substring(call.name().indexOf('['))));
     return calls;
   }
 

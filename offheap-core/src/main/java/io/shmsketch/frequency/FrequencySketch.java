@@ -1,6 +1,7 @@
 package io.shmsketch.frequency;
 
 import io.shmsketch.Health;
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
@@ -37,6 +38,11 @@ public abstract class FrequencySketch extends AbstractSketch implements KeySink 
 
   /** As {@link #add(long)}, for text. */
   public final void add(CharSequence key) {
+    add(key, 1L);
+  }
+
+  /** As {@link #add(long)}, for a reusable key. */
+  public final void add(Key key) {
     add(key, 1L);
   }
 
@@ -81,6 +87,9 @@ public abstract class FrequencySketch extends AbstractSketch implements KeySink 
   /** As {@link #add(long, long)}, for text. */
   public abstract void add(CharSequence key, long weight);
 
+  /** As {@link #add(long, long)}, for a reusable key. */
+  public abstract void add(Key key, long weight);
+
   /** As {@link #add(long, long)}, for an array. */
   public final void add(byte[] key, long weight) {
     add(key, 0, key.length, weight);
@@ -119,6 +128,9 @@ public abstract class FrequencySketch extends AbstractSketch implements KeySink 
 
   /** As {@link #estimate(long)}, for text. */
   public abstract long estimate(CharSequence key);
+
+  /** As {@link #estimate(long)}, for a reusable key. */
+  public abstract long estimate(Key key);
 
   /** As {@link #estimate(long)}, for an array. */
   public final long estimate(byte[] key) {

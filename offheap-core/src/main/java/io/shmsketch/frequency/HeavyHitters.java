@@ -104,9 +104,9 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   void addTally(Tally tally, KeyGroups keys) {
+    beforeUpdate();
     for (int i = 0; i < tally.size(); i++) {
       if (i % HashGroup.MAX_SIZE == 0) {
-        beforeUpdate();
         candidates.prefetch(tally.group(i));
       }
       if (!candidates.count(tally.hash(i), tally.weight(i))) {

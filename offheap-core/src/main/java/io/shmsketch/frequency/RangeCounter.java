@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -8,6 +9,7 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.kernel.range.RangeCounts;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.type.Attachment;
@@ -71,6 +73,11 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
   }
 
   @Override
+  public void add(Key key, long weight) {
+    add(valueOf(hasher.view(key)), weight);
+  }
+
+  @Override
   public <S> void add(S key, long offset, long length, KeyAccess<S> access, long weight) {
     add(valueOf(hasher.view(key, offset, length, access)), weight);
   }
@@ -82,6 +89,11 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
 
   @Override
   public long estimate(CharSequence key) {
+    return estimate(valueOf(hasher.view(key)));
+  }
+
+  @Override
+  public long estimate(Key key) {
     return estimate(valueOf(hasher.view(key)));
   }
 
@@ -154,8 +166,13 @@ public final class RangeCounter extends FrequencySketch implements Mergeable {
     for (int i = groups.start(); i < groups.end(); i++) {
       requireFits(groups.longKey(i));
     }
-    for (int i = groups.start(); i < groups.end(); i++) {
-      add(groups.longKey(i), weightAt(weights, i));
+    int i = groups.start();
+    try {
+      for (; i < groups.end(); i++) {
+        add(groups.longKey(i), weightAt(weights, i));
+      }
+    } catch (RuntimeException e) {
+      throw Batches.stopped(e, i - groups.start());
     }
   }
 

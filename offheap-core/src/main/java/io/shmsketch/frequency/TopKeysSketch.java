@@ -1,12 +1,13 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
-import io.shmsketch.SketchRetiredException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.HeldKey;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.counting.Tally;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
@@ -34,6 +35,11 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
   }
 
   @Override
+  public final void add(Key key, long weight) {
+    addOne(hasher.view(key), weight);
+  }
+
+  @Override
   public final <S> void add(S key, long offset, long length, KeyAccess<S> access, long weight) {
     addOne(hasher.view(key, offset, length, access), weight);
   }
@@ -45,6 +51,11 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
 
   @Override
   public final long estimate(CharSequence key) {
+    return estimateOne(hasher.view(key));
+  }
+
+  @Override
+  public final long estimate(Key key) {
     return estimateOne(hasher.view(key));
   }
 
@@ -117,13 +128,17 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
           applied = groups.done() + groups.size();
         }
       }
-    } catch (SketchRetiredException e) {
-      throw e.after(applied);
+    } catch (RuntimeException e) {
+      throw Batches.stopped(e, applied);
     }
   }
 
   abstract void addKey(KeyView key, long weight);
 
+  /**
+   * Adds all of a tally or none of it. A tally mixes the keys of its part of the batch, so if only
+   * some of it went in, no count of applied keys could tell the caller where to go on.
+   */
   abstract void addTally(Tally tally, KeyGroups keys);
 
   abstract long estimateKey(KeyView key);

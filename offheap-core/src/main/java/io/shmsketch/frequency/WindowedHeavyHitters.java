@@ -153,11 +153,10 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   @Override
   void addTally(Tally tally, KeyGroups keys) {
-    long epoch = 0;
+    beforeUpdate();
+    long epoch = window.forUpdate();
     for (int i = 0; i < tally.size(); i++) {
       if (i % HashGroup.MAX_SIZE == 0) {
-        beforeUpdate();
-        epoch = window.forUpdate();
         candidates.prefetch(tally.group(i), epoch);
       }
       candidates.add(tally.key(keys, i), tally.weight(i), epoch);

@@ -1,7 +1,6 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.Health;
-import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
@@ -12,12 +11,9 @@ import io.shmsketch.internal.kernel.bloom.CountingCells;
 import io.shmsketch.internal.kernel.bloom.FullnessGuard;
 import io.shmsketch.internal.kernel.bloom.Nibbles;
 import io.shmsketch.internal.kernel.bloom.Occupancy;
-import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
-import java.nio.ByteBuffer;
-import org.agrona.DirectBuffer;
 
 /**
  * A Bloom filter that can remove keys, because it has a 4-bit counter in place of each bit. An
@@ -73,51 +69,6 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
    */
   public CountingBloomFilter allowingOverfill() {
     return new CountingBloomFilter(attachment, layout, false);
-  }
-
-  /** Returns an upper bound on the copies of a key, or {@link #STUCK}, which means 15 or more. */
-  public int approximateCount(long key) {
-    return countHash(hasher.hash(key));
-  }
-
-  /** As {@link #approximateCount(long)}, for text. */
-  public int approximateCount(CharSequence key) {
-    return countHash(hasher.hash(key));
-  }
-
-  /** As {@link #approximateCount(long)}, for an array. */
-  public int approximateCount(byte[] key) {
-    return approximateCount(key, 0, key.length);
-  }
-
-  /** As {@link #approximateCount(long)}, for a range of an array. */
-  public int approximateCount(byte[] key, int offset, int length) {
-    return approximateCount(key, offset, length, BufferAccess.INSTANCE);
-  }
-
-  /** As {@link #approximateCount(long)}, for a buffer's remaining bytes. */
-  public int approximateCount(ByteBuffer key) {
-    return approximateCount(key, key.position(), key.remaining());
-  }
-
-  /** As {@link #approximateCount(long)}, for an absolute range of a buffer. */
-  public int approximateCount(ByteBuffer key, int offset, int length) {
-    return approximateCount(key, offset, length, BufferAccess.INSTANCE);
-  }
-
-  /** As {@link #approximateCount(long)}, for a whole Agrona buffer. */
-  public int approximateCount(DirectBuffer key) {
-    return approximateCount(key, 0, key.capacity());
-  }
-
-  /** As {@link #approximateCount(long)}, for a range of an Agrona buffer. */
-  public int approximateCount(DirectBuffer key, int offset, int length) {
-    return approximateCount(key, offset, length, BufferAccess.INSTANCE);
-  }
-
-  /** As {@link #approximateCount(long)}, for a range of any other buffer. */
-  public <S> int approximateCount(S key, long offset, long length, KeyAccess<S> access) {
-    return countHash(hasher.hash(key, offset, length, access));
   }
 
   @Override
@@ -193,7 +144,8 @@ public final class CountingBloomFilter extends RemovableFilter implements Mergea
         : cells.remove(hash);
   }
 
-  private int countHash(long hash) {
+  @Override
+  int countHash(long hash) {
     memory.refresh();
     return cells.count(hash);
   }

@@ -71,6 +71,11 @@ public final class CuckooFilter extends RemovableFilter {
   }
 
   @Override
+  int countHash(long hash) {
+    return table.count(hash);
+  }
+
+  @Override
   boolean removeHash(long hash) {
     return table.remove(hash);
   }

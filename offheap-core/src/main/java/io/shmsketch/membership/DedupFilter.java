@@ -1,5 +1,6 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
@@ -28,6 +29,11 @@ public abstract class DedupFilter extends MembershipFilter {
 
   /** As {@link #add(long)}, for text. */
   public final boolean add(CharSequence key) {
+    return addOne(hasher.hash(key));
+  }
+
+  /** As {@link #add(long)}, for a reusable key. */
+  public final boolean add(Key key) {
     return addOne(hasher.hash(key));
   }
 

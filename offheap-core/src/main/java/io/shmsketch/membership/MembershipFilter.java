@@ -1,11 +1,12 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
-import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.handle.AbstractSketch;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
@@ -27,6 +28,11 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
 
   /** As {@link #mightContain(long)}, for text. */
   public final boolean mightContain(CharSequence key) {
+    return containsHash(hasher.hash(key));
+  }
+
+  /** As {@link #mightContain(long)}, for a reusable key. */
+  public final boolean mightContain(Key key) {
     return containsHash(hasher.hash(key));
   }
 
@@ -106,26 +112,30 @@ public abstract class MembershipFilter extends AbstractSketch implements KeySink
         Checks.covers("answers", answers.length, groups.end());
       }
       while (groups.next()) {
-        beforeUpdate();
+        try {
+          beforeUpdate();
+        } catch (RuntimeException e) {
+          throw Batches.stopped(e, groups.done());
+        }
         addGroup(groups, answers);
       }
     }
   }
 
-  /** Adds a group's keys in order. A refusal says how many keys of the batch came before it. */
+  /** Adds a group's keys in order. A failure says how many keys of the batch came before it. */
   void addGroup(KeyGroups group, boolean @Nullable [] answers) {
-    prefetch(group);
     long[] hashes = group.hashes();
     int i = 0;
     try {
+      prefetch(group);
       for (; i < group.size(); i++) {
         boolean added = addHash(hashes[i]);
         if (answers != null) {
           answers[group.start() + i] = added;
         }
       }
-    } catch (UpdateRefusedException e) {
-      throw e.after(group.done() + i);
+    } catch (RuntimeException e) {
+      throw Batches.stopped(e, group.done() + i);
     }
   }
 

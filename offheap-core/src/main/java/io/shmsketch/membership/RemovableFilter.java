@@ -1,8 +1,10 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
@@ -33,6 +35,11 @@ public abstract class RemovableFilter extends MembershipFilter {
 
   /** As {@link #add(long)}, for text. */
   public final void add(CharSequence key) {
+    addOne(hasher.hash(key));
+  }
+
+  /** As {@link #add(long)}, for a reusable key. */
+  public final void add(Key key) {
     addOne(hasher.hash(key));
   }
 
@@ -84,6 +91,11 @@ public abstract class RemovableFilter extends MembershipFilter {
     return removeOne(hasher.hash(key));
   }
 
+  /** As {@link #remove(long)}, for a reusable key. */
+  public final boolean remove(Key key) {
+    return removeOne(hasher.hash(key));
+  }
+
   /** As {@link #remove(long)}, for an array. */
   public final boolean remove(byte[] key) {
     return remove(key, 0, key.length);
@@ -119,6 +131,59 @@ public abstract class RemovableFilter extends MembershipFilter {
     return removeOne(hasher.hash(key, offset, length, access));
   }
 
+  /**
+   * Returns an upper bound on the copies of a key. In a counting Bloom filter, {@link
+   * CountingBloomFilter#STUCK} means 15 or more.
+   */
+  public final int approximateCount(long key) {
+    return countHash(hasher.hash(key));
+  }
+
+  /** As {@link #approximateCount(long)}, for text. */
+  public final int approximateCount(CharSequence key) {
+    return countHash(hasher.hash(key));
+  }
+
+  /** As {@link #approximateCount(long)}, for a reusable key. */
+  public final int approximateCount(Key key) {
+    return countHash(hasher.hash(key));
+  }
+
+  /** As {@link #approximateCount(long)}, for an array. */
+  public final int approximateCount(byte[] key) {
+    return approximateCount(key, 0, key.length);
+  }
+
+  /** As {@link #approximateCount(long)}, for a range of an array. */
+  public final int approximateCount(byte[] key, int offset, int length) {
+    return approximateCount(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #approximateCount(long)}, for a buffer's remaining bytes. */
+  public final int approximateCount(ByteBuffer key) {
+    return approximateCount(key, key.position(), key.remaining());
+  }
+
+  /** As {@link #approximateCount(long)}, for an absolute range of a buffer. */
+  public final int approximateCount(ByteBuffer key, int offset, int length) {
+    return approximateCount(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #approximateCount(long)}, for a whole Agrona buffer. */
+  public final int approximateCount(DirectBuffer key) {
+    return approximateCount(key, 0, key.capacity());
+  }
+
+  /** As {@link #approximateCount(long)}, for a range of an Agrona buffer. */
+  public final int approximateCount(DirectBuffer key, int offset, int length) {
+    return approximateCount(key, offset, length, BufferAccess.INSTANCE);
+  }
+
+  /** As {@link #approximateCount(long)}, for a range of any other buffer. */
+  public final <S> int approximateCount(S key, long offset, long length, KeyAccess<S> access) {
+    return countHash(hasher.hash(key, offset, length, access));
+  }
+
   /** Removes each key in order, and returns how many were removed. Not atomic. */
   public final int removeAll(long[] keys) {
     return removeAll(keys, 0, keys.length);
@@ -140,18 +205,23 @@ public abstract class RemovableFilter extends MembershipFilter {
   }
 
   private int removeBatch(KeyGroups groups) {
+    int done = 0;
     try (groups) {
       int removed = 0;
       while (groups.next()) {
         beforeUpdate();
         prefetch(groups);
-        for (int i = 0; i < groups.size(); i++) {
+        for (int i = 0; i < groups.size(); i++, done++) {
           removed += removeHash(groups.hashes()[i]) ? 1 : 0;
         }
       }
       return removed;
+    } catch (RuntimeException e) {
+      throw Batches.stopped(e, done);
     }
   }
+
+  abstract int countHash(long hash);
 
   abstract boolean removeHash(long hash);
 }

@@ -1,6 +1,7 @@
 package io.shmsketch.membership;
 
 import io.shmsketch.Health;
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -115,6 +116,11 @@ public final class WindowedBloomFilter extends DedupFilter implements Mergeable 
 
   /** As {@link #touch(long)}, for text. */
   public void touch(CharSequence key) {
+    renewHash(hasher.hash(key));
+  }
+
+  /** As {@link #touch(long)}, for a reusable key. */
+  public void touch(Key key) {
     renewHash(hasher.hash(key));
   }
 

@@ -62,6 +62,11 @@ public final class Distribution implements Quantiles {
   }
 
   @Override
+  public double sum() {
+    return values.sum(scale);
+  }
+
+  @Override
   public double mean() {
     return values.mean(scale);
   }

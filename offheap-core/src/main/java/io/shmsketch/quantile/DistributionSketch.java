@@ -7,6 +7,7 @@ import io.shmsketch.handle.AbstractSketch;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.kernel.quantile.BucketScale;
 import io.shmsketch.internal.kernel.quantile.Reading;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.type.Attachment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -112,8 +113,8 @@ public abstract class DistributionSketch extends AbstractSketch implements Merge
         }
         increment(bucketOf(valueAt(doubles, longs, i)));
       }
-    } catch (UpdateRefusedException e) {
-      throw e.after(i - from);
+    } catch (RuntimeException e) {
+      throw Batches.stopped(e, i - from);
     }
   }
 
@@ -172,6 +173,14 @@ public abstract class DistributionSketch extends AbstractSketch implements Merge
     try (Reading reading = Reading.borrow()) {
       read(reading);
       return reading.rank(scale, value);
+    }
+  }
+
+  @Override
+  public final double sum() {
+    try (Reading reading = Reading.borrow()) {
+      read(reading);
+      return reading.sum(scale);
     }
   }
 

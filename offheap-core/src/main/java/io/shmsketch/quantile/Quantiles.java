@@ -41,6 +41,12 @@ public interface Quantiles {
   }
 
   /**
+   * Returns the sum, or 0 if there are no values. If they have both signs, its error is relative to
+   * the sum of their magnitudes.
+   */
+  double sum();
+
+  /**
    * Returns the mean. If the values have both signs, its error is relative to their mean magnitude.
    *
    * @throws IllegalStateException if there are no values

@@ -17,9 +17,11 @@ abstract class RemovableContract<T extends RemovableFilter> extends FilterContra
     long[] keys = LongStream.range(0, 3000).toArray();
     filter.addAll(keys);
     filter.add(7);
+    assertThat(filter.approximateCount(7)).isEqualTo(2);
     assertThat(filter.removeAll(keys)).isEqualTo(keys.length);
     assertThat(filter.mightContain(7)).isTrue();
     assertThat(filter.remove(7)).isTrue();
+    assertThat(filter.approximateCount(7)).isZero();
     assertThat(filter.statistics().fill()).isZero();
   }
 

@@ -106,6 +106,7 @@ abstract class DistributionContract<T extends DistributionSketch> extends Sketch
     }
     assertThat(sketch.quantiles(1, 0, 0.5)).containsExactly(100, 1, 50);
     assertThat(sketch.mean()).isEqualTo(50.5);
+    assertThat(sketch.sum()).isEqualTo(sketch.distribution().sum()).isEqualTo(5050);
     assertThat(sketch.rank(Double.POSITIVE_INFINITY)).isEqualTo(100);
   }
 
@@ -176,6 +177,7 @@ abstract class DistributionContract<T extends DistributionSketch> extends Sketch
     T sketch = withDefaults();
     for (Quantiles empty : List.of(sketch, sketch.distribution())) {
       assertThat(empty.isEmpty()).isTrue();
+      assertThat(empty.sum()).isZero();
       assertThatThrownBy(empty::min).hasMessageContaining("no values");
       assertThatThrownBy(empty::mean).hasMessageContaining("no values");
       assertThatThrownBy(() -> empty.quantiles(0.5)).hasMessageContaining("no values");

@@ -319,11 +319,11 @@ public record Spec<T extends Sketch>(
     List<Parameter> theirs = other.layout.parameters();
     for (int i = 0; i < mine.size() && !absorbed; i++) {
       String name = mine.get(i).name();
+      Number existing = theirs.get(i).value();
       boolean overruled =
-          ((other.flags & HeaderBytes.RESIZED_FLAG) != 0 && name.equals("capacity"))
-              || layout.tolerates(name, theirs.get(i).value());
+          other.wasResizedPast(mine.get(i), existing) || layout.tolerates(name, existing);
       if (merging || (mine.get(i).asked() && !overruled)) {
-        requireSame(message, name, theirs.get(i).value(), mine.get(i).value());
+        requireSame(message, name, existing, mine.get(i).value());
       }
     }
     // A merge of nested sketches goes key by key, so the seed that places those keys is free.
@@ -340,6 +340,14 @@ public record Spec<T extends Sketch>(
     if (layout instanceof NestingLayout<?> own && other.layout instanceof NestingLayout<?> others) {
       own.inner().compareAsInner(others.inner(), merging, message);
     }
+  }
+
+  /** A resize sets the capacity, and may allow longer keys, whatever its programs ask for. */
+  private boolean wasResizedPast(Parameter asked, Number existing) {
+    return (flags & HeaderBytes.RESIZED_FLAG) != 0
+        && (asked.name().equals("capacity")
+            || (asked.name().equals("max-key-bytes")
+                && existing.longValue() >= asked.value().longValue()));
   }
 
   private void compareAsInner(Spec<?> other, boolean merging, String message) {

@@ -48,6 +48,13 @@ public record TypeDescriptor<T extends Sketch>(
     return examples.apply(Checks.intInRange("keys", keys, 1, Integer.MAX_VALUE));
   }
 
+  /**
+   * Returns a spec of ordinary accuracy that suits so many distinct keys, for trying a type out.
+   */
+  public static <T extends Sketch> SketchSpec<T> exampleOf(SketchType<T> type, int keys) {
+    return ((TypeDescriptor<T>) type).example(keys);
+  }
+
   @Override
   public String toString() {
     return name;

@@ -56,7 +56,7 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
   public void renew(long hash, long epoch) {
     complete(hash, epoch);
     while (window.hasExpired(epoch)) {
-      epoch = window.forUpdate();
+      epoch = window.recorded();
       complete(hash, epoch);
     }
   }

@@ -53,7 +53,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
       if (!window.hasExpired(epoch)) {
         return epoch;
       }
-      epoch = window.forUpdate();
+      epoch = window.recorded();
     }
   }
 
@@ -144,7 +144,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
   }
 
   public void prefetchForAdds(HashGroup group) {
-    prefetch(group, Window.slotOf(window.forUpdate()));
+    prefetch(group, Window.slotOf(window.recorded()));
   }
 
   private void prefetch(HashGroup group, int slot) {

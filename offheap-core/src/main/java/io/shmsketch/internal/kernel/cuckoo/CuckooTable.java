@@ -55,6 +55,23 @@ public record CuckooTable(Memory memory, long base, long segments, int buckets) 
     return contains(segment(hash), bucket(hash), fingerprint(hash));
   }
 
+  /** Counts the copies of a key's fingerprint, with the reads of a lookup. */
+  public int count(long hash) {
+    long segment = segment(hash);
+    int bucket = bucket(hash);
+    int fingerprint = fingerprint(hash);
+    int other = other(bucket, fingerprint);
+    while (true) {
+      long before = moves(counterOf(fingerprint));
+      long low = memory.getVolatile(offset(segment, Math.min(bucket, other)));
+      long high = memory.getVolatile(offset(segment, Math.max(bucket, other)));
+      if (moves(counterOf(fingerprint)) == before) {
+        return Long.bitCount(Lanes.equalTo(low, fingerprint))
+            + Long.bitCount(Lanes.equalTo(high, fingerprint));
+      }
+    }
+  }
+
   /** Returns false, having lost nothing, if there is no room. */
   public boolean add(long hash) {
     return add(segment(hash), bucket(hash), fingerprint(hash), SEARCH_DEPTH);

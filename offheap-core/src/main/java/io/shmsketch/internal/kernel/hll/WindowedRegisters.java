@@ -28,7 +28,7 @@ public final class WindowedRegisters {
     }
     boolean raised =
         window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
-    return window.hasExpired(epoch) ? add(window, precision, hash, window.forUpdate()) : raised;
+    return window.hasExpired(epoch) ? add(window, precision, hash, window.recorded()) : raised;
   }
 
   /** Raises each register of each slice to the source's. */

@@ -135,11 +135,15 @@ public final class Reading extends Scratch {
 
   public double mean(BucketScale scale) {
     requireValues();
+    return sum(scale) / (double) total;
+  }
+
+  public double sum(BucketScale scale) {
     double sum = 0;
     for (int entry = 0; entry < size; entry++) {
       sum += scale.value(buckets[entry]) * (double) counts[entry];
     }
-    return sum / (double) total;
+    return sum;
   }
 
   private void requireValues() {

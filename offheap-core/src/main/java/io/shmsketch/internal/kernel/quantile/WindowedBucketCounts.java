@@ -18,7 +18,7 @@ public record WindowedBucketCounts(Window window, int buckets) {
     long epoch = window.forUpdateUnordered();
     addIn(epoch, bucket, count);
     while (window.hasExpired(epoch)) { // The writer was stopped for a whole window.
-      epoch = window.forUpdate();
+      epoch = window.recorded();
       addIn(epoch, bucket, count);
     }
   }

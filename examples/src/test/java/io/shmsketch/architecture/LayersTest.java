@@ -38,15 +38,19 @@ class LayersTest {
               "internal.skiplist",
               "internal.counting",
               "internal.chain"),
+          List.of("internal.table"),
           List.of("internal.kernel"),
           List.of("internal.type"),
+          List.of("internal.legacy"),
           List.of("handle"),
           List.of(
               "membership", "frequency", "cardinality", "ordered", "exact", "quantile", "keyed"),
           List.of("store.internal.mapping"),
           List.of("store.internal.naming"),
+          List.of("store.internal.legacy"),
           List.of("store.internal.handles"),
           List.of("store.internal.snapshot"),
+          List.of("store.internal.commit"),
           List.of("store", "chronicle"),
           List.of("cli", "examples"));
 

@@ -1,5 +1,6 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
@@ -12,6 +13,7 @@ import io.shmsketch.internal.kernel.hll.RankHistogram;
 import io.shmsketch.internal.kernel.hll.RegisterSink;
 import io.shmsketch.internal.kernel.hll.RegisterUnion;
 import io.shmsketch.internal.kernel.hll.Registers;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.key.KeyGroups;
@@ -69,59 +71,67 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
       keyType = keyType == KeyType.UNDECLARED ? sketch.spec.keyType() : keyType;
     }
     // Redis has one precision, so a lower one belongs to a sketch that the check below refuses.
-    boolean redis = first.isRedisCompatible();
+    int common = first.isRedisCompatible() ? first.precision : precision;
     Spec<HyperLogLog> union =
         new Spec<>(
-            new HyperLogLogLayout(redis ? first.precision : precision, redis),
+            new HyperLogLogLayout(common, first.spec.layout().hashFunction()),
             first.spec.seed(),
             keyType);
     sketches.forEach(sketch -> union.requireMerges(sketch.spec));
     return union;
   }
 
-  /** Counts a key. */
-  public final void add(long key) {
-    addOne(hasher.hash(key));
+  /**
+   * Counts a key, and returns whether that changed the sketch. False does not show that the key is
+   * a repeat: most new keys change nothing either.
+   */
+  public final boolean add(long key) {
+    return addOne(hasher.hash(key));
   }
 
   /** As {@link #add(long)}, for text. */
-  public final void add(CharSequence key) {
-    addOne(hasher.hash(key));
+  public final boolean add(CharSequence key) {
+    return addOne(hasher.hash(key));
   }
 
   /** As {@link #add(long)}, for an array. */
-  public final void add(byte[] key) {
-    add(key, 0, key.length);
+  public final boolean add(byte[] key) {
+    return add(key, 0, key.length);
+  }
+
+  /** As {@link #add(long)}, for a reusable key. */
+  public final boolean add(Key key) {
+    return addOne(hasher.hash(key));
   }
 
   /** As {@link #add(long)}, for a range of an array. */
-  public final void add(byte[] key, int offset, int length) {
-    add(key, offset, length, BufferAccess.INSTANCE);
+  public final boolean add(byte[] key, int offset, int length) {
+    return add(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #add(long)}, for a buffer's remaining bytes. */
-  public final void add(ByteBuffer key) {
-    add(key, key.position(), key.remaining());
+  public final boolean add(ByteBuffer key) {
+    return add(key, key.position(), key.remaining());
   }
 
   /** As {@link #add(long)}, for an absolute range of a buffer. */
-  public final void add(ByteBuffer key, int offset, int length) {
-    add(key, offset, length, BufferAccess.INSTANCE);
+  public final boolean add(ByteBuffer key, int offset, int length) {
+    return add(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #add(long)}, for a whole Agrona buffer. */
-  public final void add(DirectBuffer key) {
-    add(key, 0, key.capacity());
+  public final boolean add(DirectBuffer key) {
+    return add(key, 0, key.capacity());
   }
 
   /** As {@link #add(long)}, for a range of an Agrona buffer. */
-  public final void add(DirectBuffer key, int offset, int length) {
-    add(key, offset, length, BufferAccess.INSTANCE);
+  public final boolean add(DirectBuffer key, int offset, int length) {
+    return add(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #add(long)}, for a range of any other buffer. */
-  public final <S> void add(S key, long offset, long length, KeyAccess<S> access) {
-    addOne(hasher.hash(key, offset, length, access));
+  public final <S> boolean add(S key, long offset, long length, KeyAccess<S> access) {
+    return addOne(hasher.hash(key, offset, length, access));
   }
 
   @Override
@@ -181,8 +191,8 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
         RegisterUnion either = RegisterUnion.borrow(common)) {
       addTo(first);
       other.addTo(second);
-      first.readInto(either.from(common));
-      second.readInto(either.from(common));
+      first.readInto(either.from(common, false));
+      second.readInto(either.from(common, false));
       JointEstimate joint =
           new JointEstimate(first, second, estimate(first), estimate(second), estimate(either));
       IntFunction<Overlap.Estimate> of =
@@ -209,14 +219,14 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
     return deviations * standardError();
   }
 
-  private static void requireDeviations(double deviations) {
+  static void requireDeviations(double deviations) {
     if (!(deviations >= 0)) {
       throw new IllegalArgumentException("deviations must not be negative: " + deviations);
     }
   }
 
   final void addTo(RegisterUnion union) {
-    readInto(union.from(precision));
+    readInto(union.from(precision, isDataSketchesCompatible()));
   }
 
   private long estimate(RegisterUnion union) {
@@ -234,21 +244,29 @@ public abstract class DistinctCounter extends AbstractSketch implements KeySink 
     return spec.layout().hashFunction() == HashFunction.REDIS_MURMUR;
   }
 
-  private void addOne(long hash) {
+  final boolean isDataSketchesCompatible() {
+    return spec.layout().hashFunction() == HashFunction.DATASKETCHES_HLL;
+  }
+
+  private boolean addOne(long hash) {
     beforeUpdate();
-    addHash(hash);
+    return addHash(hash);
   }
 
   private void addBatch(KeyGroups groups) {
     try (groups) {
-      while (groups.next()) {
-        beforeUpdate();
-        addGroup(groups.hashes(), groups.size());
+      try {
+        while (groups.next()) {
+          beforeUpdate();
+          addGroup(groups.hashes(), groups.size());
+        }
+      } catch (RuntimeException e) {
+        throw Batches.stopped(e, groups.done());
       }
     }
   }
 
-  abstract void addHash(long hash);
+  abstract boolean addHash(long hash);
 
   abstract void addGroup(long[] hashes, int size);
 

@@ -8,6 +8,8 @@ import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.kernel.hll.RegisterArray;
 import io.shmsketch.internal.kernel.hll.RegisterSink;
 import io.shmsketch.internal.kernel.hll.RegisterUnion;
+import io.shmsketch.internal.key.DataSketchesHashes;
+import io.shmsketch.internal.key.HashFunction;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
@@ -22,20 +24,31 @@ import java.util.stream.Stream;
  */
 public final class HyperLogLog extends DistinctCounter implements Mergeable {
   private final RegisterArray registers;
+  private final boolean hashesAsDataSketches;
 
   HyperLogLog(Attachment attachment, int precision) {
     super(attachment, precision);
     this.registers = new RegisterArray(memory, body, precision);
+    this.hashesAsDataSketches = isDataSketchesCompatible();
   }
 
   /** Returns a spec with a precision from 4 to 18. At 14 it takes 16 KiB, and errs by 0.8%. */
   public static SketchSpec<HyperLogLog> spec(int precision) {
-    return Spec.of(new HyperLogLogLayout(precision, false));
+    return Spec.of(new HyperLogLogLayout(precision, HashFunction.XXH3_64));
   }
 
   /** Returns the spec of a sketch that hashes and counts exactly as Redis does. */
   public static SketchSpec<HyperLogLog> redisSpec() {
-    return Spec.of(new HyperLogLogLayout(RedisValue.PRECISION, true));
+    return Spec.of(new HyperLogLogLayout(RedisValue.PRECISION, HashFunction.REDIS_MURMUR));
+  }
+
+  /**
+   * Returns the spec of a sketch that hashes as the HyperLogLog of Apache DataSketches does, with a
+   * precision (there {@code lgConfigK}) from 4 to 18. As there, the empty key is not counted and
+   * the seed is fixed.
+   */
+  public static SketchSpec<HyperLogLog> dataSketchesSpec(int precision) {
+    return Spec.of(new HyperLogLogLayout(precision, HashFunction.DATASKETCHES_HLL));
   }
 
   /** As {@link DistinctCounter#estimateUnion(Collection)}. */
@@ -83,17 +96,49 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
    */
   public void mergeRedisValue(byte[] value) throws SketchFormatException {
     requireRedisCompatible();
-    ByteBuffer ranks = ByteBuffer.wrap(RedisValue.decode(value)).order(ByteOrder.LITTLE_ENDIAN);
-    beforeUpdate();
-    for (int at = 0; at < ranks.capacity(); at += Long.BYTES) {
-      registers.raise(at, ranks.getLong(at));
-    }
+    mergeRegisters(RedisValue.decode(value));
   }
 
   /** Returns a value to {@code SET} in Redis. This sketch must have the {@link #redisSpec}. */
   public byte[] toRedisValue() {
     requireRedisCompatible();
     return RedisValue.encode(registers.toByteArray());
+  }
+
+  /**
+   * Adds what a DataSketches HyperLogLog or union holds, given its bytes in any form. This sketch
+   * must have a {@link #dataSketchesSpec}, of the same precision or a lower one.
+   *
+   * @throws SketchFormatException if the bytes are anything else; nothing changes
+   * @throws SpecMismatchException if their precision is lower than this sketch's; nothing changes
+   */
+  public void mergeDataSketchesBytes(byte[] bytes) throws SketchFormatException {
+    requireDataSketchesCompatible();
+    mergeRegisters(DataSketchesHll.decode(bytes, precision));
+  }
+
+  /**
+   * Returns the bytes of a DataSketches HyperLogLog of the type {@code HLL_8}. This sketch must
+   * have a {@link #dataSketchesSpec}.
+   */
+  public byte[] toDataSketchesBytes() {
+    requireDataSketchesCompatible();
+    return DataSketchesHll.encode(registers.toByteArray(), precision);
+  }
+
+  private void mergeRegisters(byte[] decoded) {
+    ByteBuffer ranks = ByteBuffer.wrap(decoded).order(ByteOrder.LITTLE_ENDIAN);
+    beforeUpdate();
+    for (int at = 0; at < ranks.capacity(); at += Long.BYTES) {
+      registers.raise(at, ranks.getLong(at));
+    }
+  }
+
+  private void requireDataSketchesCompatible() {
+    if (!hashesAsDataSketches) {
+      throw new SpecMismatchException(
+          "the sketch was not created DataSketches-compatible, so its hash differs");
+    }
   }
 
   private void requireRedisCompatible() {
@@ -104,8 +149,13 @@ public final class HyperLogLog extends DistinctCounter implements Mergeable {
   }
 
   @Override
-  void addHash(long hash) {
-    RegisterArray.add(memory, body, precision, hash);
+  boolean addHash(long hash) {
+    if (!hashesAsDataSketches) {
+      return RegisterArray.add(memory, body, precision, hash);
+    }
+    return hash != DataSketchesHashes.OF_EMPTY_KEY
+        && RegisterArray.add(
+            memory, body, precision, DataSketchesHashes.atPrecision(hash, precision));
   }
 
   @Override

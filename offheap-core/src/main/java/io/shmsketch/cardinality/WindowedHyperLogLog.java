@@ -58,8 +58,8 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
   }
 
   @Override
-  void addHash(long hash) {
-    WindowedRegisters.add(window, precision, hash, window.forUpdateUnordered());
+  boolean addHash(long hash) {
+    return WindowedRegisters.add(window, precision, hash, window.forUpdateUnordered());
   }
 
   @Override

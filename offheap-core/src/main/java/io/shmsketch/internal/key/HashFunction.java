@@ -9,7 +9,11 @@ import io.shmsketch.Sketch;
 public enum HashFunction {
   XXH3_64(1, 0),
   /** MurmurHash64A with the seed that Redis uses for its HyperLogLog. */
-  REDIS_MURMUR(2, 0xadc83b19L);
+  REDIS_MURMUR(2, 0xadc83b19L),
+  /** MurmurHash3 as the Theta sketch of Apache DataSketches uses it. */
+  DATASKETCHES_THETA(3, DataSketchesHashes.DEFAULT_SEED),
+  /** MurmurHash3 as the HyperLogLog of Apache DataSketches uses it. */
+  DATASKETCHES_HLL(4, DataSketchesHashes.DEFAULT_SEED);
 
   private final int id;
   private final long defaultSeed;
@@ -31,6 +35,14 @@ public enum HashFunction {
     if (this == REDIS_MURMUR && seed != defaultSeed) {
       throw new IllegalArgumentException("a Redis-compatible sketch cannot have another seed");
     }
+    if (this == DATASKETCHES_HLL && seed != defaultSeed) {
+      throw new IllegalArgumentException(
+          "a DataSketches-compatible HyperLogLog cannot have another seed");
+    }
+    if (this == DATASKETCHES_THETA && DataSketchesHashes.ofSeed(seed) == 0) {
+      throw new IllegalArgumentException(
+          "DataSketches does not allow the seed " + seed + ", whose hash is 0; choose another");
+    }
   }
 
   /** Returns a hasher that takes every form of key. */
@@ -40,8 +52,11 @@ public enum HashFunction {
 
   /** Returns a hasher that refuses keys of another type, and longer ones. */
   public KeyHasher hasher(long seed, KeyType type, int maxKeyBytes) {
-    return this == XXH3_64
-        ? Xxh3Hasher.create(seed, type, maxKeyBytes)
-        : MurmurHasher.create(seed, type, maxKeyBytes);
+    if (this == XXH3_64) {
+      return Xxh3Hasher.create(seed, type, maxKeyBytes);
+    }
+    return this == REDIS_MURMUR
+        ? MurmurHasher.create(seed, type, maxKeyBytes)
+        : Murmur3Hasher.create(seed, this == DATASKETCHES_THETA, type, maxKeyBytes);
   }
 }

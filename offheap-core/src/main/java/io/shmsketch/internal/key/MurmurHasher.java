@@ -42,7 +42,7 @@ final class MurmurHasher extends KeyHasher {
       state = absorb(state, access.getLong(source, offset + i));
     }
     for (int i = whole; i < length; i++) {
-      state ^= access.getByteAsUnsignedLong(source, offset + i) << (Byte.SIZE * (i - whole));
+      state ^= (access.getByte(source, offset + i) & 0xFFL) << (Byte.SIZE * (i - whole));
     }
     return finish(whole < length ? state * MULTIPLIER : state);
   }

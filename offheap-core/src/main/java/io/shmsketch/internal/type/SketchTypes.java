@@ -24,7 +24,7 @@ public final class SketchTypes {
               new Entry(4, "count-min", "frequency.CountMinLayout"),
               new Entry(5, "heavy-hitters", "frequency.HeavyHittersLayout"),
               new Entry(6, "range-count", "frequency.RangeCounterLayout"),
-              new Entry(7, "hll", "cardinality.HyperLogLogLayout"),
+              new Entry(7, "hll", "cardinality.HyperLogLogLayout", 2),
               new Entry(8, "sorted-set", "ordered.SkipListLayout"),
               new Entry(9, "stream-summary", "frequency.StreamSummaryLayout", 2),
               new Entry(10, "windowed-bloom", "membership.WindowedBloomLayout", 2),
@@ -34,8 +34,8 @@ public final class SketchTypes {
               new Entry(14, "exact-set", "exact.ExactSetLayout"),
               new Entry(15, "counters", "exact.CounterMapLayout"),
               new Entry(16, "rate-limiter", "exact.RateLimiterLayout"),
-              new Entry(17, "quantiles", "quantile.QuantileLayout"),
-              new Entry(18, "windowed-quantiles", "quantile.WindowedQuantileLayout"),
+              new Entry(17, "quantiles", "quantile.QuantileLayout", 2),
+              new Entry(18, "windowed-quantiles", "quantile.WindowedQuantileLayout", 2),
               new Entry(19, "windowed-heavy-hitters", "frequency.WindowedHeavyHittersLayout"),
               new Entry(20, "sketch-map", "keyed.SketchMapLayout")));
 

@@ -14,16 +14,18 @@ public record RegisterArray(Memory memory, long base, int precision) {
   }
 
   /**
-   * Counts a key. The first read is plain, so callers refresh first. This is static because reading
-   * a record's fields would add a tenth to so short a call.
+   * Counts a key, and returns whether that raised a register. The first read is plain, so callers
+   * refresh first. This is static because reading a record's fields would add a tenth to so short a
+   * call.
    */
-  public static void add(Memory memory, long base, int precision, long hash) {
+  public static boolean add(Memory memory, long base, int precision, long hash) {
     int index = Registers.index(hash, precision);
     // A key's rank is one more than these zeros, and is seldom needed.
     if (Long.numberOfLeadingZeros(hash << precision) >= rankAt(memory, base, index)) {
       long ranks = Registers.only(index % Long.BYTES, Registers.rank(hash, precision));
-      raise(memory, base + (index & -Long.BYTES), ranks);
+      return raise(memory, base + (index & -Long.BYTES), ranks);
     }
+    return false;
   }
 
   private static int rankAt(Memory memory, long base, int index) {
@@ -35,12 +37,12 @@ public record RegisterArray(Memory memory, long base, int precision) {
     raise(memory, base + first, ranks);
   }
 
-  private static void raise(Memory memory, long offset, long ranks) {
+  private static boolean raise(Memory memory, long offset, long ranks) {
     while (true) {
       long seen = memory.getOpaque(offset);
       long raised = Registers.max(seen, ranks);
       if (raised == seen || memory.compareAndSet(offset, seen, raised)) {
-        return;
+        return raised != seen;
       }
     }
   }

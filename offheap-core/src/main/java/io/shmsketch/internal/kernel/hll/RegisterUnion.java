@@ -16,6 +16,7 @@ public final class RegisterUnion extends Scratch implements RegisterSink {
   private long[] words = {};
   private int precision;
   private int droppedBits;
+  private boolean keepsRanks;
   private int next;
 
   private RegisterUnion() {}
@@ -31,8 +32,14 @@ public final class RegisterUnion extends Scratch implements RegisterSink {
     return union;
   }
 
-  /** Returns the sink for the registers of one more sketch, of at least this precision. */
-  public RegisterSink from(int sourcePrecision) {
+  /**
+   * Returns the sink for the registers of one more sketch, of at least this precision.
+   *
+   * @param keepsRanks whether its ranks come from other bits than its indices do at any precision,
+   *     as in DataSketches, so that the dropped bits do not change them
+   */
+  public RegisterSink from(int sourcePrecision, boolean keepsRanks) {
+    this.keepsRanks = keepsRanks;
     droppedBits = sourcePrecision - precision;
     next = 0;
     return this;
@@ -54,7 +61,7 @@ public final class RegisterUnion extends Scratch implements RegisterSink {
     if (rank != 0) {
       int dropped = index << -droppedBits;
       int folded = dropped == 0 ? droppedBits + rank : Integer.numberOfLeadingZeros(dropped) + 1;
-      raise(index >>> droppedBits, folded);
+      raise(index >>> droppedBits, keepsRanks ? rank : folded);
     }
   }
 

@@ -11,6 +11,10 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -101,5 +105,45 @@ class LauncherTest {
       age(name); // Only the JVM's directory is newer than the archive.
     }
     assertThat(run("moved", 1)).containsExactly("archive");
+  }
+
+  @Test
+  void aJarWithAnOlderTimeRenewsTheArchiveEvenWhereFlockFails() throws Exception {
+    assertThat(write("jdk/bin/flock", "#!/bin/sh\nexit 71").toFile().setExecutable(true)).isTrue();
+    write("a place/shmsketch.jar", "whole\n");
+    assertThat(run("a place", 1)).containsExactly("archive");
+    age("a place/shmsketch.jar");
+    assertThat(run("a place", 1)).containsExactly("archive");
+    assertThat(run("a place", 1)).isEmpty();
+  }
+
+  /** Runs the real JVM, on a jar that only points to the classes of this build. */
+  @Test
+  void theEnvironmentMayNameACollectorAndTheJvmsErrorsAreNoResults() throws Exception {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+    manifest
+        .getMainAttributes()
+        .putValue(
+            "Class-Path",
+            Stream.of(System.getProperty("java.class.path").split(":", -1))
+                .map(entry -> Path.of(entry).toUri().toString())
+                .collect(Collectors.joining(" ")));
+    new JarOutputStream(Files.newOutputStream(directory.resolve("a place/shmsketch.jar")), manifest)
+        .close();
+    // The stand-in refuses to make an archive, which would take seconds.
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    write("jdk/bin/java", "#!/bin/sh\ncase $* in *.Main*) exec '" + java + "' \"$@\";; esac; exit 1");
+    assertThat(versionWith("-XX:+UseG1GC")).startsWith("shmsketch ");
+    assertThat(versionWith("-XX:+UseG1GC -XX:+UseParallelGC")).isEmpty();
+  }
+
+  private String versionWith(String options) throws IOException {
+    ProcessBuilder launcher =
+        new ProcessBuilder("sh", directory + "/a place/shmsketch", "--version")
+            .redirectError(ProcessBuilder.Redirect.DISCARD);
+    launcher.environment().put("JAVA_HOME", directory + "/jdk");
+    launcher.environment().put("JAVA_TOOL_OPTIONS", options);
+    return new String(launcher.start().getInputStream().readAllBytes(), UTF_8);
   }
 }

@@ -26,6 +26,7 @@ public final class Main {
 
   static int run(Streams streams, String... args) {
     try {
+      streams.requireOpen();
       return dispatch(streams, args);
     } catch (Output.ClosedPipe e) {
       return 0;

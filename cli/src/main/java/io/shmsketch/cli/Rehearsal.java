@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.zip.GZIPOutputStream;
 
 /**
  * Runs the usual commands once, on scratch files. The launcher has the JVM archive the classes that
@@ -38,7 +39,7 @@ public final class Rehearsal {
 
   /** Fails if any of the commands does. */
   public static void main(String[] args) throws IOException {
-    var unused = Streams.standard();
+    Streams.standard().requireOpen();
     Path directory = Files.createTempDirectory("shmsketch");
     Path file = directory.resolve("scratch.sketch");
     try {
@@ -51,6 +52,12 @@ public final class Rehearsal {
       run("create --help", "", file);
       run("summarize --csv --field n", "n\n\"1\"\n2.5\n", file);
       run("summarize --json --json-field /n", "{\"n\":1}\n", file);
+      run("summarize --regex (?<n>\\d+) --field n", "1\n", file);
+      run("summarize --log combined --field bytes", "- - - [] \"-\" 200 1\n", file);
+      try (OutputStream gzip = new GZIPOutputStream(Files.newOutputStream(file))) {
+        gzip.write('1');
+      }
+      run("summarize FILE", "", file);
     } finally {
       Files.deleteIfExists(file);
       Files.delete(directory);
@@ -63,9 +70,7 @@ public final class Rehearsal {
         new Streams(
             new ByteArrayInputStream(input.getBytes(UTF_8)),
             new Output(Channels.newChannel(nowhere), () -> false),
-            new PrintStream(nowhere, true, UTF_8),
-            false,
-            false);
+            new PrintStream(nowhere, true, UTF_8));
     String[] words = line.split(" ", -1);
     Arrays.setAll(words, i -> words[i].equals(FILE) ? file.toString() : words[i]);
     if (Main.run(streams, words) != 0) {

@@ -33,6 +33,10 @@ abstract class CommandFixture {
         .toArray(String[]::new);
   }
 
+  Result run(String line, String input) {
+    return run(line, input.getBytes(UTF_8));
+  }
+
   Result run(String line, byte[] input) {
     return run(line, new ByteArrayInputStream(input), new ByteArrayOutputStream());
   }
@@ -40,9 +44,7 @@ abstract class CommandFixture {
   Result run(String line, InputStream in, OutputStream out) {
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Output output = new Output(Channels.newChannel(out), () -> false);
-    int status =
-        Main.run(
-            new Streams(in, output, new PrintStream(err, true, UTF_8), false, false), words(line));
+    int status = Main.run(new Streams(in, output, new PrintStream(err, true, UTF_8)), words(line));
     assertThat(err.toString(UTF_8)).doesNotContain("\tat ", "Exception");
     String printed = out instanceof ByteArrayOutputStream kept ? kept.toString(UTF_8) : "";
     return new Result(status, printed, err.toString(UTF_8));
@@ -53,14 +55,14 @@ abstract class CommandFixture {
   }
 
   String ok(String line, String input) {
-    Result result = run(line, input.getBytes(UTF_8));
+    Result result = run(line, input);
     assertThat(result.status).as(result.err).isZero();
     return result.out;
   }
 
   /** Returns the message of a command that must end with {@code status}. */
   String fails(int status, String line, String input) {
-    Result result = run(line, input.getBytes(UTF_8));
+    Result result = run(line, input);
     assertThat(result.status).as(result.err).isEqualTo(status);
     return result.err;
   }

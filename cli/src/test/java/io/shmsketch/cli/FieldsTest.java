@@ -115,7 +115,7 @@ class FieldsTest extends CommandFixture {
   @ValueSource(
       strings = {
         "id,name\n1,Ann\n2,\"B\nb\"\n",
-        "\uFEFF\"id\",\"name\"\r\n\"1\",\"Ann\"\r\n\"2\",\"B\r\nb\"\r\n\"\",\"\"\r\n",
+        "\uFEFF\"id\",\"name\"\r\n\"1\",\"Ann\"\r\n\"2\",\"B\nb\"\r\n\"\",\"\"\r\n",
         "\n,\n id ,NAME ,,\n1,Ann,,\n,,,\n2,\"B\nb\",,,,",
         "name,id\nAnn,1\n\"B\nb\",2\n"
       })
@@ -153,6 +153,9 @@ class FieldsTest extends CommandFixture {
         "--json-field /k|{\"j\":1}|no /k",
         "--json-field /k|{\"k\":null}|/k is null",
         "--json-field /k|{\"k\":{}}|an object",
+        "--json-field /k|{\"k\":NaN}|/k is NaN",
+        "--json-field /k|{\"k\":100e2147483647}|too large an exponent",
+        "--json-field /k|{\"k\":1e99999999999}|too large an exponent",
         "--json-field /k|{\"k\":1,\"k\":2}|twice",
         "--json-field /k|{\"k\":1}{\"k\":2}|more than one",
         "--json-field /k|{\"k\":1,|not complete",
@@ -203,6 +206,13 @@ class FieldsTest extends CommandFixture {
         "--field name|needs --csv",
         "--json-field name|JSON pointer",
         "--json-field /a --csv|does not go with",
+        "--log combined --regex a|does not go with",
+        "--log combined|the key's field",
+        "--log combined --field url|it has ip, user, time",
+        "--regex (a) --field 2|no group '2'",
+        "--regex (a)\\1|RE2's syntax",
+        "--regex (a{1000}){1000}|past the limit",
+        "--header-line 2|needs --csv",
         "--delimiter ,|needs --field",
         "--field 1 --delimiter ab|one ASCII character",
         "--group-field 1|the key's field"

@@ -12,11 +12,14 @@ import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,12 +124,63 @@ class InputTest extends CommandFixture {
     byte[] whole = gzip("one\n", "two\n");
     for (int length = 2; length <= whole.length + 1; length++) {
       Result result = run("summarize", Arrays.copyOf(whole, length));
-      boolean complete = length == firstMember || length == whole.length;
+      boolean complete = length == firstMember || length >= whole.length; // a zero is padding
       assertThat(result.status()).as("%s bytes", length).isEqualTo(complete ? 0 : 1);
       assertThat(result.err().contains("gzip")).isNotEqualTo(complete);
     }
     Files.write(directory.resolve("in.gz"), gzip(numbers(0, 50_000), numbers(50_000, 99_000)));
     assertThat(ok("filter -v @empty @in.gz").equals(numbers(0, 99_000))).isTrue();
+  }
+
+  @Test
+  void whatZcatReadsIsRead() throws IOException {
+    byte[] empty = gzip("");
+    ByteArrayOutputStream many = new ByteArrayOutputStream();
+    many.write(gzip("a\nb"));
+    for (int i = 0; i < 20_000; i++) {
+      many.write(empty);
+    }
+    many.write(gzip("\na\n"));
+    many.write(new byte[512]);
+    byte[] fromCompress = Base64.getDecoder().decode("H52QYRSIURAQ");
+    for (byte[] input : List.of(many.toByteArray(), fromCompress)) {
+      assertThat(run("filter -v @empty", input)).isEqualTo(new Result(0, "a\nb\na\n", ""));
+    }
+    many.write("more".getBytes(StandardCharsets.UTF_8));
+    assertThat(run("filter -v @empty", many.toByteArray()))
+        .matches(result -> result.status() == 1 && result.out().equals("a\nb\na\n"));
+  }
+
+  /** Each sample is what the format's own tool made of a file with the line {@code a}. */
+  @ParameterizedTest
+  @CsvSource({
+    "bzip2, QlpoOTFBWSZTWWM+1uIAAADBAAAQIAAgACEAgrF3JFOFCQYz7W4g",
+    "xz, /Td6WFoAAATm1rRGAgAhARYAAAB0L+WjAQABYQoAAAATRz+4k51F1AABGgLcLqV+H7bzfQEAAAAABFla",
+    "lzma, XQAAgAD//////////wAwgpz/////8AAAAA==",
+    "zstd, KLUv/QRYEQAAYQpVyMwe",
+    "lz4, BCJNGGRApwIAAIBhCgAAAACFlU2Z",
+    "lz4, AiFMGAMAAAAgYQo="
+  })
+  void anotherCompressedFormatIsRefusedByName(String name, String sample) {
+    Result result = run("add @empty --skip-bad", Base64.getDecoder().decode(sample));
+    assertThat(result.status()).isOne();
+    assertThat(result.err()).contains("compressed with " + name, "0 lines were applied");
+  }
+
+  @Test
+  void anArchiveOrASketchIsNeverTakenAsKeys() throws IOException {
+    ByteArrayOutputStream tar = new ByteArrayOutputStream();
+    try (TarArchiveOutputStream archive = new TarArchiveOutputStream(tar)) {
+      archive.putArchiveEntry(new TarArchiveEntry("keys"));
+      archive.closeArchiveEntry();
+    }
+    for (byte[] input : List.of(tar.toByteArray(), gzip(tar.toString(StandardCharsets.UTF_8)))) {
+      assertThat(run("add @empty", input).err()).contains("format tar", "0 lines were applied");
+    }
+    assertThat(fails(1, "add @empty @empty", "")).contains("it is a sketch");
+    for (String text : List.of("0707011234\n", "x^2\n", "BZh\n", "PAR1\n", "a\0b\n")) {
+      assertThat(ok("filter -v @empty", text.repeat(200))).isEqualTo(text.repeat(200));
+    }
   }
 
   @Test

@@ -133,7 +133,8 @@ class LauncherTest {
         .close();
     // The stand-in refuses to make an archive, which would take seconds.
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    write("jdk/bin/java", "#!/bin/sh\ncase $* in *.Main*) exec '" + java + "' \"$@\";; esac; exit 1");
+    write(
+        "jdk/bin/java", "#!/bin/sh\ncase $* in *.Main*) exec '" + java + "' \"$@\";; esac; exit 1");
     assertThat(versionWith("-XX:+UseG1GC")).startsWith("shmsketch ");
     assertThat(versionWith("-XX:+UseG1GC -XX:+UseParallelGC")).isEmpty();
   }

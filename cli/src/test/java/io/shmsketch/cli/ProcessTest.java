@@ -115,8 +115,33 @@ class ProcessTest extends CommandFixture {
 
     String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).isEqualTo(143);
+    assertThat(errors(process))
+        .contains("line %1$s (%1$s lines were applied)".formatted(printed.lines().count()));
     assertThat(printed.length()).isLessThan(all.length());
     assertThat(ok("filter @f @in").equals(printed)).isTrue();
+  }
+
+  /**
+   * Runs the command under a shell, which has {@code "$@"} stand for it, and expects it to fail.
+   */
+  private String failsUnder(String script, String line) throws Exception {
+    List<String> words = new ArrayList<>(List.of("sh", "-c", script, "sh"));
+    words.addAll(command(line).command());
+    Process process = start(new ProcessBuilder(words).directory(directory.toFile()));
+    String message = errors(process);
+    assertThat(process.waitFor()).as(message).isOne();
+    return message;
+  }
+
+  @Test
+  void aStreamThatIsClosedOrFeedsItselfIsRefused() throws Exception {
+    Path in = Files.writeString(directory.resolve("in"), "a\n");
+    assertThat(failsUnder("\"$@\" <&-", "dedup @f")).contains("standard input is closed");
+    assertThat(failsUnder("\"$@\" >&-", "dedup @f @in")).contains("standard output is closed");
+    assertThat(failsUnder("\"$@\" >>in", "dedup @f @in")).contains("in is also the output");
+    assertThat(failsUnder("\"$@\" <in >>in", "dedup @f")).contains("input is also the output");
+    assertThat(in).hasContent("a\n");
+    assertThat(directory.resolve("f")).doesNotExist();
   }
 
   /** The keys are all distinct, and come to several times the heap. */

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -81,6 +82,19 @@ class StreamingTest extends CommandFixture {
     for (String line : List.of("dedup @f", "filter @f")) {
       try (Running running = new Running(line)) {
         assertThat(running.ask("one\ntw")).isEqualTo("one");
+      }
+    }
+  }
+
+  @Test
+  void flushedGzipIsAnsweredBeforeItsMemberEnds() throws IOException {
+    try (Running running = new Running("dedup @f");
+        OutputStream gzip =
+            new GZIPOutputStream(Channels.newOutputStream(running.questions.sink()), true)) {
+      for (String key : List.of("one", "two")) {
+        gzip.write((key + "\n").getBytes(UTF_8));
+        gzip.flush();
+        assertThat(running.reader.readLine()).isEqualTo(key);
       }
     }
   }

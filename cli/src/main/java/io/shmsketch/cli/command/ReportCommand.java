@@ -58,7 +58,7 @@ public abstract class ReportCommand extends FileCommand {
     SketchMap<?> map = require(whole, SketchMap.class, "--group needs a per-key sketch");
     Sketch sketch =
         groupKeys.of(map.spec(), file()) == KeyType.LONG
-            ? map.get(parseOption("--group", group.get(), Numbers::integer).longValue())
+            ? map.get(parseOption("group", group.get(), Numbers::plainInteger).longValue())
             : map.get(group.get());
     if (sketch == null) {
       throw new Failure(file() + " has no group '" + group.get() + "'");

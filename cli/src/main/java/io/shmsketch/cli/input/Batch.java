@@ -61,7 +61,7 @@ public final class Batch {
             && switch (format.choice().syntax()) {
               case LINE -> true;
               case DELIMITED -> format.choice().key().size() == 1;
-              case CSV, JSON -> false;
+              default -> false;
             };
     boolean scored = format.value() == Value.SCORE;
     this.weights = new long[format.value() == Value.NONE || scored ? 0 : capacity];

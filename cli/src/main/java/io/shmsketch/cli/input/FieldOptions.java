@@ -3,6 +3,7 @@ package io.shmsketch.cli.input;
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.input.field.FieldChoice.Syntax;
 import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.cli.usage.Argument;
 import io.shmsketch.cli.usage.Usage;
 import java.util.ArrayList;
@@ -11,10 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The options that say how records are written, and which of their fields is the key. */
 public final class FieldOptions {
+  /** The formats of {@code --log}. A line of the common format is a short combined one. */
+  enum Log {
+    COMBINED,
+    COMMON
+  }
+
   private final Argument<String> fields;
   private final Argument<String> pointers;
   private final Argument<Boolean> csv;
   private final Argument<String> delimiter;
+  private final Argument<String> headerLine;
+  private final Argument<Log> log;
+  private final Argument<String> regex;
 
   public FieldOptions(Usage usage) {
     fields =
@@ -22,43 +32,93 @@ public final class FieldOptions {
             .option(
                 "--field",
                 "F",
-                "The field that is the key, or the value for quantiles: a number from 1, or a name with --csv. Several make a composite key.")
+                "The field that is the key, or the value for quantiles: a number from 1, or a name with --csv, --log or --regex. Several make a composite key.")
             .alias("--value-field")
             .repeated();
     pointers = usage.option("--json-field", "/POINTER", "As --field, for JSON Lines.").repeated();
     csv = usage.flag("--csv", "Reads CSV with a header row.");
     delimiter =
         usage.option("--delimiter", "C", "What separates fields (a tab, or a comma with --csv).");
+    headerLine =
+        usage.option("--header-line", "N", "The line of the CSV header. Those above are skipped.");
+    log =
+        usage.option(
+            Log.class,
+            "--log",
+            "combined",
+            "Reads an access log of nginx or Apache. Its fields are "
+                + String.join(", ", FieldChoice.logFields())
+                + ", and any extra ones from number 11 on.");
+    regex =
+        usage.option(
+            "--regex",
+            "PATTERN",
+            "The fields are the groups of this RE2 pattern's first match in each line.");
   }
 
   /** Checks the options, together with the fields that a command's own options have chosen. */
   public FieldChoice choice(@Nullable String numberField, List<String> groupFields) {
-    if (pointers.isGiven() && (csv.isGiven() || fields.isGiven())) {
-      throw Failure.usage("--json-field does not go with " + (csv.isGiven() ? "--csv" : "--field"));
-    }
     List<String> key = pointers.isGiven() ? pointers.all() : expand(fields.all());
     List<String> group = expand(groupFields);
     List<String> number = numberField == null ? List.of() : List.of(numberField);
-    if (key.isEmpty() && !(group.isEmpty() && number.isEmpty())) {
+    Syntax syntax = syntax(key);
+    if (key.isEmpty() && (syntax == Syntax.LOG || !group.isEmpty() || !number.isEmpty())) {
       throw Failure.usage("name the key's field too, with --field or --json-field");
     }
-    Syntax syntax = syntax(key);
     for (List<String> chosen : List.of(key, group, number)) {
       for (String field : chosen) {
         check(field, syntax);
       }
     }
-    return new FieldChoice(syntax, delimiter(syntax), number, group, key);
+    FieldChoice choice =
+        new FieldChoice(
+            syntax, delimiter(syntax), headerLine(syntax), regex.orElse(""), number, group, key);
+    if (syntax == Syntax.LOG || syntax == Syntax.REGEX) {
+      try {
+        var unused = choice.newFields(null);
+      } catch (IllegalArgumentException e) {
+        throw Failure.usage(Failure.describe(e));
+      }
+    }
+    return choice;
   }
 
   private Syntax syntax(List<String> key) {
-    if (csv.isGiven()) {
-      return Syntax.CSV;
+    Argument<?> given = null;
+    for (Argument<?> option : List.of(csv, log, regex, pointers)) {
+      given = option.isGiven() ? requireAlone(option, given) : given;
+    }
+    if (pointers.isGiven()) {
+      requireAlone(pointers, fields.isGiven() ? fields : null);
+      return Syntax.JSON;
+    }
+    if (given != null) {
+      return csv.isGiven() ? Syntax.CSV : log.isGiven() ? Syntax.LOG : Syntax.REGEX;
     }
     if (key.isEmpty()) {
       return Syntax.LINE;
     }
-    return pointers.isGiven() || key.get(0).startsWith("/") ? Syntax.JSON : Syntax.DELIMITED;
+    return key.get(0).startsWith("/") ? Syntax.JSON : Syntax.DELIMITED;
+  }
+
+  private static Argument<?> requireAlone(Argument<?> option, @Nullable Argument<?> rival) {
+    if (rival != null) {
+      throw Failure.usage(option.name() + " does not go with " + rival.name());
+    }
+    return option;
+  }
+
+  private long headerLine(Syntax syntax) {
+    if (!headerLine.isGiven()) {
+      return 0;
+    }
+    if (syntax != Syntax.CSV) {
+      throw Failure.usage("--header-line needs --csv");
+    }
+    return Failure.parseOption(
+        "header-line",
+        headerLine.get(),
+        n -> Numbers.inRange("N", Numbers.integer(n), 1, Integer.MAX_VALUE));
   }
 
   /** Reads {@code 1,3} as two fields. A name may hold commas, so it is left whole. */
@@ -73,7 +133,8 @@ public final class FieldOptions {
 
   private static void check(String field, Syntax syntax) {
     if (syntax == Syntax.DELIMITED && FieldChoice.number(field) == 0) {
-      throw Failure.usage("the field '" + field + "' is not a number from 1; a name needs --csv");
+      throw Failure.usage(
+          "the field '" + field + "' is not a number from 1; a name needs --csv, --log or --regex");
     }
     if (syntax == Syntax.JSON && !field.isEmpty() && !field.startsWith("/")) {
       throw Failure.usage("the field '" + field + "' is not a JSON pointer, such as /user/id");
@@ -84,8 +145,8 @@ public final class FieldOptions {
     if (!delimiter.isGiven()) {
       return null;
     }
-    if (syntax == Syntax.LINE || syntax == Syntax.JSON) {
-      throw Failure.usage("--delimiter needs --field N or --csv");
+    if (syntax != Syntax.DELIMITED && syntax != Syntax.CSV) {
+      throw Failure.usage("--delimiter needs --field N or --csv, and no other form of record");
     }
     String given = delimiter.get().equals("\\t") ? "\t" : delimiter.get();
     if (given.length() != 1

@@ -55,6 +55,6 @@ public final class InputOptions {
   /** Checks that the files can be read, and returns them ready to be read. */
   public Inputs open(FieldChoice choice, boolean keepsBlanks, Streams streams) throws IOException {
     return new Inputs(
-        files.all(), streams.in(), new RecordReader.Rules(choice, encoding.orNull(), keepsBlanks));
+        files.all(), streams, new RecordReader.Rules(choice, encoding.orNull(), keepsBlanks));
   }
 }

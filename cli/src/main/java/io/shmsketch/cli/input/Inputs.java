@@ -1,5 +1,7 @@
 package io.shmsketch.cli.input;
 
+import io.shmsketch.cli.output.Failure;
+import io.shmsketch.cli.output.Streams;
 import java.io.Closeable;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -24,14 +26,19 @@ public final class Inputs implements Closeable {
   private volatile @Nullable InputStream file;
 
   /** Checks every file, so that a misspelled name stops a command before it changes anything. */
-  Inputs(List<Path> files, InputStream standardInput, RecordReader.Rules rules) throws IOException {
-    for (Path input : files) {
-      if (!input.equals(STANDARD_INPUT)) {
+  Inputs(List<Path> files, Streams streams, RecordReader.Rules rules) throws IOException {
+    List<Path> all = files.isEmpty() ? List.of(STANDARD_INPUT) : files;
+    for (Path input : all) {
+      boolean standard = input.equals(STANDARD_INPUT);
+      if (!standard) {
         requireReadable(input);
       }
+      if (streams.printsTo(standard ? null : input)) { // The command would read what it prints.
+        throw new Failure((standard ? "standard input" : input) + " is also the output");
+      }
     }
-    this.files = (files.isEmpty() ? List.of(STANDARD_INPUT) : files).iterator();
-    this.standardInput = standardInput;
+    this.files = all.iterator();
+    this.standardInput = streams.in();
     this.rules = rules;
   }
 

@@ -1,7 +1,7 @@
 package io.shmsketch.cli.input;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.cli.input.field.CsvHeader;
+import io.shmsketch.cli.input.field.CsvRows;
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.input.field.FieldChoice.Syntax;
 import io.shmsketch.cli.input.source.Decoding;
@@ -34,6 +34,9 @@ public final class RecordReader {
   private static final String RETURNS_ONLY =
       "its lines end in a carriage return alone; convert it with tr '\\r' '\\n'";
 
+  private static final String HEADER_OR_VALUE =
+      "it repeats the header; --skip-bad drops such a line, and one that is a value must be quoted differently from the header";
+
   /** How the input is written. With {@code keepsBlanks}, a blank line is a bad record. */
   record Rules(FieldChoice choice, @Nullable Charset encoding, boolean keepsBlanks) {}
 
@@ -44,10 +47,8 @@ public final class RecordReader {
   private final String name;
   private final Opener opener;
   private final Rules rules;
-  private final boolean csv;
-  private final byte delimiter;
+  private final @Nullable CsvRows csv;
   private @Nullable InputStream in;
-  private @Nullable CsvHeader header;
 
   // The bytes from next to filled are read and not yet cut. They lie in the last block's array.
   private byte[] buffer = {};
@@ -66,8 +67,7 @@ public final class RecordReader {
     this.name = name;
     this.opener = opener;
     this.rules = rules;
-    this.csv = rules.choice.syntax() == Syntax.CSV;
-    this.delimiter = rules.choice.separator();
+    this.csv = rules.choice.syntax() == Syntax.CSV ? new CsvRows(rules.choice) : null;
   }
 
   /** Fills a block, or returns false if the input is at its end. */
@@ -92,10 +92,19 @@ public final class RecordReader {
         }
         fill(block, in);
       }
+      if (csv != null && ended && next == filled) {
+        csv.requireHeader();
+      }
     } catch (IOException e) {
       refuse(block, Failure.describe(e), false);
+    } catch (IllegalArgumentException notUnderstood) {
+      refuse(block, Failure.describe(notUnderstood), false);
+      if (block.headerLine != null && csv != null && csv.doubtsHeader()) {
+        block.headerLine = null; // What was taken for the header and its rows may be titles.
+        block.size = 0;
+      }
     }
-    block.header = header;
+    block.header = csv == null ? null : csv.header();
     return true;
   }
 
@@ -138,7 +147,7 @@ public final class RecordReader {
       next = Math.min(filled, newline + 1);
     }
     do {
-      if (!csv) {
+      if (csv == null) {
         cutOrdinaryLines(block);
       }
     } while (next < filled && block.size < block.starts.length && cutAnyRecord(block));
@@ -188,8 +197,10 @@ public final class RecordReader {
     int newline = Bytes.indexOf('\n', buffer, start, filled);
     lineBreaks = 0;
     unclosed = false;
-    if (csv && Bytes.indexOf('"', buffer, start, newline) < newline) {
-      newline = endOfQuotes(start);
+    if (csv != null
+        && !csv.isAboveHeader(line)
+        && Bytes.indexOf('"', buffer, start, newline) < newline) {
+      newline = endOfQuotes(start, csv.delimiter());
     }
     int end = newline > start && buffer[newline - 1] == '\r' ? newline - 1 : newline;
     boolean whole = newline < filled || ended;
@@ -198,30 +209,41 @@ public final class RecordReader {
     }
     if (!isGood(block, start, end, newline)) {
       inSkippedLine = !whole;
-    } else if (isBlank(start, end)) {
-      if (rules.keepsBlanks) {
-        refuse(block, "the line is blank", true);
-      }
-    } else if (csv && header == null) {
-      takeHeader(block, start, end, newline);
-    } else {
-      block.starts[block.size] = start;
-      block.ends[block.size] = end;
-      block.lineOffsets[block.size++] = (int) (line - block.firstLine);
-      block.ascii = block.ascii && isAscii(start, end);
+    } else if (csv != null) {
+      takeRow(csv.classify(buffer, start, end, line), block, start, end, newline);
+    } else if (Bytes.endOfText(buffer, start, end) > start) {
+      take(block, start, end);
+    } else if (rules.keepsBlanks) {
+      refuse(block, "the line is blank", true);
     }
     line += 1 + lineBreaks;
     next = Math.min(filled, newline + 1);
     return block.problem == null;
   }
 
+  private void take(Records block, int start, int end) {
+    block.starts[block.size] = start;
+    block.ends[block.size] = end;
+    block.lineOffsets[block.size++] = (int) (line - block.firstLine);
+    block.ascii = block.ascii && isAscii(start, end);
+  }
+
+  private void takeRow(CsvRows.Role role, Records block, int start, int end, int newline) {
+    switch (role) {
+      case DATA -> take(block, start, end);
+      case HEADER -> block.headerLine = Arrays.copyOfRange(buffer, start, newline + 1);
+      case DOUBTFUL -> refuse(block, HEADER_OR_VALUE, true);
+      case NOTHING -> {}
+    }
+  }
+
   private boolean isGood(Records block, int start, int end, int newline) {
-    boolean first = csv ? header == null : line == 1 && newline == filled;
+    boolean first = csv != null ? csv.header() == null : line == 1 && newline == filled;
     if (first && hasBareReturn(start, end)) {
       refuse(block, RETURNS_ONLY, false);
     } else if (end - start > MAX_RECORD_BYTES) {
       String cause = "it is longer than the limit of " + MAX_RECORD_BYTES + " bytes";
-      refuse(block, cause + (lineBreaks > 0 ? "; is a closing quote missing?" : ""), !csv);
+      refuse(block, cause + (lineBreaks > 0 ? "; is a closing quote missing?" : ""), csv == null);
     } else if (unclosed) {
       refuse(block, "a quoted field is never closed", false);
     }
@@ -234,7 +256,7 @@ public final class RecordReader {
   }
 
   /** Returns the first newline outside quotes. A quote in the middle of a field opens nothing. */
-  private int endOfQuotes(int start) {
+  private int endOfQuotes(int start, byte delimiter) {
     boolean quoted = false;
     boolean mayOpen = true;
     int at = start;
@@ -255,37 +277,12 @@ public final class RecordReader {
     return at;
   }
 
-  /** A spreadsheet saves an empty row as delimiters, and may quote the nothing between them. */
-  private boolean isBlank(int start, int end) {
-    for (int at = start; at < end; at++) {
-      byte c = buffer[at];
-      if (csv
-          && c == '"'
-          && buffer[at + 1] == '"'
-          && (at + 2 == end || buffer[at + 2] == delimiter)) {
-        at++;
-      } else if (c != ' ' && c != '\t' && !(csv && c == delimiter)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   private boolean isAscii(int start, int end) {
     long seen = 0;
     for (int at = start; at < end; at += Long.BYTES) { // seeing a few bytes too many is harmless
       seen |= Bytes.word(buffer, at);
     }
     return (seen & Bytes.TOP_BITS) == 0;
-  }
-
-  private void takeHeader(Records block, int start, int end, int newline) {
-    try {
-      header = rules.choice.header(buffer, start, end);
-      block.headerLine = Arrays.copyOfRange(buffer, start, newline + 1);
-    } catch (IllegalArgumentException e) {
-      refuse(block, Failure.describe(e), false);
-    }
   }
 
   private void refuse(Records block, String cause, boolean skippable) {

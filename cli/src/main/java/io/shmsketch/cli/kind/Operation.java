@@ -4,7 +4,6 @@ import io.shmsketch.Sketch;
 import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.cli.input.RecordFormat.Value;
 import io.shmsketch.cli.text.Numbers;
-import java.util.Arrays;
 
 /**
  * What a {@link Verb} does to one kind of sketch. It has no state, so threads can share it.
@@ -28,19 +27,14 @@ public record Operation(Value value, Answer answer, boolean writes, Step<Sketch>
 
   /** Applies some rows. Whether or not this throws, {@link Rows#done} then says how far it got. */
   public void apply(Sketch sketch, Rows rows) {
-    int flagged = answer == Answer.FLAG && writes ? rows.size : 0;
-    Arrays.fill(rows.flags, 0, flagged, false);
     try {
       step.apply(sketch, rows);
       rows.done = rows.size;
-    } catch (RuntimeException e) {
-      // Not every failure says how far it got, but a key that was answered "new" is recorded.
-      while (flagged > 0 && !rows.flags[flagged - 1]) {
-        flagged--;
-      }
-      int applied = e instanceof StoppedUpdateException stopped ? stopped.applied() : 0;
-      rows.done = Math.max(rows.done, Math.max(applied, flagged));
-      throw e;
+    } catch (StoppedUpdateException stopped) {
+      // A batch method that throws anything else has applied nothing. A step that goes a row at a
+      // time keeps the count itself.
+      rows.done += stopped.applied();
+      throw stopped;
     }
   }
 

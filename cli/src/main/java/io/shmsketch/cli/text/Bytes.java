@@ -13,8 +13,10 @@ import java.nio.ByteOrder;
 public final class Bytes {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ONES = 0x0101_0101_0101_0101L;
   private static final long GOLDEN = 0x9E37_79B9_7F4A_7C15L;
+
+  /** A word in which each byte is 1. */
+  public static final long ONES = 0x0101_0101_0101_0101L;
 
   /** The top bit of each byte of a word, which is set in no ASCII character. */
   public static final long TOP_BITS = ONES << 7;
@@ -72,6 +74,10 @@ public final class Bytes {
       at--;
     }
     return at;
+  }
+
+  public static boolean isDigit(byte c) {
+    return c >= '0' && c <= '9';
   }
 
   public static String text(byte[] bytes, int from, int to) {

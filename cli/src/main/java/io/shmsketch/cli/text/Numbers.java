@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * not such a number gives an {@link IllegalArgumentException} that quotes it.
  */
 public final class Numbers {
-  private static final int MAX_CHARS = 400;
+  static final int MAX_CHARS = 400;
 
   /** These are apart because they are slow to compile, and plain digits need none of them. */
   private static final class Forms {
@@ -76,7 +76,7 @@ public final class Numbers {
     int first = from < to && bytes[from] == '-' ? from + 1 : from;
     long value = 0;
     int at = first;
-    while (at < to && at < first + LONG_DIGITS && isDigit(bytes[at])) {
+    while (at < to && at < first + LONG_DIGITS && Bytes.isDigit(bytes[at])) {
       value = 10 * value + (bytes[at++] - '0');
     }
     return at < to || at == first ? Long.MIN_VALUE : first > from ? -value : value;
@@ -98,7 +98,7 @@ public final class Numbers {
     int digits = 0;
     int beforePoint = -1;
     for (; at < end; at++) {
-      if (isDigit(bytes[at])) {
+      if (Bytes.isDigit(bytes[at])) {
         mantissa = 10 * mantissa + (bytes[at] - '0');
         digits++;
       } else if (bytes[at] == '.' && beforePoint < 0) {
@@ -118,18 +118,14 @@ public final class Numbers {
     return beforePoint < 0 ? value : value / POWERS_OF_TEN[digits - beforePoint];
   }
 
-  private static boolean isExponent(byte[] bytes, int from, int to) {
+  static boolean isExponent(byte[] bytes, int from, int to) {
     int first =
         from + 1 < to && (bytes[from + 1] == '-' || bytes[from + 1] == '+') ? from + 2 : from + 1;
     int at = first;
-    while (at < to && isDigit(bytes[at])) {
+    while (at < to && Bytes.isDigit(bytes[at])) {
       at++;
     }
     return (bytes[from] == 'e' || bytes[from] == 'E') && at == to && at > first && at <= first + 3;
-  }
-
-  private static boolean isDigit(byte c) {
-    return c >= '0' && c <= '9';
   }
 
   /** Reads 10000000, 10_000_000, 1e7 or 10M. */

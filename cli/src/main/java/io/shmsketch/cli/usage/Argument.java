@@ -55,6 +55,11 @@ public final class Argument<T> {
     return this;
   }
 
+  /** Returns the first name of an option, for messages. */
+  public String name() {
+    return names.get(0);
+  }
+
   public boolean isGiven() {
     return !values.isEmpty();
   }

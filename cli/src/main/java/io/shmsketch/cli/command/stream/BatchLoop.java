@@ -2,7 +2,6 @@ package io.shmsketch.cli.command.stream;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
-import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.cli.input.BadRecord;
 import io.shmsketch.cli.input.Batch;
 import io.shmsketch.cli.input.Flaws;
@@ -48,6 +47,8 @@ final class BatchLoop {
   // Only the thread whose turn it is uses these.
   private @Nullable CsvHeader printedHeader;
   private long done;
+  private String lastInput = "";
+  private long lastLine;
   private long stuck;
 
   BatchLoop(
@@ -89,11 +90,14 @@ final class BatchLoop {
     }
   }
 
-  /** Closes the sketch, so that its checksum is brought up to date. */
+  /** Closes the sketch, so that its checksum is brought up to date, and says where to resume. */
   private void stopBetweenBlocks(Pipeline pipeline) {
     try {
       if (pipeline.halt(SIGNAL_WAIT_SECONDS)) {
         follower.close();
+        if (done > 0) {
+          streams.say(withCount("stopped by a signal after " + lastInput + ", line " + lastLine));
+        }
       } else {
         streams.say(
             "stopped in the middle of a batch; at least "
@@ -136,6 +140,10 @@ final class BatchLoop {
       try {
         printHeader();
         applyAll();
+        if (records.size() > 0) {
+          lastInput = records.input();
+          lastLine = records.lineNumber(records.size() - 1);
+        }
         BadRecord problem = records.problem();
         if (problem != null) {
           reject(problem);
@@ -179,7 +187,7 @@ final class BatchLoop {
         }
         return target;
       } catch (Failure | UncheckedIOException | IllegalStateException e) {
-        throw stoppedAt("line", next, e);
+        throw stoppedAt(next, e);
       }
     }
 
@@ -197,8 +205,7 @@ final class BatchLoop {
         return count;
       }
       if (failure != null && !(failure instanceof IllegalArgumentException)) {
-        boolean exact = failure instanceof StoppedUpdateException;
-        throw stoppedAt(exact ? "line" : "at or after line", first + count, failure);
+        throw stoppedAt(first + count, failure);
       }
       BadRecord bad = failure == null ? batch.bad() : batch.blame(count, failure);
       if (bad == null) {
@@ -231,25 +238,27 @@ final class BatchLoop {
       }
     }
 
-    private Failure stoppedAt(String where, int index, Exception cause) throws IOException {
+    private Failure stoppedAt(int index, Exception cause) throws IOException {
       return stopped(
-          "%s, %s %s: %s"
-              .formatted(
-                  records.input(), where, records.lineNumber(index), Failure.describe(cause)));
+          "%s, line %s: %s"
+              .formatted(records.input(), records.lineNumber(index), Failure.describe(cause)));
     }
   }
 
   private Failure stopped(String message) throws IOException {
     flush();
-    return new Failure(
-        "%s (%s %s %s %s)"
-            .formatted(
-                message,
-                done,
-                (choice.syntax() == FieldChoice.Syntax.CSV ? "record" : "line")
-                    + (done == 1 ? "" : "s"),
-                done == 1 ? "was" : "were",
-                target.operation().writes() ? "applied" : "read"));
+    return new Failure(withCount(message));
+  }
+
+  private String withCount(String message) {
+    return "%s (%s %s %s %s)"
+        .formatted(
+            message,
+            done,
+            (choice.syntax() == FieldChoice.Syntax.CSV ? "record" : "line")
+                + (done == 1 ? "" : "s"),
+            done == 1 ? "was" : "were",
+            target.operation().writes() ? "applied" : "read");
   }
 
   private void flush() throws IOException {

@@ -73,9 +73,7 @@ final class CsvParser {
     return starts[field];
   }
 
-  /**
-   * Delivers one record and a line end. A line break inside it is the same with CRLF as with LF.
-   */
+  /** Delivers one record and a line end. */
   private static final class Feed extends Reader {
     byte[] record = {};
     int at;
@@ -86,11 +84,7 @@ final class CsvParser {
       int filled = offset;
       for (; at < end && filled < offset + length; at++) {
         char c = (char) Byte.toUnsignedInt(record[at]);
-        if (c != '\r') {
-          target[filled++] = c;
-        } else if (at + 1 == end || record[at + 1] != '\n') {
-          target[filled++] = HIDDEN_RETURN;
-        }
+        target[filled++] = c == '\r' ? HIDDEN_RETURN : c;
       }
       if (at == end && filled < offset + length) {
         target[filled++] = '\n';

@@ -11,12 +11,17 @@ import org.jspecify.annotations.Nullable;
  * Fields} hold the number if there is one, then the parts of the group, then the parts of the key.
  *
  * @param delimiter what separates fields, or null for the usual one
+ * @param headerLine the line on which the user has said that a CSV header is, or 0
+ * @param regex the pattern whose groups are the fields, if the syntax has one
  * @param number the field of the weight or score: one, or none
- * @param key the fields of the key. None means the whole line, or every column of CSV.
+ * @param key the fields of the key. None means the whole line, every column of CSV, or every group
+ *     of a pattern.
  */
 public record FieldChoice(
     Syntax syntax,
     @Nullable Byte delimiter,
+    long headerLine,
+    String regex,
     List<String> number,
     List<String> group,
     List<String> key) {
@@ -26,7 +31,14 @@ public record FieldChoice(
     LINE,
     DELIMITED,
     CSV,
-    JSON
+    JSON,
+    LOG,
+    REGEX
+  }
+
+  /** The fields of an access log that have names. */
+  public static List<String> logFields() {
+    return LogFields.NAMES;
   }
 
   /** Returns the number from 1 that a field is given as, or 0 if it is not one. */
@@ -42,56 +54,34 @@ public record FieldChoice(
     return number;
   }
 
-  public byte separator() {
+  byte separator() {
     return delimiter != null ? delimiter : (byte) (syntax == Syntax.CSV ? ',' : '\t');
   }
 
-  /** Reads the first record of a CSV input, and checks that it has the chosen fields. */
-  public CsvHeader header(byte[] record, int from, int to) {
-    if (delimiter == null) {
-      requirePlainCommas(record, from, to);
+  /** Returns whether some field of a CSV input is chosen by its name. */
+  boolean hasNames() {
+    for (String field : all()) {
+      if (CsvHeader.isName(field)) {
+        return true;
+      }
     }
-    CsvHeader header = CsvHeader.parse(separator(), record, from, to);
-    var unused = columns(header);
-    return header;
+    return false;
   }
 
   /**
-   * Many spreadsheets write semicolons or tabs, and people type a space after each comma. Read as
-   * plain CSV, either would silently give other keys.
+   * Returns a reader of the chosen fields. Plain lines have {@link LineFields} instead.
+   *
+   * @throws IllegalArgumentException if the syntax has no such fields
    */
-  private static void requirePlainCommas(byte[] header, int from, int to) {
-    boolean quoted = false;
-    String other = null;
-    for (int at = from; at < to; at++) {
-      quoted ^= header[at] == '"';
-      if (!quoted && header[at] == ',') {
-        if (at + 1 < to && header[at + 1] == ' ') {
-          throw new IllegalArgumentException(
-              "the header has a space after a comma, and in a row such a space would be part of the key; remove them, or give --delimiter , to keep them");
-        }
-        return;
-      }
-      if (!quoted && (header[at] == ';' || header[at] == '\t' || header[at] == '|')) {
-        other = header[at] == '\t' ? "\\t" : Character.toString(header[at]);
-      }
-    }
-    if (other != null) {
-      throw new IllegalArgumentException(
-          "the header has no comma; give --delimiter '"
-              + other
-              + "' if that separates its columns");
-    }
-  }
-
-  /** Returns a reader of the chosen fields. Plain lines have {@link LineFields} instead. */
   public Fields newFields(@Nullable CsvHeader header) {
     return switch (syntax) {
       case DELIMITED -> new DelimitedFields(separator(), columns(null), 0);
       case CSV ->
           new CsvFields(
-              separator(), columns(header), Objects.requireNonNull(header).names().size());
+              Objects.requireNonNull(header).delimiter(), columns(header), header.names().size());
       case JSON -> new JsonFields(all());
+      case LOG -> new LogFields(columns(null));
+      case REGEX -> RegexFields.of(regex, all());
       case LINE -> throw new IllegalStateException("a plain line has no chosen fields");
     };
   }
@@ -103,12 +93,17 @@ public record FieldChoice(
     return all;
   }
 
-  private int[] columns(@Nullable CsvHeader header) {
+  /** Returns the column of each slot, counted from 0. */
+  int[] columns(@Nullable CsvHeader header) {
     List<String> all = all();
     int whole = header != null && key.isEmpty() ? header.names().size() : 0;
     int[] columns = new int[all.size() + whole];
     for (int slot = 0; slot < all.size(); slot++) {
-      columns[slot] = header == null ? number(all.get(slot)) - 1 : header.columnOf(all.get(slot));
+      String field = all.get(slot);
+      columns[slot] =
+          header != null
+              ? header.columnOf(field)
+              : syntax == Syntax.LOG ? LogFields.columnOf(field) : number(field) - 1;
     }
     for (int column = 0; column < whole; column++) {
       columns[all.size() + column] = column;

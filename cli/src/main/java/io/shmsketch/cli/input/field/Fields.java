@@ -15,7 +15,8 @@ public abstract class Fields {
   }
 
   /**
-   * Fills the slots from a record. At least eight bytes of the array must follow it.
+   * Fills the slots from a record. In its array it must be followed by a line end, and then by
+   * eight more bytes.
    *
    * @throws IllegalArgumentException if the record is malformed, or lacks a field
    */

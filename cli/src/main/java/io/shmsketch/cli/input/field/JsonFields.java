@@ -2,178 +2,280 @@ package io.shmsketch.cli.input.field;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonPointer;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.shmsketch.cli.text.Bytes;
+import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetEncoder;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the values that JSON pointers (RFC 6901) name in a line of JSON. A string gives its UTF-8
- * bytes, and a number its shortest plain decimal, so equal values are equal however they are
- * written.
+ * Reads the values that JSON pointers (RFC 6901) name in a line of JSON. A string gives its bytes,
+ * and a number its shortest plain decimal, so equal values are equal however they are written. The
+ * rest of the line must be well formed, but is not decoded.
  */
-final class JsonFields extends Fields {
+final class JsonFields extends RewrittenFields {
   private static final int MAX_DEPTH = 200;
   private static final int MAX_DIGITS = 1000;
-  private static final JsonFactory FACTORY =
-      new JsonFactoryBuilder()
-          .disable(JsonFactory.Feature.CHARSET_DETECTION)
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(MAX_DEPTH)
-                  .maxNumberLength(MAX_DIGITS)
-                  .build())
-          .build();
 
-  private final List<String> names;
-  private final CharsetEncoder encoder = UTF_8.newEncoder();
+  /** A value that some pointers lead to or through. Together they form a tree. */
+  private static final class Step {
+    final byte[] name;
 
-  /**
-   * For each depth and slot, what is left of the pointer. It is null where that leads elsewhere.
-   */
-  private final @Nullable JsonPointer[][] rests;
+    /** The element that the name stands for in an array, or -1. */
+    final int index;
 
-  private int filled;
+    Step[] next = {};
+    int[] slots = {};
+
+    Step(String name) {
+      this.name = name.getBytes(UTF_8);
+      int number = name.startsWith("0") ? 0 : FieldChoice.number(name);
+      this.index = number > 0 || name.equals("0") ? number : -1;
+    }
+
+    /** Returns the step of a name below this one, which is made if need be. */
+    Step extend(String name) {
+      Step fresh = new Step(name);
+      Step known = member(fresh.name, 0, fresh.name.length);
+      if (known != null) {
+        return known;
+      }
+      next = Arrays.copyOf(next, next.length + 1);
+      next[next.length - 1] = fresh;
+      return fresh;
+    }
+
+    @Nullable Step member(byte[] bytes, int from, int length) {
+      for (Step step : next) {
+        if (step.name.length == length && Bytes.equal(step.name, 0, bytes, from, length)) {
+          return step;
+        }
+      }
+      return null;
+    }
+
+    @Nullable Step element(int number) {
+      for (Step step : next) {
+        if (step.index == number) {
+          return step;
+        }
+      }
+      return null;
+    }
+  }
+
+  private final List<String> pointers;
+  private final Step root = new Step("");
+  private final JsonScanner scanner = new JsonScanner();
+  private int found;
+  private boolean needsRewriting;
 
   JsonFields(List<String> pointers) {
     super(pointers.size());
-    this.names = pointers;
-    this.rests = new JsonPointer[MAX_DEPTH + 1][pointers.size()];
+    this.pointers = pointers;
     for (int slot = 0; slot < slots(); slot++) {
-      rests[0][slot] = JsonPointer.compile(pointers.get(slot));
+      Step step = root;
+      String[] names = pointers.get(slot).split("/", -1);
+      for (int depth = 1; depth < names.length; depth++) {
+        step = step.extend(names[depth].replace("~1", "/").replace("~0", "~"));
+      }
+      step.slots = Arrays.copyOf(step.slots, step.slots.length + 1);
+      step.slots[step.slots.length - 1] = slot;
     }
   }
 
   @Override
   public void split(byte[] record, int from, int to) {
-    filled = 0;
-    Arrays.fill(starts, -1);
-    try (JsonParser parser = FACTORY.createParser(record, from, to - from)) {
-      if (parser.nextToken() != null) {
-        visit(parser, 0);
-      }
-      if (parser.nextToken() != null) {
-        throw new IllegalArgumentException("it holds more than one JSON value");
-      }
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(explain(e), e);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    bytes = record;
+    found = 0;
+    needsRewriting = false;
+    for (int slot = 0; slot < starts.length; slot++) {
+      starts[slot] = -1;
     }
-    for (int slot = 0; slot < slots(); slot++) {
+    scanner.startLine(record, from, to);
+    int rest = scanner.skipSpace(value(scanner.skipSpace(from), root, 0));
+    if (rest < to) {
+      throw record[rest] == '{' || record[rest] == '['
+          ? new IllegalArgumentException("it holds more than one JSON value")
+          : scanner.unexpected(rest, "the end of the line");
+    }
+    for (int slot = 0; found < starts.length; slot++) {
       if (starts[slot] < 0) {
-        throw new IllegalArgumentException("it has no " + names.get(slot));
+        throw new IllegalArgumentException("it has no " + pointers.get(slot));
       }
+    }
+    if (needsRewriting) {
+      rewriteAll(record);
     }
   }
 
-  private static String explain(JsonProcessingException e) {
-    if (e instanceof StreamConstraintsException) {
-      return "its JSON is past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", "");
-    }
-    String cause =
-        e.getOriginalMessage().replaceFirst("(?s)( \\(start marker| \\(for |: enable).*", "");
-    if (e instanceof JsonEOFException || cause.contains("end-of-input")) {
-      return "its JSON is not complete; JSON Lines has one whole value on each line";
-    }
-    return "it is not valid JSON: "
-        + cause
-        + (cause.contains("UTF-8") ? "; name its encoding with --encoding" : "");
-  }
-
-  /** Reads the value at which the parser stands, which at least one pointer leads to or through. */
-  private void visit(JsonParser parser, int depth) throws IOException {
-    @Nullable JsonPointer[] here = rests[depth];
-    for (int slot = 0; slot < here.length; slot++) {
-      JsonPointer rest = here[slot];
-      if (rest != null && rest.matches()) {
-        take(parser, slot);
-      }
-    }
-    if (!parser.currentToken().isStructStart()) {
-      return;
-    }
-    boolean object = parser.isExpectedStartObjectToken();
-    for (int index = 0; !parser.nextToken().isStructEnd(); index++) {
-      String name = object ? parser.currentName() : null;
-      if (object) {
-        parser.nextToken();
-      }
-      boolean wanted = false;
-      for (int slot = 0; slot < here.length; slot++) {
-        JsonPointer rest = here[slot];
-        if (rest != null) {
-          rest = object ? rest.matchProperty(name) : rest.matchElement(index);
-        }
-        rests[depth + 1][slot] = rest;
-        wanted |= rest != null;
-      }
-      if (wanted) {
-        visit(parser, depth + 1);
-      } else {
-        parser.skipChildren();
-      }
-    }
-  }
-
-  private void take(JsonParser parser, int slot) throws IOException {
-    JsonToken token = parser.currentToken();
-    if (starts[slot] >= 0) {
-      throw new IllegalArgumentException("it has " + names.get(slot) + " twice");
-    }
-    if (token == JsonToken.VALUE_NULL || token.isStructStart()) {
-      throw new IllegalArgumentException(
-          names.get(slot)
-              + " is "
-              + switch (token) {
-                case START_OBJECT -> "an object";
-                case START_ARRAY -> "an array";
-                default -> "null";
-              }
-              + ", not a string, a number or a boolean");
-    }
-    if (token.isNumeric() && !isShortestDecimal(parser)) {
-      BigDecimal number = parser.getDecimalValue().stripTrailingZeros();
-      boolean huge = Math.abs((long) number.scale()) > MAX_DIGITS;
-      char[] digits = (huge ? number.toString() : number.toPlainString()).toCharArray();
-      append(slot, digits, 0, digits.length);
+  /** Scans the value that starts at an index, and returns its end. */
+  private int value(int at, @Nullable Step step, int depth) {
+    byte first = bytes[at];
+    int end;
+    if (first == '"') {
+      end = scanner.skipString(at);
+    } else if (first != '{' && first != '[') {
+      end = scanner.skipBare(at);
+    } else if (depth == MAX_DEPTH) {
+      throw new IllegalArgumentException("its JSON is nested past a depth of " + MAX_DEPTH);
     } else {
-      append(slot, parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+      end = first == '{' ? object(at, step, depth + 1) : array(at, step, depth + 1);
+    }
+    if (step != null && step.slots.length > 0) {
+      take(step.slots, at, end);
+    }
+    return end;
+  }
+
+  private int object(int open, @Nullable Step step, int depth) {
+    byte[] line = bytes;
+    int at = scanner.skipSpace(open + 1);
+    if (line[at] == '}') {
+      return at + 1;
+    }
+    while (true) {
+      if (line[at] != '"') {
+        throw scanner.unexpected(at, "a member's name");
+      }
+      int nameEnd = scanner.skipString(at);
+      Step member = step == null ? null : member(step, at + 1, nameEnd - 1);
+      at = scanner.skipSpace(nameEnd);
+      if (line[at] != ':') {
+        throw scanner.unexpected(at, "':'");
+      }
+      at = scanner.skipSpace(value(scanner.skipSpace(at + 1), member, depth));
+      if (line[at] != ',') {
+        return close(at, '}');
+      }
+      at = scanner.skipSpace(at + 1);
     }
   }
 
-  private static boolean isShortestDecimal(JsonParser parser) throws IOException {
-    String number = parser.getText();
-    return parser.currentToken() == JsonToken.VALUE_NUMBER_INT
-        ? !number.equals("-0")
-        : !number.endsWith("0") && number.indexOf('e') < 0 && number.indexOf('E') < 0;
+  private @Nullable Step member(Step step, int from, int to) {
+    if (!scanner.hasEscapeSince(from)) {
+      return step.member(bytes, from, to - from);
+    }
+    byte[] name = unescape(bytes, from, to);
+    return name == null ? null : step.member(name, 0, name.length);
   }
 
-  private void append(int slot, char[] chars, int offset, int length) {
-    if (filled + 3 * length > bytes.length) { // a char takes at most three bytes
-      bytes = Arrays.copyOf(bytes, 2 * (filled + 3 * length));
+  private int array(int open, @Nullable Step step, int depth) {
+    int at = scanner.skipSpace(open + 1);
+    if (bytes[at] == ']') {
+      return at + 1;
     }
-    ByteBuffer target = ByteBuffer.wrap(bytes, filled, bytes.length - filled);
-    if (encoder.reset().encode(CharBuffer.wrap(chars, offset, length), target, true).isError()) {
-      throw new IllegalArgumentException(names.get(slot) + " has half of a surrogate pair");
+    for (int index = 0; ; index++) {
+      at = scanner.skipSpace(value(at, step == null ? null : step.element(index), depth));
+      if (bytes[at] != ',') {
+        return close(at, ']');
+      }
+      at = scanner.skipSpace(at + 1);
     }
-    starts[slot] = filled;
-    filled = target.position();
-    ends[slot] = filled;
+  }
+
+  private int close(int at, char bracket) {
+    if (bytes[at] != bracket) {
+      throw scanner.unexpected(at, "',' or '" + bracket + "'");
+    }
+    return at + 1;
+  }
+
+  /** Puts a value into the slots of the pointers that name it. A string loses its quotes. */
+  private void take(int[] slots, int from, int to) {
+    if (starts[slots[0]] >= 0) {
+      throw new IllegalArgumentException("it has " + pointers.get(slots[0]) + " twice");
+    }
+    int quotes = bytes[from] == '"' ? 1 : 0;
+    if (quotes > 0) {
+      needsRewriting |= scanner.hasEscapeSince(from);
+    } else if (Bytes.isDigit(bytes[to - 1])) {
+      needsRewriting |= !isShortestDecimal(bytes, from, to);
+    } else if (bytes[from] != 't' && bytes[from] != 'f') {
+      throw unusable(slots[0], from, to);
+    }
+    for (int slot : slots) {
+      starts[slot] = from + quotes;
+      ends[slot] = to - quotes;
+    }
+    found += slots.length;
+  }
+
+  private IllegalArgumentException unusable(int slot, int from, int to) {
+    String value =
+        bytes[from] == '{'
+            ? "an object"
+            : bytes[from] == '[' ? "an array" : Bytes.text(bytes, from, to);
+    return new IllegalArgumentException(
+        pointers.get(slot) + " is " + value + ", not a string, a number or a boolean");
+  }
+
+  private static boolean isShortestDecimal(byte[] number, int from, int to) {
+    boolean fraction = false;
+    for (int at = from; at < to; at++) {
+      if (number[at] > '9') { // an exponent
+        return false;
+      }
+      fraction |= number[at] == '.';
+    }
+    boolean minusZero = number[from] == '-' && to - from == 2;
+    return to - from <= MAX_DIGITS && !(number[to - 1] == '0' && (fraction || minusZero));
+  }
+
+  @Override
+  void rewrite(int slot, byte[] record, int from, int to) {
+    if (from > 0 && record[from - 1] == '"') {
+      byte[] text = unescape(record, from, to);
+      if (text == null) {
+        throw new IllegalArgumentException(pointers.get(slot) + " has half of a surrogate pair");
+      }
+      append(text, 0, text.length);
+    } else if (Bytes.isDigit(record[to - 1]) && !isShortestDecimal(record, from, to)) {
+      byte[] digits = shortestDecimal(slot, Bytes.text(record, from, to)).getBytes(UTF_8);
+      append(digits, 0, digits.length);
+    } else {
+      append(record, from, to);
+    }
+  }
+
+  private String shortestDecimal(int slot, String written) {
+    if (written.length() > MAX_DIGITS) {
+      throw new IllegalArgumentException(
+          pointers.get(slot) + " is past the limit of " + MAX_DIGITS + " digits");
+    }
+    try {
+      BigDecimal number = new BigDecimal(written).stripTrailingZeros();
+      boolean huge = Math.abs((long) number.scale()) > MAX_DIGITS;
+      return huge ? number.toString() : number.toPlainString();
+    } catch (NumberFormatException | ArithmeticException e) {
+      throw new IllegalArgumentException(pointers.get(slot) + " has too large an exponent", e);
+    }
+  }
+
+  /** Decodes the inside of a string that has been scanned. Half a surrogate pair gives null. */
+  private static byte @Nullable [] unescape(byte[] text, int from, int to) {
+    ByteArrayOutputStream plain = new ByteArrayOutputStream(to - from);
+    int at = from;
+    for (int escape; (escape = Bytes.indexOf('\\', text, at, to)) < to; ) {
+      plain.write(text, at, escape - at);
+      if (text[escape + 1] != 'u') {
+        plain.write("\"\\/\b\f\n\r\t".charAt(JsonScanner.ESCAPE_LETTERS.indexOf(text[escape + 1])));
+        at = escape + 2;
+        continue;
+      }
+      StringBuilder run = new StringBuilder();
+      for (at = escape; text[at] == '\\' && text[at + 1] == 'u'; at += 6) {
+        run.append((char) HexFormat.fromHexDigits(Bytes.text(text, at + 2, at + 6)));
+      }
+      byte[] encoded = run.toString().getBytes(UTF_8);
+      if (!new String(encoded, UTF_8).contentEquals(run)) {
+        return null;
+      }
+      plain.writeBytes(encoded);
+    }
+    plain.write(text, at, to - at);
+    return plain.toByteArray();
   }
 }

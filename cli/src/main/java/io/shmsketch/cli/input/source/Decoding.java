@@ -15,29 +15,32 @@ import org.jspecify.annotations.Nullable;
  * are therefore refused by their signatures.
  */
 public final class Decoding {
-  private static final int SIGNATURE_BYTES = 10;
-
   private Decoding() {}
 
   /** Returns the bytes of an input, which are UTF-8 if the user has named an encoding. */
   public static InputStream open(InputStream raw, @Nullable Charset encoding) throws IOException {
     Peeked in = new Peeked(raw);
-    if (in.start.startsWith("\u001f\u008b")) {
-      in = new Peeked(Gzip.open(in));
+    if (Zcat.reads(in.start)) {
+      in = new Peeked(new Zcat(in));
     }
     String start = in.start;
-    if (start.startsWith("PK\3\4")) {
-      throw new IOException("it is a zip archive or a workbook; unpack it, or save it as CSV");
-    }
-    if (start.startsWith("(\u00b5/\u00fd")
-        || start.startsWith("\u00fd7zXZ")
-        || (start.startsWith("BZh") && start.startsWith("1AY&SY", 4))) {
-      throw new IOException("it is compressed, and not with gzip; pipe it through a decompressor");
+    if (hasControlCharacter(start)) {
+      Containers.refuse(start);
     }
     if (encoding == null && isUtf16(start)) {
       throw new IOException("it is UTF-16 or UTF-32; name its encoding with --encoding");
     }
     return encoding == null || encoding.equals(UTF_8) ? in : new Transcoder(in, encoding);
+  }
+
+  /** Some signatures are ordinary text, such as cpio's 070701, so they alone prove nothing. */
+  private static boolean hasControlCharacter(String start) {
+    for (int i = 0; i < start.length(); i++) {
+      if (start.charAt(i) < ' ' && "\t\n\r".indexOf(start.charAt(i)) < 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Knows a byte-order mark, or two ASCII characters that each have a zero byte beside them. */
@@ -59,14 +62,20 @@ public final class Decoding {
     final String start;
 
     Peeked(InputStream source) throws IOException {
-      super(source, SIGNATURE_BYTES);
-      byte[] bytes = new byte[SIGNATURE_BYTES];
+      super(source, Containers.SIGNATURE_BYTES);
+      byte[] bytes = new byte[Containers.SIGNATURE_BYTES];
       int length = 0;
-      for (int next = 0; length < bytes.length && next != '\n' && (next = source.read()) >= 0; ) {
-        bytes[length++] = (byte) next;
+      String seen = "";
+      while (length < bytes.length && seen.indexOf('\n') < 0 && !Zcat.reads(seen)) {
+        int count = source.read(bytes, length, bytes.length - length);
+        if (count < 0) {
+          break;
+        }
+        length += count;
+        seen = new String(bytes, 0, length, ISO_8859_1);
       }
       unread(bytes, 0, length);
-      start = new String(bytes, 0, length, ISO_8859_1);
+      start = seen;
     }
 
     @Override

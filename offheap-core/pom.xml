@@ -27,6 +27,13 @@
       <groupId>io.shmsketch</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
+    <!-- Version 7 needs an incubator flag on Java 17. -->
+    <dependency>
+      <groupId>org.apache.datasketches</groupId>
+      <artifactId>datasketches-java</artifactId>
+      <version>6.2.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

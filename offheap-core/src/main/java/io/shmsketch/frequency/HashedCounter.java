@@ -14,52 +14,49 @@ import org.jspecify.annotations.Nullable;
 /**
  * A frequency sketch that keeps only counters, as the Count-Min family does. It can estimate the
  * count of any key, but cannot list keys.
- *
- * <p>No public method here is final, so that the compiler repeats each in the public subclasses,
- * where reflection can reach it.
  */
-abstract class HashedCounter extends FrequencySketch {
+public abstract class HashedCounter extends FrequencySketch {
   HashedCounter(Attachment attachment) {
     super(attachment);
   }
 
   @Override
-  public void add(long key, long weight) {
+  public final void add(long key, long weight) {
     addOne(hasher.hash(key), weight);
   }
 
   @Override
-  public void add(CharSequence key, long weight) {
+  public final void add(CharSequence key, long weight) {
     addOne(hasher.hash(key), weight);
   }
 
   @Override
-  public void add(Key key, long weight) {
+  public final void add(Key key, long weight) {
     addOne(hasher.hash(key), weight);
   }
 
   @Override
-  public <S> void add(S key, long offset, long length, KeyAccess<S> access, long weight) {
+  public final <S> void add(S key, long offset, long length, KeyAccess<S> access, long weight) {
     addOne(hasher.hash(key, offset, length, access), weight);
   }
 
   @Override
-  public long estimate(long key) {
+  public final long estimate(long key) {
     return estimateHash(hasher.hash(key));
   }
 
   @Override
-  public long estimate(CharSequence key) {
+  public final long estimate(CharSequence key) {
     return estimateHash(hasher.hash(key));
   }
 
   @Override
-  public long estimate(Key key) {
+  public final long estimate(Key key) {
     return estimateHash(hasher.hash(key));
   }
 
   @Override
-  public <S> long estimate(S key, long offset, long length, KeyAccess<S> access) {
+  public final <S> long estimate(S key, long offset, long length, KeyAccess<S> access) {
     return estimateHash(hasher.hash(key, offset, length, access));
   }
 
@@ -67,52 +64,52 @@ abstract class HashedCounter extends FrequencySketch {
    * Counts a key, then returns its estimate. Racing callers may see each other's weight but never
    * both miss it, so of those that add 1, at most n ever get an estimate of n or less.
    */
-  public long addAndEstimate(long key, long weight) {
+  public final long addAndEstimate(long key, long weight) {
     return addAndEstimateHash(hasher.hash(key), weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for text. */
-  public long addAndEstimate(CharSequence key, long weight) {
+  public final long addAndEstimate(CharSequence key, long weight) {
     return addAndEstimateHash(hasher.hash(key), weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for a reusable key. */
-  public long addAndEstimate(Key key, long weight) {
+  public final long addAndEstimate(Key key, long weight) {
     return addAndEstimateHash(hasher.hash(key), weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for an array. */
-  public long addAndEstimate(byte[] key, long weight) {
+  public final long addAndEstimate(byte[] key, long weight) {
     return addAndEstimate(key, 0, key.length, weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for a range of an array. */
-  public long addAndEstimate(byte[] key, int offset, int length, long weight) {
+  public final long addAndEstimate(byte[] key, int offset, int length, long weight) {
     return addAndEstimate(key, offset, length, BufferAccess.INSTANCE, weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for a buffer's remaining bytes. */
-  public long addAndEstimate(ByteBuffer key, long weight) {
+  public final long addAndEstimate(ByteBuffer key, long weight) {
     return addAndEstimate(key, key.position(), key.remaining(), weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for an absolute range of a buffer. */
-  public long addAndEstimate(ByteBuffer key, int offset, int length, long weight) {
+  public final long addAndEstimate(ByteBuffer key, int offset, int length, long weight) {
     return addAndEstimate(key, offset, length, BufferAccess.INSTANCE, weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for a whole Agrona buffer. */
-  public long addAndEstimate(DirectBuffer key, long weight) {
+  public final long addAndEstimate(DirectBuffer key, long weight) {
     return addAndEstimate(key, 0, key.capacity(), weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for a range of an Agrona buffer. */
-  public long addAndEstimate(DirectBuffer key, int offset, int length, long weight) {
+  public final long addAndEstimate(DirectBuffer key, int offset, int length, long weight) {
     return addAndEstimate(key, offset, length, BufferAccess.INSTANCE, weight);
   }
 
   /** As {@link #addAndEstimate(long, long)}, for a range of any other buffer. */
-  public <S> long addAndEstimate(
+  public final <S> long addAndEstimate(
       S key, long offset, long length, KeyAccess<S> access, long weight) {
     return addAndEstimateHash(hasher.hash(key, offset, length, access), weight);
   }

@@ -1,5 +1,6 @@
 package io.shmsketch.benchmarks.setup;
 
+import io.shmsketch.internal.type.TypeDescriptor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.KeyBatch;
@@ -52,8 +53,8 @@ public final class MixedUse {
   public MixedUse() throws IOException {
     int capacity = 8 * TURNS;
     for (SketchType<?> type : SketchType.all()) {
-      sketches.add(Scratch.mapped(type.example(capacity)));
-      sketches.add(Scratch.mapped(type.example(capacity).singleWriter()));
+      sketches.add(Scratch.mapped(TypeDescriptor.exampleOf(type, capacity)));
+      sketches.add(Scratch.mapped(TypeDescriptor.exampleOf(type, capacity).singleWriter()));
     }
     sketches.add(BloomFilter.spec(capacity, 1e-3).allocateDirect());
     sketches.add(BloomFilter.spec(capacity, 1e-9).withSeed(1).allocateDirect());

@@ -1,5 +1,6 @@
 package io.shmsketch.benchmarks.timing;
 
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
 
@@ -20,7 +21,7 @@ public record Specimen(SketchSpec<?> spec, int held) {
 
   /** Returns a type's own example, half full. */
   public static Specimen of(SketchType<?> type, int capacity) {
-    return new Specimen(type.example(capacity), capacity / 2);
+    return new Specimen(TypeDescriptor.exampleOf(type, capacity), capacity / 2);
   }
 
   /** A structure at a size that fits the cache, and at about 100 to 300 MB. */

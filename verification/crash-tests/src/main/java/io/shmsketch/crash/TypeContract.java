@@ -1,5 +1,6 @@
 package io.shmsketch.crash;
 
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
@@ -18,7 +19,7 @@ public final class TypeContract {
   /** Throws {@link AssertionError} if a type breaks a promise. */
   public static <T extends Sketch> void check(SketchType<T> type, Path directory)
       throws IOException {
-    SketchSpec<T> spec = type.example(10 * KEYS);
+    SketchSpec<T> spec = TypeDescriptor.exampleOf(type, 10 * KEYS);
     require(spec.type().equals(type), "its spec names another type");
     require(
         SketchSpec.fromBytes(spec.toByteArray()).parameters().equals(spec.parameters()),

@@ -1,6 +1,5 @@
 package io.shmsketch.benchmarks.setup;
 
-import io.shmsketch.internal.type.TypeDescriptor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.KeyBatch;
@@ -13,6 +12,7 @@ import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.FrequencySketch;
 import io.shmsketch.frequency.RangeCounter;
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.DedupFilter;

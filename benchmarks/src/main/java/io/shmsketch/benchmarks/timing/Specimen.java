@@ -1,8 +1,8 @@
 package io.shmsketch.benchmarks.timing;
 
-import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 
 /**
  * One structure at one size, for the survey of all its methods.

@@ -1,11 +1,11 @@
 package io.shmsketch.crash;
 
-import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Path;

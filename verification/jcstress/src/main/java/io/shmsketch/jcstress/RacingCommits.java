@@ -5,8 +5,6 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.frequency.CountMinSketch;
-import io.shmsketch.frequency.KeyCount;
 import io.shmsketch.frequency.StreamSummary;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -14,12 +12,11 @@ import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
-import org.openjdk.jcstress.infra.results.Z_Result;
 
 /**
- * Two threads add to a Stream-Summary that has one place, so that each evicts the other's key or
- * adds to it. An update reads the total and a count, and writes both. The commit word puts updates
- * in order, so that none is lost and the two words agree afterwards.
+ * Two threads add the same two keys to a Stream-Summary, with weights of 1 and more. An update
+ * reads the total and a count, and writes both. The commit word puts updates in order, so that none
+ * is lost and no key gets two places.
  */
 public final class RacingCommits {
   private static final SketchSpec<StreamSummary> SPEC = StreamSummary.spec(1, 8);
@@ -28,7 +25,7 @@ public final class RacingCommits {
 
   /** The library, through its public API. */
   @JCStressTest
-  @Outcome(id = "8, 8", expect = ACCEPTABLE, desc = "the total and the count have every add")
+  @Outcome(id = "8, 5", expect = ACCEPTABLE, desc = "the total and key 1 have every add")
   @Outcome(expect = FORBIDDEN)
   @State
   public static class AsBuilt {

@@ -5,26 +5,25 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE_INTERESTING;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.KeyCount;
 import io.shmsketch.frequency.StreamSummary;
+import java.util.List;
+import java.util.stream.Stream;
 import org.openjdk.jcstress.annotations.Actor;
-import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
-import org.openjdk.jcstress.infra.results.JJ_Result;
 import org.openjdk.jcstress.infra.results.Z_Result;
 
 /**
- * A single writer gives the one place of a Stream-Summary to one key after another, with plain
+ * A single writer gives the few places of a Stream-Summary to one key after another, with plain
  * stores, while a reader lists it. A key has several words, so the reader checks afterwards that
  * the place was not reused, and the writer's eviction must be visible before its new key is.
  */
 public final class ReadBesideSingleWriter {
   private static final SketchSpec<StreamSummary> SPEC = StreamSummary.spec(1, 32).singleWriter();
-  private static final String FIRST = "a".repeat(32);
-  private static final String SECOND = "b".repeat(32);
+  private static final List<String> KEYS =
+      Stream.of("a", "b", "c", "d", "e").map(letter -> letter.repeat(32)).toList();
   private static final int ROUNDS = 20;
 
   private ReadBesideSingleWriter() {}
@@ -40,7 +39,7 @@ public final class ReadBesideSingleWriter {
     @Actor
     public void writer() {
       for (int round = 0; round < ROUNDS; round++) {
-        summary.add(round % 2 == 0 ? FIRST : SECOND);
+        summary.add(KEYS.get(round % KEYS.size()));
       }
     }
 
@@ -49,7 +48,7 @@ public final class ReadBesideSingleWriter {
       boolean whole = true;
       for (int round = 0; round < ROUNDS / 4; round++) {
         for (KeyCount entry : summary.top(1).entries()) {
-          whole &= entry.keyAsString().equals(FIRST) || entry.keyAsString().equals(SECOND);
+          whole &= KEYS.contains(entry.keyAsString());
         }
       }
       result.r1 = whole;

@@ -6,14 +6,11 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.CountMinSketch;
-import io.shmsketch.frequency.KeyCount;
-import io.shmsketch.frequency.StreamSummary;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
-import org.openjdk.jcstress.infra.results.JJ_Result;
 import org.openjdk.jcstress.infra.results.Z_Result;
 
 /**

@@ -2,7 +2,11 @@ package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.store.internal.commit.CommitLink;
+import io.shmsketch.store.internal.commit.Owner;
+import io.shmsketch.store.internal.commit.Stage;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.mapping.MapMode;
@@ -16,6 +20,7 @@ import io.shmsketch.store.internal.snapshot.Failures;
 import io.shmsketch.store.internal.snapshot.SavedSketch;
 import io.shmsketch.store.internal.snapshot.SnapshotDirectory;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -29,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +49,8 @@ import org.jspecify.annotations.Nullable;
  * refuses updates within two seconds.
  */
 public final class SketchStore implements AutoCloseable {
+  private static final int MAX_POSITION_BYTES = 1 << 20;
+
   private final Path directory;
   private final FileAccess access;
   private final boolean readOnly;
@@ -51,8 +59,16 @@ public final class SketchStore implements AutoCloseable {
   /** Where the caller asked for snapshots, which holds even if the directory's link is removed. */
   private final @Nullable Path snapshots;
 
+  /** Null unless the store was resumed. */
+  private final @Nullable Owner owner;
+
   private SketchStore(
-      Path directory, FileAccess access, boolean readOnly, @Nullable Path snapshots) {
+      Path directory,
+      FileAccess access,
+      boolean readOnly,
+      @Nullable Path snapshots,
+      @Nullable Owner owner) {
+    this.owner = owner;
     this.snapshots = snapshots;
     this.directory = directory;
     this.access = access;
@@ -74,7 +90,7 @@ public final class SketchStore implements AutoCloseable {
     if (!Files.readAttributes(directory, BasicFileAttributes.class).isDirectory()) {
       throw new NotDirectoryException(directory.toString());
     }
-    return new SketchStore(directory, FileAccess.OWNER, true, null);
+    return new SketchStore(directory, FileAccess.OWNER, true, null, null);
   }
 
   /**
@@ -93,9 +109,30 @@ public final class SketchStore implements AutoCloseable {
     return openWritable(directory, access, snapshots.toRealPath());
   }
 
+  /**
+   * Opens a store as its only writer, with every sketch as it was at the last {@link #commit}. What
+   * was updated, created or deleted since is undone. Go on reading your input from {@link
+   * #position}. Other processes may open the store read-only, and their followers go on.
+   *
+   * @param directory where the sketches are, typically on tmpfs
+   * @param saved where the commits go, on a disk
+   * @throws java.nio.file.FileSystemException if the store has an owner, or holds sketches that
+   *     were never committed; nothing changes
+   */
+  public static SketchStore resume(Path directory, Path saved) throws IOException {
+    return resume(directory, saved, FileAccess.OWNER);
+  }
+
+  /** As {@link #resume(Path, Path)}. New files get the given access. */
+  public static SketchStore resume(Path directory, Path saved, FileAccess access)
+      throws IOException {
+    Owner owner = Owner.resume(directory, saved, access.directoryMode);
+    return new SketchStore(directory, access, false, null, owner);
+  }
+
   private static SketchStore openWritable(
       Path directory, FileAccess access, @Nullable Path snapshots) throws IOException {
-    SketchStore store = new SketchStore(directory, access, false, snapshots);
+    SketchStore store = new SketchStore(directory, access, false, snapshots, null);
     store.prepareDirectory();
     Sweeper.sweep(directory);
     return store;
@@ -125,7 +162,7 @@ public final class SketchStore implements AutoCloseable {
   /** Returns the names of the sketches in order, including those that opening would restore. */
   public List<String> list() throws IOException {
     handles.requireOpen();
-    Optional<Path> saved = readOnly ? Optional.empty() : snapshotDirectory();
+    Optional<Path> saved = readOnly || owner != null ? Optional.empty() : snapshotDirectory();
     Set<String> names = new TreeSet<>(sketchesIn(directory).keySet());
     if (saved.isPresent()) {
       for (String name : sketchesIn(saved.get()).keySet()) {
@@ -178,7 +215,11 @@ public final class SketchStore implements AutoCloseable {
 
   /** See {@link SketchFile#delete}. */
   public boolean delete(String name) throws IOException {
-    boolean deleted = writable(name).delete();
+    SketchFile file = writable(name);
+    if (owner != null) {
+      owner.forget(name);
+    }
+    boolean deleted = file.delete();
     forgetRemoved(name);
     return deleted;
   }
@@ -222,7 +263,7 @@ public final class SketchStore implements AutoCloseable {
    * fails if a sketch that this store has open was not saved, because its file has been removed.
    */
   public void checkpoint() throws IOException {
-    requireWritable();
+    requireCheckpoints();
     Checkpoint.run(() -> sketchesIn(directory).values(), snapshotDirectory(), handles);
   }
 
@@ -230,20 +271,73 @@ public final class SketchStore implements AutoCloseable {
    * Returns an agent that calls {@link #checkpoint} every {@code period} and throws its failures.
    */
   public Agent checkpointAgent(Duration period) {
-    requireWritable();
+    requireCheckpoints();
     return new CheckpointAgent(this, period);
   }
 
-  /** Closes every handle. See {@link Sketch#close}. */
+  /**
+   * Saves every sketch of a {@linkplain #resume resumed} store, and the caller's position in its
+   * input, as one unit. Call it between records, while no thread is updating the store.
+   *
+   * <p>It waits only for a copy beside the live files, after which the commit survives a kill. A
+   * background thread takes it to the disk. Once that has failed, each commit waits for the disk
+   * and throws if it fails again, until one succeeds.
+   *
+   * @param position any bytes, up to 1 MiB
+   * @return completes, on the background thread, when this commit or a later one would survive a
+   *     power loss; or fails with the {@link IOException} that kept it from the disk
+   */
+  public CompletableFuture<Void> commit(byte[] position) throws IOException {
+    requireWritable();
+    if (owner == null) {
+      throw notResumed();
+    }
+    Checks.inRange("the position's length", position.length, 0, MAX_POSITION_BYTES);
+    return owner.commit(position, () -> sketchesIn(directory), handles);
+  }
+
+  /**
+   * Returns the position of the last {@link #commit}, which is empty before the first.
+   *
+   * @throws UnsupportedOperationException if the store has never been resumed
+   */
+  public byte[] position() {
+    handles.requireOpen();
+    try {
+      return owner != null
+          ? owner.position()
+          : lastCommit().orElseThrow(SketchStore::notResumed).position();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Describes the last commit, in any process, unless the store has never been resumed. */
+  public Optional<Commit> lastCommit() throws IOException {
+    handles.requireOpen();
+    return Stage.read(directory).map(Commit::new);
+  }
+
+  /**
+   * Closes every handle; see {@link Sketch#close}. A resumed store also waits until its last commit
+   * is durable. It makes no new one.
+   *
+   * @throws UncheckedIOException if that commit cannot be saved; the store is closed all the same
+   */
   @Override
   public void close() {
-    handles.close();
+    try (Owner resumed = owner) {
+      handles.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private <T extends Sketch> Opened<T> handle(String name, Class<T> type, @Nullable Spec<T> wanted)
       throws IOException {
     Path path = pathOf(name);
-    return handles.open(path, type, wanted, () -> file(name).open(type, wanted, !readOnly));
+    OpenHandles.Opener<T> anew = () -> file(name).open(type, wanted, !readOnly);
+    return handles.open(path, type, wanted, owner == null ? anew : () -> owner.open(name, anew));
   }
 
   /** Opens a sketch as a reader if it can, so as to leave its writers and its seal alone. */
@@ -266,6 +360,9 @@ public final class SketchStore implements AutoCloseable {
 
   private SketchFile file(String name) throws IOException {
     Path path = pathOf(name);
+    if (owner != null) {
+      return SketchFile.ofOwner(path, access);
+    }
     if (!readOnly) {
       prepareDirectory();
     }
@@ -274,6 +371,7 @@ public final class SketchStore implements AutoCloseable {
 
   /** Makes the directory and its link, also after a clean-up of /dev/shm has removed them. */
   private void prepareDirectory() throws IOException {
+    CommitLink.requireNoneIn(directory);
     Permissions.createDirectory(directory, access.directoryMode, snapshots);
     if (snapshots != null) {
       SnapshotDirectory.link(directory, snapshots);
@@ -303,6 +401,17 @@ public final class SketchStore implements AutoCloseable {
     if (readOnly) {
       throw new UnsupportedOperationException("the store is open read-only");
     }
+  }
+
+  private void requireCheckpoints() {
+    requireWritable();
+    if (owner != null) {
+      throw new UnsupportedOperationException("a resumed store is saved by commit");
+    }
+  }
+
+  private static UnsupportedOperationException notResumed() {
+    return new UnsupportedOperationException("only a store that is opened by resume has commits");
   }
 
   private static Map<String, Path> sketchesIn(Path directory) throws IOException {

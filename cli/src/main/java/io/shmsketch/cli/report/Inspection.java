@@ -10,7 +10,9 @@ import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.text.FileNames;
 import io.shmsketch.quantile.Distribution;
 import io.shmsketch.quantile.DistributionSketch;
+import io.shmsketch.store.Commit;
 import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
@@ -109,6 +111,17 @@ public record Inspection(Path file, @Nullable Measurement measurement, String pr
     }
     inspections.sort(Comparator.comparing(Inspection::name));
     return inspections;
+  }
+
+  /** Returns the last commit of a store, or of the store that a file is in, if it has commits. */
+  public static Optional<Commit> lastCommitOf(Path path) throws IOException {
+    Path directory = Files.isDirectory(path) ? path : path.toAbsolutePath().resolveSibling(".");
+    if (!Files.isReadable(directory)) { // A file may be readable in a directory that is not.
+      return Optional.empty();
+    }
+    try (SketchStore store = SketchStore.openReadOnly(directory)) {
+      return store.lastCommit();
+    }
   }
 
   private static boolean isSketch(Path file) {

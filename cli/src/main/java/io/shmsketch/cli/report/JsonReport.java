@@ -7,6 +7,7 @@ import io.shmsketch.Statistics;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.keyed.SketchMap;
+import io.shmsketch.store.Commit;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -35,16 +36,16 @@ public final class JsonReport {
     return Escapes.printableJson(text.toString()) + "\n";
   }
 
-  public static String of(Inspection inspection) {
-    return line(json -> write(inspection, json));
+  public static String of(Inspection inspection, Optional<Commit> commit) {
+    return line(json -> write(inspection, commit, json));
   }
 
-  public static String array(List<Inspection> inspections) {
+  public static String array(List<Inspection> inspections, Optional<Commit> commit) {
     return line(
         json -> {
           json.writeStartArray();
           for (Inspection inspection : inspections) {
-            write(inspection, json);
+            write(inspection, commit, json);
           }
           json.writeEndArray();
         });
@@ -61,7 +62,8 @@ public final class JsonReport {
     json.writeEndObject();
   }
 
-  private static void write(Inspection inspection, JsonGenerator json) throws IOException {
+  private static void write(Inspection inspection, Optional<Commit> commit, JsonGenerator json)
+      throws IOException {
     json.writeStartObject();
     json.writeStringField("name", inspection.name());
     json.writeStringField("file", inspection.file().toString());
@@ -86,6 +88,15 @@ public final class JsonReport {
       if (found.values() != null) {
         writeQuantiles(found.quantiles(), json);
       }
+    }
+    if (commit.isPresent()) {
+      byte[] position = commit.get().position();
+      json.writeObjectFieldStart("commit");
+      json.writeStringField(
+          "position", position.length == 0 ? "" : Escapes.escape(position, 0, position.length));
+      json.writeStringField("time", commit.get().time().toString());
+      json.writeStringField("durableTime", commit.get().durableTime().toString());
+      json.writeEndObject();
     }
     json.writeEndObject();
   }

@@ -2,6 +2,8 @@ package io.shmsketch.cli.report;
 
 import io.shmsketch.Health;
 import io.shmsketch.cli.report.Inspection.Measurement;
+import io.shmsketch.store.Commit;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -37,6 +39,10 @@ public final class PrometheusReport {
   private PrometheusReport() {}
 
   public static String of(List<Inspection> inspections) {
+    return of(inspections, Optional.empty());
+  }
+
+  public static String of(List<Inspection> inspections, Optional<Commit> commit) {
     StringBuilder text = new StringBuilder(heading("readable", "1 if the file could be read."));
     for (Inspection inspection : inspections) {
       text.append(sample("readable", nameOf(inspection), inspection.measurement() == null ? 0 : 1));
@@ -54,7 +60,20 @@ public final class PrometheusReport {
         }
       }
     }
+    if (commit.isPresent()) {
+      text.append(time("commit", "When the store last committed.", commit.get().time()));
+      text.append(
+          time(
+              "durable_commit",
+              "When the last commit was made that has reached the disk.",
+              commit.get().durableTime()));
+    }
     return text.toString();
+  }
+
+  private static String time(String of, String help, Instant time) {
+    String name = of + "_timestamp_seconds";
+    return heading(name, help) + sample(name, Labels.NONE, time.getEpochSecond());
   }
 
   private static int level(Health health) {

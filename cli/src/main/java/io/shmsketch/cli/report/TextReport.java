@@ -7,8 +7,11 @@ import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.quantile.Distribution;
+import io.shmsketch.store.Commit;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +29,7 @@ public final class TextReport {
     return describe(spec, spec.sizeInBytes());
   }
 
-  public static String of(Inspection inspection) {
+  public static String of(Inspection inspection, Optional<Commit> commit) {
     Inspection.Measurement found = Objects.requireNonNull(inspection.measurement());
     Statistics statistics = found.statistics();
     return field("file", Escapes.escape(inspection.file().toString()))
@@ -36,7 +39,22 @@ public final class TextReport {
         + field("fill", bar(statistics.fill()))
         + field("current error", error(statistics))
         + field("health", health(statistics.health()))
+        + commit.map(TextReport::describe).orElse("")
         + distribution(found);
+  }
+
+  private static String describe(Commit commit) {
+    byte[] position = commit.position();
+    return field(
+            "position",
+            position.length == 0 ? "(empty)" : Escapes.escape(position, 0, position.length))
+        + field("last commit", withAge(commit.time()))
+        + field("on the disk", withAge(commit.durableTime()));
+  }
+
+  private static String withAge(Instant time) {
+    long seconds = Math.max(0, Duration.between(time, Instant.now()).toSeconds());
+    return Numbers.grouped(seconds) + " s ago, at " + time;
   }
 
   private static String distribution(Inspection.Measurement found) {
@@ -49,7 +67,7 @@ public final class TextReport {
     return "\n" + Chart.quantiles(quantiles) + "\n" + Chart.histogram(values);
   }
 
-  public static String table(List<Inspection> inspections) {
+  public static String table(List<Inspection> inspections, Optional<Commit> commit) {
     int width =
         inspections.stream()
             .mapToInt(inspection -> nameOf(inspection).length())
@@ -88,7 +106,7 @@ public final class TextReport {
                 health(statistics.health())));
       }
     }
-    return table.toString();
+    return table + commit.map(last -> "\n" + describe(last)).orElse("");
   }
 
   private static String nameOf(Inspection inspection) {

@@ -1,12 +1,17 @@
 package io.shmsketch.crash;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Repeats {@link FaultRun} for as long as asked, with shared writers and then with a single one.
+ * Repeats {@link FaultRun} for as long as asked, with shared writers and then with a single one,
+ * and then {@link CommitRun}.
  */
 public final class Soak {
+  /** The name that chooses the run of commits, as if it were a workload. */
+  private static final String COMMITS = "commits";
+
   private Soak() {}
 
   /**
@@ -15,7 +20,31 @@ public final class Soak {
    * @param workloads the names of the workloads, which run together; none means all
    */
   public static void run(int each, List<String> workloads) throws IOException {
-    List<String> names = workloads.isEmpty() ? FaultRun.workloadNames() : workloads;
+    List<String> names =
+        new ArrayList<>(workloads.isEmpty() ? FaultRun.workloadNames() : workloads);
+    boolean commits = names.remove(COMMITS) || workloads.isEmpty();
+    if (!names.isEmpty()) {
+      soakWriters(each, names);
+    }
+    if (commits) {
+      soakCommits(each);
+    }
+    System.out.println("Nobody was blocked, no reader was wrong, and nothing was lost.");
+  }
+
+  private static void soakCommits(int kills) throws IOException {
+    long steps = 0;
+    for (int done = 0; done < kills; ) {
+      int faults = Math.min(CommitRun.MAX_FAULTS, kills - done);
+      try (CommitRun run = new CommitRun(System.nanoTime())) {
+        steps += run.run(faults);
+      }
+      done += faults;
+      System.out.println("COMMITS kills=" + done + ", steps=" + steps);
+    }
+  }
+
+  private static void soakWriters(int each, List<String> names) throws IOException {
     for (Writers writers : Writers.values()) {
       FaultRun.Outcome total = new FaultRun.Outcome(0, 0, 0, 0, 0);
       while (total.stops() < each) {
@@ -29,7 +58,6 @@ public final class Soak {
         System.out.println(writers + " " + total);
       }
     }
-    System.out.println("Nobody was blocked, no reader was wrong, and nothing was lost.");
   }
 
   /** Takes the number of kills, and any names of workloads. */

@@ -9,10 +9,12 @@ import io.shmsketch.cli.report.JsonReport;
 import io.shmsketch.cli.report.PrometheusReport;
 import io.shmsketch.cli.report.TextReport;
 import io.shmsketch.cli.usage.Argument;
+import io.shmsketch.store.Commit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -95,13 +97,16 @@ public final class InfoCommand extends Subcommand {
         : List.of(Inspection.of(path.get()));
   }
 
-  private String layOut(List<Inspection> found) {
+  private String layOut(List<Inspection> found) throws IOException {
+    Optional<Commit> commit = Inspection.lastCommitOf(path.get());
     if (prometheus.isGiven()) {
-      return PrometheusReport.of(found);
+      return PrometheusReport.of(found, commit);
     }
     if (Files.isDirectory(path.get())) {
-      return json.isGiven() ? JsonReport.array(found) : TextReport.table(found);
+      return json.isGiven() ? JsonReport.array(found, commit) : TextReport.table(found, commit);
     }
-    return json.isGiven() ? JsonReport.of(found.get(0)) : TextReport.of(found.get(0));
+    return json.isGiven()
+        ? JsonReport.of(found.get(0), commit)
+        : TextReport.of(found.get(0), commit);
   }
 }

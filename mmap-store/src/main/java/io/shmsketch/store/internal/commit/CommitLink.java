@@ -2,6 +2,7 @@ package io.shmsketch.store.internal.commit;
 
 import io.shmsketch.store.internal.mapping.Descriptor;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +22,9 @@ public final class CommitLink {
     requireNoneIn(Descriptor.directoryOf(sketch));
   }
 
-  /** As {@link #requireNoneBeside}, for the store's directory. */
+  /** As {@link #requireNoneBeside}, for the store's directory. A saved commit is guarded too. */
   public static void requireNoneIn(Path store) throws IOException {
-    if (existsIn(store)) {
+    if (existsIn(store) || Files.exists(store.resolve(Manifest.FILE))) {
       throw new FileSystemException(
           store.toString(),
           null,
@@ -33,5 +34,27 @@ public final class CommitLink {
 
   static boolean existsIn(Path store) {
     return Files.isSymbolicLink(store.resolve(LINK));
+  }
+
+  /** Makes the link, durably, or checks the one that is there. */
+  static void create(Path store, Path saved) throws IOException {
+    Path link = store.resolve(LINK);
+    try {
+      Files.createSymbolicLink(link, saved.toRealPath());
+    } catch (FileAlreadyExistsException e) {
+      requireLeadsTo(store, saved);
+    }
+    Descriptor.forceDirectoryOf(link);
+  }
+
+  static void requireLeadsTo(Path store, Path saved) throws IOException {
+    Path link = store.resolve(LINK);
+    if (!Files.exists(link) || !Files.isSameFile(link, saved)) {
+      throw new FileSystemException(
+          store.toString(),
+          null,
+          "this store's commits are in %s, not in %s; if you have moved them, remove this directory"
+              .formatted(Files.readSymbolicLink(link), saved));
+    }
   }
 }

@@ -23,7 +23,7 @@ public interface Sketch extends AutoCloseable {
   int MAX_KEY_BYTES = 1 << 20;
 
   /** The newest version of the file format that this release reads and writes. */
-  int FORMAT_VERSION = 2;
+  int FORMAT_VERSION = 3;
 
   /**
    * Imports an export, or the content of a sketch file, into new direct memory.

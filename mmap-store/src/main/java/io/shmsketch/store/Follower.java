@@ -1,7 +1,6 @@
 package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.SketchRetiredException;
 import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.type.SketchCopies;
@@ -36,10 +35,8 @@ import org.jspecify.annotations.Nullable;
  *
  * An update lands in a sketch that had the name at some moment during the call. One that returns
  * before a replacement begins is in the old sketch, and one that begins after the replacement
- * returns is in the new. A batch that a replacement interrupts goes into the new sketch whole. One
- * that a resize interrupts is partly in the new sketch already, so it throws {@link
- * SketchRetiredException}, whose {@code applied()} says where to go on. A lambda that captures a
- * variable is itself garbage, so pass that as the argument.
+ * returns is in the new. A batch that a replacement interrupts goes into the new sketch whole. A
+ * lambda that captures a variable is itself garbage, so pass that as the argument.
  *
  * @param <T> the structure
  */
@@ -150,7 +147,8 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
     boolean partlyCarriedOver =
         refusal instanceof StoppedUpdateException stopped
             && stopped.applied() > 0
-            && StatusWords.get(SketchCopies.memoryOf(sketch), StatusWords.REBUILD) != 0;
+            && !SketchCopies.isResizable(sketch)
+            && StatusWords.get(SketchCopies.memoryOf(sketch), StatusWords.PULSE) != 0;
     if (sketch.isLive() || sketch.isReadOnly() || partlyCarriedOver) {
       throw refusal;
     }
@@ -169,7 +167,7 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
             name.toString(), null, "it was removed while in use, with the updates that it held");
       }
       Opened<T> next = opener.open();
-      if (!current.compareAndSet(old, next) || next.file() == file) {
+      if (!current.compareAndSet(old, next) || next.equals(old)) {
         next.close(); // This only takes back the use that was counted twice.
       }
       return current().sketch();

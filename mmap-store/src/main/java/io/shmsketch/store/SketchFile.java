@@ -7,13 +7,14 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.KeyLimitedLayout;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.internal.commit.CommitLink;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.handles.Rebuild;
+import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.mapping.MapMode;
-import io.shmsketch.store.internal.naming.LayerFiles;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.snapshot.Replacement;
@@ -26,8 +27,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,21 +134,58 @@ public final class SketchFile {
   }
 
   /**
-   * Gives a sketch that holds its keys another capacity. No acknowledged update is lost, even if
-   * this process is killed. The old file is retired first, so its handles refuse updates, and a
-   * {@link Follower}'s updates wait until the copy is done.
+   * Gives a sketch that holds its keys another capacity, by copying it into a new file. Its handles
+   * go on working in every process: queries at once, and updates when the copy is done. If the copy
+   * fails, or this process is killed first, the sketch goes on as it was. A single-writer sketch is
+   * resized by its writer's thread, or while it has no writer.
    *
    * @throws UnsupportedOperationException if the type cannot be resized; nothing changes
-   * @throws SketchFullException if it holds more keys than that; nothing is lost
+   * @throws SketchFullException if it holds more keys than that; nothing changes
    */
   public void resize(long capacity) throws IOException {
     Checks.inRange("capacity", capacity, 1, SketchSpec.MAX_SIZE_IN_BYTES);
-    rebuild(OptionalLong.of(capacity));
+    rebuild(spec -> spec.resizedTo(capacity));
+  }
+
+  /**
+   * As {@link #resize(long)}, and lets a sorted set hold members of up to {@code maxKeyBytes}. A
+   * limit that is higher already stays.
+   */
+  public void resize(long capacity, int maxKeyBytes) throws IOException {
+    Checks.inRange("capacity", capacity, 1, SketchSpec.MAX_SIZE_IN_BYTES);
+    rebuild(spec -> withLongerKeys(spec, maxKeyBytes).resizedTo(capacity));
   }
 
   /** As {@link #resize} at the same capacity, which frees the space of keys that were removed. */
   public void compact() throws IOException {
-    rebuild(OptionalLong.empty());
+    rebuild(spec -> spec);
+  }
+
+  /**
+   * Gives the sketch and its automatic snapshot another name on the same file system, and deletes
+   * the sketch that had that name. Its handles go on working. This takes several steps: after a
+   * kill the sketch is whole under one of the two names, but the other sketch may be gone already.
+   *
+   * @throws NoSuchFileException if there is no sketch
+   */
+  public void moveTo(SketchFile destination) throws IOException {
+    Path from = targetToWrite();
+    Path to = destination.targetToWrite();
+    if (Naming.peek(from).isEmpty()) {
+      open(Sketch.class).close(); // This restores it, or throws.
+    }
+    if (Files.exists(to) && Files.isSameFile(from, to)) {
+      return;
+    }
+    destination.delete();
+    Naming.move(from, to);
+    Optional<SavedSketch> saved = SavedSketch.of(from);
+    Optional<SavedSketch> moved = SavedSketch.of(to);
+    if (saved.isPresent() && moved.isPresent() && Files.exists(saved.get().snapshot())) {
+      Naming.move(saved.get().snapshot(), moved.get().snapshot());
+    } else if (saved.isPresent()) {
+      Naming.delete(saved.get().snapshot(), any -> true);
+    }
   }
 
   /**
@@ -230,8 +268,19 @@ public final class SketchFile {
     }
   }
 
-  private void rebuild(OptionalLong capacity) throws IOException {
-    Rebuild.resize(targetToWrite(), () -> open(Sketch.class, null, true), capacity);
+  private void rebuild(UnaryOperator<Spec<?>> change) throws IOException {
+    Rebuild.run(targetToWrite(), () -> open(Sketch.class, null, true), change);
+  }
+
+  private static <T extends Sketch> Spec<T> withLongerKeys(Spec<T> spec, int maxKeyBytes) {
+    if (maxKeyBytes <= spec.maxKeyBytes()) {
+      return spec;
+    }
+    if (spec.layout() instanceof KeyLimitedLayout<T> layout) {
+      return spec.withLayout(layout.withMaxKeyBytes(maxKeyBytes));
+    }
+    throw new UnsupportedOperationException(
+        "the keys of type " + spec.typeName() + " cannot be made longer");
   }
 
   private Replacement replacement() throws IOException {

@@ -211,7 +211,7 @@ public abstract class FrequencySketch extends AbstractSketch implements KeySink 
   private void queryBatch(KeyGroups groups, long[] estimates) {
     try (groups) {
       Checks.covers("estimates", estimates.length, groups.end());
-      memory.requireOpen();
+      requireOpen();
       while (groups.next()) {
         estimateGroup(groups, estimates);
       }

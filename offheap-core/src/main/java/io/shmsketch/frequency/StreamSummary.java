@@ -7,7 +7,6 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.counting.Tally;
-import io.shmsketch.internal.kernel.summary.OrderedSummary;
 import io.shmsketch.internal.kernel.summary.SpaceSaving;
 import io.shmsketch.internal.kernel.summary.Summary;
 import io.shmsketch.internal.kernel.summary.SummaryCopies;
@@ -17,11 +16,11 @@ import io.shmsketch.internal.kernel.summary.SummaryShape;
 import io.shmsketch.internal.kernel.summary.SummaryWriter;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.legacy.OrderedSummary;
 import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.skiplist.NodeLayout;
-import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,13 +40,12 @@ public final class StreamSummary extends TopKeysSketch {
   /** A single writer keeps its own view of a key, which spares each add the borrowing of one. */
   private final @Nullable KeyView ownKey;
 
-  StreamSummary(Attachment attachment, StreamSummaryLayout layout) {
+  StreamSummary(Attachment attachment, SummaryShape shape) {
     super(attachment);
-    this.shape = layout.shape();
+    this.shape = shape;
     this.ownKey = memory.seat() == null ? null : new KeyView();
-    if (layout.version() == 1) {
-      NodeLayout nodes = OrderedSummary.nodes(shape.capacity(), shape.maxKeyBytes());
-      this.summary = new OrderedSummary(new SkipList(memory, body, nodes, hasher));
+    if (attachment.header().isOutdated()) {
+      this.summary = new OrderedSummary(memory, body, shape, hasher);
       this.writer = null;
     } else {
       this.summary = new SummaryReader(memory, body, shape, hasher);
@@ -67,7 +65,7 @@ public final class StreamSummary extends TopKeysSketch {
 
   @Override
   public long total() {
-    return summary.total();
+    return now().summary.total();
   }
 
   /**
@@ -76,23 +74,34 @@ public final class StreamSummary extends TopKeysSketch {
    */
   @Override
   public long errorBound() {
-    return summary.errorBound();
+    return now().summary.errorBound();
   }
 
   @Override
   public Statistics statistics() {
-    return statistics(Math.min(1, (double) summary.size() / shape.capacity()));
+    return statistics(
+        scan(
+            (StreamSummary now) ->
+                Math.min(1, (double) now.summary.size() / now.shape.capacity())));
   }
 
   @Override
   public void merge(Sketch other) {
-    new SummaryCopies(beforeMerge(other, StreamSummary.class).summary, writable(), hasher).merge();
+    beforeMerge(other, StreamSummary.class)
+        .scan(
+            (StreamSummary source) ->
+                new SummaryCopies(source.summary, hasher).merge(this::update));
   }
 
   @Override
   protected void copyBodyTo(Memory target, long targetBody) {
     SpaceSaving copy = new SpaceSaving(target, targetBody, shape, () -> {});
-    new SummaryCopies(summary, copy, hasher).copy();
+    new SummaryCopies(summary, hasher).copyTo(copy);
+  }
+
+  @Override
+  protected boolean isResizable() {
+    return true;
   }
 
   @Override
@@ -103,7 +112,7 @@ public final class StreamSummary extends TopKeysSketch {
   @Override
   protected void copyEntriesTo(Sketch target) {
     StreamSummary copy = (StreamSummary) target;
-    new SummaryCopies(summary, copy.writable(), copy.hasher).copy();
+    new SummaryCopies(summary, copy.hasher).copyTo(copy.writable());
   }
 
   @Override
@@ -119,18 +128,25 @@ public final class StreamSummary extends TopKeysSketch {
     }
     long hash = hasher.hash(key);
     Checks.weight(weight);
-    beforeUpdate();
-    addKey(ownKey.set(key, hash), weight);
+    StreamSummary now = forUpdate();
+    now.addKey(ownKey.set(key, hash), weight);
   }
 
   @Override
   void addKey(KeyView key, long weight) {
-    writable().add(key, weight, weight);
+    for (StreamSummary now = this; ; now = forUpdate()) {
+      try {
+        now.writable().add(key, weight, weight);
+        return;
+      } catch (SketchRetiredException overtaken) {
+        // It was not committed, so it is made again once the rebuild has ended.
+      }
+    }
   }
 
   @Override
   long estimateKey(KeyView key) {
-    return summary.estimate(key);
+    return now().summary.estimate(key);
   }
 
   @Override
@@ -140,43 +156,32 @@ public final class StreamSummary extends TopKeysSketch {
     }
   }
 
-  /**
-   * Adds all of a tally or none of it. A tally mixes the keys of its part of the batch, so if only
-   * some of it went in, no count of applied keys could tell the caller where to go on.
-   */
+  /** A tally forgets each key that has gone in, so after a rebuild it goes on with the rest. */
   @Override
   void addTally(Tally tally, KeyGroups keys) {
-    beforeUpdate();
-    int entries = tally.size();
-    try {
-      SummaryWriter.add(writable(), tally, keys);
-    } catch (SketchRetiredException e) {
-      if (tally.size() == entries || !addRestToSuccessor(tally, keys)) {
-        throw e;
-      }
-    }
-  }
-
-  /** The tally suits the successor unless that was replaced in turn, which discards it anyway. */
-  private boolean addRestToSuccessor(Tally tally, KeyGroups keys) {
-    return finishInSuccessor(
-        successor -> {
-          if (successor instanceof StreamSummary next
-              && next.spec.seed() == spec.seed()
-              && next.spec.maxKeyBytes() == spec.maxKeyBytes()
-              && next.spec.keyType() == spec.keyType()) {
-            try {
-              SummaryWriter.add(next.writable(), tally, keys);
-            } catch (SketchRetiredException again) {
-              next.addRestToSuccessor(tally, keys);
-            }
-          }
-        });
+    update(target -> SummaryWriter.add(target, tally, keys));
   }
 
   @Override
   Ranking.Result rank(int most, boolean heavyOnly) {
-    return SummaryReport.of(summary, most, heavyOnly);
+    return scan((StreamSummary now) -> SummaryReport.of(now.summary, most, heavyOnly));
+  }
+
+  /** Makes an update, and again in the new file if a rebuild overtakes it. */
+  private void update(Consumer<SpaceSaving> update) {
+    while (true) {
+      StreamSummary now = forUpdate();
+      try {
+        update.accept(now.writable());
+        return;
+      } catch (SketchRetiredException overtaken) {
+        // The next round says whether the summary is retired for good.
+      }
+    }
+  }
+
+  private StreamSummary now() {
+    return current();
   }
 
   /** A store migrates a file before it gives out a writer, but a caller's buffer cannot grow. */
@@ -184,7 +189,6 @@ public final class StreamSummary extends TopKeysSketch {
     if (writer != null) {
       return writer;
     }
-    beforeUpdate();
     throw new UnsupportedOperationException(
         "this buffer holds a stream-summary of release 1, which can only be read; format a buffer of spec().sizeInBytes() bytes, and merge this summary into that one");
   }

@@ -2,8 +2,8 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.format.CrashEffect;
-import io.shmsketch.internal.kernel.summary.OrderedSummary;
 import io.shmsketch.internal.kernel.summary.SummaryShape;
+import io.shmsketch.internal.legacy.OrderedSummary;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
@@ -13,11 +13,8 @@ import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * The body is described by {@link SummaryShape}. In layout version 1, whose header has no number of
- * places, it is the skip list that {@link OrderedSummary} reads.
- */
-record StreamSummaryLayout(SummaryShape shape, int version) implements Layout<StreamSummary> {
+/** The body is described by {@link SummaryShape}. */
+record StreamSummaryLayout(SummaryShape shape) implements Layout<StreamSummary> {
   static final TypeDescriptor<StreamSummary> TYPE =
       new TypeDescriptor<>(
           "stream-summary",
@@ -33,12 +30,12 @@ record StreamSummaryLayout(SummaryShape shape, int version) implements Layout<St
     return new StreamSummaryLayout(
         new SummaryShape(
             Checks.intInRange("capacity", capacity, 1, Integer.MAX_VALUE),
-            Checks.maxKeyBytes(maxKeyBytes)),
-        2);
+            Checks.maxKeyBytes(maxKeyBytes)));
   }
 
-  private static StreamSummaryLayout decode(long[] words) {
-    return new StreamSummaryLayout(of(words[0], words[1]).shape, words[2] == 0 ? 1 : 2);
+  private static Layout<StreamSummary> decode(long[] words) {
+    StreamSummaryLayout layout = of(words[0], words[1]);
+    return words[2] == 0 ? OrderedSummary.layout(layout, layout.shape, layout::attach) : layout;
   }
 
   @Override
@@ -47,8 +44,8 @@ record StreamSummaryLayout(SummaryShape shape, int version) implements Layout<St
   }
 
   @Override
-  public StreamSummaryLayout upgraded() {
-    return new StreamSummaryLayout(shape, 2);
+  public int version() {
+    return 2;
   }
 
   @Override
@@ -58,19 +55,15 @@ record StreamSummaryLayout(SummaryShape shape, int version) implements Layout<St
 
   @Override
   public List<Parameter> parameters() {
-    List<Parameter> all =
-        List.of(
-            Parameter.asked("capacity", shape.capacity()),
-            Parameter.asked("max-key-bytes", maxKeyBytes()),
-            Parameter.derived("places", shape.places()));
-    return version == 1 ? all.subList(0, 2) : all;
+    return List.of(
+        Parameter.asked("capacity", shape.capacity()),
+        Parameter.asked("max-key-bytes", maxKeyBytes()),
+        Parameter.derived("places", shape.places()));
   }
 
   @Override
   public long bodyBytes() {
-    return version == 1
-        ? OrderedSummary.nodes(shape.capacity(), maxKeyBytes()).bytes()
-        : shape.bytes();
+    return shape.bytes();
   }
 
   @Override
@@ -91,6 +84,6 @@ record StreamSummaryLayout(SummaryShape shape, int version) implements Layout<St
 
   @Override
   public StreamSummary attach(Attachment attachment) {
-    return new StreamSummary(attachment, this);
+    return new StreamSummary(attachment, shape);
   }
 }

@@ -99,8 +99,8 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
   private void addOne(KeyView key, long weight) {
     try (key) {
       Checks.weight(weight);
-      beforeUpdate();
-      addKey(key, weight);
+      TopKeysSketch now = forUpdate();
+      now.addKey(key, weight);
     }
   }
 

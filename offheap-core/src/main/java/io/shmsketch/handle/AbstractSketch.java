@@ -13,6 +13,7 @@ import io.shmsketch.internal.memory.WriterSeat;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Header;
+import io.shmsketch.internal.type.Lineage;
 import io.shmsketch.internal.type.SketchCopies;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,12 +32,12 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final SketchSpec<?> spec() {
-    return spec;
+    return now().spec;
   }
 
   @Override
   public final long sizeInBytes() {
-    return lengthOfCopy();
+    return now().lengthOfCopy();
   }
 
   @Override
@@ -47,7 +48,7 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public Health health() {
-    memory.requireOpen();
+    requireOpen();
     return Health.OK;
   }
 
@@ -56,6 +57,14 @@ public abstract class AbstractSketch extends Handle implements Sketch {
     if (isInner()) {
       return outer().isLive();
     }
+    if (((AbstractSketch) known()).isFileLive()) {
+      return true;
+    }
+    Lineage lineage = lineage();
+    return lineage != null && lineage.isLive();
+  }
+
+  private boolean isFileLive() {
     try {
       return !memory.isClosed()
           && memory.getOpaque(StatusWords.CLAIM) == 0
@@ -82,6 +91,13 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final void verify() throws SketchFormatException {
+    Optional<SketchFormatException> damage = scan(AbstractSketch::findDamage);
+    if (damage.isPresent()) {
+      throw damage.get();
+    }
+  }
+
+  private Optional<SketchFormatException> findDamage() {
     memory.requireOpen();
     try {
       if (!isInner()) {
@@ -89,14 +105,17 @@ public abstract class AbstractSketch extends Handle implements Sketch {
         Seal.verifyCopy(memory);
       }
       verifyBody();
+      return Optional.empty();
+    } catch (SketchFormatException e) {
+      return Optional.of(e);
     } catch (SketchDamagedException e) {
-      throw new SketchFormatException(String.valueOf(e.getMessage()));
+      return Optional.of(new SketchFormatException(String.valueOf(e.getMessage())));
     }
   }
 
   @Override
   public final void releaseWriter() {
-    WriterSeat seat = memory.seat();
+    WriterSeat seat = now().memory.seat();
     if (seat != null) {
       seat.release();
     }
@@ -104,30 +123,33 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final void preTouch() {
-    Memory whole = outer().memory;
+    Memory whole = outer().now().memory;
     Growth.wholeSketch(whole); // This maps what other processes have added.
     whole.preTouch();
   }
 
   @Override
   public final void flush() throws IOException {
-    if (isInner()) {
-      outer().flush();
-      return;
-    }
+    AbstractSketch file = outer().now();
     if (!readOnly) {
-      Growth.wholeSketch(memory);
-      Seal.stamp(memory, spec.layout().crashEffect());
+      file.settle();
+      Growth.wholeSketch(file.memory);
+      Seal.stamp(file.memory, spec.layout().crashEffect());
     }
-    memory.force();
+    file.memory.force();
   }
 
   @Override
   public final void close() {
-    if (isInner() || !memory.backing().countClose()) {
-      return;
+    if (!isInner() && memory.backing().countClose()) {
+      Lineage lineage = lineage();
+      (lineage == null ? this : (AbstractSketch) lineage.end()).closeFile();
     }
+  }
+
+  private void closeFile() {
     try {
+      settle();
       if (!readOnly && isLive()) {
         Seal.stamp(memory, spec.layout().crashEffect());
       }
@@ -138,6 +160,10 @@ public abstract class AbstractSketch extends Handle implements Sketch {
     } finally {
       memory.close();
     }
+  }
+
+  private AbstractSketch now() {
+    return current();
   }
 
   /** An inner sketch has no header, and leaves the care of its file to the sketch around it. */
@@ -151,6 +177,6 @@ public abstract class AbstractSketch extends Handle implements Sketch {
 
   @Override
   public final String toString() {
-    return spec.toString();
+    return ((AbstractSketch) known()).spec.toString();
   }
 }

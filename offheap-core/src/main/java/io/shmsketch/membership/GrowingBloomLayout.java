@@ -7,6 +7,7 @@ import io.shmsketch.internal.kernel.bloom.BlockSizing;
 import io.shmsketch.internal.kernel.growing.LayerShape;
 import io.shmsketch.internal.kernel.growing.LayerSizing;
 import io.shmsketch.internal.kernel.growing.Layers;
+import io.shmsketch.internal.legacy.PackedLayers;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
@@ -15,20 +16,14 @@ import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
-import org.agrona.BitUtil;
 
 /**
  * The parameters of a growing filter, whose root has its first layer. {@link Layers} describes the
  * body.
  *
- * <p>In layout version 1, the root had the first few layers, which were called packed, and each
- * further layer was a file of its own. The bytes are otherwise the same.
- *
  * @param first the shape of the first layer
- * @param packedLayers the number of layers in a root of version 1, and otherwise 0
- * @param packedBytes the size of those layers
  */
-record GrowingBloomLayout(LayerSizing sizing, LayerShape first, int packedLayers, long packedBytes)
+record GrowingBloomLayout(LayerSizing sizing, LayerShape first)
     implements Layout<GrowingBloomFilter> {
   static final long DEFAULT_MAX_BYTES = 64L << 30;
 
@@ -43,12 +38,7 @@ record GrowingBloomLayout(LayerSizing sizing, LayerShape first, int packedLayers
       new TypeDescriptor<>(
           "growing-bloom",
           GrowingBloomFilter.class,
-          words ->
-              new GrowingBloomLayout(
-                  new LayerSizing(words[0], Double.longBitsToDouble(words[1]), words[2]),
-                  LayerShape.unpack(words[3]),
-                  Math.toIntExact(words[4]),
-                  words[5]),
+          GrowingBloomLayout::decode,
           List.of(CommonOptions.CAPACITY, CommonOptions.FPP, MAX_BYTES),
           options ->
               GrowingBloomFilter.spec(
@@ -64,11 +54,14 @@ record GrowingBloomLayout(LayerSizing sizing, LayerShape first, int packedLayers
         sizing.maxBytes(),
         Layers.FIRST_LAYER_OFFSET + first.bytes(),
         SketchSpec.MAX_SIZE_IN_BYTES);
-    Checks.inRange("packed layers", packedLayers, 0, LayerSizing.MAX_LAYERS);
-    Checks.inRange("packed bytes", packedBytes, 0, SketchSpec.MAX_SIZE_IN_BYTES);
-    if (packedBytes % BitUtil.CACHE_LINE_LENGTH != 0) {
-      throw new IllegalArgumentException("packed layers fill whole lines");
-    }
+  }
+
+  private static Layout<GrowingBloomFilter> decode(long[] words) {
+    GrowingBloomLayout layout =
+        new GrowingBloomLayout(
+            new LayerSizing(words[0], Double.longBitsToDouble(words[1]), words[2]),
+            LayerShape.unpack(words[3]));
+    return words[4] == 0 ? layout : PackedLayers.layout(layout, words[4], words[5]);
   }
 
   static GrowingBloomLayout sized(long capacity, double fpp, long maxBytes) {
@@ -81,7 +74,7 @@ record GrowingBloomLayout(LayerSizing sizing, LayerShape first, int packedLayers
                 () ->
                     new IllegalArgumentException(
                         "fpp " + fpp + " is out of reach with " + capacity + " keys"));
-    return new GrowingBloomLayout(sizing, first, 0, 0);
+    return new GrowingBloomLayout(sizing, first);
   }
 
   @Override
@@ -91,31 +84,21 @@ record GrowingBloomLayout(LayerSizing sizing, LayerShape first, int packedLayers
 
   @Override
   public int version() {
-    return packedLayers > 0 ? 1 : 2;
-  }
-
-  @Override
-  public GrowingBloomLayout upgraded() {
-    return new GrowingBloomLayout(sizing, first, 0, 0);
+    return 2;
   }
 
   @Override
   public List<Parameter> parameters() {
-    List<Parameter> all =
-        List.of(
-            Parameter.asked("capacity", sizing.capacity()),
-            Parameter.asked("fpp", sizing.fpp()),
-            Parameter.asked("max-bytes", sizing.maxBytes()),
-            Parameter.derived("first-shape", first.pack()),
-            Parameter.derived("packed-layers", packedLayers),
-            Parameter.derived("packed-bytes", packedBytes));
-    return version() == 1 ? all : all.subList(0, all.size() - 2);
+    return List.of(
+        Parameter.asked("capacity", sizing.capacity()),
+        Parameter.asked("fpp", sizing.fpp()),
+        Parameter.asked("max-bytes", sizing.maxBytes()),
+        Parameter.derived("first-shape", first.pack()));
   }
 
   @Override
   public long bodyBytes() {
-    long layers = version() == 1 ? packedBytes : Layers.paddedBytes(first);
-    return Layers.FIRST_LAYER_OFFSET + layers - Header.BYTES;
+    return Layers.FIRST_LAYER_OFFSET + Layers.paddedBytes(first) - Header.BYTES;
   }
 
   @Override

@@ -26,11 +26,12 @@ public final class Cursor {
   private static final Engine.Operation<Cursor> READ_PAGE =
       (tx, cursor, a, b) -> cursor.readPage(tx);
 
-  private final SkipList list;
-  private final RangeRemoval removal;
+  private final SkipListSet set;
   private final ScoredMember[] page = new ScoredMember[MAX_PAGE];
   private final KeyView resumeFrom = new KeyView();
   private ScoredMember current = new ScoredMember();
+  private SkipList list; // of the file that the set was in when the last page was read
+  private RangeRemoval removal;
   private int pageLimit;
   private int pageSize;
   private int position;
@@ -43,8 +44,9 @@ public final class Cursor {
   private long startRank;
   private long remaining;
 
-  Cursor(SkipList list) {
-    this.list = list;
+  Cursor(SkipListSet set) {
+    this.set = set;
+    this.list = set.list();
     this.removal = new RangeRemoval(list);
     Arrays.setAll(page, i -> new ScoredMember());
   }
@@ -124,6 +126,11 @@ public final class Cursor {
 
   /** Returns the members read, or -1 if writers got in the way. */
   private long readPage() {
+    SkipList now = set.list();
+    if (!now.equals(list)) { // The set has been resized. A page starts from a member, not a place.
+      list = now;
+      removal = new RangeRemoval(now);
+    }
     return Math.max(-1, list.engine().tryRead(1, READ_PAGE, this, 0, 0));
   }
 

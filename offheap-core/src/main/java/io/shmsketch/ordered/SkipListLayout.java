@@ -5,6 +5,7 @@ import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
+import io.shmsketch.internal.type.KeyLimitedLayout;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.Spec;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The body is a skip list of the members, with their scores in the form of {@link Scores}. */
-record SkipListLayout(NodeLayout nodes) implements Layout<SkipListSet> {
+record SkipListLayout(NodeLayout nodes) implements KeyLimitedLayout<SkipListSet> {
 
   static final TypeDescriptor<SkipListSet> TYPE =
       new TypeDescriptor<>(
@@ -60,6 +61,11 @@ record SkipListLayout(NodeLayout nodes) implements Layout<SkipListSet> {
   @Override
   public Optional<Layout<SkipListSet>> withCapacity(long capacity) {
     return Optional.of(of(capacity, nodes.maxKeyBytes()));
+  }
+
+  @Override
+  public Layout<SkipListSet> withMaxKeyBytes(int maxKeyBytes) {
+    return of(nodes.capacity(), maxKeyBytes);
   }
 
   @Override

@@ -1,28 +1,36 @@
 package io.shmsketch.ordered;
 
 import io.shmsketch.Health;
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
+import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.handle.AbstractSketch;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.kernel.sortedset.MemberBuffer;
 import io.shmsketch.internal.kernel.sortedset.PutFlags;
 import io.shmsketch.internal.kernel.sortedset.Scores;
 import io.shmsketch.internal.kernel.sortedset.SetQueries;
 import io.shmsketch.internal.kernel.sortedset.SetUpdates;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.skiplist.SkipListCheck;
+import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
 import org.agrona.DirectBuffer;
 
 /**
@@ -37,6 +45,11 @@ import org.agrona.DirectBuffer;
  * restores it.
  */
 public final class SkipListSet extends AbstractSketch {
+
+  /** An update that captures nothing, so that it allocates nothing. */
+  private interface Update<A> {
+    long apply(SetUpdates set, A argument, long a, long b);
+  }
 
   private final SkipList list;
   private final SetQueries queries;
@@ -61,12 +74,17 @@ public final class SkipListSet extends AbstractSketch {
 
   /** Sets a member's score. Returns whether the member is new. */
   public boolean put(long key, double score) {
-    return put(PutFlags.NONE, hasher.view(key), score);
+    return put(PutFlags.NONE, keys().view(key), score);
   }
 
   /** As {@link #put(long, double)}, for text. */
   public boolean put(CharSequence key, double score) {
-    return put(PutFlags.NONE, hasher.view(key), score);
+    return put(PutFlags.NONE, keys().view(key), score);
+  }
+
+  /** As {@link #put(long, double)}, for a reusable key. */
+  public boolean put(Key key, double score) {
+    return put(PutFlags.NONE, keys().view(key), score);
   }
 
   /** As {@link #put(long, double)}, for an array. */
@@ -101,7 +119,7 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #put(long, double)}, for a range of any other buffer. */
   public <S> boolean put(S key, long offset, long length, KeyAccess<S> access, double score) {
-    return put(PutFlags.NONE, hasher.view(key, offset, length, access), score);
+    return put(PutFlags.NONE, keys().view(key, offset, length, access), score);
   }
 
   /**
@@ -109,12 +127,17 @@ public final class SkipListSet extends AbstractSketch {
    * are one atomic step.
    */
   public boolean put(long key, double score, PutRule rule) {
-    return put(rule.flags, hasher.view(key), score);
+    return put(rule.flags, keys().view(key), score);
   }
 
   /** As {@link #put(long, double, PutRule)}, for text. */
   public boolean put(CharSequence key, double score, PutRule rule) {
-    return put(rule.flags, hasher.view(key), score);
+    return put(rule.flags, keys().view(key), score);
+  }
+
+  /** As {@link #put(long, double, PutRule)}, for a reusable key. */
+  public boolean put(Key key, double score, PutRule rule) {
+    return put(rule.flags, keys().view(key), score);
   }
 
   /** As {@link #put(long, double, PutRule)}, for an array. */
@@ -150,17 +173,22 @@ public final class SkipListSet extends AbstractSketch {
   /** As {@link #put(long, double, PutRule)}, for a range of any other buffer. */
   public <S> boolean put(
       S key, long offset, long length, KeyAccess<S> access, double score, PutRule rule) {
-    return put(rule.flags, hasher.view(key, offset, length, access), score);
+    return put(rule.flags, keys().view(key, offset, length, access), score);
   }
 
   /** Adds a member unless it is present. Returns whether it was added. */
   public boolean putIfAbsent(long key, double score) {
-    return put(PutFlags.IF_ABSENT, hasher.view(key), score);
+    return put(PutFlags.IF_ABSENT, keys().view(key), score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for text. */
   public boolean putIfAbsent(CharSequence key, double score) {
-    return put(PutFlags.IF_ABSENT, hasher.view(key), score);
+    return put(PutFlags.IF_ABSENT, keys().view(key), score);
+  }
+
+  /** As {@link #putIfAbsent(long, double)}, for a reusable key. */
+  public boolean putIfAbsent(Key key, double score) {
+    return put(PutFlags.IF_ABSENT, keys().view(key), score);
   }
 
   /** As {@link #putIfAbsent(long, double)}, for an array. */
@@ -196,17 +224,22 @@ public final class SkipListSet extends AbstractSketch {
   /** As {@link #putIfAbsent(long, double)}, for a range of any other buffer. */
   public <S> boolean putIfAbsent(
       S key, long offset, long length, KeyAccess<S> access, double score) {
-    return put(PutFlags.IF_ABSENT, hasher.view(key, offset, length, access), score);
+    return put(PutFlags.IF_ABSENT, keys().view(key, offset, length, access), score);
   }
 
   /** Adds to a member's score, which is 0 if it is new, and returns the result. */
   public double increment(long key, double delta) {
-    return increment(hasher.view(key), delta);
+    return increment(keys().view(key), delta);
   }
 
   /** As {@link #increment(long, double)}, for text. */
   public double increment(CharSequence key, double delta) {
-    return increment(hasher.view(key), delta);
+    return increment(keys().view(key), delta);
+  }
+
+  /** As {@link #increment(long, double)}, for a reusable key. */
+  public double increment(Key key, double delta) {
+    return increment(keys().view(key), delta);
   }
 
   /** As {@link #increment(long, double)}, for an array. */
@@ -241,17 +274,22 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #increment(long, double)}, for a range of any other buffer. */
   public <S> double increment(S key, long offset, long length, KeyAccess<S> access, double delta) {
-    return increment(hasher.view(key, offset, length, access), delta);
+    return increment(keys().view(key, offset, length, access), delta);
   }
 
   /** Removes a member. Returns whether it was present. */
   public boolean remove(long key) {
-    return remove(hasher.view(key));
+    return remove(keys().view(key));
   }
 
   /** As {@link #remove(long)}, for text. */
   public boolean remove(CharSequence key) {
-    return remove(hasher.view(key));
+    return remove(keys().view(key));
+  }
+
+  /** As {@link #remove(long)}, for a reusable key. */
+  public boolean remove(Key key) {
+    return remove(keys().view(key));
   }
 
   /** As {@link #remove(long)}, for an array. */
@@ -286,17 +324,22 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #remove(long)}, for a range of any other buffer. */
   public <S> boolean remove(S key, long offset, long length, KeyAccess<S> access) {
-    return remove(hasher.view(key, offset, length, access));
+    return remove(keys().view(key, offset, length, access));
   }
 
   /** Returns a member's score, or NaN if it is absent. */
   public double score(long key) {
-    return score(hasher.view(key));
+    return score(keys().view(key));
   }
 
   /** As {@link #score(long)}, for text. */
   public double score(CharSequence key) {
-    return score(hasher.view(key));
+    return score(keys().view(key));
+  }
+
+  /** As {@link #score(long)}, for a reusable key. */
+  public double score(Key key) {
+    return score(keys().view(key));
   }
 
   /** As {@link #score(long)}, for an array. */
@@ -331,17 +374,22 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #score(long)}, for a range of any other buffer. */
   public <S> double score(S key, long offset, long length, KeyAccess<S> access) {
-    return score(hasher.view(key, offset, length, access));
+    return score(keys().view(key, offset, length, access));
   }
 
   /** Returns how many members come before one, or -1 if it is absent. */
   public long rank(long key) {
-    return rank(hasher.view(key), false);
+    return rank(keys().view(key), false);
   }
 
   /** As {@link #rank(long)}, for text. */
   public long rank(CharSequence key) {
-    return rank(hasher.view(key), false);
+    return rank(keys().view(key), false);
+  }
+
+  /** As {@link #rank(long)}, for a reusable key. */
+  public long rank(Key key) {
+    return rank(keys().view(key), false);
   }
 
   /** As {@link #rank(long)}, for an array. */
@@ -376,17 +424,22 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #rank(long)}, for a range of any other buffer. */
   public <S> long rank(S key, long offset, long length, KeyAccess<S> access) {
-    return rank(hasher.view(key, offset, length, access), false);
+    return rank(keys().view(key, offset, length, access), false);
   }
 
   /** Returns how many members come after one, or -1 if it is absent. */
   public long reverseRank(long key) {
-    return rank(hasher.view(key), true);
+    return rank(keys().view(key), true);
   }
 
   /** As {@link #reverseRank(long)}, for text. */
   public long reverseRank(CharSequence key) {
-    return rank(hasher.view(key), true);
+    return rank(keys().view(key), true);
+  }
+
+  /** As {@link #reverseRank(long)}, for a reusable key. */
+  public long reverseRank(Key key) {
+    return rank(keys().view(key), true);
   }
 
   /** As {@link #reverseRank(long)}, for an array. */
@@ -421,12 +474,17 @@ public final class SkipListSet extends AbstractSketch {
 
   /** As {@link #reverseRank(long)}, for a range of any other buffer. */
   public <S> long reverseRank(S key, long offset, long length, KeyAccess<S> access) {
-    return rank(hasher.view(key, offset, length, access), true);
+    return rank(keys().view(key, offset, length, access), true);
+  }
+
+  /** Returns the most members that the set can hold, which a resize changes. */
+  public int capacity() {
+    return list().layout().capacity();
   }
 
   /** Returns the number of members. */
   public long size() {
-    return queries.size();
+    return now().queries.size();
   }
 
   /**
@@ -434,17 +492,17 @@ public final class SkipListSet extends AbstractSketch {
    * positive infinity excludes nothing.
    */
   public long count(double from, double to) {
-    return queries.count(Scores.encode(from), Scores.encodeEnd(to));
+    return now().queries.count(Scores.encode(from), Scores.encodeEnd(to));
   }
 
   /** Copies the lowest member into {@code into}, or returns false if the set is empty. */
   public boolean first(ScoredMember into) {
-    return queries.peek(into.buffer, false);
+    return now().queries.peek(into.buffer, false);
   }
 
   /** As {@link #first}, for the highest member. */
   public boolean last(ScoredMember into) {
-    return queries.peek(into.buffer, true);
+    return now().queries.peek(into.buffer, true);
   }
 
   /**
@@ -452,7 +510,7 @@ public final class SkipListSet extends AbstractSketch {
    * killed before this returns, the member may be gone with it.
    */
   public boolean pollFirst(ScoredMember into) {
-    return updates.poll(into.buffer, false, Long.MAX_VALUE);
+    return poll(into, false, Long.MAX_VALUE);
   }
 
   /**
@@ -460,12 +518,12 @@ public final class SkipListSet extends AbstractSketch {
    * scores, this makes a delay queue from which no caller takes a member early.
    */
   public boolean pollFirstIfDue(double now, ScoredMember into) {
-    return updates.poll(into.buffer, false, Scores.encode(now));
+    return poll(into, false, Scores.encode(now));
   }
 
   /** As {@link #pollFirst}, for the highest member. */
   public boolean pollLast(ScoredMember into) {
-    return updates.poll(into.buffer, true, Long.MAX_VALUE);
+    return poll(into, true, Long.MAX_VALUE);
   }
 
   /**
@@ -476,7 +534,11 @@ public final class SkipListSet extends AbstractSketch {
    * queries do not wait for it.
    */
   public long removeByScore(double from, double to) {
-    return updates.removeByScore(Scores.encode(from), Scores.encodeEnd(to));
+    return update(
+        (set, none, a, b) -> set.removeByScore(a, b),
+        this,
+        Scores.encode(from),
+        Scores.encodeEnd(to));
   }
 
   /**
@@ -486,12 +548,12 @@ public final class SkipListSet extends AbstractSketch {
   public long removeByRank(long from, long to) {
     Checks.inRange("from", from, 0, Long.MAX_VALUE);
     Checks.inRange("to", to, 0, Long.MAX_VALUE);
-    return updates.removeByRank(from, to);
+    return update((set, none, a, b) -> set.removeByRank(a, b), this, from, to);
   }
 
   /** Returns a new cursor for ranges by score and by rank. Keep it and reuse it. */
   public Cursor cursor() {
-    return new Cursor(list);
+    return new Cursor(this);
   }
 
   /**
@@ -501,43 +563,43 @@ public final class SkipListSet extends AbstractSketch {
    * @throws SketchFullException if a member does not fit; it says how many went in before it
    */
   public int putAll(long[] members, double[] scores) {
-    return putBatch(PutFlags.NONE, hasher.groups(members, 0, members.length), scores);
+    return putBatch(PutFlags.NONE, keys().groups(members, 0, members.length), scores);
   }
 
   /** As {@link #putAll(long[], double[])}, for members of any type. */
   public int putAll(KeyBatch members, double[] scores) {
-    return putBatch(PutFlags.NONE, hasher.groups(members), scores);
+    return putBatch(PutFlags.NONE, keys().groups(members), scores);
   }
 
   /** As {@link #putAll(long[], double[])}, under a rule. Returns how many puts the rule allowed. */
   public int putAll(long[] members, double[] scores, PutRule rule) {
-    return putBatch(rule.flags, hasher.groups(members, 0, members.length), scores);
+    return putBatch(rule.flags, keys().groups(members, 0, members.length), scores);
   }
 
   /** As {@link #putAll(long[], double[], PutRule)}, for members of any type. */
   public int putAll(KeyBatch members, double[] scores, PutRule rule) {
-    return putBatch(rule.flags, hasher.groups(members), scores);
+    return putBatch(rule.flags, keys().groups(members), scores);
   }
 
   /** Removes each member, and returns how many were present. It is not atomic. */
   public int removeAll(long[] members) {
-    return removeBatch(hasher.groups(members, 0, members.length));
+    return removeBatch(keys().groups(members, 0, members.length));
   }
 
   /** As {@link #removeAll(long[])}, for members of any type. */
   public int removeAll(KeyBatch members) {
-    return removeBatch(hasher.groups(members));
+    return removeBatch(keys().groups(members));
   }
 
   @Override
   public Statistics statistics() {
     long size = size();
-    return new Statistics(size, (double) size / list.layout().capacity(), 0, health());
+    return new Statistics(size, (double) size / capacity(), 0, health());
   }
 
   @Override
   public Health health() {
-    return size() < list.layout().capacity() || queries.dropsLowest()
+    return size() < capacity() || now().queries.dropsLowest()
         ? Health.OK
         : new Health(
             Health.Status.WARNING, "full, so new members are refused; remove some, or resize it");
@@ -546,6 +608,11 @@ public final class SkipListSet extends AbstractSketch {
   @Override
   protected void copyBodyTo(Memory target, long targetBody) {
     new SetUpdates(new SkipList(target, targetBody, list.layout(), hasher)).copyFrom(queries);
+  }
+
+  @Override
+  protected boolean isResizable() {
+    return true;
   }
 
   @Override
@@ -566,44 +633,98 @@ public final class SkipListSet extends AbstractSketch {
   /** The flags come first, so that a null rule fails before a view is borrowed. */
   private boolean put(int flags, KeyView member, double score) {
     try (member) {
-      return updates.put(member, Scores.encode(score), flags);
+      return update(
+              (set, key, a, b) -> set.put(key, a, (int) b) ? 1 : 0,
+              member,
+              Scores.encode(score),
+              flags)
+          != 0;
     }
   }
 
   private double increment(KeyView member, double delta) {
     try (member) {
-      return Scores.decode(updates.increment(member, Scores.encode(delta)));
+      return Scores.decode(
+          update((set, key, a, b) -> set.increment(key, a), member, Scores.encode(delta), 0));
     }
   }
 
   private boolean remove(KeyView member) {
     try (member) {
-      return updates.remove(member);
+      return update((set, key, a, b) -> set.remove(key) ? 1 : 0, member, 0, 0) != 0;
     }
   }
 
   private long rank(KeyView member, boolean reverse) {
     try (member) {
-      return queries.rank(member, reverse);
+      return now().queries.rank(member, reverse);
     }
   }
 
   private double score(KeyView member) {
     try (member) {
-      return queries.score(member);
+      return now().queries.score(member);
     }
   }
 
   private int putBatch(int flags, KeyGroups members, double[] scores) {
     try (members) {
       Checks.covers("scores", scores.length, members.end());
-      return updates.putAll(members, scores, flags);
+      Arrays.stream(scores, 0, members.end()).forEach(Scores::encode); // This refuses a NaN.
+      return batch((set, progress) -> set.putAll(members, scores, flags, progress));
     }
   }
 
   private int removeBatch(KeyGroups members) {
     try (members) {
-      return updates.removeAll(members);
+      return batch((set, progress) -> set.removeAll(members, progress));
     }
+  }
+
+  private boolean poll(ScoredMember into, boolean highest, long maxScore) {
+    Update<MemberBuffer> poll = (set, buffer, a, b) -> set.poll(buffer, a != 0, b) ? 1 : 0;
+    return update(poll, into.buffer, highest ? 1 : 0, maxScore) != 0;
+  }
+
+  private int batch(BiConsumer<SetUpdates, Engine.Progress> rest) {
+    Engine.Progress progress = new Engine.Progress();
+    try {
+      update(
+          (set, done, a, b) -> {
+            rest.accept(set, done);
+            return 0;
+          },
+          progress,
+          0,
+          0);
+      return (int) progress.sum();
+    } catch (RuntimeException e) {
+      throw Batches.stopped(e, progress.applied());
+    }
+  }
+
+  private <A> long update(Update<A> update, A argument, long a, long b) {
+    while (true) {
+      SkipListSet now = forUpdate();
+      try {
+        return update.apply(now.updates, argument, a, b);
+      } catch (SketchRetiredException overtaken) {
+        // It was not committed, so it is made again once the rebuild has ended.
+      }
+    }
+  }
+
+  /** Returns the list of the file that has the set now. */
+  SkipList list() {
+    return now().list;
+  }
+
+  /** A resize can allow longer members, so even the hasher is the newest file's. */
+  private KeyHasher keys() {
+    return now().hasher;
+  }
+
+  private SkipListSet now() {
+    return current();
   }
 }

@@ -8,7 +8,7 @@ import io.shmsketch.internal.memory.Memory;
  * XOR of the other seven.
  */
 public final class StatusWords {
-  /** Zero while the sketch is live. Otherwise it says who is replacing or deleting the sketch. */
+  /** Zero while the sketch is live. Otherwise who is rebuilding, replacing or deleting it. */
   public static final int CLAIM = HeaderBytes.STATUS_OFFSET;
 
   /** See {@link Seal}. */
@@ -20,11 +20,14 @@ public final class StatusWords {
   /** The length of a sketch that has grown, or zero. See {@link Growth}. */
   public static final int LENGTH = BOOT + Long.BYTES;
 
-  /** Not zero once a store has begun to rebuild this file, in a newer layout or another size. */
-  public static final int REBUILD = LENGTH + Long.BYTES;
+  /** While the file is frozen for a rebuild, when its rebuilder last showed that it is running. */
+  public static final int PULSE = LENGTH + Long.BYTES;
+
+  /** The former name of {@link #PULSE}. */
+  public static final int REBUILD = PULSE;
 
   /** In a single-writer sketch, how many times it has been opened for writing. Otherwise zero. */
-  public static final int WRITER = REBUILD + Long.BYTES;
+  public static final int WRITER = PULSE + Long.BYTES;
 
   static final int END = WRITER + Long.BYTES;
 

@@ -172,6 +172,18 @@ public final class Memory {
         : chunkIfSplit(offset).getLong(index(offset));
   }
 
+  /** As {@link #getPlain}, for the 8 bytes from any offset of memory that no longer changes. */
+  public long getUnaligned(long offset) {
+    MappedByteBuffer chunk = only;
+    if (chunk != null) {
+      return chunk.getLong((int) offset);
+    }
+    long word = offset & -Long.BYTES;
+    int shift = (int) (offset - word) * Byte.SIZE;
+    long low = getPlain(word);
+    return shift == 0 ? low : low >>> shift | getPlain(word + Long.BYTES) << -shift;
+  }
+
   /**
    * As {@link #getPlain}, for a word that is about to be updated atomically. The two then share
    * checks.
@@ -286,6 +298,9 @@ public final class Memory {
   /** Makes every update the work of whichever thread has a seat. */
   public void reserveFor(@Nullable WriterSeat writer) {
     seat = writer;
+    for (Memory extent : extents.memories()) {
+      extent.reserveFor(writer);
+    }
   }
 
   /** Returns the seat of the single writer, or null if any thread may write. */

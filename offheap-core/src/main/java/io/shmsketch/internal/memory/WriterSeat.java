@@ -41,8 +41,12 @@ public final class WriterSeat {
     THREAD.compareAndSet(this, Thread.currentThread(), (Thread) null);
   }
 
+  public boolean isMine() {
+    return Thread.currentThread().equals(thread);
+  }
+
   boolean isFreeOrMine() {
-    return thread == null || Thread.currentThread().equals(thread);
+    return thread == null || isMine();
   }
 
   private void take() {

@@ -1,7 +1,6 @@
 package io.shmsketch.internal.txn;
 
 import io.shmsketch.SketchDamagedException;
-import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.memory.Memory;
 import java.util.concurrent.ThreadLocalRandom;
@@ -43,6 +42,22 @@ public final class Engine {
     void advance(Transaction transaction);
   }
 
+  /** How far a batch has got, from where it can go on after an exception. */
+  public static final class Progress {
+    private int next;
+    private long sum;
+
+    /** Returns how many items have been applied. */
+    public int applied() {
+      return next;
+    }
+
+    /** Returns the sum of their results. */
+    public long sum() {
+      return sum;
+    }
+  }
+
   /** The result of a transaction that used up its attempts. */
   public static final long GAVE_UP = Long.MIN_VALUE;
 
@@ -81,7 +96,7 @@ public final class Engine {
    * Makes the data final, once {@code beforeUpdate} has begun to throw in every process. An update
    * may have passed that check already. But it checks after it has read the commit word, and
    * commits by a CAS from what it read. So after one empty commit it has either committed, or must
-   * check again. Anybody may repeat this.
+   * check again. This leaves no mark, so anybody may repeat it at any time.
    */
   public void freeze() {
     logs.commitNothing();
@@ -175,12 +190,12 @@ public final class Engine {
   }
 
   /**
-   * Applies items in order, as many to a commit as its log holds, and fewer while other writers
-   * win. Returns the sum of their results.
+   * Applies the items up to {@code to} in order, as many to a commit as its log holds, and fewer
+   * while other writers win.
    *
    * @param maxWrites the most words that one item changes
    */
-  public long batch(int from, int to, int maxWrites, Step step) {
+  public void batch(Progress progress, int to, int maxWrites, Step step) {
     long[] sum = new long[1];
     Operation<long[]> some =
         (transaction, partial, first, end) -> {
@@ -198,29 +213,18 @@ public final class Engine {
           }
           return item;
         };
-    long total = 0;
     int limit = EngineLayout.MAX_WRITES;
-    for (int next = from; next < to; ) {
-      try {
-        long reached =
-            tryUpdate(
-                limit == 1 ? Long.MAX_VALUE : 1,
-                some,
-                sum,
-                next,
-                Math.min(to, (long) next + limit));
-        if (reached == GAVE_UP) {
-          limit = Math.max(1, limit / 4);
-        } else {
-          total += sum[0];
-          next = (int) reached;
-          limit = Math.min(EngineLayout.MAX_WRITES, 2 * limit);
-        }
-      } catch (StoppedUpdateException e) {
-        throw e.after(next - from);
+    while (progress.next < to) {
+      long end = Math.min(to, (long) progress.next + limit);
+      long reached = tryUpdate(limit == 1 ? Long.MAX_VALUE : 1, some, sum, progress.next, end);
+      if (reached == GAVE_UP) {
+        limit = Math.max(1, limit / 4);
+      } else {
+        progress.sum += sum[0];
+        progress.next = (int) reached;
+        limit = Math.min(EngineLayout.MAX_WRITES, 2 * limit);
       }
     }
-    return total;
   }
 
   private static void backOff(long attempt) {

@@ -9,15 +9,17 @@ import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.memory.WriterSeat;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.NoSuchFileException;
-import java.util.function.Consumer;
+import java.lang.invoke.VarHandle;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What every structure holds, and the hooks that it may override. It has no public method, because
  * its package is not exported: reflection could not call one.
+ *
+ * <p>A handle's fields describe one file. A structure that {@linkplain #isResizable can be rebuilt}
+ * in another starts each call with {@link #current}, {@link #forUpdate} or {@link #scan}, and works
+ * on the handle that it gets there. Its own memory is closed some time after a rebuild.
  */
 public abstract class Handle {
   protected final Spec<?> spec;
@@ -31,8 +33,8 @@ public abstract class Handle {
   protected final FileIdentity identity;
   protected final boolean readOnly;
 
-  /** The store sets this before it gives the handle out. */
-  Successor successor = update -> {};
+  /** Where this handle forwards its calls once its sketch has been rebuilt in another file. */
+  private @Nullable Handle successor;
 
   /** The handle whose memory starts with the header: this one, except in a {@link Nest}. */
   protected final Handle owner;
@@ -94,18 +96,126 @@ public abstract class Handle {
         : new IllegalStateException("the sketch is for a single writer, and another has opened it");
   }
 
+  /**
+   * Returns the handle on the file that has the sketch now, which is this one until a rebuild. It
+   * never waits: a frozen file answers queries.
+   */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // It has this handle's class.
+  protected final <T extends Handle> T current() {
+    Handle known = known();
+    try {
+      known.memory.refresh();
+      if (known.memory.getPlain(StatusWords.CLAIM) == 0) {
+        return (T) known;
+      }
+    } catch (IllegalStateException closed) {
+      // Either a newer file has taken over, or the call will fail in the same way by itself.
+    }
+    return (T) moveOn();
+  }
+
+  /**
+   * As {@link #current} and {@link #beforeUpdate} together, and waits for a rebuild to end. A
+   * freeze can still overtake the update, which then throws {@link SketchRetiredException} and has
+   * changed nothing. The caller comes back here, and so learns whether that is final.
+   */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // It has this handle's class.
+  protected final <T extends Handle> T forUpdate() {
+    Handle known = known();
+    try {
+      known.beforeUpdate();
+      return (T) known;
+    } catch (IllegalStateException refused) {
+      return (T) awaitUpdatable();
+    }
+  }
+
+  /** Applies a read that may take long to the {@link #current} handle, whose file stays mapped. */
+  protected final <T extends Handle, R> R scan(Function<T, R> read) {
+    beginScan();
+    try {
+      return read.apply(this.<T>current());
+    } finally {
+      endScan();
+    }
+  }
+
+  /** Throws if the program has closed this handle. */
+  protected final void requireOpen() {
+    current().memory.requireOpen();
+  }
+
+  /** Returns the files that the sketch has been through, if it is in a file and can be rebuilt. */
+  protected final @Nullable Lineage lineage() {
+    return memory.backing() instanceof Lineage.Member file && owner.equals(this)
+        ? file.lineage()
+        : null;
+  }
+
+  /** Returns the newest handle that this one has used, without looking for a newer. */
+  protected final Handle known() {
+    Handle next = successor;
+    return next == null ? this : next;
+  }
+
+  final void beginScan() {
+    Lineage lineage = lineage();
+    if (lineage != null) {
+      lineage.beginScan();
+    }
+  }
+
+  final void endScan() {
+    Lineage lineage = lineage();
+    if (lineage != null) {
+      lineage.endScan();
+    }
+  }
+
+  /** Threads may race here. One that stores an older handle only causes another visit. */
+  private Handle moveOn() {
+    Lineage lineage = lineage();
+    if (lineage == null) {
+      return this;
+    }
+    Handle newest = (Handle) lineage.newest();
+    Handle known = known();
+    if (known.memory.equals(newest.memory)) {
+      return known;
+    }
+    Handle view = viewOf(newest);
+    VarHandle.releaseFence(); // Other threads read the field plainly.
+    successor = view;
+    return view;
+  }
+
+  private Handle awaitUpdatable() {
+    while (true) {
+      Handle now = moveOn();
+      try {
+        now.beforeUpdate();
+        return now;
+      } catch (SketchRetiredException refused) {
+        Lineage lineage = lineage();
+        if (lineage == null || !lineage.awaitRebuild()) {
+          throw refused;
+        }
+      }
+    }
+  }
+
   /** Every merge starts here. Returns the source, checked to merge into this sketch. */
   protected final <T extends Sketch> T beforeMerge(Sketch source, Class<T> type) {
-    spec.requireMerges(source.spec());
-    Handle other = (Handle) source;
-    Memory mine = owner.memory;
+    current().spec.requireMerges(source.spec());
+    Handle other = ((Handle) source).current();
+    Memory mine = current().owner.memory;
     Memory theirs = other.owner.memory;
     if (place == other.place
         && !mine.equals(theirs)
         && mine.backing().isSameFileAs(theirs.backing())) {
       throw new IllegalArgumentException("cannot merge a file into itself through another handle");
     }
-    beforeUpdate();
+    var unused = forUpdate();
     return type.cast(source);
   }
 
@@ -128,40 +238,40 @@ public abstract class Handle {
   }
 
   /**
-   * Stops all updates for good, after the header's claim has been set. Every update that has
-   * succeeded or will succeed is then seen by {@link #copyEntriesTo}, and any other throws {@link
-   * SketchRetiredException}. Queries go on. Anyone may repeat this, also after a kill.
+   * Returns whether a copy is made by {@link #copyEntriesTo} rather than {@link #copyBodyTo}. Its
+   * length then need not be known in advance, since it grows as it is filled.
+   */
+  protected boolean isCopiedByEntries() {
+    return false;
+  }
+
+  /**
+   * Puts every entry into an empty sketch of the same type and seed, which nobody else can see.
+   *
+   * @throws SketchFullException if they do not fit
+   */
+  protected void copyEntriesTo(Sketch target) {
+    throw new UnsupportedOperationException(spec.typeName() + " is not copied by its entries");
+  }
+
+  /** Returns whether the structure can be rebuilt, and so follows its sketch to the new file. */
+  protected boolean isResizable() {
+    return false;
+  }
+
+  /**
+   * Makes the content final, once the header's claim has been set: an update that passed {@link
+   * #beforeUpdate} before then has either taken effect when this returns, or must pass it again.
+   * This must leave no mark, because the freeze may be withdrawn at any moment, and a rebuilder
+   * that was stopped may go on with it long after that.
    */
   protected void freezeForCopy() {
     throw new UnsupportedOperationException(spec.typeName() + " cannot be resized");
   }
 
-  /**
-   * Puts what a frozen sketch holds into an empty one of the same type, which nobody else can see.
-   *
-   * @throws SketchFullException if it does not fit
-   */
-  protected void copyEntriesTo(Sketch target) {
-    throw new UnsupportedOperationException(spec.typeName() + " cannot be resized");
-  }
-
-  /**
-   * Finishes, in the sketch that a resize puts in this one's place, an update of which the resize
-   * has copied a part. This waits for the resize. Returns false if the sketch has been replaced or
-   * deleted instead, so that the first part is gone.
-   */
-  protected final boolean finishInSuccessor(Consumer<Sketch> rest) {
-    if (StatusWords.get(owner.memory, StatusWords.REBUILD) == 0) {
-      return false;
-    }
-    try {
-      successor.update(rest);
-      return true;
-    } catch (NoSuchFileException deletedSince) {
-      return false;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** Returns what is to a newer file's handle as this one is to its own, such as a clock's view. */
+  protected Handle viewOf(Handle newest) {
+    return newest;
   }
 
   /** Waits for work that this handle has under way in the background. */

@@ -27,8 +27,8 @@ import java.util.Optional;
 /**
  * What a sketch's {@link HeaderBytes} say about it.
  *
- * <p>A header is written in the oldest format that can describe it. So a sketch that needs nothing
- * from format 2 can still be shared with processes of release 1.
+ * <p>A header is always written in the newest format, and a file keeps the one that it was made in.
+ * Format 1 lacks some fields, which are zero there. Formats 2 and 3 have the same fields.
  *
  * @param length the size of the whole sketch, which passes its spec's only if it has grown
  */
@@ -56,7 +56,7 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
     bytes.check();
     try {
       Header header = decode(bytes);
-      if (!header.encode().hasSameFixedFields(bytes)) {
+      if (!header.encode(bytes.version()).hasSameFixedFields(bytes)) {
         throw new SketchFormatException("damaged header: its fields contradict each other");
       }
       return header;
@@ -98,7 +98,7 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
 
   /** Returns whether the sketch has a layout that this release only reads. */
   public boolean isOutdated() {
-    return spec.layout().version() != spec.layout().upgraded().version();
+    return spec.isOutdated();
   }
 
   /** Writes the header into memory that nobody else can see yet. */
@@ -108,18 +108,16 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
 
   /** Returns the bytes that {@link #parse} reads back as this header. */
   public byte[] toBytes() {
-    return encode().toByteArray();
+    return encode(Sketch.FORMAT_VERSION).toByteArray();
   }
 
-  private HeaderBytes encode() {
+  private HeaderBytes encode(int format) {
     Layout<?> layout = spec.layout();
     HeaderBytes header = HeaderBytes.blank();
     ByteBuffer bytes = header.fields();
-    boolean formatOne =
-        SketchTypes.isInFormatOne(layout.type()) && layout.version() == 1 && spec.flags() == 0;
     bytes.putChar(FLAGS_OFFSET, (char) spec.flags());
-    bytes.putChar(VERSION_OFFSET, (char) (formatOne ? 1 : Sketch.FORMAT_VERSION));
-    bytes.putChar(LAYOUT_VERSION_OFFSET, (char) (formatOne ? 0 : layout.version()));
+    bytes.putChar(VERSION_OFFSET, (char) format);
+    bytes.putChar(LAYOUT_VERSION_OFFSET, (char) (layout.version() - (format == 1 ? 1 : 0)));
     SpecFields.OWN.write(bytes, spec);
     bytes.putLong(LENGTH_OFFSET, spec.sizeInBytes());
     bytes.putLong(CREATION_ID_OFFSET, identity.creationId());

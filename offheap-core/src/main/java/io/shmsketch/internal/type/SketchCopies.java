@@ -3,9 +3,11 @@ package io.shmsketch.internal.type;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.internal.format.FileIdentity;
+import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.memory.Extent;
 import io.shmsketch.internal.memory.Memory;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -31,63 +33,75 @@ public final class SketchCopies {
     return ((Handle) sketch).identity;
   }
 
-  /** Returns the memory of a handle that is open. */
+  /** Returns the memory that a handle's sketch is in now. */
   public static Memory memoryOf(Sketch sketch) {
+    return current(sketch).memory;
+  }
+
+  /** Returns the memory that a handle was opened on, whether or not its sketch is still there. */
+  public static Memory firstMemoryOf(Sketch sketch) {
     return ((Handle) sketch).memory;
   }
 
   /** See {@link Handle#settle}. */
   public static void settle(Sketch sketch) {
-    ((Handle) sketch).settle();
+    current(sketch).settle();
   }
 
-  /** Tells a new handle how to reach the sketch that may one day take its place. */
-  public static void setSuccessor(Sketch sketch, Successor successor) {
-    ((Handle) sketch).successor = successor;
-  }
-
-  /** Begins a copy, which will hold every update acknowledged before this call. */
+  /** Returns the header of a copy. */
   public static Header beginCopy(Sketch source, FileIdentity identity) {
-    Handle handle = (Handle) source;
-    return new Header(handle.spec, identity, handle.lengthOfCopy());
+    return new Header(current(source).spec, identity);
   }
 
-  /** Finishes a copy, into zeroed memory of the header's length, and seals it. */
-  public static void finishCopy(Sketch source, Header header, Memory target) {
-    ((Handle) source).copyBodyTo(target);
-    header.writeTo(target);
-    Seal.apply(target);
+  /** See {@link Handle#isResizable}. */
+  public static boolean isResizable(Sketch sketch) {
+    return ((Handle) sketch).isResizable();
   }
 
   /** See {@link Handle#freezeForCopy}. */
   public static void freeze(Sketch sketch) {
-    ((Handle) sketch).freezeForCopy();
+    current(sketch).freezeForCopy();
   }
 
   /** See {@link Handle#copyEntriesTo}. */
   public static void copyEntries(Sketch frozen, Sketch target) {
-    ((Handle) frozen).copyEntriesTo(target);
+    current(frozen).copyEntriesTo(target);
   }
 
   public static byte[] toByteArray(Sketch sketch) {
-    Header header = beginCopy(sketch, FileIdentity.NONE);
-    if (header.length() > MAX_ARRAY_BYTES) {
-      throw new IllegalStateException(header.length() + " bytes do not fit an array; use writeTo");
+    requireFitsArray(sketch.sizeInBytes());
+    Memory copy = copyToDirect(sketch, FileIdentity.NONE);
+    byte[] bytes = new byte[requireFitsArray(Growth.length(copy))];
+    for (Extent extent : Growth.wholeSketch(copy)) {
+      extent.memory().getBytes(extent.base(), bytes, (int) extent.offset(), (int) extent.bytes());
     }
-    byte[] bytes = new byte[(int) header.length()];
-    copyToDirect(sketch, header).getBytes(0, bytes, 0, bytes.length);
     return bytes;
   }
 
   public static void write(Sketch sketch, OutputStream out) throws IOException {
-    Memory copy = copyToDirect(sketch, beginCopy(sketch, FileIdentity.NONE));
-    copy.forEachPiece(0, copy.size(), (piece, length) -> out.write(piece, 0, length));
+    for (Extent extent : Growth.wholeSketch(copyToDirect(sketch, FileIdentity.NONE))) {
+      long end = extent.base() + extent.bytes();
+      extent.memory().forEachPiece(extent.base(), end, (piece, n) -> out.write(piece, 0, n));
+    }
   }
 
-  private static Memory copyToDirect(Sketch sketch, Header header) {
-    Memory copy = Memory.allocate(header.length());
-    finishCopy(sketch, header, copy);
-    return copy;
+  private static Handle current(Sketch sketch) {
+    return ((Handle) sketch).current();
+  }
+
+  private static int requireFitsArray(long length) {
+    if (length > MAX_ARRAY_BYTES) {
+      throw new IllegalStateException(length + " bytes do not fit an array; use writeTo");
+    }
+    return (int) length;
+  }
+
+  private static Memory copyToDirect(Sketch sketch, FileIdentity identity) {
+    try (Copy copy = Copy.begin(sketch)) {
+      Memory memory = Memory.allocate(copy.firstLength());
+      copy.writeTo(memory, identity);
+      return memory;
+    }
   }
 
   /** Reads one sketch, which only zeros may follow: a file that has grown can end with some. */
@@ -129,8 +143,8 @@ public final class SketchCopies {
     if (!header.isOutdated()) {
       return sketch;
     }
-    Header upgraded = beginCopy(sketch, header.identity());
-    return upgraded.open(copyToDirect(sketch, upgraded), type);
+    Memory upgraded = copyToDirect(sketch, header.identity());
+    return Header.parse(upgraded).open(upgraded, type);
   }
 
   private static byte[] readPiece(InputStream in, Header header, long offset) throws IOException {

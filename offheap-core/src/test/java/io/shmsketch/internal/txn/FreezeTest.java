@@ -49,10 +49,12 @@ class FreezeTest {
   @Test
   void aBatchSaysExactlyHowFarItGot() {
     checksBeforeFreeze = 6; // in the third commit, of ten items each
-    assertThatThrownBy(() -> engine.batch(5, WORDS, EngineLayout.MAX_WRITES - 9, FreezeTest::mark))
-        .isInstanceOfSatisfying(
-            SketchRetiredException.class, e -> assertThat(e.applied()).isEqualTo(20));
-    assertThat(read(24)).isOne();
-    assertThat(read(25)).isZero();
+    Engine.Progress progress = new Engine.Progress();
+    int maxWrites = EngineLayout.MAX_WRITES - 9;
+    assertThatThrownBy(() -> engine.batch(progress, WORDS, maxWrites, FreezeTest::mark))
+        .isInstanceOf(SketchRetiredException.class);
+    assertThat(progress.applied()).isEqualTo(20);
+    assertThat(read(19)).isOne();
+    assertThat(read(20)).isZero();
   }
 }

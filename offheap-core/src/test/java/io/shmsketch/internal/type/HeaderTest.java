@@ -50,17 +50,15 @@ class HeaderTest {
                 HeaderBytes.LAYOUT_VERSION_OFFSET,
                 HeaderBytes.FLAGS_OFFSET,
                 StatusWords.LENGTH,
-                StatusWords.REBUILD,
+                StatusWords.PULSE,
                 StatusWords.WRITER,
                 HeaderBytes.NESTED_SPEC_OFFSET))
         .containsExactly(124, 126, 152, 160, 168, 176);
   }
 
   @Test
-  void aHeaderHasTheOldestFormatThatDescribesIt() {
-    assertThat(new HeaderBytes(BloomFilter.spec(10, 0.1).toByteArray()).version()).isEqualTo(1);
-    assertThat(new HeaderBytes(GrowingBloomFilter.spec(10, 0.1).toByteArray()).version())
-        .isEqualTo(2);
+  void aNewHeaderHasTheNewestFormat() {
+    assertThat(new HeaderBytes(BloomFilter.spec(10, 0.1).toByteArray()).version()).isEqualTo(3);
   }
 
   @ParameterizedTest
@@ -83,10 +81,10 @@ class HeaderTest {
   void anUnknownVersionIsRefusedByName() {
     byte[] bytes = BloomFilter.spec(10, 0.1).allocateDirect().toByteArray();
     assertThat(new String(bytes, 0, 8, US_ASCII)).isEqualTo("SHMSKTCH");
-    bytes[HeaderBytes.VERSION_OFFSET] = 3;
+    bytes[HeaderBytes.VERSION_OFFSET] = 4;
     assertThatThrownBy(() -> Sketch.fromBytes(bytes, Sketch.class))
         .isInstanceOf(SketchFormatException.class)
-        .hasMessageContaining("format version 3");
+        .hasMessageContaining("format version 4");
   }
 
   @Test

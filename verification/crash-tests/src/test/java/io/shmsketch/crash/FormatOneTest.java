@@ -14,6 +14,7 @@ import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.RangeCounter;
 import io.shmsketch.frequency.StreamSummary;
 import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
@@ -120,11 +121,11 @@ class FormatOneTest {
     }
   }
 
-  /** This pins every offset and formula too. Only the growing filter has a newer header. */
+  /** This pins every offset and formula too. Only the growing filter has other parameters. */
   @ParameterizedTest
   @MethodSource("filesOfUnchangedLayouts")
   void theSameInputGivesTheSameBytes(Released released) throws IOException {
-    byte[] now = released.writtenNow();
+    byte[] now = asFormatOne(released.writtenNow());
     byte[] then = released.bytes();
     int from = released.name.equals("growing-bloom") ? Header.BYTES : 0;
     assertThat(Arrays.mismatch(now, from, now.length, then, from, then.length)).isEqualTo(-1);
@@ -179,7 +180,15 @@ class FormatOneTest {
     SketchSpec<CuckooFilter> spec = CuckooFilter.spec(1_000_000);
     assertThat(spec.parameters()).containsEntry("segments", 4L);
     CRC32C crc = new CRC32C();
-    crc.update(new Released("large", spec, 1000).writtenNow());
+    crc.update(asFormatOne(new Released("large", spec, 1000).writtenNow()));
     assertThat(crc.getValue()).isEqualTo(0x1DE90066L);
+  }
+
+  private static byte[] asFormatOne(byte[] sketch) {
+    HeaderBytes header = new HeaderBytes(sketch);
+    header.fields().putChar(HeaderBytes.VERSION_OFFSET, (char) 1);
+    header.fields().putChar(HeaderBytes.LAYOUT_VERSION_OFFSET, (char) 0);
+    System.arraycopy(header.withChecksum().toByteArray(), 0, sketch, 0, Header.BYTES);
+    return sketch;
   }
 }

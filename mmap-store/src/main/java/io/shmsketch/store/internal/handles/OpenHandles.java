@@ -3,19 +3,16 @@ package io.shmsketch.store.internal.handles;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
-import io.shmsketch.store.internal.mapping.Housekeeper;
+import io.shmsketch.store.internal.mapping.Grace;
 import io.shmsketch.store.internal.mapping.MappedFile;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +30,6 @@ public final class OpenHandles {
   public interface Opener<T extends Sketch> {
     Opened<T> open() throws IOException;
   }
-
-  /** How long a retired handle stays open for threads that had just picked it up. */
-  private static final Duration GRACE = Duration.ofMinutes(1);
 
   private final Map<Path, Opened<?>> latest = new HashMap<>();
 
@@ -56,17 +50,17 @@ public final class OpenHandles {
       if (known != null && known.sketch().isLive() && known.file().inode().isAt(name)) {
         Opened.requireMatch(name, (Spec<?>) known.sketch().spec(), type, wanted);
         if (known.file().addUser()) {
-          return new Opened<>(type.cast(known.sketch()), known.file());
+          return new Opened<>(type.cast(known.sketch()), known.first());
         }
       }
       Opened<T> opened = opener.open();
-      // A reader of a frozen file, or of a draft that it may not rename, finds the same file again.
+      // A reader of a draft that it may not rename finds the same file again.
       if (known != null
           && known.file().inode().equals(opened.file().inode())
           && !known.file().isRemoved()
           && known.file().addUser()) {
         opened.close();
-        return new Opened<>(type.cast(known.sketch()), known.file());
+        return new Opened<>(type.cast(known.sketch()), known.first());
       }
       if (register(name, known, opened)) {
         return opened;
@@ -142,6 +136,8 @@ public final class OpenHandles {
   private synchronized void review(Path name, Opened<?> handle) {
     if (handle.file().memory().isClosed()) {
       forget(name, handle);
+    } else if (!handle.file().isRemoved()) {
+      return; // That was a file that the handle has left behind.
     } else if (handle.file().wasRemovedByHand() && !handle.sketch().isReadOnly()) {
       if (held.containsKey(handle)) {
         removed.computeIfAbsent(name, none -> new HashSet<>()).add(handle);
@@ -154,7 +150,7 @@ public final class OpenHandles {
   private void retire(Path name, Opened<?> handle) {
     if (forget(name, handle)) {
       retired.put(handle.sketch(), true);
-      closeAfterGrace(new WeakReference<>(handle.sketch()));
+      Grace.closeLater(handle.sketch(), OpenHandles::closeForAllUsers);
     }
   }
 
@@ -167,20 +163,9 @@ public final class OpenHandles {
     return held.remove(handle) != null;
   }
 
-  private static void closeAfterGrace(WeakReference<Sketch> handle) {
-    long due = System.nanoTime() + GRACE.toNanos();
-    Housekeeper.repeat(
-        () -> {
-          if (System.nanoTime() - due < 0) {
-            return !handle.refersTo(null);
-          }
-          Optional.ofNullable(handle.get()).ifPresent(OpenHandles::closeForAllUsers);
-          return false;
-        });
-  }
-
-  private static void closeForAllUsers(Sketch sketch) {
-    ((MappedFile) SketchCopies.memoryOf(sketch).backing()).dismissUsers();
+  private static boolean closeForAllUsers(Sketch sketch) {
+    ((MappedFile) SketchCopies.firstMemoryOf(sketch).backing()).dismissUsers();
     sketch.close();
+    return true;
   }
 }

@@ -51,6 +51,15 @@ final class KernelMappings {
     return anyRemoved ? Optional.empty() : candidates.stream().findAny();
   }
 
+  /** Returns the name that a mapped file had when it was removed. */
+  Optional<Path> lastNameOf(Inode inode) {
+    read();
+    return names.getOrDefault(Long.toUnsignedString(inode.number()), Set.of()).stream()
+        .filter(name -> name.endsWith(REMOVED_SUFFIX))
+        .map(name -> pathOf(name.substring(0, name.length() - REMOVED_SUFFIX.length())))
+        .findAny();
+  }
+
   private static boolean isAt(Inode inode, Path path) {
     try {
       return inode.isAt(path);

@@ -5,7 +5,9 @@ import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Backing;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Lineage;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The descriptor is only borrowed, and its owner may close it once the handle is made. A sketch
  * that needs it for longer must {@link #keepDescriptor keep} it.
  */
-public final class MappedFile implements Backing {
+public final class MappedFile implements Backing, Lineage.Member {
   /** Finds the file that holds a range of a sketch, for a layout that is not all in one file. */
   public interface OtherFiles {
     /** Returns the file whose body starts at an offset of the sketch. */
@@ -34,12 +36,19 @@ public final class MappedFile implements Backing {
   private final Mapping root;
   private final Memory memory;
 
-  /** How many callers have been given the handle and have not closed it. */
-  private final AtomicInteger users = new AtomicInteger(1);
+  /** What belongs to the handle rather than to its file, and so passes to the file's successor. */
+  private static final class Owner {
+    /** How many callers have been given the handle and have not closed it. */
+    final AtomicInteger users = new AtomicInteger(1);
 
+    volatile Runnable listener = Footprint.NOTHING;
+    volatile @Nullable Lineage lineage;
+  }
+
+  private volatile Owner owner = new Owner();
+  private volatile Path name;
   private volatile @Nullable OtherFiles otherFiles;
   private volatile Runnable closeDescriptor = Footprint.NOTHING;
-  private volatile Runnable listener = Footprint.NOTHING;
   private volatile boolean nameless;
   private volatile boolean removed;
 
@@ -47,6 +56,7 @@ public final class MappedFile implements Backing {
   public MappedFile(Descriptor file, long length, MapMode mode) throws IOException {
     this.file = file;
     this.mode = mode;
+    this.name = file.path();
     this.footprint = new Footprint(file.path());
     Optional<Mapping> mapping = Mapping.of(file, 0, length, mode, footprint);
     if (mapping.isEmpty()) {
@@ -64,6 +74,20 @@ public final class MappedFile implements Backing {
   /** Returns the name by which the file was opened. */
   public Path path() {
     return file.path();
+  }
+
+  /** Returns the last name that the file was seen to have. */
+  public Path name() {
+    return name;
+  }
+
+  /** Returns the last name that the kernel knows the file by, even if it has lost that too. */
+  public Optional<Path> lastKernelName() {
+    return new KernelMappings().lastNameOf(inode());
+  }
+
+  public void setName(Path seen) {
+    name = seen;
   }
 
   public Inode inode() {
@@ -99,24 +123,38 @@ public final class MappedFile implements Backing {
     NameWatch.begin(name, this, footprint);
   }
 
+  @Override
+  public @Nullable Lineage lineage() {
+    return owner.lineage;
+  }
+
+  public void beginLineage(Lineage lineage) {
+    owner.lineage = lineage;
+  }
+
+  /** Takes over the users, the listener and the lineage of the file that was rebuilt into this. */
+  public void succeed(MappedFile predecessor) {
+    owner = predecessor.owner;
+  }
+
   /** Sets what to run when the memory is closed, and when the file has lost its last name. */
   public void listen(Runnable onChange) {
-    listener = onChange;
+    owner.listener = onChange;
   }
 
   /** Counts one more user of the handle. Returns false if the last one has closed it. */
   public boolean addUser() {
-    return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    return owner.users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
   }
 
   /** Makes the next close of the handle the last. */
   public void dismissUsers() {
-    users.set(0);
+    owner.users.set(0);
   }
 
   @Override
   public boolean countClose() {
-    return users.updateAndGet(count -> Math.max(0, count - 1)) == 0;
+    return owner.users.updateAndGet(count -> Math.max(0, count - 1)) == 0;
   }
 
   /** Returns the file's claim word, or nothing if its memory has been closed. */
@@ -128,20 +166,41 @@ public final class MappedFile implements Backing {
     }
   }
 
+  /** Returns the file's claim word. One whose memory has been closed counts as removed. */
+  public long claimIfOpen() {
+    try {
+      return StatusWords.get(memory, StatusWords.CLAIM);
+    } catch (IllegalStateException closed) {
+      return Claims.REMOVED;
+    }
+  }
+
   /** Retires a file that has no name left, so that no process goes on updating it alone. */
   void lostName() {
-    if (claim().orElse(-1) == Claims.LIVE) {
+    for (long claim = claimIfOpen(); Claims.isInUse(claim); claim = claimIfOpen()) {
       removed = true;
-      if (mode.isWritable()) {
-        try {
-          StatusWords.compareAndSet(memory, StatusWords.CLAIM, Claims.LIVE, Claims.REMOVED);
-        } catch (IllegalStateException closedMeanwhile) {
-          // It has no updates left to refuse.
-        }
+      if (!mode.isWritable() || markRemoved(claim)) {
+        break;
       }
     }
     nameless = true;
-    listener.run();
+    try {
+      Lineage lineage = lineage();
+      if (lineage != null) {
+        lineage.newest(); // An idle handle would otherwise hold on to the old file.
+      }
+      owner.listener.run();
+    } catch (UncheckedIOException cannotFollowYet) {
+      // The handle's next call tries again, and reports it.
+    }
+  }
+
+  private boolean markRemoved(long claim) {
+    try {
+      return StatusWords.compareAndSet(memory, StatusWords.CLAIM, claim, Claims.REMOVED);
+    } catch (IllegalStateException closedMeanwhile) {
+      return true; // It has no updates left to refuse.
+    }
   }
 
   @Override
@@ -228,6 +287,6 @@ public final class MappedFile implements Backing {
     root.release();
     closeDescriptor.run();
     footprint.closed();
-    listener.run();
+    owner.listener.run();
   }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -50,6 +51,14 @@ public final class NameWatch {
     Footprint.collectIfDue();
   }
 
+  /** Returns the files that this process has open by a name. */
+  public static List<MappedFile> filesOf(Path name) {
+    return watchesOf(name.toAbsolutePath()).stream()
+        .map(watch -> watch.file.get())
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
   private static void check(Path name, KernelMappings mappings) {
     try {
       List<NameWatch> watches = watchesOf(name);
@@ -70,7 +79,7 @@ public final class NameWatch {
 
   private void followLoss(Path name, KernelMappings mappings) {
     MappedFile open = file.get();
-    boolean live = open != null && open.claim().orElse(-1) == Claims.LIVE;
+    boolean live = open != null && Claims.isInUse(open.claimIfOpen());
     Optional<Path> movedTo = live ? mappings.nameOf(inode) : Optional.empty();
     if (!forget(name)) {
       return; // Another thread is doing the same.
@@ -89,6 +98,10 @@ public final class NameWatch {
   }
 
   private void watch(Path name) {
+    MappedFile open = file.get();
+    if (open != null) {
+      open.setName(name);
+    }
     synchronized (DIRECTORIES) {
       Directory directory =
           DIRECTORIES.computeIfAbsent(Descriptor.directoryOf(name), Directory::new);

@@ -5,8 +5,8 @@ import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Copy;
 import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Descriptor;
@@ -15,6 +15,7 @@ import io.shmsketch.store.internal.mapping.MappedFile;
 import io.shmsketch.store.internal.mapping.RawPaths;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -168,19 +169,28 @@ public final class Draft implements Closeable {
    *
    * @param goesLive whether it is for use rather than a snapshot, so that the seal can be dropped
    */
-  public void copy(Sketch source, Header header, boolean goesLive) throws IOException {
-    reserve(header.length());
-    Memory memory = new MappedFile(file, header.length(), MapMode.CONFINED_WRITE).memory();
-    try {
-      SketchCopies.finishCopy(source, header, memory);
-      if (goesLive) {
-        Seal.beginWriting(memory, header.spec().layout().crashEffect());
+  public void copy(Sketch source, FileIdentity identity, boolean goesLive) throws IOException {
+    try (Copy copy = Copy.begin(source)) {
+      reserve(copy.firstLength());
+      Memory memory = new MappedFile(file, copy.firstLength(), MapMode.CONFINED_WRITE).memory();
+      try {
+        Header header = copy.writeTo(memory, identity);
+        if (goesLive) {
+          Seal.beginWriting(memory, header.spec().layout().crashEffect());
+        }
+        memory.force();
+      } catch (UncheckedIOException cannotGrow) {
+        throw cannotGrow.getCause();
+      } finally {
+        memory.close();
       }
-      memory.force();
-    } finally {
-      memory.close();
     }
     file.force();
+  }
+
+  /** As {@link #copy(Sketch, FileIdentity, boolean)}. */
+  public void copy(Sketch source, Header header, boolean goesLive) throws IOException {
+    copy(source, header.identity(), goesLive);
   }
 
   /** Gives the finished sketch another identity. */

@@ -27,6 +27,9 @@ import org.agrona.BitUtil;
 public final class LayerFiles implements MappedFile.OtherFiles {
   private static final String SUFFIX = ".layer";
 
+  /** The parameter that only a root of that layout has. */
+  private static final String PACKED_LAYERS = "packed-layers";
+
   private final Path root;
   private final Header header;
 
@@ -37,7 +40,7 @@ public final class LayerFiles implements MappedFile.OtherFiles {
 
   /** Returns the layer files of a sketch, if it is of the kind that has them. */
   public static Optional<LayerFiles> of(Path root, Header header) {
-    return header.isOutdated() && header.spec().layout().grows()
+    return header.spec().parameters().containsKey(PACKED_LAYERS)
         ? Optional.of(new LayerFiles(root, header))
         : Optional.empty();
   }
@@ -45,7 +48,7 @@ public final class LayerFiles implements MappedFile.OtherFiles {
   @Override
   public Optional<Path> startingAt(long offset) throws IOException {
     Map<Integer, Path> files = find();
-    int layer = Objects.requireNonNull(header.spec().parameters().get("packed-layers")).intValue();
+    int layer = Objects.requireNonNull(header.spec().parameters().get(PACKED_LAYERS)).intValue();
     for (long start = header.length(); files.containsKey(layer); layer++) {
       Path file = files.get(layer);
       if (start == offset) {

@@ -13,7 +13,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /**
  * The file that had a name at some moment, with its header as it was then. Nothing is mapped, and
@@ -32,7 +31,7 @@ public final class NamedFile implements Closeable {
   }
 
   /** Opens the file at {@code path}, which has or is about to have the name. */
-  static NamedFile open(Path name, Path path, boolean writable) throws IOException {
+  public static NamedFile open(Path name, Path path, boolean writable) throws IOException {
     Descriptor descriptor = Descriptor.open(path, writable);
     try {
       return new NamedFile(name, descriptor, descriptor.readHeader());
@@ -85,11 +84,6 @@ public final class NamedFile implements Closeable {
     return isOrWasSketch() ? bytes.status(StatusWords.CLAIM) : Claims.LIVE;
   }
 
-  /** Returns the rebuild word. Once it is not zero, only a new file may take over from this one. */
-  public long rebuildRequest() {
-    return bytes.status(StatusWords.REBUILD);
-  }
-
   /** Checks that the file may be discarded. Somebody's other data at this name may not. */
   void requireIsOrWasSketch() throws IOException {
     if (!isOrWasSketch()) {
@@ -120,15 +114,9 @@ public final class NamedFile implements Closeable {
       descriptor.appendZerosUntil(HeaderBytes.BYTES);
     }
     long seen = bytes.fields().getLong(StatusWords.CLAIM);
-    return withHeaderMapped(
-        header -> header.compareAndSet(StatusWords.CLAIM, seen, StatusWords.encode(claim)));
-  }
-
-  /** Runs an action on the live header. */
-  public boolean withHeaderMapped(Predicate<Memory> action) throws IOException {
     Memory header = new MappedFile(descriptor, HeaderBytes.BYTES, MapMode.CONFINED_WRITE).memory();
     try {
-      return action.test(header);
+      return header.compareAndSet(StatusWords.CLAIM, seen, StatusWords.encode(claim));
     } finally {
       header.close();
     }

@@ -134,6 +134,20 @@ public final class Naming {
   }
 
   /**
+   * Gives a file a vacant name, as {@code mv} would. It first finishes a replacement that is
+   * pending, since a claim finds its draft by the name.
+   */
+  public static void move(Path sketch, Path vacant) throws IOException {
+    settle(sketch);
+    if (Files.exists(vacant)) {
+      throw new FileAlreadyExistsException(vacant.toString());
+    }
+    Files.move(sketch, vacant, StandardCopyOption.ATOMIC_MOVE);
+    Descriptor.forceDirectoryOf(vacant);
+    NameWatch.check(sketch);
+  }
+
+  /**
    * Completes or withdraws a replacement that its maker has left unfinished, if there is one.
    * Returns where the sketch is now, which is still its draft if this user may not rename that.
    */
@@ -211,8 +225,7 @@ public final class Naming {
     while (true) {
       NamedFile file = NamedFile.open(sketch, sketch, writable);
       long claim = file.claim();
-      if (!Claims.isReplacement(claim)
-          || (claim == withoutDraft && (!writable || file.rebuildRequest() != 0))) {
+      if (!Claims.isReplacement(claim) || (claim == withoutDraft && !writable)) {
         return file;
       }
       boolean vetoed = Claims.isConditional(claim) && !Seal.isUnwrittenCopy(file.bytes());

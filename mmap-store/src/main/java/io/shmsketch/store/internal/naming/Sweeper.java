@@ -30,22 +30,31 @@ public final class Sweeper {
   /** A second descriptor in this process would drop the lock that the first has taken. */
   private static final Set<Path> PROBING = ConcurrentHashMap.newKeySet();
 
+  /** Removes a file that is not hidden, if it is a leftover. */
+  public interface Leftovers {
+    void removeIfUnused(Path file) throws IOException;
+  }
+
   private Sweeper() {}
 
   /** Sweeps so seldom that making n files in a directory takes time in proportion to n. */
   static void sweepNowAndThen(Path directory) {
     if (DRAFTS_UNTIL_SWEEP.computeIfPresent(directory, (same, left) -> left > 1 ? left - 1 : null)
         == null) {
-      sweep(directory);
+      sweep(directory, file -> {});
     }
   }
 
   public static void sweep(Path directory) {
+    sweep(directory, file -> LayerFiles.removeIfMigrated(file, RawPaths.nameOf(file)));
+  }
+
+  public static void sweep(Path directory, Leftovers others) {
     int entries = 0;
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
       for (Path file : files) {
         entries++;
-        sweepFile(file);
+        sweepFile(file, others);
       }
     } catch (IOException | DirectoryIteratorException unlistable) {
       return;
@@ -55,13 +64,13 @@ public final class Sweeper {
     }
   }
 
-  private static void sweepFile(Path file) {
+  private static void sweepFile(Path file, Leftovers others) {
     String name = RawPaths.nameOf(file);
     try {
       if (name.startsWith(".")) {
         sweepHidden(file, name);
       } else {
-        LayerFiles.removeIfMigrated(file, name);
+        others.removeIfUnused(file);
       }
     } catch (IOException notOurs) {
       // It belongs to another user, or somebody else is sweeping it. It harms nothing by staying.

@@ -2,10 +2,10 @@ package io.shmsketch.internal.kernel.growing;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFullException;
-import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
 import io.shmsketch.internal.kernel.growing.Layer.Outcome;
+import io.shmsketch.internal.key.Batches;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
@@ -83,15 +83,15 @@ public final class LayeredBloom {
    * other processes looks like so many adds that are slow to go on.
    */
   public void addGroup(KeyGroups group, boolean @Nullable [] answers) {
-    int top = layers.top();
-    long absent = absentUpTo(top - 1, top, group);
-    if (absent != 0) {
-      layers.get(top).prefetch(group, true);
-    }
-    long[] hashes = group.hashes();
-    boolean roomy = sizing.keysOf(top) >= LARGE_LAYER_KEYS && !isFull(top);
     int i = 0;
     try {
+      int top = layers.top();
+      long absent = absentUpTo(top - 1, top, group);
+      if (absent != 0) {
+        layers.get(top).prefetch(group, true);
+      }
+      long[] hashes = group.hashes();
+      boolean roomy = sizing.keysOf(top) >= LARGE_LAYER_KEYS && !isFull(top);
       i = roomy ? addTogether(top, group, absent, answers) : 0;
       for (; i < group.size(); i++) {
         boolean won = (absent >>> i & 1) != 0 && addFrom(top, hashes[i]);
@@ -99,8 +99,8 @@ public final class LayeredBloom {
           answers[group.start() + i] = won;
         }
       }
-    } catch (UpdateRefusedException e) {
-      throw e.after(group.done() + i);
+    } catch (RuntimeException e) {
+      throw Batches.stopped(e, group.done() + i);
     }
   }
 

@@ -22,10 +22,6 @@ import io.shmsketch.internal.txn.Transaction;
  * <p>The record holds the range's lowest and highest score. A range of ranks can start or end among
  * equal scores, so it also holds how many members with each of those scores stay. Deleting pending
  * members changes none of the four.
- *
- * <p>Two ranks would be simpler, but a process of release 1 may share the file. It does not know
- * the record, and its updates would move other members into those ranks. With scores, no member
- * outside the range of scores is ever deleted.
  */
 public record RangeRemoval(SkipList list) implements Engine.Backlog {
   private static final int LOWEST_SCORE = NodeLayout.FIRST_FREE_FIELD;

@@ -8,7 +8,6 @@ import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -71,10 +70,9 @@ public final class SetUpdates {
     return removeRange(removeRanks, from, to);
   }
 
-  /** Puts each member, and returns how many of the puts were true. A NaN refuses them all. */
-  public int putAll(KeyGroups members, double[] scores, int flags) {
-    Arrays.stream(scores, 0, members.end()).forEach(Scores::encode);
-    return batch(members, (tx, i) -> put(tx, members.key(i), Scores.encode(scores[i]), flags));
+  /** Puts each member that is left, and sums how many of the puts were true. */
+  public void putAll(KeyGroups members, double[] scores, int flags, Engine.Progress progress) {
+    batch(members, progress, (tx, i) -> put(tx, members.key(i), Scores.encode(scores[i]), flags));
   }
 
   /** Takes in all that another set holds, while that set's writers go on. */
@@ -93,15 +91,15 @@ public final class SetUpdates {
           view.setStored(member.array(), member.length(), list.hasher());
           return put(tx, view, member.score(), PutFlags.NONE);
         };
-    engine.batch(0, members.size(), list.maxWrites(), step);
+    engine.batch(new Engine.Progress(), members.size(), list.maxWrites(), step);
   }
 
-  /** Removes each member, and returns how many were present. */
-  public int removeAll(KeyGroups members) {
-    return batch(members, (tx, i) -> remove(tx, members.key(i)));
+  /** Removes each member that is left, and sums how many were present. */
+  public void removeAll(KeyGroups members, Engine.Progress progress) {
+    batch(members, progress, (tx, i) -> remove(tx, members.key(i)));
   }
 
-  private int batch(KeyGroups members, Engine.Step step) {
+  private void batch(KeyGroups members, Engine.Progress progress, Engine.Step step) {
     Engine.Step prefetching =
         (tx, i) -> {
           if (i == members.start() + members.size() && members.next()) {
@@ -109,7 +107,7 @@ public final class SetUpdates {
           }
           return step.run(tx, i);
         };
-    return (int) engine.batch(0, members.end(), list.maxWrites(), prefetching);
+    engine.batch(progress, members.end(), list.maxWrites(), prefetching);
   }
 
   private long removeRange(Engine.Operation<Boolean> begin, long from, long to) {

@@ -1,5 +1,7 @@
 package io.shmsketch.internal.kernel.summary;
 
+import io.shmsketch.internal.skiplist.NodeLayout;
+
 /**
  * Where a summary keeps things, as offsets from its base. In order: the fields, a count for each
  * place, the hash buckets, and a record for each place. docs/format-stream-summary.md has the bits.
@@ -28,9 +30,12 @@ public record SummaryShape(int capacity, int maxKeyBytes) {
   static final int DOUBT = 24; // the count, less the weight that is certainly the key's own
   static final int KEY = 40; // four bytes to a word
 
-  /** Both layouts have the same limits, which keep the number of a place within 28 bits. */
+  /**
+   * The limits are those of a skip list, which layout 1 was. They keep the number of a place within
+   * 28 bits.
+   */
   public SummaryShape {
-    OrderedSummary.nodes(capacity, maxKeyBytes);
+    NodeLayout.of(capacity, maxKeyBytes, 2);
   }
 
   /** Returns the number of places for keys. */

@@ -15,6 +15,7 @@ import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.store.internal.mapping.Claims;
+import io.shmsketch.store.internal.naming.Draft;
 import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
@@ -61,11 +62,12 @@ class MigrationTest {
       Samples.add(filter, 0, 1000);
       filter.verify();
     }
-    assertThat(new HeaderBytes(Files.readAllBytes(file)).version()).isEqualTo(2);
+    assertThat(new HeaderBytes(Files.readAllBytes(file)).version())
+        .isEqualTo(Sketch.FORMAT_VERSION);
   }
 
-  /** Maps the header as a running process of release 1 has it. */
-  private Memory headerOfAnOldProcess() throws IOException {
+  /** Maps the old file's header, which can then be seen even when the file has lost its name. */
+  private Memory oldHeader() throws IOException {
     try (FileChannel file =
         FileChannel.open(root, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       return Memory.over(file.map(FileChannel.MapMode.READ_WRITE, 0, Header.BYTES), Header.BYTES);
@@ -85,8 +87,8 @@ class MigrationTest {
   }
 
   @Test
-  void racingWritersMigrateItOnceAndRetireItForOldProcesses() throws IOException {
-    Memory old = headerOfAnOldProcess();
+  void racingWritersMigrateItOnce() throws IOException {
+    Memory old = oldHeader();
     Race.run(
         4,
         thread -> {
@@ -133,11 +135,11 @@ class MigrationTest {
     assertThat(Directories.names(directory)).isEmpty();
   }
 
-  /** The steps are those of the migration's class comment. */
+  /** Release 2 marked and froze a file before it copied it, and may have been killed there. */
   @ParameterizedTest
   @ValueSource(strings = {"marked", "frozen", "claimed", "renamed"})
   void itIsWholeAfterAKillAtAnyStep(String step) throws IOException {
-    Memory old = headerOfAnOldProcess();
+    Memory old = oldHeader();
     byte[] migrated;
     try (Sketch reader = SketchFile.at(root).openReadOnly(Sketch.class)) {
       migrated = reader.toByteArray();
@@ -147,7 +149,7 @@ class MigrationTest {
     }
     long token = Claims.newReplacement();
     Path draft = Files.write(FileNames.draft(root, token), migrated);
-    StatusWords.set(old, StatusWords.REBUILD, 1);
+    StatusWords.set(old, StatusWords.PULSE, 1);
     if (!step.equals("marked")) {
       StatusWords.set(
           old, StatusWords.CLAIM, step.equals("frozen") ? Claims.newReplacement() : token);
@@ -164,16 +166,16 @@ class MigrationTest {
   }
 
   @Test
-  void aMigratorThatIsStoppedOnceItHasFrozenTheFileUndoesNothingWhenItWakes() throws IOException {
-    Memory old = headerOfAnOldProcess();
+  void aMigratorThatIsStoppedOnceItHasItsDraftUndoesNothingWhenItWakes() throws IOException {
     try (ChildJvm migrator = ChildJvm.start(Migrator.class, root)) {
-      while (StatusWords.get(old, StatusWords.CLAIM) == 0) {
+      while (!Draft.existsFor(root) && Directories.names(directory).size() > 1) {
         migrator.requireAlive();
         LockSupport.parkNanos(100_000);
       }
       migrator.stop();
       assertMigratesWhole(root);
       migrator.resume();
+      migrator.go();
       assertThat(migrator.finish()).isEqualTo("true");
     }
     assertThat(Directories.names(directory)).containsExactly("grown.sketch");
@@ -181,7 +183,9 @@ class MigrationTest {
 
   static final class Migrator {
     public static void main(String[] args) throws IOException {
-      System.out.println(Samples.holds(SketchFile.at(Path.of(args[0])).open(Sketch.class), 1000));
+      Sketch sketch = SketchFile.at(Path.of(args[0])).open(Sketch.class);
+      ChildJvm.awaitGo();
+      System.out.println(sketch.isLive() && Samples.holds(sketch, 1000));
     }
   }
 }

@@ -5,26 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
-import io.shmsketch.testkit.ChildJvm;
-import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -96,21 +91,6 @@ class OperationsTest {
     }
   }
 
-  @Test
-  void aResizeThatCannotWorkChangesNothing() throws IOException {
-    try (SketchStore store = SketchStore.open(directory)) {
-      BloomFilter filter = store.openOrCreate("filter", SPEC);
-      assertThatThrownBy(() -> store.resize("filter", 5000))
-          .hasMessageContaining("put it in place with replace");
-      SkipListSet set = store.openOrCreate("set", SkipListSet.spec(100));
-      Samples.add(set, 0, 50);
-      assertThatThrownBy(() -> store.resize("set", 49)).isInstanceOf(SketchFullException.class);
-      assertThatThrownBy(() -> store.resize("set", 1L << 39))
-          .isInstanceOf(IllegalArgumentException.class);
-      assertThat(List.of(filter, set)).allMatch(Sketch::isLive);
-    }
-  }
-
   @ParameterizedTest
   @MethodSource("resizable")
   void resizingUnderAWriterLosesNothing(SketchSpec<?> spec) throws IOException {
@@ -157,36 +137,6 @@ class OperationsTest {
       assertThatThrownBy(() -> set.withClock(resizing).add(1))
           .isInstanceOf(SketchRetiredException.class);
       assertThat(store.open("x", ExactSet.class).add(1)).isTrue();
-    }
-  }
-
-  @Test
-  void aWriterFinishesTheResizeOfAProcessThatWasKilled() throws IOException {
-    try (SketchStore store = SketchStore.open(directory)) {
-      store.openOrCreate("x", SkipListSet.spec(10));
-      Follower<SkipListSet> follower = store.follow("x", SkipListSet.class);
-      SkipListSet old = follower.get();
-      long acknowledged = 0;
-      try (ChildJvm resizer = ChildJvm.start(Resizer.class, store.pathOf("x"))) {
-        try {
-          for (; ; acknowledged++) {
-            resizer.requireAlive();
-            old.increment("count", 1);
-          }
-        } catch (SketchRetiredException frozen) {
-          resizer.kill();
-        }
-      }
-      follower.update("count", (set, member) -> set.increment(member, 1));
-      assertThat(follower.get().score("count")).isEqualTo((double) acknowledged + 1);
-      assertThat(follower.get().spec().parameters()).containsEntry("capacity", 1000L);
-    }
-    assertThat(Directories.names(directory)).containsExactly("x.sketch");
-  }
-
-  static final class Resizer {
-    public static void main(String[] args) throws IOException {
-      SketchFile.at(Path.of(args[0])).resize(1000);
     }
   }
 }

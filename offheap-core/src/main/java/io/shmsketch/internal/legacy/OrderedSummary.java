@@ -1,14 +1,22 @@
-package io.shmsketch.internal.kernel.summary;
+package io.shmsketch.internal.legacy;
 
+import io.shmsketch.Sketch;
 import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.kernel.summary.Summary;
+import io.shmsketch.internal.kernel.summary.SummaryShape;
+import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.NodeScan;
 import io.shmsketch.internal.skiplist.SkipList;
 import io.shmsketch.internal.skiplist.SkipListCheck;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
+import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Layout;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 
 /** Reads a summary of layout version 1, which is a skip list whose scores are the counts. */
@@ -20,14 +28,22 @@ public final class OrderedSummary implements Summary {
   private final SkipList list;
   private final Engine.Operation<KeyView> estimate;
 
-  public OrderedSummary(SkipList list) {
-    this.list = list;
-    this.estimate = (tx, key, a, b) -> estimate(tx, list, key);
+  public OrderedSummary(Memory memory, long body, SummaryShape shape, KeyHasher hasher) {
+    SkipList nodes = new SkipList(memory, body, nodes(shape), hasher);
+    this.list = nodes;
+    this.estimate = (tx, key, a, b) -> estimate(tx, nodes, key);
   }
 
-  /** Returns the layout of the list. A record's two extra words are the certain weight. */
-  public static NodeLayout nodes(long capacity, long maxKeyBytes) {
-    return NodeLayout.of(capacity, maxKeyBytes, 2);
+  /** Returns the old layout, whose header lacks the last parameter, the number of places. */
+  public static <T extends Sketch> Layout<T> layout(
+      Layout<T> upgraded, SummaryShape shape, Function<Attachment, T> reader) {
+    return new OldLayout<>(
+        upgraded, 1, upgraded.parameters().subList(0, 2), nodes(shape).bytes(), false, reader);
+  }
+
+  /** A record's two extra words are the certain weight. */
+  private static NodeLayout nodes(SummaryShape shape) {
+    return NodeLayout.of(shape.capacity(), shape.maxKeyBytes(), 2);
   }
 
   @Override

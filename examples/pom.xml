@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>examples</artifactId>
+  <name>shmsketch examples</name>
   <description>Short runnable programs. Each is also a test, as is every example in the docs.</description>
 
   <properties>

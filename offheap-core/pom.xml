@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>offheap-core</artifactId>
+  <name>shmsketch core</name>
   <description>Every structure, over direct memory.</description>
 
   <dependencies>

@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>chronicle</artifactId>
+  <name>shmsketch for Chronicle Bytes</name>
   <description>Chronicle Bytes as a key, as the home of a sketch, and as an export target.</description>
 
   <properties>

@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>spark</artifactId>
+  <name>shmsketch for Spark</name>
   <description>Builds sketches from Spark Datasets.</description>
 
   <properties>

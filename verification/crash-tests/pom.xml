@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>crash-tests</artifactId>
+  <name>shmsketch crash tests</name>
   <description>Real JVMs that share sketches while they are killed and stopped. The benchmarks module runs the same harness as a soak.</description>
 
   <properties>

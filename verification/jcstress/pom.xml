@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>jcstress</artifactId>
+  <name>shmsketch jcstress cases</name>
   <description>The memory orderings that the protocols depend on, under jcstress.</description>
 
   <properties>

@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>testkit</artifactId>
+  <name>shmsketch test kit</name>
   <description>Child JVMs, signals, allocation counts and a Redis server, for tests and benchmarks.</description>
 
   <properties>

@@ -312,7 +312,7 @@ public abstract class SketchContract<T extends Sketch> {
   @Test
   void lookingChangesNothing() throws IOException {
     T plain = spec().allocateDirect();
-    T filled = fill(spec().hasTime() ? withClock(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
+    T filled = fill(spec().hasTime() ? Clocks.view(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
     List<Object> answers = answers(filled);
     byte[] bytes = filled.toByteArray();
     look(filled);
@@ -332,8 +332,8 @@ public abstract class SketchContract<T extends Sketch> {
     }
     for (long time : new long[] {LONG_AGO, System.currentTimeMillis() + TWENTY_YEARS}) {
       T plain = spec().onEventTime().allocateDirect();
-      List<Object> answers = answers(fill(withClock(plain, () -> time), 0, KEYS));
-      T later = withClock(plain, () -> time + TWENTY_YEARS);
+      List<Object> answers = answers(fill(Clocks.view(plain, () -> time), 0, KEYS));
+      T later = Clocks.view(plain, () -> time + TWENTY_YEARS);
       look(later);
       assertThat(answers(later)).isNotEqualTo(answers);
       T copy = Sketch.fromBytes(later.toByteArray(), spec().type().handleClass());
@@ -352,15 +352,6 @@ public abstract class SketchContract<T extends Sketch> {
     sketch.writeTo(OutputStream.nullOutputStream());
     if (sketch instanceof Mergeable) {
       ((Mergeable) sketch.spec().allocateDirect()).merge(sketch);
-    }
-  }
-
-  private T withClock(T sketch, EpochClock clock) {
-    try {
-      Method withClock = sketch.getClass().getMethod("withClock", EpochClock.class);
-      return spec().type().handleClass().cast(withClock.invoke(sketch, clock));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("a type that has time needs a withClock method", e);
     }
   }
 

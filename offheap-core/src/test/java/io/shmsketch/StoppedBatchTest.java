@@ -117,24 +117,16 @@ class StoppedBatchTest {
 
   @ParameterizedTest
   @MethodSource("windowed")
-  void addsThatAClockStops(SketchSpec<?> spec) throws ReflectiveOperationException {
+  void addsThatAClockStops(SketchSpec<?> spec) {
     AtomicInteger readings = new AtomicInteger();
-    Sketch sketch = onClock(spec, () -> readings.incrementAndGet() < 3 ? 0 : Long.MAX_VALUE);
+    Sketch sketch = Clocks.view(spec.allocateDirect(), () -> readings.incrementAndGet() < 3 ? 0 : Long.MAX_VALUE);
     StoppedUpdateException stop =
         catchThrowableOfType(StoppedUpdateException.class, () -> addFirst(sketch, KEYS.length));
     assertThat(stop.applied()).isBetween(1, KEYS.length - 1);
     assertThat(stop).hasMessageContaining("ahead of the system clock");
-    Sketch expected = onClock(spec, () -> 0);
+    Sketch expected = Clocks.view(spec.allocateDirect(), () -> 0);
     addFirst(expected, stop.applied());
     assertThat(Arrays.mismatch(sketch.toByteArray(), expected.toByteArray())).isEqualTo(-1);
   }
 
-  private static Sketch onClock(SketchSpec<?> spec, EpochClock clock)
-      throws ReflectiveOperationException {
-    return (Sketch)
-        spec.type()
-            .handleClass()
-            .getMethod("withClock", EpochClock.class)
-            .invoke(spec.allocateDirect(), clock);
-  }
 }

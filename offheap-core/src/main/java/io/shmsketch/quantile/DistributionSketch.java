@@ -1,5 +1,6 @@
 package io.shmsketch.quantile;
 
+import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Statistics;
 import io.shmsketch.UpdateRefusedException;
@@ -45,15 +46,15 @@ public abstract class DistributionSketch extends AbstractSketch implements Merge
     return layout.error();
   }
 
-  /** Returns the values that this sketch accepts. */
+  /** Returns the values that this sketch keeps within its error. */
   public final ValueRange range() {
     return layout.range();
   }
 
   /**
-   * Records a value.
-   *
-   * @throws IllegalArgumentException if it is NaN, infinite or outside the {@link #range}
+   * Records a value. One that is too close to zero for the {@link #range} counts as zero.
+ *
+ * @throws IllegalArgumentException unless the range {@linkplain ValueRange#accepts accepts} it
    */
   public final void record(double value) {
     int bucket = bucketOf(value);
@@ -87,7 +88,7 @@ public abstract class DistributionSketch extends AbstractSketch implements Merge
     record((double) value, count);
   }
 
-  /** Records the values at {@code from} up to {@code to}, or none if any is out of range. */
+  /** Records the values at {@code from} up to {@code to}, or none if any is refused. */
   public final void recordAll(double[] values, int from, int to) {
     Objects.checkFromToIndex(from, to, values.length);
     recordAll(values, null, from, to);
@@ -124,14 +125,29 @@ public abstract class DistributionSketch extends AbstractSketch implements Merge
 
   private int bucketOf(double value) {
     int bucket = scale.bucketOf(value);
-    if (bucket == BucketScale.NONE) {
-      throw outOfRange(value);
-    }
-    return bucket;
+    return bucket != BucketScale.NONE ? bucket : counterUnderRange(value);
   }
 
-  private IllegalArgumentException outOfRange(double value) {
-    return new IllegalArgumentException("a value must be " + range() + ", not " + value);
+  /** A store migrates a sketch that has no such counter, but a caller's buffer cannot grow. */
+  private int counterUnderRange(double value) {
+    if (!range().accepts(value) || layout.counters() == scale.buckets()) {
+      throw new IllegalArgumentException("a value must be " + range() + ", not " + value);
+    }
+    return scale.buckets();
+  }
+
+  /** Returns how many of the values counted as zero were only too small for the {@link #range}. */
+  public abstract long countUnderRange();
+
+  @Override
+  public Health health() {
+    long underRange = countUnderRange();
+    return underRange == 0 || underRange <= count() / 100
+        ? super.health()
+        : new Health(
+            Health.Status.WARNING,
+            "%d values were smaller than %s and count as zero; rebuild it with a wider range"
+                .formatted(underRange, range().smallest()));
   }
 
   /** Returns the values now, as a copy that does not change. */

@@ -1,5 +1,6 @@
 package io.shmsketch.quantile;
 
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.quantile.BucketCounts;
@@ -13,7 +14,7 @@ public final class QuantileSketch extends DistributionSketch {
 
   QuantileSketch(Attachment attachment, QuantileLayout layout) {
     super(attachment, layout);
-    this.counts = new BucketCounts(memory, body, scale.buckets());
+    this.counts = new BucketCounts(memory, body, scale, layout.counters());
   }
 
   /**
@@ -31,15 +32,19 @@ public final class QuantileSketch extends DistributionSketch {
 
   @Override
   public void merge(Sketch other) {
-    QuantileSketch source = beforeMerge(other, QuantileSketch.class);
-    try (Reading reading = Reading.borrow()) {
-      source.read(reading);
-      counts.merge(reading);
-    }
+    counts.merge(beforeMerge(other, QuantileSketch.class).counts);
   }
 
   @Override
-  void increment(int bucket) {
+ public long countUnderRange() { return counts.underRange(); }
+
+ @Override
+ protected void copyBodyTo(Memory target, long targetBody) {
+ target.putWords(targetBody, memory, body, BucketCounts.bytes(counts.counters()));
+ }
+
+ @Override
+ void increment(int bucket) {
     BucketCounts.increment(memory, body, bucket);
   }
 

@@ -1,7 +1,7 @@
 package io.shmsketch.quantile;
 
 /**
- * The values that a quantile sketch accepts: zero, and those whose magnitude is from {@code
+ * The values that a quantile sketch keeps within its error: zero, and those whose magnitude is from {@code
  * smallest} to {@code largest}, both included. A sketch's size is proportional to the logarithm of
  * {@code largest / smallest}, and doubles with {@code negatives}.
  *
@@ -34,7 +34,15 @@ public record ValueRange(double smallest, double largest, boolean negatives) {
     return new ValueRange(smallest, largest, true);
   }
 
-  /** Returns whether a sketch of this range accepts a value. */
+  /**
+   * Returns whether a sketch of this range takes a value. That includes those that are too close to
+   * zero for the range, such as rounding errors, which it counts as zero.
+   */
+  public boolean accepts(double value) {
+    return value <= largest && value >= (negatives ? -largest : 0);
+  }
+
+  /** Returns whether a value is in this range. */
   public boolean contains(double value) {
     double magnitude = negatives ? Math.abs(value) : value;
     return value == 0 || (magnitude >= smallest && magnitude <= largest);

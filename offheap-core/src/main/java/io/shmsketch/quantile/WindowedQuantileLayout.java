@@ -11,7 +11,7 @@ import io.shmsketch.internal.window.WindowLayout;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The size of a windowed quantile sketch, whose body is one window with a cell for each bucket. */
+/** The size of a windowed quantile sketch, whose body is one window with a cell for each counter. */
 record WindowedQuantileLayout(WindowLayout window, QuantileLayout values)
     implements Layout<WindowedQuantileSketch> {
   private static final List<SketchOption> OPTIONS =
@@ -27,7 +27,7 @@ record WindowedQuantileLayout(WindowLayout window, QuantileLayout values)
           words -> {
             QuantileLayout values = QuantileLayout.decode(words, 2);
             return new WindowedQuantileLayout(
-                WindowLayout.of(words[0], words[1], values.scale().buckets()), values);
+                WindowLayout.of(words[0], words[1], values.counters()), values);
           },
           OPTIONS,
           options ->
@@ -48,7 +48,16 @@ record WindowedQuantileLayout(WindowLayout window, QuantileLayout values)
   }
 
   @Override
-  public List<Parameter> parameters() {
+ public int version() { return values.version(); }
+
+ @Override
+ public WindowedQuantileLayout upgraded() {
+ QuantileLayout newest = values.upgraded();
+ return new WindowedQuantileLayout(WindowLayout.of(window.millis(), window.slices(), newest.counters()), newest);
+ }
+
+ @Override
+ public List<Parameter> parameters() {
     return Windows.parameters(window, values.parameters());
   }
 

@@ -1,5 +1,6 @@
 package io.shmsketch.quantile;
 
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -31,7 +32,7 @@ public final class WindowedQuantileSketch extends DistributionSketch {
     this.layout = layout;
     this.counts =
         new WindowedBucketCounts(
-            Windows.attach(attachment, body, layout.window()), scale.buckets());
+            Windows.attach(attachment, body, layout.window()), scale, layout.values().counters());
   }
 
   /**
@@ -48,7 +49,7 @@ public final class WindowedQuantileSketch extends DistributionSketch {
     QuantileLayout values = new QuantileLayout(error, range);
     return Spec.of(
         new WindowedQuantileLayout(
-            WindowLayout.of(window, slices, values.scale().buckets()), values));
+            WindowLayout.of(window, slices, values.counters()), values));
   }
 
   /**
@@ -67,11 +68,20 @@ public final class WindowedQuantileSketch extends DistributionSketch {
 
   @Override
   public Health health() {
-    return counts.window().health();
+    Health time = counts.window().health();
+ return time.equals(Health.OK) ? super.health() : time;
   }
 
   @Override
-  void increment(int bucket) {
+ public long countUnderRange() { return counts.underRange(); }
+
+ @Override
+ protected void copyBodyTo(Memory target, long targetBody) {
+ counts.window().copyTo(target, targetBody, layout.upgraded().window());
+ }
+
+ @Override
+ void increment(int bucket) {
     counts.add(bucket, 1);
   }
 

@@ -1,5 +1,6 @@
 package io.shmsketch.quantile;
 
+import io.shmsketch.Health;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -142,8 +143,11 @@ abstract class DistributionContract<T extends DistributionSketch> extends Sketch
             assertThat(bucket.value())
                 .isCloseTo(bucket.low(), within(error * Math.abs(bucket.low())))
                 .isCloseTo(bucket.high(), within(error * Math.abs(bucket.high())));
-          } else {
-            assertThatThrownBy(() -> sketch.record(value)).hasMessageContaining(range.toString());
+          } else if (range.accepts(value)) {
+ assertThat(magnitude).isLessThan(smallest);
+ sketch.record(value);
+ assertThat(reader.next().quantiles(0, 1)).containsExactly(0, 0);
+ } else { assertThatThrownBy(() -> sketch.record(value)).hasMessageContaining(range.toString());
           }
         }
       }
@@ -151,9 +155,24 @@ abstract class DistributionContract<T extends DistributionSketch> extends Sketch
   }
 
   @Test
+  void aValueUnderTheRangeCountsAsZeroAndIsReported() {
+    T sketch = withDefaults();
+    sketch.record(0.1 + 0.2 - 0.3);
+    sketch.record(0.0, 99);
+    assertThat(sketch.distribution().buckets()).containsExactly(new Distribution.Bucket(0, 0, 0, 100));
+    assertThat(sketch.countUnderRange()).isOne();
+    assertThat(sketch.health()).isEqualTo(Health.OK);
+    T other = withDefaults();
+    other.recordAll(new double[] {-Double.MIN_VALUE, 1e-10}, 0, 2);
+    sketch.merge(other);
+    assertThat(sketch.count()).isEqualTo(102);
+    assertThat(sketch.health().advice()).startsWith("3 values were smaller than 1.0E-9");
+  }
+
+  @Test
   void badInputIsRefusedAndChangesNothing() {
     T sketch = withDefaults();
-    for (double bad : new double[] {Double.NaN, 1 / 0.0, -1 / 0.0, 1e-10, -2e19}) {
+    for (double bad : new double[] {Double.NaN, 1 / 0.0, -1 / 0.0, -2e19}) {
       assertThatThrownBy(() -> sketch.record(bad, 0)).hasMessageContaining("not " + bad);
       assertThatThrownBy(() -> sketch.recordAll(new double[] {1, bad}, 0, 2))
           .isInstanceOf(IllegalArgumentException.class);

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.window;
 
+import java.lang.invoke.VarHandle;
 import io.shmsketch.internal.memory.Memory;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
@@ -135,6 +136,13 @@ public final class Window extends WindowClock {
         return true;
       }
     }
+  }
+
+  /** Fills zeros that nobody else can see yet with a copy, in a layout of as many cells or more. */
+  public void copyTo(Memory target, long targetBase, WindowLayout layout) {
+    target.putWords(targetBase, memory, base, cells * ring * Long.BYTES);
+    VarHandle.acquireFence();
+    copyTo(target, targetBase + layout.clockOffset());
   }
 
   /** Combines every cell of a merge's source into this window. */

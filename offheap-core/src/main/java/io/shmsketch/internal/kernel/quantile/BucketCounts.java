@@ -1,5 +1,6 @@
 package io.shmsketch.internal.kernel.quantile;
 
+import io.shmsketch.SketchDamagedException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.memory.Memory;
 
@@ -10,8 +11,11 @@ import io.shmsketch.internal.memory.Memory;
  *
  * <p>The total can never overflow. Single values would take centuries to add 2^62 to it. Larger
  * counts are refused if they would take a bucket past its equal share of the other 2^62.
+ *
+ * @param counters one more than the buckets if the last counts the values under the range, which
+ *     are read as part of the bucket of zero
  */
-public record BucketCounts(Memory memory, long base, int buckets) {
+public record BucketCounts(Memory memory, long base, BucketScale scale, int counters) {
   public static long bytes(int buckets) {
     return (long) buckets * Long.BYTES;
   }
@@ -30,7 +34,7 @@ public record BucketCounts(Memory memory, long base, int buckets) {
 
   private long countWithRoom(int bucket, long count) {
     long seen = memory.getVolatile(offset(bucket));
-    long limit = (1L << 62) / buckets;
+    long limit = (1L << 62) / counters;
     if (count > limit - seen) {
       throw new UpdateRefusedException(
           "a count or a merge cannot take a bucket past " + limit + " values");
@@ -39,21 +43,39 @@ public record BucketCounts(Memory memory, long base, int buckets) {
   }
 
   public void read(Reading reading) {
-    memory.refresh();
+    long underRange = underRange();
     reading.clear();
-    for (int bucket = 0; bucket < buckets; bucket++) {
-      reading.append(bucket, 0, memory.getPlain(offset(bucket)));
+    for (int bucket = 0, buckets = scale.buckets(); bucket < buckets; bucket++) {
+      reading.append(bucket, 0, count(bucket) + (bucket == scale.zero() ? underRange : 0));
     }
   }
 
-  /** Adds a reading's counts, after checking that all of them fit. */
-  public void merge(Reading source) {
-    for (int entry = 0; entry < source.size(); entry++) {
-      countWithRoom(source.bucket(entry), source.count(entry));
+  public long underRange() {
+    memory.refresh();
+    return counters > scale.buckets() ? count(scale.buckets()) : 0;
+  }
+
+  /** Adds the counts of another sketch, after checking that all of them fit. */
+  public void merge(BucketCounts source) {
+ source.memory.requireOpen();
+    for (int counter = 0; counter < source.counters; counter++) {
+      long count = source.count(counter); if (count != 0) { countWithRoom(counter < counters ? counter : scale.zero(), count);
+      }
     }
-    for (int entry = 0; entry < source.size(); entry++) {
-      add(source.bucket(entry), source.count(entry));
+    for (int counter = 0; counter < source.counters; counter++) {
+      long count = source.count(counter);
+      if (count != 0) {
+        add(counter < counters ? counter : scale.zero(), count);
+      }
     }
+  }
+
+  private long count(int counter) {
+    long count = memory.getPlain(offset(counter));
+    if (count < 0) {
+      throw new SketchDamagedException("an impossible count of values");
+    }
+    return count;
   }
 
   private long offset(int bucket) {

@@ -9,8 +9,10 @@ import java.util.List;
 /**
  * A counter for each bucket and slice of time, as the cells of a {@link Window}. Recording a value
  * is one CAS, so a killed writer has recorded it or has not.
+ *
+ * @param counters as in {@link BucketCounts}
  */
-public record WindowedBucketCounts(Window window, int buckets) {
+public record WindowedBucketCounts(Window window, BucketScale scale, int counters) {
   /** A pass over a huge sketch can outlast every slice, so it is not repeated for ever. */
   private static final int MAX_PASSES = 3;
 
@@ -60,31 +62,48 @@ public record WindowedBucketCounts(Window window, int buckets) {
     reading.clear();
     int ring = window.ring();
     long oldest = window.oldestSlice(epoch);
-    for (int bucket = 0; bucket < buckets; bucket++) {
-      int slot = Window.slotOf(epoch);
+    for (int bucket = 0, buckets = scale.buckets(); bucket < buckets; bucket++) {
+ boolean withUnderRange = bucket == scale.zero() && counters > buckets;
+ int slot = Window.slotOf(epoch);
       for (int step = 0; step < ring; step++) {
         slot = slot + 1 == ring ? 0 : slot + 1;
-        reading.append(bucket, oldest + step, window.content(bucket, slot, epoch));
+        long underRange = withUnderRange ? window.content(buckets, slot, epoch) : 0;
+ reading.append(bucket, oldest + step, window.content(bucket, slot, epoch) + underRange);
       }
     }
+  }
+
+  public long underRange() {
+    long epoch = window.forQuery();
+    long sum = 0;
+    for (int slot = 0; slot < window.ring() && counters > scale.buckets(); slot++) {
+      sum += window.content(scale.buckets(), slot, epoch);
+    }
+    return sum;
   }
 
   /** Adds the counts of another window, each at its own age, after checking that all fit. */
   public void merge(WindowedBucketCounts source) {
     Alignment plan = window.align(source.window);
     List<Move> moves = window.moves(plan, plan.time());
-    for (int bucket = 0; bucket < buckets; bucket++) {
+    for (int counter = 0; counter < source.counters; counter++) {
       long previous = -1;
       long count = 0;
       for (Move move : moves) { // Several in a row may go to one slice.
-        count = move.to() == previous ? count : window.contentIn(bucket, move.to());
-        count += source.window.contentIn(bucket, move.from());
+        count = move.to() == previous ? count : window.contentIn(own(counter), move.to());
+        count = plusOrRefuse(count, source.window.contentIn(counter, move.from()));
         previous = move.to();
-        if (count > Window.MAX_CONTENT) {
-          throw full();
-        }
       }
     }
-    window.merge(source.window, window.beginMerge(plan), WindowedBucketCounts::plusOrRefuse);
+    moves = window.beginMerge(plan);
+    for (int counter = 0; counter < source.counters; counter++) {
+      for (Move move : moves) {
+        addIn(move.to(), own(counter), source.window.contentIn(counter, move.from()));
+      }
+    }
+  }
+
+  private int own(int counter) {
+    return counter < counters ? counter : scale.zero();
   }
 }

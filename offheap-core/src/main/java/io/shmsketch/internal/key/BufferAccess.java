@@ -11,7 +11,7 @@ import org.agrona.DirectBuffer;
  * Reads keys from a {@code byte[]}, {@code ByteBuffer} or {@code DirectBuffer}. One class serves
  * all three so that the reads inside the hash stay inlined in a program that mixes them.
  */
-public final class BufferAccess implements KeyAccess<Object> {
+public final class BufferAccess implements KeyAccess<Object>, ByteAccess<Object> {
   public static final BufferAccess INSTANCE = new BufferAccess();
 
   private static final ByteAccess<byte[]> ARRAYS = ByteAccess.forByteArray();

@@ -48,6 +48,11 @@ final class Xxh3Hasher extends KeyHasher {
 
   @Override
   <S> long hashInPlace(S source, long offset, int length, KeyAccess<S> access) {
-    return xxh3.hashBytesToLong(source, offset, length, access);
+    if (access == BufferAccess.INSTANCE) {
+ return xxh3.hashBytesToLong(source, offset, length, BufferAccess.INSTANCE);
+ }
+ try (CallersAccess adapted = CallersAccess.borrow(access)) {
+ return xxh3.hashBytesToLong(source, offset, length, adapted);
+ }
   }
 }

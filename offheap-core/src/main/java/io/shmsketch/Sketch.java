@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import io.shmsketch.internal.type.Provider;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,12 +33,12 @@ public interface Sketch extends AutoCloseable {
    * @throws SpecMismatchException if the sketch is not a {@code type}
    */
   static <T extends Sketch> T fromBytes(byte[] bytes, Class<T> type) throws SketchFormatException {
-    return SketchProvider.INSTANCE.read(bytes, type);
+    return Provider.read(bytes, type);
   }
 
   /** As {@link #fromBytes}, for any size. Reads one sketch and leaves the stream open. */
   static <T extends Sketch> T readFrom(InputStream in, Class<T> type) throws IOException {
-    return SketchProvider.INSTANCE.read(in, type);
+    return Provider.read(in, type);
   }
 
   /** Returns the parameters that this sketch was created with. */

@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import io.shmsketch.internal.type.Provider;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.agrona.concurrent.AtomicBuffer;
@@ -20,7 +21,7 @@ public interface SketchSpec<T extends Sketch> {
    * @throws SketchFormatException if the bytes are anything else
    */
   static SketchSpec<?> fromBytes(byte[] bytes) throws SketchFormatException {
-    return SketchProvider.INSTANCE.readSpec(bytes);
+    return Provider.readSpec(bytes);
   }
 
   /** Returns the description of the structure. */

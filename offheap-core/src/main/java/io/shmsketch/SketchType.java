@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import io.shmsketch.internal.type.Provider;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -34,12 +35,12 @@ public interface SketchType<T extends Sketch> {
 
   /** Returns every type. This loads all their classes. */
   static List<SketchType<?>> all() {
-    return SketchProvider.INSTANCE.types();
+    return Provider.types();
   }
 
   /** Returns the type of a name, such as {@code bloom}. */
   static Optional<SketchType<?>> named(String name) {
-    return SketchProvider.INSTANCE.type(name);
+    return Provider.type(name);
   }
 
   /** Returns the name, which is also a spec's {@link SketchSpec#typeName}. */

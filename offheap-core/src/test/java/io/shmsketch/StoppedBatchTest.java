@@ -1,5 +1,7 @@
 package io.shmsketch;
 
+import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.abort;
@@ -47,7 +49,7 @@ class StoppedBatchTest {
         CountMinSketch.spec(0.01, 0.01),
         HeavyHitters.spec(0.1),
         RangeCounter.spec(20, 0.1),
-        QuantileSketch.spec(0.1));
+        HyperLogLog.spec(18), QuantileSketch.spec(0.1));
   }
 
   static List<SketchSpec<?>> windowed() {
@@ -55,7 +57,7 @@ class StoppedBatchTest {
         WindowedBloomFilter.spec(KEYS.length, 0.01, HOUR, 1),
         WindowedCountMinSketch.spec(0.01, 0.01, HOUR, 1),
         WindowedHeavyHitters.spec(0.1, HOUR, 1),
-        WindowedQuantileSketch.spec(0.1, HOUR, 1));
+        WindowedHyperLogLog.spec(18, HOUR, 1), WindowedQuantileSketch.spec(0.1, HOUR, 1));
   }
 
   private static void addFirst(Sketch sketch, int keys) {

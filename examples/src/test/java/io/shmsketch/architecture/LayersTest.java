@@ -1,5 +1,7 @@
 package io.shmsketch.architecture;
 
+import io.shmsketch.internal.type.Provider;
+import com.tngtech.archunit.base.DescribedPredicate;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,7 +27,10 @@ class LayersTest {
               location -> !location.contains("/crash") && !location.contains("/testkit"))
           .importPackages(ROOT);
 
-  /** Each of these may use those before it, and none after. The empty name is the root package. */
+  /** The static methods of the root package's interfaces reach the library through this class. */
+ private static final DescribedPredicate<JavaClass> PROVIDER = JavaClass.Predicates.equivalentTo(Provider.class);
+
+ /** Each of these may use those before it, and none after. The empty name is the root package. */
   private static final List<List<String>> LAYERS =
       List.of(
           List.of("internal.check", "internal.text", "internal.scratch", "testkit"),
@@ -72,13 +77,14 @@ class LayersTest {
             PRODUCT.stream()
                 .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                 .filter(use -> use.getTargetClass().getPackageName().startsWith(ROOT))
+ .filter(use -> !PROVIDER.test(use.getTargetClass()))
                 .filter(use -> layerOf(use.getTargetClass()) > layerOf(use.getOriginClass())))
         .isEmpty();
   }
 
   @Test
   void packagesHaveNoCycles() {
-    slices().matching("io.(**)").should().beFreeOfCycles().check(PRODUCT);
+    slices().matching("io.(**)").should().beFreeOfCycles().ignoreDependency(DescribedPredicate.alwaysTrue(), PROVIDER).check(PRODUCT);
   }
 
   @Test

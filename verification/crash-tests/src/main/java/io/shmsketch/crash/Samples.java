@@ -1,5 +1,6 @@
 package io.shmsketch.crash;
 
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
@@ -32,7 +33,7 @@ public final class Samples {
 
   /** Returns a spec of each type, with room for so many keys. */
   public static List<SketchSpec<?>> specs(int keys) {
-    return SketchType.all().stream().<SketchSpec<?>>map(type -> type.example(keys)).toList();
+    return SketchType.all().stream().<SketchSpec<?>>map(type -> TypeDescriptor.exampleOf(type, keys)).toList();
   }
 
   /** Returns a handle that reads a clock, if the sketch has any use for one. */

@@ -1,5 +1,6 @@
 package io.shmsketch.crash;
 
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchType;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ final class Workloads {
   }
 
   private static <T extends Sketch> Workload<T> general(SketchType<T> type) {
-    return new Workload<>(type.name(), () -> type.example(Workload.MAX_STEPS)) {
+    return new Workload<>(type.name(), () -> TypeDescriptor.exampleOf(type, Workload.MAX_STEPS)) {
       @Override
       void step(T sketch, long key) {
         Samples.add(sketch, key, key + 1);

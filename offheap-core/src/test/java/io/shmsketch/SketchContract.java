@@ -30,7 +30,6 @@ import java.util.concurrent.Callable;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.agrona.concurrent.EpochClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 
@@ -312,7 +311,8 @@ public abstract class SketchContract<T extends Sketch> {
   @Test
   void lookingChangesNothing() throws IOException {
     T plain = spec().allocateDirect();
-    T filled = fill(spec().hasTime() ? Clocks.view(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
+    T filled =
+        fill(spec().hasTime() ? Clocks.view(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
     List<Object> answers = answers(filled);
     byte[] bytes = filled.toByteArray();
     look(filled);

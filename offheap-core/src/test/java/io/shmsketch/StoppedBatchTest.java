@@ -1,11 +1,11 @@
 package io.shmsketch;
 
-import io.shmsketch.cardinality.HyperLogLog;
-import io.shmsketch.cardinality.WindowedHyperLogLog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
 import io.shmsketch.frequency.RangeCounter;
@@ -31,7 +31,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.LongStream;
-import org.agrona.concurrent.EpochClock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -49,7 +48,8 @@ class StoppedBatchTest {
         CountMinSketch.spec(0.01, 0.01),
         HeavyHitters.spec(0.1),
         RangeCounter.spec(20, 0.1),
-        HyperLogLog.spec(18), QuantileSketch.spec(0.1));
+        HyperLogLog.spec(18),
+        QuantileSketch.spec(0.1));
   }
 
   static List<SketchSpec<?>> windowed() {
@@ -57,7 +57,8 @@ class StoppedBatchTest {
         WindowedBloomFilter.spec(KEYS.length, 0.01, HOUR, 1),
         WindowedCountMinSketch.spec(0.01, 0.01, HOUR, 1),
         WindowedHeavyHitters.spec(0.1, HOUR, 1),
-        WindowedHyperLogLog.spec(18, HOUR, 1), WindowedQuantileSketch.spec(0.1, HOUR, 1));
+        WindowedHyperLogLog.spec(18, HOUR, 1),
+        WindowedQuantileSketch.spec(0.1, HOUR, 1));
   }
 
   private static void addFirst(Sketch sketch, int keys) {
@@ -121,7 +122,9 @@ class StoppedBatchTest {
   @MethodSource("windowed")
   void addsThatAClockStops(SketchSpec<?> spec) {
     AtomicInteger readings = new AtomicInteger();
-    Sketch sketch = Clocks.view(spec.allocateDirect(), () -> readings.incrementAndGet() < 3 ? 0 : Long.MAX_VALUE);
+    Sketch sketch =
+        Clocks.view(
+            spec.allocateDirect(), () -> readings.incrementAndGet() < 3 ? 0 : Long.MAX_VALUE);
     StoppedUpdateException stop =
         catchThrowableOfType(StoppedUpdateException.class, () -> addFirst(sketch, KEYS.length));
     assertThat(stop.applied()).isBetween(1, KEYS.length - 1);
@@ -130,5 +133,4 @@ class StoppedBatchTest {
     addFirst(expected, stop.applied());
     assertThat(Arrays.mismatch(sketch.toByteArray(), expected.toByteArray())).isEqualTo(-1);
   }
-
 }

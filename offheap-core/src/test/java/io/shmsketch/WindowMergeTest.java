@@ -1,6 +1,5 @@
 package io.shmsketch;
 
-import java.nio.ByteBuffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import io.shmsketch.frequency.WindowedHeavyHitters;
 import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.quantile.WindowedQuantileSketch;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -1,15 +1,15 @@
 package io.shmsketch.architecture;
 
-import io.shmsketch.internal.type.Provider;
-import com.tngtech.archunit.base.DescribedPredicate;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.shmsketch.internal.type.Provider;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,9 +28,10 @@ class LayersTest {
           .importPackages(ROOT);
 
   /** The static methods of the root package's interfaces reach the library through this class. */
- private static final DescribedPredicate<JavaClass> PROVIDER = JavaClass.Predicates.equivalentTo(Provider.class);
+  private static final DescribedPredicate<JavaClass> PROVIDER =
+      JavaClass.Predicates.equivalentTo(Provider.class);
 
- /** Each of these may use those before it, and none after. The empty name is the root package. */
+  /** Each of these may use those before it, and none after. The empty name is the root package. */
   private static final List<List<String>> LAYERS =
       List.of(
           List.of("internal.check", "internal.text", "internal.scratch", "testkit"),
@@ -77,14 +78,19 @@ class LayersTest {
             PRODUCT.stream()
                 .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                 .filter(use -> use.getTargetClass().getPackageName().startsWith(ROOT))
- .filter(use -> !PROVIDER.test(use.getTargetClass()))
+                .filter(use -> !PROVIDER.test(use.getTargetClass()))
                 .filter(use -> layerOf(use.getTargetClass()) > layerOf(use.getOriginClass())))
         .isEmpty();
   }
 
   @Test
   void packagesHaveNoCycles() {
-    slices().matching("io.(**)").should().beFreeOfCycles().ignoreDependency(DescribedPredicate.alwaysTrue(), PROVIDER).check(PRODUCT);
+    slices()
+        .matching("io.(**)")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(DescribedPredicate.alwaysTrue(), PROVIDER)
+        .check(PRODUCT);
   }
 
   @Test

@@ -53,8 +53,8 @@ public abstract class DistributionSketch extends AbstractSketch implements Merge
 
   /**
    * Records a value. One that is too close to zero for the {@link #range} counts as zero.
- *
- * @throws IllegalArgumentException unless the range {@linkplain ValueRange#accepts accepts} it
+   *
+   * @throws IllegalArgumentException unless the range {@linkplain ValueRange#accepts accepts} it
    */
   public final void record(double value) {
     int bucket = bucketOf(value);

@@ -18,15 +18,17 @@ import java.util.List;
  * The size of a quantile sketch. Its body is a counter for each bucket of its scale, and from
  * version 2 on a last one for the values under its range.
  */
-record QuantileLayout(double error, ValueRange range, int version) implements Layout<QuantileSketch> {
- private static final int NEWEST = 2;
+record QuantileLayout(double error, ValueRange range, int version)
+    implements Layout<QuantileSketch> {
+  private static final int NEWEST = 2;
   private static final double DEFAULT_ERROR = 0.01;
   private static final double MIN_ERROR = 1e-6;
 
   private static final SketchOption ERROR =
       new SketchOption("error", REAL, "E", "The relative error of a quantile (0.01).");
   private static final SketchOption SMALLEST =
-      new SketchOption("smallest", REAL, "X", "The smallest magnitude; less counts as zero (1e-9).");
+      new SketchOption(
+          "smallest", REAL, "X", "The smallest magnitude; less counts as zero (1e-9).");
   private static final SketchOption LARGEST =
       new SketchOption("largest", REAL, "X", "The largest magnitude (1e19).");
   private static final SketchOption NO_NEGATIVES =
@@ -49,7 +51,9 @@ record QuantileLayout(double error, ValueRange range, int version) implements La
     }
   }
 
-  QuantileLayout(double error, ValueRange range) { this(error, range, NEWEST); }
+  QuantileLayout(double error, ValueRange range) {
+    this(error, range, NEWEST);
+  }
 
   /** Reads the {@link #parameters} from a header's words, from index {@code first}. */
   static QuantileLayout decode(long[] words, int first) {
@@ -58,7 +62,8 @@ record QuantileLayout(double error, ValueRange range, int version) implements La
         new ValueRange(
             Double.longBitsToDouble(words[first + 1]),
             Double.longBitsToDouble(words[first + 2]),
-            Checks.inRange("negatives", words[first + 3], 0, 1) == 1), words[first + 4] == 0 ? 1 : NEWEST);
+            Checks.inRange("negatives", words[first + 3], 0, 1) == 1),
+        words[first + 4] == 0 ? 1 : NEWEST);
   }
 
   static double error(SketchType.Options options) {
@@ -81,24 +86,30 @@ record QuantileLayout(double error, ValueRange range, int version) implements La
     return BucketScale.of(error, range.smallest(), range.largest(), range.negatives());
   }
 
-  int counters() { return scale().buckets() + (version == 1 ? 0 : 1); }
+  int counters() {
+    return scale().buckets() + (version == 1 ? 0 : 1);
+  }
 
- @Override
- public QuantileLayout upgraded() { return new QuantileLayout(error, range); }
+  @Override
+  public QuantileLayout upgraded() {
+    return new QuantileLayout(error, range);
+  }
 
- @Override
- public TypeDescriptor<QuantileSketch> type() {
+  @Override
+  public TypeDescriptor<QuantileSketch> type() {
     return TYPE;
   }
 
   @Override
   public List<Parameter> parameters() {
-    List<Parameter> all = List.of(
- Parameter.asked("error", error),
-        Parameter.asked("smallest", range.smallest()),
-        Parameter.asked("largest", range.largest()),
-        Parameter.asked("negatives", range.negatives() ? 1 : 0), Parameter.derived("counters", counters()));
- return version == 1 ? all.subList(0, all.size() - 1) : all;
+    List<Parameter> all =
+        List.of(
+            Parameter.asked("error", error),
+            Parameter.asked("smallest", range.smallest()),
+            Parameter.asked("largest", range.largest()),
+            Parameter.asked("negatives", range.negatives() ? 1 : 0),
+            Parameter.derived("counters", counters()));
+    return version == 1 ? all.subList(0, all.size() - 1) : all;
   }
 
   @Override

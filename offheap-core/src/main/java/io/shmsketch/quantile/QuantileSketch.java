@@ -1,10 +1,10 @@
 package io.shmsketch.quantile;
 
-import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.quantile.BucketCounts;
 import io.shmsketch.internal.kernel.quantile.Reading;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 
@@ -36,15 +36,17 @@ public final class QuantileSketch extends DistributionSketch {
   }
 
   @Override
- public long countUnderRange() { return counts.underRange(); }
+  public long countUnderRange() {
+    return counts.underRange();
+  }
 
- @Override
- protected void copyBodyTo(Memory target, long targetBody) {
- target.putWords(targetBody, memory, body, BucketCounts.bytes(counts.counters()));
- }
+  @Override
+  protected void copyBodyTo(Memory target, long targetBody) {
+    target.putWords(targetBody, memory, body, BucketCounts.bytes(counts.counters()));
+  }
 
- @Override
- void increment(int bucket) {
+  @Override
+  void increment(int bucket) {
     BucketCounts.increment(memory, body, bucket);
   }
 

@@ -1,9 +1,9 @@
 package io.shmsketch.quantile;
 
 /**
- * The values that a quantile sketch keeps within its error: zero, and those whose magnitude is from {@code
- * smallest} to {@code largest}, both included. A sketch's size is proportional to the logarithm of
- * {@code largest / smallest}, and doubles with {@code negatives}.
+ * The values that a quantile sketch keeps within its error: zero, and those whose magnitude is from
+ * {@code smallest} to {@code largest}, both included. A sketch's size is proportional to the
+ * logarithm of {@code largest / smallest}, and doubles with {@code negatives}.
  *
  * @param smallest at least 1e-250
  * @param largest at most 1e250

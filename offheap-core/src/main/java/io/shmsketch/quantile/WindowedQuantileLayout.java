@@ -11,7 +11,9 @@ import io.shmsketch.internal.window.WindowLayout;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The size of a windowed quantile sketch, whose body is one window with a cell for each counter. */
+/**
+ * The size of a windowed quantile sketch, whose body is one window with a cell for each counter.
+ */
 record WindowedQuantileLayout(WindowLayout window, QuantileLayout values)
     implements Layout<WindowedQuantileSketch> {
   private static final List<SketchOption> OPTIONS =
@@ -48,16 +50,19 @@ record WindowedQuantileLayout(WindowLayout window, QuantileLayout values)
   }
 
   @Override
- public int version() { return values.version(); }
+  public int version() {
+    return values.version();
+  }
 
- @Override
- public WindowedQuantileLayout upgraded() {
- QuantileLayout newest = values.upgraded();
- return new WindowedQuantileLayout(WindowLayout.of(window.millis(), window.slices(), newest.counters()), newest);
- }
+  @Override
+  public WindowedQuantileLayout upgraded() {
+    QuantileLayout newest = values.upgraded();
+    return new WindowedQuantileLayout(
+        WindowLayout.of(window.millis(), window.slices(), newest.counters()), newest);
+  }
 
- @Override
- public List<Parameter> parameters() {
+  @Override
+  public List<Parameter> parameters() {
     return Windows.parameters(window, values.parameters());
   }
 

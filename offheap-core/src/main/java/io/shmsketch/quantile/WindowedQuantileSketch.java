@@ -1,12 +1,12 @@
 package io.shmsketch.quantile;
 
-import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.kernel.quantile.Reading;
 import io.shmsketch.internal.kernel.quantile.WindowedBucketCounts;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
@@ -48,8 +48,7 @@ public final class WindowedQuantileSketch extends DistributionSketch {
       double error, Duration window, int slices, ValueRange range) {
     QuantileLayout values = new QuantileLayout(error, range);
     return Spec.of(
-        new WindowedQuantileLayout(
-            WindowLayout.of(window, slices, values.counters()), values));
+        new WindowedQuantileLayout(WindowLayout.of(window, slices, values.counters()), values));
   }
 
   /**
@@ -69,19 +68,21 @@ public final class WindowedQuantileSketch extends DistributionSketch {
   @Override
   public Health health() {
     Health time = counts.window().health();
- return time.equals(Health.OK) ? super.health() : time;
+    return time.equals(Health.OK) ? super.health() : time;
   }
 
   @Override
- public long countUnderRange() { return counts.underRange(); }
+  public long countUnderRange() {
+    return counts.underRange();
+  }
 
- @Override
- protected void copyBodyTo(Memory target, long targetBody) {
- counts.window().copyTo(target, targetBody, layout.upgraded().window());
- }
+  @Override
+  protected void copyBodyTo(Memory target, long targetBody) {
+    counts.window().copyTo(target, targetBody, layout.upgraded().window());
+  }
 
- @Override
- void increment(int bucket) {
+  @Override
+  void increment(int bucket) {
     counts.add(bucket, 1);
   }
 

@@ -205,13 +205,13 @@ class SteadyWindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> 
   }
 
   @Test
-  void eachSpecOpensOnlyItsOwnLayoutAndTheOtherStaysFormatOne() throws IOException {
+  void eachSpecOpensOnlyItsOwnLayout() throws IOException {
     SketchSpec<WindowedBloomFilter> steady = perMinute(1000, 0.01);
     SketchSpec<WindowedBloomFilter> bursty = WindowedBloomFilter.spec(1000, 0.01, MINUTE, SLICES);
     ByteBuffer buffer =
         ByteBuffer.allocateDirect((int) bursty.sizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
     bursty.format(buffer);
-    assertThat((int) buffer.getChar(HeaderBytes.VERSION_OFFSET)).isEqualTo(1);
+    assertThat((int) buffer.getChar(HeaderBytes.LAYOUT_VERSION_OFFSET)).isEqualTo(1);
     assertThat(Header.parse(buffer).isOutdated()).isFalse();
     assertThatThrownBy(() -> steady.attach(buffer)).isInstanceOf(SpecMismatchException.class);
     steady.format(buffer);

@@ -1,11 +1,11 @@
 package io.shmsketch.quantile;
 
-import io.shmsketch.Health;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.shmsketch.Health;
 import io.shmsketch.SketchContract;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
@@ -144,10 +144,11 @@ abstract class DistributionContract<T extends DistributionSketch> extends Sketch
                 .isCloseTo(bucket.low(), within(error * Math.abs(bucket.low())))
                 .isCloseTo(bucket.high(), within(error * Math.abs(bucket.high())));
           } else if (range.accepts(value)) {
- assertThat(magnitude).isLessThan(smallest);
- sketch.record(value);
- assertThat(reader.next().quantiles(0, 1)).containsExactly(0, 0);
- } else { assertThatThrownBy(() -> sketch.record(value)).hasMessageContaining(range.toString());
+            assertThat(magnitude).isLessThan(smallest);
+            sketch.record(value);
+            assertThat(reader.next().quantiles(0, 1)).containsExactly(0, 0);
+          } else {
+            assertThatThrownBy(() -> sketch.record(value)).hasMessageContaining(range.toString());
           }
         }
       }
@@ -159,7 +160,8 @@ abstract class DistributionContract<T extends DistributionSketch> extends Sketch
     T sketch = withDefaults();
     sketch.record(0.1 + 0.2 - 0.3);
     sketch.record(0.0, 99);
-    assertThat(sketch.distribution().buckets()).containsExactly(new Distribution.Bucket(0, 0, 0, 100));
+    assertThat(sketch.distribution().buckets())
+        .containsExactly(new Distribution.Bucket(0, 0, 0, 100));
     assertThat(sketch.countUnderRange()).isOne();
     assertThat(sketch.health()).isEqualTo(Health.OK);
     T other = withDefaults();

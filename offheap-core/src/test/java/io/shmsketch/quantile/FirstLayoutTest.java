@@ -12,7 +12,9 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-/** Sketches of release 2 have no counter for values under the range, and a buffer cannot gain one. */
+/**
+ * Sketches of release 2 have no counter for values under the range, and a buffer cannot gain one.
+ */
 class FirstLayoutTest {
   private static final ValueRange RANGE = ValueRange.signed(1, 1000);
   private static final QuantileLayout FIRST = new QuantileLayout(0.01, RANGE, 1);

@@ -49,10 +49,10 @@ final class Xxh3Hasher extends KeyHasher {
   @Override
   <S> long hashInPlace(S source, long offset, int length, KeyAccess<S> access) {
     if (access == BufferAccess.INSTANCE) {
- return xxh3.hashBytesToLong(source, offset, length, BufferAccess.INSTANCE);
- }
- try (CallersAccess adapted = CallersAccess.borrow(access)) {
- return xxh3.hashBytesToLong(source, offset, length, adapted);
- }
+      return xxh3.hashBytesToLong(source, offset, length, BufferAccess.INSTANCE);
+    }
+    try (CallersAccess adapted = CallersAccess.borrow(access)) {
+      return xxh3.hashBytesToLong(source, offset, length, adapted);
+    }
   }
 }

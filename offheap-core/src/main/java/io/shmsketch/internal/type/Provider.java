@@ -10,7 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 
-/** Does the work of the public interfaces' static methods. It is the only class of a higher layer that they use. */
+/**
+ * Does the work of the public interfaces' static methods. It is the only class of a higher layer
+ * that they use.
+ */
 public final class Provider {
   private Provider() {}
 
@@ -26,7 +29,8 @@ public final class Provider {
     return Header.parse(ByteBuffer.wrap(bytes)).spec().upgraded();
   }
 
-  public static <T extends Sketch> T read(byte[] bytes, Class<T> type) throws SketchFormatException {
+  public static <T extends Sketch> T read(byte[] bytes, Class<T> type)
+      throws SketchFormatException {
     return SketchCopies.read(bytes, type);
   }
 

@@ -44,7 +44,7 @@ public record TypeDescriptor<T extends Sketch>(
   }
 
   @Override
- public SketchSpec<T> example(int keys) {
+  public SketchSpec<T> example(int keys) {
     return examples.apply(Checks.intInRange("keys", keys, 1, Integer.MAX_VALUE));
   }
 

@@ -1,7 +1,7 @@
 package io.shmsketch.internal.window;
 
-import java.lang.invoke.VarHandle;
 import io.shmsketch.internal.memory.Memory;
+import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import org.agrona.concurrent.EpochClock;

@@ -1,6 +1,5 @@
 package io.shmsketch.crash;
 
-import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
@@ -8,6 +7,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.frequency.FrequencySketch;
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.ordered.SkipListSet;
 import java.nio.ByteBuffer;
@@ -33,7 +33,9 @@ public final class Samples {
 
   /** Returns a spec of each type, with room for so many keys. */
   public static List<SketchSpec<?>> specs(int keys) {
-    return SketchType.all().stream().<SketchSpec<?>>map(type -> TypeDescriptor.exampleOf(type, keys)).toList();
+    return SketchType.all().stream()
+        .<SketchSpec<?>>map(type -> TypeDescriptor.exampleOf(type, keys))
+        .toList();
   }
 
   /** Returns a handle that reads a clock, if the sketch has any use for one. */

@@ -1,8 +1,8 @@
 package io.shmsketch.crash;
 
-import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchType;
+import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -57,9 +57,11 @@ public record BucketCounts(Memory memory, long base, BucketScale scale, int coun
 
   /** Adds the counts of another sketch, after checking that all of them fit. */
   public void merge(BucketCounts source) {
- source.memory.requireOpen();
+    source.memory.requireOpen();
     for (int counter = 0; counter < source.counters; counter++) {
-      long count = source.count(counter); if (count != 0) { countWithRoom(counter < counters ? counter : scale.zero(), count);
+      long count = source.count(counter);
+      if (count != 0) {
+        countWithRoom(counter < counters ? counter : scale.zero(), count);
       }
     }
     for (int counter = 0; counter < source.counters; counter++) {

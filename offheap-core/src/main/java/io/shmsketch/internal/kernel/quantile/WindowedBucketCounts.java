@@ -63,12 +63,12 @@ public record WindowedBucketCounts(Window window, BucketScale scale, int counter
     int ring = window.ring();
     long oldest = window.oldestSlice(epoch);
     for (int bucket = 0, buckets = scale.buckets(); bucket < buckets; bucket++) {
- boolean withUnderRange = bucket == scale.zero() && counters > buckets;
- int slot = Window.slotOf(epoch);
+      boolean withUnderRange = bucket == scale.zero() && counters > buckets;
+      int slot = Window.slotOf(epoch);
       for (int step = 0; step < ring; step++) {
         slot = slot + 1 == ring ? 0 : slot + 1;
         long underRange = withUnderRange ? window.content(buckets, slot, epoch) : 0;
- reading.append(bucket, oldest + step, window.content(bucket, slot, epoch) + underRange);
+        reading.append(bucket, oldest + step, window.content(bucket, slot, epoch) + underRange);
       }
     }
   }

@@ -1,5 +1,7 @@
 package io.shmsketch.cli;
 
+import static java.math.BigDecimal.ZERO;
+import static java.math.RoundingMode.CEILING;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,13 +10,14 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.util.Arrays;
+import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,29 +83,124 @@ class SummarizeTest extends CommandFixture {
     assertThat(ok("summarize", numbers(0, 300_000))).contains("No key stands out", "within about");
   }
 
+  /** Checks a summary's quantiles against the values, and returns their largest absolute error. */
+  private static double checkQuantiles(JsonObject summary, List<BigDecimal> values) {
+    List<BigDecimal> sorted = values.stream().sorted().toList();
+    assertThat(summary.get("numbers").getAsInt()).isEqualTo(sorted.size());
+    assertThat(summary.has("quantileError"))
+        .isEqualTo(summary.get("distinctError").getAsDouble() > 0);
+    BigDecimal claimed =
+        summary.has("quantileError") ? summary.get("quantileError").getAsBigDecimal() : ZERO;
+    Map<String, JsonElement> quantiles = summary.getAsJsonObject("quantiles").asMap();
+    assertThat(quantiles).hasSize(8);
+    double worst = 0;
+    for (String q : quantiles.keySet()) {
+      BigDecimal rank = new BigDecimal(q).multiply(BigDecimal.valueOf(sorted.size()));
+      BigDecimal truth = sorted.get(Math.max(1, rank.setScale(0, CEILING).intValue()) - 1);
+      BigDecimal error = quantiles.get(q).getAsBigDecimal().subtract(truth).abs();
+      assertThat(error)
+          .as("the error of quantile %s, which is %s", q, truth)
+          .isLessThanOrEqualTo(q.length() == 1 ? ZERO : claimed.multiply(truth.abs()));
+      worst = Math.max(worst, error.doubleValue());
+    }
+    return worst;
+  }
+
+  private static String lines(List<BigDecimal> values) {
+    return values.stream().map(value -> value + "\n").collect(Collectors.joining());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "1790000000123456789 1790000000123456850",
+        "0.01 0.1 499 499.0 1e3 -0 0 -2.5 -25e-1 -3 +7 .5 5. 9999999999999999999 1e-300",
+        "1234567890123456789012345 1234567890123456789012347 1234567890123456789012346 1",
+        "-0.10000000000000000000002 -0.10000000000000000000001 -0.1 -0.10000000000000000000003",
+        "7"
+      })
+  void whileKeysAreCountedExactlyTheQuantilesAreExact(String numbers) {
+    String input = numbers.replace(' ', '\n');
+    JsonObject summary = summarize("", input);
+    assertThat(checkQuantiles(summary, input.lines().map(BigDecimal::new).toList())).isZero();
+    assertThat(ok("summarize", input)).contains("VALUES").doesNotContain("estimates");
+  }
+
   @Test
-  void quantilesAreWithinTheirErrorAndTheEndsAreExact() {
+  void estimatesKeepTheirRelativeErrorOverAWideRange() {
     SplittableRandom random = new SplittableRandom(1);
-    double[] values = new double[100_000];
-    Arrays.setAll(values, i -> Math.exp(3 * random.nextGaussian()) * (i % 5 == 0 ? -1 : 1));
-    String input = Arrays.stream(values).mapToObj(v -> v + "\n").collect(Collectors.joining());
-    JsonObject summary = summarize("", input + "-\n".repeat(100));
-    Arrays.sort(values);
-    assertThat(summary.get("numbers").getAsInt()).isEqualTo(values.length);
-    assertThat(summary.getAsJsonObject("quantiles").asMap())
-        .hasSize(8)
+    List<BigDecimal> values =
+        IntStream.range(0, 330_000)
+            .mapToObj(i -> Math.exp(8 * random.nextGaussian()) * (i % 3 == 0 ? -1 : 1))
+            .map(BigDecimal::valueOf)
+            .toList();
+    JsonObject summary = summarize("", lines(values) + "-\n".repeat(100));
+    assertThat(checkQuantiles(summary, values)).isPositive();
+    assertThat(summary.get("quantileError").getAsDouble()).isLessThan(0.002);
+  }
+
+  @Test
+  void estimatesResolveTimesThatLieCloseTogetherBesideAnOutlier() {
+    SplittableRandom random = new SplittableRandom(1);
+    List<BigDecimal> times =
+        IntStream.range(0, 400_000)
+            .mapToObj(i -> i == 0 ? 0 : 1_790_000_000_123_456_789L + random.nextInt(10_000_000))
+            .map(BigDecimal::valueOf)
+            .toList();
+    assertThat(checkQuantiles(summarize("", lines(times)), times)).isLessThan(1000);
+    assertThat(ok("summarize", lines(times.subList(1, 70_000))))
+        .contains("are estimates", "[1790000000124000000, 1790000000125000000)");
+  }
+
+  @Test
+  void keysThatAreNotNumbersAreLeftOutOfTheQuantiles() {
+    assertThat(run("summarize", "1\n1,200\n2\n").err()).contains("leave out 1 ", "'1,200'");
+    assertThat(summarize("", "10k\n5G\n1e999\n7\n8\n9\n").has("quantiles")).isFalse();
+  }
+
+  @Test
+  void eachGroupGetsWhatItsOwnRecordsWouldGive() {
+    SplittableRandom random = new SplittableRandom(1);
+    Map<String, StringBuilder> inputs = new HashMap<>();
+    StringBuilder all = new StringBuilder();
+    for (int i = 0; i < 30_000; i++) {
+      int group = (int) Math.exp(random.nextDouble(3));
+      String record = "g" + group + "\t" + (group % 2 == 0 ? "" : "k") + random.nextInt(900) + "\n";
+      inputs.computeIfAbsent("g" + group, name -> new StringBuilder()).append(record);
+      all.append(record);
+    }
+    JsonObject summary = summarize(" --group-field 1 --field 2", all.toString());
+    assertThat(summary.keySet()).containsExactly("records", "groups");
+    assertThat(groupsOf(summary))
+        .hasSameSizeAs(inputs.keySet())
+        .isSortedAccordingTo(Comparator.comparing(group -> -group.get("records").getAsLong()))
         .allSatisfy(
-            (q, value) -> {
-              int rank = (int) Math.round(Double.parseDouble(q) * values.length);
-              assertThat(value.getAsDouble())
-                  .isCloseTo(
-                      values[Math.max(0, rank - 1)], withinPercentage(q.length() == 1 ? 0 : 0.2));
+            group -> {
+              String own = inputs.get(group.remove("group").getAsString()).toString();
+              assertThat(group).isEqualTo(summarize(" --field 2", own));
             });
-    assertThat(ok("summarize --json", "0.01\n0.1\n499\n499\n1000\n"))
-        .contains("\"0.25\":0.1,\"0.5\":499,");
-    assertThat(run("summarize", "1\n1,200\n2\n".getBytes(UTF_8)).err())
-        .contains("leave out 1 ", "'1,200'");
-    assertThat(summarize("", "10k\n5G\n7\n").has("quantiles")).isFalse();
+  }
+
+  private static List<JsonObject> groupsOf(JsonObject summary) {
+    return summary.getAsJsonArray("groups").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .toList();
+  }
+
+  /** Every group comes twice, far apart, so that several threads meet the last ones at once. */
+  @Test
+  void groupsPastTheLimitAreLeftOutWholeAndNamed() {
+    String input = (numbers(0, 12_000) + "late\n".repeat(5)).replace("\n", "\tk\n").repeat(2);
+    Result result = run("summarize --group-field 1 --field 2 --json", input);
+    JsonObject summary = JsonParser.parseString(result.out()).getAsJsonObject();
+    assertThat(summary.get("records").getAsInt()).isEqualTo(24_010);
+    assertThat(groupsOf(summary))
+        .hasSize(10_000)
+        .allMatch(g -> g.get("records").getAsInt() == (g.toString().contains("late") ? 10 : 2));
+    JsonObject leftOut = summary.getAsJsonObject("leftOut");
+    assertThat(leftOut.get("distinct").getAsInt()).isEqualTo(2001);
+    assertThat(result.err())
+        .contains("first 10,000 groups", "of the 24,010 records are left out", "2,001 other");
   }
 
   @Test

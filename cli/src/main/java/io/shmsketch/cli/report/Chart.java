@@ -4,10 +4,13 @@ import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.quantile.Distribution;
 import io.shmsketch.quantile.Distribution.Bucket;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /** A table for the terminal, in which each row has a count, its share, a bar and a label. */
 public final class Chart {
@@ -66,13 +69,18 @@ public final class Chart {
 
   /** Lays out values by quantile as two lines: the names, such as p99, above the values. */
   public static String quantiles(Map<Double, Double> values) {
+    return quantiles(values, Numbers::print);
+  }
+
+  /** As {@link #quantiles(Map)}, for values that are spelled by a function. */
+  public static <V> String quantiles(Map<Double, V> values, Function<V, String> speller) {
     StringBuilder names = new StringBuilder();
     StringBuilder numbers = new StringBuilder();
     values.forEach(
         (q, value) -> {
           String percentile = BigDecimal.valueOf(q).movePointRight(2).toPlainString();
           String name = q == 0 ? "MIN" : q == 1 ? "MAX" : "P" + percentile;
-          String number = Numbers.print(value);
+          String number = speller.apply(value);
           int width = Math.max(name.length(), number.length()) + (names.isEmpty() ? 0 : 3);
           names.append(alignRight(name, width));
           numbers.append(alignRight(number, width));
@@ -83,15 +91,49 @@ public final class Chart {
   /** Draws how many of some values lie between round numbers. There must be at least one value. */
   public static String histogram(Distribution values) {
     List<Bucket> buckets = values.buckets();
-    List<Double> edges = edges(buckets);
-    Chart chart = new Chart("COUNT", "VALUES", values.count());
-    int next = 0;
+    // Rounding may have put a value that equals an edge just under it, so a bucket goes by its top.
+    // Bins narrower than a hundredth of the values would show only the sketch's own rounding.
+    return histogram(
+        topOf(buckets.get(0)),
+        topOf(buckets.get(Math.min(1, buckets.size() - 1))),
+        topOf(buckets.get(buckets.size() - 1)),
+        0.01,
+        edge -> {
+          long count = 0;
+          for (Bucket bucket : buckets) {
+            count += topOf(bucket).compareTo(edge) < 0 ? bucket.count() : 0;
+          }
+          return count;
+        });
+  }
+
+  private static BigDecimal topOf(Bucket bucket) {
+    return BigDecimal.valueOf(bucket.value() == 0 ? 0 : Math.min(Double.MAX_VALUE, bucket.high()));
+  }
+
+  /**
+   * Draws how many of some values lie between round numbers.
+   *
+   * @param second the lowest value above {@code min}, if there is one
+   * @param narrowest the least width of a bin, as a share of the highest value
+   * @param below counts the values under a number
+   */
+  public static String histogram(
+      BigDecimal min,
+      BigDecimal second,
+      BigDecimal max,
+      double narrowest,
+      ToLongFunction<BigDecimal> below) {
+    // Latencies and sizes span several powers of ten, so such values get bins that grow.
+    BigDecimal least = min.signum() == 0 ? second : min;
+    boolean wide = least.signum() > 0 && max.compareTo(least.multiply(BigDecimal.valueOf(50))) > 0;
+    List<BigDecimal> edges =
+        wide ? growingEdges(min.signum() == 0, least, max) : evenEdges(min, max, narrowest);
+    Chart chart = new Chart("COUNT", "VALUES", below.applyAsLong(edges.get(edges.size() - 1)));
+    long before = 0;
     for (int bin = 1; bin < edges.size(); bin++) {
-      long count = 0;
-      // Rounding may have put a value that equals an edge just under it.
-      while (next < buckets.size() && buckets.get(next).high() < edges.get(bin)) {
-        count += buckets.get(next++).count();
-      }
+      long count = below.applyAsLong(edges.get(bin)) - before;
+      before += count;
       String label =
           "[" + Numbers.print(edges.get(bin - 1)) + ", " + Numbers.print(edges.get(bin)) + ")";
       chart.add(Numbers.grouped(count), count, label);
@@ -99,45 +141,42 @@ public final class Chart {
     return chart.toString();
   }
 
-  /** Latencies and sizes span several powers of ten, so such values get bins that grow. */
-  private static List<Double> edges(List<Bucket> buckets) {
-    boolean hasZero = buckets.get(0).value() == 0;
-    double min = buckets.get(0).high();
-    double max = buckets.get(buckets.size() - 1).high();
-    double least = hasZero && buckets.size() > 1 ? buckets.get(1).high() : min;
-    if (least <= 0 || max / least <= 50) {
-      return evenEdges(min, max);
-    }
-    int first = (int) Math.floor(3 * Math.log10(least)) + 1;
-    while (round(first).doubleValue() > least) {
-      first--;
-    }
-    int steps = (int) Math.ceil(3 * Math.log10(max)) + 1 - first;
+  private static List<BigDecimal> growingEdges(boolean hasZero, BigDecimal least, BigDecimal max) {
+    int first = stepAtOrUnder(least);
+    int steps = stepAtOrUnder(max) + 1 - first;
     int stride = steps <= MAX_BINS ? 1 : 3 * ((steps - 1) / (3 * MAX_BINS) + 1);
-    List<Double> edges = new ArrayList<>(hasZero ? List.of(0.0) : List.of());
+    List<BigDecimal> edges = new ArrayList<>(hasZero ? List.of(BigDecimal.ZERO) : List.of());
     int step = Math.floorDiv(first, stride) * stride;
     do {
-      edges.add(round(step).doubleValue());
+      edges.add(round(step));
       step += stride;
-    } while (edges.get(edges.size() - 1) <= max);
+    } while (edges.get(edges.size() - 1).compareTo(max) <= 0);
     return edges;
   }
 
-  private static List<Double> evenEdges(double min, double max) {
-    // Bins narrower than a hundredth of the values would show only the sketch's own rounding.
-    double width = Math.max((max - min) / MAX_BINS, Math.abs(max) / 100);
-    int step = width == 0 ? 0 : (int) Math.floor(3 * Math.log10(width)) - 1;
-    while (round(step).doubleValue() < width) {
-      step++;
-    }
-    BigDecimal bin = round(step);
-    BigDecimal edge = BigDecimal.valueOf(min).divide(bin, 0, RoundingMode.FLOOR).multiply(bin);
-    List<Double> edges = new ArrayList<>();
+  private static List<BigDecimal> evenEdges(BigDecimal min, BigDecimal max, double narrowest) {
+    BigDecimal width =
+        max.subtract(min)
+            .divide(BigDecimal.valueOf(MAX_BINS), MathContext.DECIMAL32)
+            .max(max.abs().multiply(BigDecimal.valueOf(narrowest)));
+    int step = width.signum() == 0 ? 0 : stepAtOrUnder(width);
+    BigDecimal bin = round(round(step).compareTo(width) < 0 ? step + 1 : step);
+    BigDecimal edge = min.divide(bin, 0, RoundingMode.FLOOR).multiply(bin);
+    List<BigDecimal> edges = new ArrayList<>();
     do {
-      edges.add(edge.doubleValue());
+      edges.add(edge);
       edge = edge.add(bin);
-    } while (edges.get(edges.size() - 1) <= max);
+    } while (edges.get(edges.size() - 1).compareTo(max) <= 0);
     return edges;
+  }
+
+  /** Returns the last step whose {@link #round} number does not exceed a positive value. */
+  private static int stepAtOrUnder(BigDecimal value) {
+    int step = 3 * (value.precision() - value.scale()) - 1;
+    while (round(step).compareTo(value) > 0) {
+      step--;
+    }
+    return step;
   }
 
   /** Returns a number of the series 0.5, 1, 2, 5, 10, in which step 0 is 1. */

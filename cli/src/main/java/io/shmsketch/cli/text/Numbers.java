@@ -221,9 +221,13 @@ public final class Numbers {
     if (Double.isInfinite(value)) {
       return value > 0 ? "inf" : "-inf";
     }
-    return value == Math.rint(value)
-        ? new BigDecimal(value).toPlainString()
-        : BigDecimal.valueOf(value).stripTrailingZeros().toString().replace('E', 'e');
+    return print(value == Math.rint(value) ? new BigDecimal(value) : BigDecimal.valueOf(value));
+  }
+
+  /** As {@link #print(double)}. */
+  public static String print(BigDecimal value) {
+    BigDecimal shortest = value.stripTrailingZeros();
+    return shortest.scale() <= 0 ? shortest.toPlainString() : shortest.toString().replace('E', 'e');
   }
 
   /** Prints a count for people, such as 1,234,567. */

@@ -1,6 +1,5 @@
 package io.shmsketch.cli.command.summarize;
 
-import io.shmsketch.cli.input.KeyRanges;
 import io.shmsketch.cli.text.Bytes;
 import java.util.Arrays;
 import java.util.List;
@@ -9,14 +8,22 @@ import java.util.List;
  * Counts keys for one thread, in bounded memory. The library's summaries set aside room for the
  * longest possible key in each place, and a field may have any length, so keys are packed here.
  *
- * <p>Counts are exact until the table is full. Then the <em>floor</em> rises to the median count,
+ * <p>A table starts tiny, and doubles while its budget allows. Counts are exact until it is full
+ * and cannot grow. Then the <em>floor</em> rises to the median count,
  * and the keys at or under it are evicted. No absent key has been seen more often than the floor,
  * so a key that enters takes the floor as its error. Each occurrence of a key is handed on exactly
  * once, when the key is evicted or the table is {@linkplain #forEach read} at the end.
  */
 final class KeyCounts {
-  static final int CAPACITY = 1 << 15;
-  private static final int MAX_BYTES = 1 << 22;
+  private static final int MAX_CAPACITY = 1 << 15;
+  private static final int FIRST_CAPACITY = 4;
+
+  /** A table grows to this capacity whatever its budget says. */
+  private static final int FREE_CAPACITY = 64;
+
+  /** The room that entries may take, for each key of the capacity. */
+  private static final int BYTES_FOR_EACH_KEY = 128;
+
   private static final int SAMPLES = 255;
 
   // An entry is a count, an error, a word with the top half of the hash and the length, and a key.
@@ -30,84 +37,63 @@ final class KeyCounts {
     void visit(byte[] bytes, int from, int to, long count, long error);
   }
 
-  private final long seed;
-  private final int capacity;
-  private final int maxBytes;
+  private final Budget budget;
+  private final int maxCapacity;
   private final Visitor evicted;
+  private int capacity = FIRST_CAPACITY;
 
   /** Each is 0, or the top half of a hash with the entry's offset. They are probed linearly. */
-  private final long[] slots;
+  private long[] slots = new long[2 * FIRST_CAPACITY];
 
-  private final long[] hashes = new long[64];
-  private byte[] entries = new byte[1 << 16];
-  private int end = Long.BYTES; // so that no offset is 0
+  private byte[] entries = new byte[2 * KEY];
+  private int end = Long.BYTES; // Offset 0 is no entry, and what is added there is lost.
   private int size;
   private long floor;
 
-  KeyCounts(long seed, Visitor evicted) {
-    this(seed, CAPACITY, MAX_BYTES, evicted);
+  KeyCounts(Budget budget, Visitor evicted) {
+    this(budget, MAX_CAPACITY, evicted);
   }
 
-  private KeyCounts(long seed, int capacity, int maxBytes, Visitor evicted) {
-    this.seed = seed;
-    this.capacity = capacity;
-    this.maxBytes = maxBytes;
+  private KeyCounts(Budget budget, int maxCapacity, Visitor evicted) {
+    this.budget = budget;
+    this.maxCapacity = maxCapacity;
     this.evicted = evicted;
-    this.slots = new long[Integer.highestOneBit(4 * capacity - 1)];
   }
 
-  /** Returns the sums of some tables, with nothing evicted. */
-  static KeyCounts sum(List<KeyCounts> tables) {
+  /** Returns the sums of some tables of one budget, with nothing evicted. */
+  static KeyCounts sum(List<KeyCounts> tables, Budget budget) {
     if (tables.size() == 1) {
       return tables.get(0);
     }
     KeyCounts sum =
-        new KeyCounts(
-            tables.get(0).seed, tables.size() * CAPACITY, Integer.MAX_VALUE, tables.get(0).evicted);
+        new KeyCounts(budget.unlimited(), Integer.MAX_VALUE, (bytes, from, to, count, error) -> {});
     for (KeyCounts table : tables) {
       sum.floor += table.floor;
     }
     for (KeyCounts table : tables) {
-      table.forEach(
-          (bytes, from, to, count, error) -> {
-            int entry = sum.find(sum.hash(bytes, from, to), bytes, from, to);
-            sum.increase(entry, count);
-            sum.increase(entry + ERROR, error - table.floor); // this table knows better
-          });
+      for (int from = Long.BYTES; from < table.end; from = table.after(from)) {
+        long hash = Bytes.word(table.entries, from + TAG) & TOP_HALF;
+        int entry = sum.find(hash, table.entries, from + KEY, from + KEY + table.length(from));
+        sum.increase(entry, Bytes.word(table.entries, from));
+        // This table knows the key better than its floor does.
+        sum.increase(entry + ERROR, Bytes.word(table.entries, from + ERROR) - table.floor);
+      }
     }
     return sum;
   }
 
-  /**
-   * Goes a group at a time, and starts all of a group's cache misses first so that they overlap.
-   */
-  void addAll(KeyRanges keys) {
-    for (int first = 0; first < keys.size(); first += hashes.length) {
-      int count = Math.min(hashes.length, keys.size() - first);
-      hashGroup(keys, first, count);
-      touchGroup(count);
-      addGroup(keys, first, count);
-    }
+  /** Counts a key, given its {@link Bytes#hash} with the budget's seed. */
+  void add(long hash, byte[] bytes, int from, int to) {
+    increase(find(hash & TOP_HALF, bytes, from, to), 1);
   }
 
-  private void hashGroup(KeyRanges keys, int first, int count) {
-    for (int i = 0; i < count; i++) {
-      hashes[i] = hash(keys.bytes(), keys.start(first + i), keys.end(first + i));
-    }
+  /** Loads the memory that a key with this hash will need. The result means nothing. */
+  int touch(long hash) {
+    return entries[(int) slots[home(hash)] + TAG];
   }
 
-  private void touchGroup(int count) {
-    int sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += entries[(int) slots[home(hashes[i])] + TAG];
-    }
-    entries[0] = (byte) sum; // No entry is here. Without a use, the loads would be dropped.
-  }
-
-  private void addGroup(KeyRanges keys, int first, int count) {
-    for (int i = 0; i < count; i++) {
-      increase(find(hashes[i], keys.bytes(), keys.start(first + i), keys.end(first + i)), 1);
-    }
+  int capacity() {
+    return capacity;
   }
 
   int size() {
@@ -141,11 +127,18 @@ final class KeyCounts {
 
   private int insert(long hash, byte[] bytes, int from, int to) {
     int room = KEY + to - from + Long.BYTES;
-    while (size == capacity || end > maxBytes - room) {
-      evictLowerHalf();
+    while (size == capacity || end + room > maxBytes()) {
+      if (capacity < FREE_CAPACITY || (capacity < maxCapacity && budget.take(capacity))) {
+        grow();
+      } else if (room + Long.BYTES <= maxBytes()) {
+        evictLowerHalf();
+      } else { // The key is larger than this whole table, and so passes straight through it.
+        evicted.visit(bytes, from, to, 1, floor++);
+        return 0;
+      }
     }
     if (end + room > entries.length) {
-      entries = Arrays.copyOf(entries, Math.min(maxBytes, 2 * (end + room)));
+      entries = Arrays.copyOf(entries, (int) Math.min(maxBytes(), 2L * (end + room)));
     }
     int entry = end;
     Bytes.putWord(entries, entry, 0);
@@ -154,6 +147,19 @@ final class KeyCounts {
     System.arraycopy(bytes, from, entries, entry + KEY, to - from);
     link(entry);
     return entry;
+  }
+
+  private long maxBytes() {
+    return (long) BYTES_FOR_EACH_KEY * capacity;
+  }
+
+  private void grow() {
+    capacity *= 2;
+    slots = new long[2 * capacity];
+    int oldEnd = end;
+    for (end = Long.BYTES, size = 0; end < oldEnd; ) {
+      link(end);
+    }
   }
 
   /** Makes the entry at the end part of the table. */
@@ -169,7 +175,7 @@ final class KeyCounts {
   }
 
   private void evictLowerHalf() {
-    floor = medianUpperBound();
+    floor = Math.max(floor, medianUpperBound());
     Arrays.fill(slots, 0);
     int oldEnd = end;
     end = Long.BYTES;
@@ -212,10 +218,6 @@ final class KeyCounts {
 
   private long upperBound(int entry) {
     return Bytes.word(entries, entry) + Bytes.word(entries, entry + ERROR);
-  }
-
-  private long hash(byte[] bytes, int from, int to) {
-    return Bytes.hash(seed, bytes, from, to) & TOP_HALF;
   }
 
   private int home(long hash) {

@@ -22,9 +22,11 @@ import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.cli.usage.Argument;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Describes its input in one pass and in constant memory, on every core. */
+/** Describes its input in one pass and in bounded memory, on every core. */
 public final class SummarizeCommand extends Subcommand {
   private static final int BLOCK = 1 << 12;
   private static final int MAX_TOP = 10_000;
@@ -33,51 +35,98 @@ public final class SummarizeCommand extends Subcommand {
   private final FieldOptions fields = new FieldOptions(usage);
   private final InputOptions input = new InputOptions(usage);
 
-  private final Argument<String> limit = usage.option("-n", "K", "How many top keys (10).");
+  private final Argument<String> groupFields =
+      usage
+          .option("--group-field", "F", "Summarizes each value of this field on a row of its own.")
+          .repeated();
+
+  private final Argument<String> limit =
+      usage.option("-n", "K", "How many top keys (10). A group's row shows one.");
 
   private final Argument<Boolean> json = usage.flag("--json", "Prints one JSON object.");
 
-  private long records;
-
   public SummarizeCommand() {
     super(
-        "Prints the records, distinct keys, top keys and quantiles of a file or a pipe. It needs no sketch file.");
+        "Prints the records, distinct keys, top keys and quantiles of a file or a pipe, in all or by group. It needs no sketch file.");
   }
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
-    long top =
+    int top =
         parseOption(
-            "n", limit.orElse("10"), n -> Numbers.inRange("K", Numbers.integer(n), 1, MAX_TOP));
-    FieldChoice choice = fields.choice(null, List.of());
-    RecordFormat format = new RecordFormat(choice, input.escaped(), ANY_TEXT, null, Value.NONE);
+            "n", limit.orElse("10"), n -> (int) Numbers.inRange("K", Numbers.integer(n), 1, MAX_TOP));
+    if (groupFields.isGiven()) {
+      summarizeGroups(top, streams, progress);
+    } else {
+      summarizeAll(top, streams, progress);
+    }
+  }
+
+  private void summarizeAll(int top, Streams streams, Progress progress) throws IOException {
+    int threads = Runtime.getRuntime().availableProcessors();
+    Budget budget = new Budget(Long.MAX_VALUE);
+    Tally tally = new Tally(budget, threads);
+    read(threads, thread -> Feeder.ofAll(tally.table(thread), budget.seed()), streams, progress);
+    Summary summary = tally.summary(top);
+    progress.close();
+    streams.out().text(json.isGiven() ? SummaryJson.of(summary) : SummaryText.of(summary)).flush();
+    noteOtherKeys(List.of(summary), streams);
+  }
+
+  private void summarizeGroups(int top, Streams streams, Progress progress) throws IOException {
+    Groups groups = new Groups();
+    read(Groups.MAX_THREADS, thread -> Feeder.ofGroups(groups, thread), streams, progress);
+    Grouped grouped = groups.summary(top);
+    progress.close();
+    streams.out().text(json.isGiven() ? SummaryJson.of(grouped) : GroupedText.of(grouped)).flush();
+    noteOtherKeys(grouped.rows().stream().map(Grouped.Row::summary).toList(), streams);
+    if (grouped.leftOut().records() > 0) {
+      streams.say(GroupedText.leftOut(grouped));
+    }
+  }
+
+  /** Gives all of the input to feeders, of which each thread makes one from its number. */
+  private void read(int threads, IntFunction<Feeder> feeders, Streams streams, Progress progress)
+      throws IOException {
+    FieldChoice choice = fields.choice(null, groupFields.all());
+    KeyRule group = groupFields.isGiven() ? ANY_TEXT : null;
+    RecordFormat format = new RecordFormat(choice, input.escaped(), ANY_TEXT, group, Value.NONE);
     Flaws flaws = input.flaws(streams);
-    Tallies tallies = new Tallies();
+    AtomicInteger started = new AtomicInteger();
     try (Inputs opened = input.open(choice, false, streams)) {
       new Pipeline(
               opened,
               flaws,
               BLOCK,
-              Integer.MAX_VALUE,
-              block -> new Counter(block, format, tallies.newTable(), flaws, progress))
+              threads,
+              block ->
+                  new Counter(block, format, feeders.apply(started.getAndIncrement()), flaws, progress))
           .run();
     }
-    Summary summary = tallies.summary(records, (int) top);
-    progress.close();
-    streams.out().text(json.isGiven() ? SummaryJson.of(summary) : SummaryText.of(summary)).flush();
-    Summary.Numeric numeric = summary.numeric();
-    if (numeric != null && numeric.others() > 0) {
+  }
+
+  private static void noteOtherKeys(List<Summary> summaries, Streams streams) {
+    long others = 0;
+    String example = "";
+    for (Summary summary : summaries) {
+      Summary.Numeric numeric = summary.numeric();
+      if (numeric != null) {
+        example = others == 0 ? numeric.example() : example;
+        others += numeric.others();
+      }
+    }
+    if (others > 0) {
       streams.say(
-          "the quantiles leave out %s of the keys, such as '%s', that are not plain numbers of magnitude 1e-30 to 1e30"
-              .formatted(numeric.others(), numeric.example()));
+          "the quantiles leave out %s of the keys, such as '%s', that are not plain numbers"
+              .formatted(others, example));
     }
   }
 
   /** Counts blocks in any order. Only bad records have to be told in the order of the input. */
-  private final class Counter implements Pipeline.Worker {
+  private static final class Counter implements Pipeline.Worker {
     private final Records block;
     private final Batch batch;
-    private final KeyCounts counts;
+    private final Feeder feeder;
     private final Flaws flaws;
     private final Progress progress;
     private @Nullable BadRecord firstSkipped;
@@ -85,10 +134,10 @@ public final class SummarizeCommand extends Subcommand {
     private int skipped;
     private int counted;
 
-    Counter(Records block, RecordFormat format, KeyCounts counts, Flaws flaws, Progress progress) {
+    Counter(Records block, RecordFormat format, Feeder feeder, Flaws flaws, Progress progress) {
       this.block = block;
       this.batch = new Batch(block, format);
-      this.counts = counts;
+      this.feeder = feeder;
       this.flaws = flaws;
       this.progress = progress;
     }
@@ -100,7 +149,7 @@ public final class SummarizeCommand extends Subcommand {
       counted = 0;
       while (fatal == null && counted + skipped < block.size()) {
         batch.parse(counted + skipped, block.size());
-        counts.addAll(batch.keyRanges());
+        feeder.addAll(batch);
         counted += batch.size();
         reject(batch.bad());
       }
@@ -126,7 +175,6 @@ public final class SummarizeCommand extends Subcommand {
       if (fatal != null) {
         throw new Failure(fatal.describe());
       }
-      records += counted;
       progress.advance(counted);
     }
   }

@@ -1,8 +1,6 @@
 package io.shmsketch.cli.command.summarize;
 
-import io.shmsketch.quantile.Distribution;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +22,9 @@ record Summary(
     List<Frequent> top,
     long noise,
     @Nullable Numeric numeric) {
-  static final double QUANTILE_ERROR = 0.002;
+  Summary withoutNumbers() {
+    return new Summary(records, distinct, distinctError, top, noise, null);
+  }
 
   /**
    * A key whose true count is from {@code count - error} to {@code count}. The better is greater.
@@ -37,40 +37,41 @@ record Summary(
           ? Long.compare(count, other.count)
           : Arrays.compareUnsigned(other.key, key);
     }
+
+    /** Compares this with a key that has not been copied yet. */
+    boolean losesTo(long otherCount, byte[] bytes, int from, int to) {
+      return count != otherCount
+          ? count < otherCount
+          : Arrays.compareUnsigned(bytes, from, to, key, 0, key.length) < 0;
+    }
   }
 
   /**
    * The distribution of the numbers, and its exact ends.
    *
+   * @param resolution 0 if the spread is exact, or else N if its numbers are within one part in N
    * @param others how many keys are neither empty nor numbers
    * @param example one of those
    */
-  record Numeric(Distribution values, double min, double max, long others, String example) {
-    private static final double[] INNER_QUANTILES = {0.25, 0.5, 0.75, 0.9, 0.99, 0.999};
+  record Numeric(
+      Spread spread, BigDecimal min, BigDecimal max, long resolution, long others, String example) {
+    private static final int[] THOUSANDTHS = {0, 250, 500, 750, 900, 990, 999, 1000};
 
     /** Returns values by quantile, from 0 to 1. */
-    Map<Double, Double> quantiles() {
-      Map<Double, Double> quantiles = new LinkedHashMap<>();
-      quantiles.put(0.0, min);
-      for (double q : INNER_QUANTILES) {
-        quantiles.put(q, Math.max(min, Math.min(max, shorten(values.quantile(q)))));
+    Map<Double, BigDecimal> quantiles() {
+      Map<Double, BigDecimal> quantiles = new LinkedHashMap<>();
+      for (int thousandths : THOUSANDTHS) {
+        quantiles.put(thousandths / 1000.0, quantile(thousandths));
       }
-      quantiles.put(1.0, max);
       return quantiles;
     }
 
-    /**
-     * The sketch rounds in binary, which turns 0.1 into 0.09998. It uses only half of the error, so
-     * the other half can go to dropping digits.
-     */
-    private static double shorten(double value) {
-      for (int digits = 1; ; digits++) {
-        double shorter = new BigDecimal(value).round(new MathContext(digits)).doubleValue();
-        boolean small = value == Math.rint(value) && Math.abs(value) <= 2 / QUANTILE_ERROR;
-        if (Math.abs(shorter - value) <= (small ? 0 : Math.abs(value) * QUANTILE_ERROR * 0.499)) {
-          return shorter;
-        }
+    /** Returns the least number that so many thousandths of the numbers do not exceed. */
+    BigDecimal quantile(int thousandths) {
+      if (thousandths == 0 || thousandths == 1000) {
+        return thousandths == 0 ? min : max;
       }
+      return spread.atRank((spread.count() * thousandths + 999) / 1000);
     }
   }
 }

@@ -24,11 +24,26 @@ final class SummaryText {
     appendTop(summary, text);
     Summary.Numeric numeric = summary.numeric();
     if (numeric != null) {
-      text.append("\nnumbers   ").append(Numbers.grouped(numeric.values().count())).append('\n');
-      text.append(Chart.quantiles(numeric.quantiles())).append('\n');
-      text.append(Chart.histogram(numeric.values()));
+      appendNumbers(numeric, text);
     }
     return text.toString();
+  }
+
+  private static void appendNumbers(Summary.Numeric numeric, StringBuilder text) {
+    Spread spread = numeric.spread();
+    long resolution = numeric.resolution();
+    text.append("\nnumbers   ").append(Numbers.grouped(spread.count()));
+    if (resolution > 0) {
+      text.append(" (P25 to P99.9 are estimates, within 1 part in ")
+          .append(Numbers.grouped(resolution))
+          .append(')');
+    }
+    text.append('\n').append(Chart.quantiles(numeric.quantiles(), Numbers::print)).append('\n');
+    // A bin that held only a few buckets would show their edges.
+    double narrowest = resolution == 0 ? 0 : 16 / (double) resolution;
+    text.append(
+        Chart.histogram(
+            spread.atRank(1), spread.second(), spread.atRank(spread.count()), narrowest, spread::countBelow));
   }
 
   private static void appendTop(Summary summary, StringBuilder text) {
@@ -42,14 +57,22 @@ final class SummaryText {
     }
     Chart chart = new Chart("COUNT", "KEY", summary.records());
     for (Frequent entry : summary.top()) {
-      String key = Escapes.escape(entry.key(), 0, entry.key().length);
-      if (key.codePointCount(0, key.length()) > MAX_KEY_CHARS) {
-        key = key.substring(0, key.offsetByCodePoints(0, MAX_KEY_CHARS)) + "...";
-      }
-      String low =
-          entry.error() == 0 ? "" : Numbers.grouped(entry.count() - entry.error()) + " to ";
-      chart.add(low + Numbers.grouped(entry.count()), entry.count(), key);
+      chart.add(count(entry), entry.count(), shown(entry.key()));
     }
     text.append('\n').append(chart);
+  }
+
+  /** Spells a count, as a range if it is not exact. */
+  static String count(Frequent entry) {
+    String low = entry.error() == 0 ? "" : Numbers.grouped(entry.count() - entry.error()) + " to ";
+    return low + Numbers.grouped(entry.count());
+  }
+
+  /** Spells a key, and cuts a very long one short. */
+  static String shown(byte[] key) {
+    String text = Escapes.escape(key, 0, key.length);
+    return text.codePointCount(0, text.length()) > MAX_KEY_CHARS
+        ? text.substring(0, text.offsetByCodePoints(0, MAX_KEY_CHARS)) + "..."
+        : text;
   }
 }

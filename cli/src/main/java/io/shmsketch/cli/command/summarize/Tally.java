@@ -1,0 +1,181 @@
+package io.shmsketch.cli.command.summarize;
+
+import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cli.command.summarize.Summary.Frequent;
+import io.shmsketch.cli.text.Bytes;
+import io.shmsketch.cli.text.Decimal;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all threads have learned of some keys: those of the input, or of one group. Each thread
+ * counts keys in a table of its own, and only what that evicts reaches the estimators. So a frequent
+ * key is hashed into them, and parsed as a number, once instead of every time.
+ *
+ * <p>The estimators are made when a table first evicts, and are sized in proportion to that table.
+ */
+final class Tally {
+  private static final int MIN_PRECISION = 12;
+  private static final int BUCKETS_FOR_EACH_KEY = 4;
+  private static final int EXAMPLE_BYTES = 40;
+
+  private final Budget budget;
+  private final @Nullable Share[] shares;
+  private @Nullable HyperLogLog distinct;
+
+  Tally(Budget budget, int threads) {
+    this.budget = budget;
+    this.shares = new Share[threads];
+  }
+
+  /** Returns the table of a thread, given its number. */
+  KeyCounts table(int thread) {
+    Share share = shares[thread];
+    if (share == null) {
+      share = new Share();
+      shares[thread] = share;
+    }
+    return share.table;
+  }
+
+  private synchronized HyperLogLog distinct(int capacity) {
+    if (distinct == null) {
+      int precision = Integer.numberOfTrailingZeros(BUCKETS_FOR_EACH_KEY * capacity);
+      distinct = HyperLogLog.spec(Math.max(MIN_PRECISION, precision)).allocateDirect();
+    }
+    return distinct;
+  }
+
+  /** Sums up, once the threads have finished. This uses the tally up. */
+  synchronized Summary summary(int limit) {
+    List<KeyCounts> tables = new ArrayList<>();
+    Findings all = new Findings(Integer.MAX_VALUE);
+    for (Share share : shares) {
+      if (share != null) {
+        tables.add(share.table);
+        if (share.evicted != null) {
+          all.addAll(share.evicted);
+        }
+      }
+    }
+    Arrays.fill(shares, null);
+    KeyCounts sum = KeyCounts.sum(tables, budget);
+    HyperLogLog keys = distinct;
+    PriorityQueue<Frequent> top = new PriorityQueue<>();
+    sum.forEach(
+        (bytes, from, to, count, error) -> {
+          all.add(bytes, from, to, count);
+          if (keys != null) {
+            keys.add(bytes, from, to - from);
+          }
+          if (count > sum.floor()
+              && (top.size() < limit || top.element().losesTo(count + error, bytes, from, to))) {
+            top.add(new Frequent(Arrays.copyOfRange(bytes, from, to), count + error, error));
+            if (top.size() > limit) {
+              top.remove();
+            }
+          }
+        });
+    List<Frequent> highestFirst = new ArrayList<>(top);
+    highestFirst.sort(Collections.reverseOrder());
+    return new Summary(
+        all.records,
+        keys == null ? sum.size() : Math.max(sum.size(), Math.min(all.records, keys.estimate())),
+        keys == null ? 0 : keys.standardError(),
+        highestFirst,
+        sum.floor(),
+        all.numeric(keys == null ? sum : null));
+  }
+
+  /** One thread's table, and what it has found among the keys that the table evicted. */
+  private final class Share implements KeyCounts.Visitor {
+    final KeyCounts table = new KeyCounts(budget, this);
+    @Nullable Findings evicted;
+    private @Nullable HyperLogLog keys;
+
+    @Override
+    public void visit(byte[] bytes, int from, int to, long count, long error) {
+      if (keys == null || evicted == null) {
+        keys = distinct(table.capacity());
+        evicted = new Findings(BUCKETS_FOR_EACH_KEY * table.capacity());
+      }
+      keys.add(bytes, from, to - from);
+      evicted.add(bytes, from, to, count);
+    }
+  }
+
+  /** How many keys there were, and which of them were numbers. */
+  private final class Findings {
+    private final Decimal number = new Decimal();
+    private final NumberCounts numbers;
+    private long records;
+    private long numberCount;
+    private long emptyCount;
+    private boolean hasLongNumber;
+    private String notANumber = "";
+
+    Findings(int maxBuckets) {
+      numbers = new NumberCounts(budget.seed(), maxBuckets);
+    }
+
+    void add(byte[] bytes, int from, int to, long count) {
+      records += count;
+      emptyCount += from == to ? count : 0;
+      if (number.read(bytes, from, to)) {
+        numbers.add(number, count);
+        numberCount += count;
+        hasLongNumber |= number.isLong();
+      } else if (notANumber.isEmpty()) {
+        notANumber = Bytes.text(bytes, from, Math.min(to, from + EXAMPLE_BYTES));
+      }
+    }
+
+    void addAll(Findings other) {
+      records += other.records;
+      emptyCount += other.emptyCount;
+      numberCount += other.numberCount;
+      notANumber = notANumber.isEmpty() ? other.notANumber : notANumber;
+      if (other.numberCount > 0) {
+        numbers.addAll(other.numbers);
+      }
+    }
+
+    /**
+     * A log marks a missing number with a dash or the like, so most keys being numbers is enough.
+     *
+     * @param exact the table of all the keys, or null if some were evicted
+     */
+    Summary.@Nullable Numeric numeric(@Nullable KeyCounts exact) {
+      long filled = records - emptyCount;
+      if (numberCount <= filled / 2) {
+        return null;
+      }
+      return new Summary.Numeric(
+          exact != null && hasLongNumber ? spreadOfLongNumbers(exact) : numbers.spread(),
+          numbers.min(),
+          numbers.max(),
+          exact != null ? 0 : numbers.resolution(),
+          filled - numberCount,
+          notANumber);
+    }
+
+    /** Buckets cannot tell apart numbers that differ only after their nineteenth digit. */
+    private Spread spreadOfLongNumbers(KeyCounts keys) {
+      SortedMap<BigDecimal, Long> counts = new TreeMap<>();
+      keys.forEach(
+          (bytes, from, to, count, error) -> {
+            if (number.read(bytes, from, to)) {
+              counts.merge(number.value(), count, Long::sum);
+            }
+          });
+      return Spread.of(counts);
+    }
+  }
+}

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>cli</artifactId>
+  <name>shmsketch command</name>
   <description>The shmsketch command.</description>
 
   <dependencies>

@@ -53,7 +53,10 @@ public final class Rehearsal {
       run("summarize --csv --field n", "n\n\"1\"\n2.5\n", file);
       run("summarize --json --json-field /n", "{\"n\":1}\n", file);
       run("summarize --regex (?<n>\\d+) --field n", "1\n", file);
-      run("summarize --log combined --field bytes --group-field path", "- - - [] \"-\" 200 1\n", file);
+      run(
+          "summarize --log combined --field bytes --group-field path",
+          "- - - [] \"-\" 200 1\n",
+          file);
       try (OutputStream gzip = new GZIPOutputStream(Files.newOutputStream(file))) {
         gzip.write('1');
       }

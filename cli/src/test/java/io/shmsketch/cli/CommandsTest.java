@@ -256,7 +256,9 @@ class CommandsTest extends CommandFixture {
     }
     ok("merge @all @0 @1 @2");
     assertThat(ok("count @all")).isEqualTo("3\n");
-    assertThat(fails(1, "merge @0 @1", "")).contains("does not merge");
+    assertThat(fails(1, "merge @0 @1", "")).contains("cannot merge", "windowed-hll");
+    ok("merge @window @0");
+    assertThat(ok("info @window --json")).contains("windowed-hll", "\"count\":1");
   }
 
   @Test

@@ -23,6 +23,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The command as real processes, with real pipes and signals. */
 class ProcessTest extends CommandFixture {
@@ -142,6 +144,21 @@ class ProcessTest extends CommandFixture {
     assertThat(failsUnder("\"$@\" <in >>in", "dedup @f")).contains("input is also the output");
     assertThat(in).hasContent("a\n");
     assertThat(directory.resolve("f")).doesNotExist();
+  }
+
+  /** A limit on the size of files stands in for a full disk. */
+  @ParameterizedTest
+  @CsvSource({"growing-bloom --capacity 1000 --fpp 1e-12, true"})
+  void aFullDiskStopsABatchAtTheLineThatIsNamed(String type, String applied) throws Exception {
+    ok("create @f --type " + type);
+    Files.writeString(directory.resolve("in"), numbers(0, 200_000));
+    String message = failsUnder("ulimit -f 2000; \"$@\"", "add @f @in");
+    int line = Integer.parseInt(message.replaceAll("(?s).*, line (\\d+): .*", "$1"));
+    assertThat(message).contains("(" + (line - 1) + " lines were applied)");
+    List<String> answers = ok("query @f @in").lines().toList();
+    assertThat(answers.stream().filter(answer -> answer.endsWith("\t" + applied)).count())
+        .isEqualTo(line - 1);
+    assertThat(answers.get(line - 2)).endsWith("\t" + applied);
   }
 
   /** The keys are all distinct, and come to several times the heap. */

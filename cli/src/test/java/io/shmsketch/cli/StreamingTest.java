@@ -164,6 +164,23 @@ class StreamingTest extends CommandFixture {
   }
 
   @Test
+  void theRunThatMakesAPerKeyFileBalloonSaysSoAtOnce() {
+    ok("create @f --type hll --precision 18 --per-key");
+    assertThat(run("add @f", numbers(0, 200).replace("\n", "\tk\n")).err()).isEmpty();
+    assertThat(run("add @f", numbers(0, 300).replace("\n", "\tk\n")).err())
+        .hasLineCount(1)
+        .contains("grown to 64.", "256 groups", "a field with fewer values");
+    assertThat(run("add @f", "one more\tk\n").err()).isEmpty();
+  }
+
+  @Test
+  void aRoundingErrorIsCountedAsZero() {
+    ok("create @q --type quantiles");
+    ok("add @q", Double.toString(0.1 + 0.2 - 0.3));
+    assertThat(ok("quantile @q 1")).isEqualTo("1\t0\n");
+  }
+
+  @Test
   void aRefusedValueCreatesNoGroup() {
     ok("create @q --type quantiles --per-key --no-negatives");
     ok("add @q --skip-bad", "a\t1\nb\t-5\n");

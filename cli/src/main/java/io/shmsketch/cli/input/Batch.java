@@ -154,7 +154,7 @@ public final class Batch {
     if (key.form() == Form.NUMBER) {
       numbers[size] = Numbers.real(bytes, from, to);
       ValueRange range = key.range();
-      if (range != null && !range.contains(numbers[size])) {
+      if (range != null && !range.accepts(numbers[size])) {
         throw new IllegalArgumentException("a value must be " + range + ", not " + numbers[size]);
       }
     } else if (key.form() == Form.LONG) {

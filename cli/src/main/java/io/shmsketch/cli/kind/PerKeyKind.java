@@ -60,14 +60,17 @@ final class PerKeyKind extends Kind<Sketch> {
 
   /** Goes a record at a time, so that a refusal leaves exactly the records before it applied. */
   private static void applyEach(SketchMap<?> map, Operation each, boolean creates, Rows rows) {
-    Rows one = new Rows(1);
+    Rows one = new Rows(1, rows.afterNewGroup);
     rows.forEach(
         row -> {
           byte[] bytes = rows.groups.array();
           int offset = rows.groups.offset(row);
           int length = rows.groups.length(row);
-          Sketch sketch =
-              creates ? map.getOrCreate(bytes, offset, length) : map.get(bytes, offset, length);
+          Sketch sketch = map.get(bytes, offset, length);
+          if (sketch == null && creates) {
+            sketch = map.getOrCreate(bytes, offset, length);
+            rows.afterNewGroup.accept(map);
+          }
           one.loadRow(rows, row);
           if (sketch != null) {
             each.step().apply(sketch, one);

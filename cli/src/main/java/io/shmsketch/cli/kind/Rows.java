@@ -2,7 +2,9 @@ package io.shmsketch.cli.kind;
 
 import io.shmsketch.KeyBatch;
 import io.shmsketch.cli.input.Batch;
+import io.shmsketch.keyed.SketchMap;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 /** The records that an {@link Operation} is applied to, and its answer to each. */
@@ -27,7 +29,11 @@ public final class Rows {
 
   private ByteBuffer view = ByteBuffer.allocate(0);
 
-  public Rows(int capacity) {
+  /** Is told of each group that an operation adds to a per-key sketch. */
+  final Consumer<SketchMap<?>> afterNewGroup;
+
+  public Rows(int capacity, Consumer<SketchMap<?>> afterNewGroup) {
+    this.afterNewGroup = afterNewGroup;
     this.flags = new boolean[capacity];
     this.counts = new long[capacity];
     this.scores = new double[capacity];

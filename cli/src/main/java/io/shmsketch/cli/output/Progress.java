@@ -12,6 +12,7 @@ public final class Progress implements AutoCloseable {
   private final PrintStream terminal;
   private final long began = System.nanoTime();
   private final AtomicLong lines = new AtomicLong();
+  private volatile String step = "";
   private boolean shown;
   private boolean closed;
 
@@ -26,6 +27,11 @@ public final class Progress implements AutoCloseable {
     lines.addAndGet(count);
   }
 
+  /** Names the step that follows the reading, such as "building, 40%". */
+  public void step(String name) {
+    step = ", " + name;
+  }
+
   private void schedule() {
     CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run).execute(this::show);
   }
@@ -36,6 +42,7 @@ public final class Progress implements AutoCloseable {
       terminal.print(
           ERASE_LINE
               + (lines.get() > 0 ? "%,d lines".formatted(lines.get()) : "working")
+              + step
               + ", "
               + seconds
               + " s");

@@ -105,6 +105,11 @@ public final class Bytes {
     return mix(hash ^ lastWord(bytes, at, to - at)) * GOLDEN;
   }
 
+  /** As {@link #hash(long, byte[], int, int)}, for one word. */
+  public static long hash(long seed, long word) {
+    return mix((seed * GOLDEN) ^ word) * GOLDEN;
+  }
+
   /** Returns up to eight bytes, with zeros for the rest of the word. */
   private static long lastWord(byte[] bytes, int from, int length) {
     if (length > 0 && from <= bytes.length - Long.BYTES) {

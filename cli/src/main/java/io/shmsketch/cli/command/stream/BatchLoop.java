@@ -42,6 +42,7 @@ final class BatchLoop {
   private final Streams streams;
   private final Output out;
   private final Progress progress;
+  private final GrowthWarning growthWarning;
   private volatile Target target;
 
   // Only the thread whose turn it is uses these.
@@ -66,6 +67,7 @@ final class BatchLoop {
     this.out = streams.out();
     this.progress = progress;
     this.target = command.targetFor(follower.get(), choice);
+    this.growthWarning = command.growthWarning(target.sketch(), streams);
   }
 
   /**
@@ -111,7 +113,7 @@ final class BatchLoop {
 
   private final class Worker implements Pipeline.Worker {
     private final Records records;
-    private final Rows rows = new Rows(command.batchSize());
+    private final Rows rows = new Rows(command.batchSize(), growthWarning);
     private Target parsedFor;
     private Batch batch;
 

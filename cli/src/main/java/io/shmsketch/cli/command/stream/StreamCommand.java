@@ -109,6 +109,10 @@ abstract class StreamCommand extends FileCommand {
     return SketchFile.at(file()).follow(Sketch.class);
   }
 
+  final GrowthWarning growthWarning(Sketch atStart, Streams streams) {
+    return new GrowthWarning(file(), atStart, streams);
+  }
+
   /** Works out what to do with records for a sketch, or fails if its type does not suit. */
   final Target targetFor(Sketch sketch, FieldChoice choice) {
     Kind<?> kind = Kind.of(sketch.spec());

@@ -9,10 +9,10 @@ import java.util.List;
  * longest possible key in each place, and a field may have any length, so keys are packed here.
  *
  * <p>A table starts tiny, and doubles while its budget allows. Counts are exact until it is full
- * and cannot grow. Then the <em>floor</em> rises to the median count,
- * and the keys at or under it are evicted. No absent key has been seen more often than the floor,
- * so a key that enters takes the floor as its error. Each occurrence of a key is handed on exactly
- * once, when the key is evicted or the table is {@linkplain #forEach read} at the end.
+ * and cannot grow. Then the <em>floor</em> rises to the median count, and the keys at or under it
+ * are evicted. No absent key has been seen more often than the floor, so a key that enters takes
+ * the floor as its error. Each occurrence of a key is handed on exactly once, when the key is
+ * evicted or the table is {@linkplain #forEach read} at the end.
  */
 final class KeyCounts {
   private static final int MAX_CAPACITY = 1 << 15;

@@ -1,5 +1,6 @@
 package io.shmsketch.cli.command.summarize;
 
+import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Decimal;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -11,8 +12,8 @@ import java.util.Arrays;
  *
  * <p>A number's bucket is its {@linkplain Decimal decade} and its digits, cut off at some number of
  * bits after the leading one. Only buckets that are used take space. At first no bit is cut. When
- * there are too many buckets, just enough bits go for neighbours to merge. So numbers that lie close
- * together keep a fine resolution, whatever their size, and an outlier costs only one bucket.
+ * there are too many buckets, just enough bits go for neighbours to merge. So numbers that lie
+ * close together keep a fine resolution, whatever their size, and an outlier costs only one bucket.
  */
 final class NumberCounts {
   /** Nineteen digits are sure to tell numbers apart to so many bits, but not to more. */
@@ -95,9 +96,7 @@ final class NumberCounts {
   }
 
   private int slotOf(int decade, long bucket) {
-    // The cut bits are zeros, so the high half is folded in before the multiplication.
-    long hash = ((bucket ^ (bucket >>> Integer.SIZE)) + decade) * (seed | 1);
-    int slot = 2 * (int) ((hash ^ (hash >>> 29)) * 0x9E37_79B9_7F4A_7C15L >>> 40) & (slots.length - 1);
+    int slot = (2 * (int) (Bytes.hash(seed + decade, bucket) >>> 40)) & (slots.length - 1);
     while (slots[slot + 1] != 0 && (slots[slot] != bucket || decadeIn(slots[slot + 1]) != decade)) {
       slot = (slot + 2) & (slots.length - 1);
     }

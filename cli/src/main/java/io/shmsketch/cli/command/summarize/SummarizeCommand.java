@@ -54,7 +54,9 @@ public final class SummarizeCommand extends Subcommand {
   protected void run(Streams streams, Progress progress) throws IOException {
     int top =
         parseOption(
-            "n", limit.orElse("10"), n -> (int) Numbers.inRange("K", Numbers.integer(n), 1, MAX_TOP));
+            "n",
+            limit.orElse("10"),
+            n -> (int) Numbers.inRange("K", Numbers.integer(n), 1, MAX_TOP));
     if (groupFields.isGiven()) {
       summarizeGroups(top, streams, progress);
     } else {
@@ -100,7 +102,8 @@ public final class SummarizeCommand extends Subcommand {
               BLOCK,
               threads,
               block ->
-                  new Counter(block, format, feeders.apply(started.getAndIncrement()), flaws, progress))
+                  new Counter(
+                      block, format, feeders.apply(started.getAndIncrement()), flaws, progress))
           .run();
     }
   }

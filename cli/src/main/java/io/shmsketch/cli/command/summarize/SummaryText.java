@@ -43,7 +43,11 @@ final class SummaryText {
     double narrowest = resolution == 0 ? 0 : 16 / (double) resolution;
     text.append(
         Chart.histogram(
-            spread.atRank(1), spread.second(), spread.atRank(spread.count()), narrowest, spread::countBelow));
+            spread.atRank(1),
+            spread.second(),
+            spread.atRank(spread.count()),
+            narrowest,
+            spread::countBelow));
   }
 
   private static void appendTop(Summary summary, StringBuilder text) {

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What all threads have learned of some keys: those of the input, or of one group. Each thread
- * counts keys in a table of its own, and only what that evicts reaches the estimators. So a frequent
- * key is hashed into them, and parsed as a number, once instead of every time.
+ * counts keys in a table of its own, and only what that evicts reaches the estimators. So a
+ * frequent key is hashed into them, and parsed as a number, once instead of every time.
  *
  * <p>The estimators are made when a table first evicts, and are sized in proportion to that table.
  */

@@ -50,7 +50,9 @@ class TallyTest {
   @ValueSource(doubles = {1e-6, 5, 700})
   void quantilesAreWithinTheErrorThatIsStated(double width) {
     double[] values =
-        DoubleStream.generate(() -> Math.exp(random.nextDouble(-width, width))).limit(20_000).toArray();
+        DoubleStream.generate(() -> Math.exp(random.nextDouble(-width, width)))
+            .limit(20_000)
+            .toArray();
     DoubleStream.of(values).forEach(value -> add(Double.toString(value)));
     Summary.Numeric numeric = tally.summary(1).numeric();
     double[] sorted = DoubleStream.of(values).sorted().toArray();

@@ -29,6 +29,7 @@ import org.agrona.concurrent.CachedEpochClock;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Resuming and committing in one process. The crash tests do the same with kills. */
@@ -372,15 +373,16 @@ class CommitTest {
 
   /** Its bytes would be a mix of moments, whose links lead nowhere. */
   @Test
+  @Tag("slow")
   void aSketchThatIsUpdatedDuringACommitIsStillWhole() throws Exception {
     AtomicBoolean done = new AtomicBoolean();
     try (SketchStore store = resume()) {
-      SkipListSet set = store.openOrCreate("set", SkipListSet.spec(3000));
+      SkipListSet set = store.openOrCreate("set", SkipListSet.spec(100_000));
       CompletableFuture<Void> writer =
           CompletableFuture.runAsync(
               () -> {
                 for (SplittableRandom random = new SplittableRandom(1); !done.get(); ) {
-                  set.put(random.nextLong(1000), random.nextDouble());
+                  set.put(random.nextLong(100_000), random.nextDouble());
                 }
               });
       try {

@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>bucket4j</artifactId>
+  <name>shmsketch for Bucket4j</name>
   <description>Bucket4j's buckets in an exact map, which the processes of a host share.</description>
 
   <dependencies>

@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>micrometer</artifactId>
+  <name>shmsketch for Micrometer</name>
   <description>Micrometer meters that record into shared sketches, and a binder that publishes a store.</description>
 
   <dependencies>

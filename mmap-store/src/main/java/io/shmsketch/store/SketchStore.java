@@ -9,6 +9,7 @@ import io.shmsketch.store.internal.commit.Owner;
 import io.shmsketch.store.internal.commit.Stage;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
+import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.NameWatch;
 import io.shmsketch.store.internal.naming.FileNames;
@@ -44,9 +45,9 @@ import org.jspecify.annotations.Nullable;
  * {@code NAME.sketch}. Thread-safe.
  *
  * <p>Opening a name again returns the same handle. It stays open until each of those opens has had
- * its close, or the store is closed. A handle whose sketch was replaced or deleted answers queries
- * and refuses updates, and is closed a minute later. If a file is removed by hand, its handle
- * refuses updates within two seconds.
+ * its close, or the store is closed. It goes on working when its sketch is resized or compacted. A
+ * handle whose sketch was replaced or deleted answers queries and refuses updates, and is closed a
+ * minute later. If a file is removed by hand, its handle refuses updates within two seconds.
  */
 public final class SketchStore implements AutoCloseable {
   private static final int MAX_POSITION_BYTES = 1 << 20;
@@ -134,7 +135,7 @@ public final class SketchStore implements AutoCloseable {
       Path directory, FileAccess access, @Nullable Path snapshots) throws IOException {
     SketchStore store = new SketchStore(directory, access, false, snapshots, null);
     store.prepareDirectory();
-    Sweeper.sweep(directory);
+    Sweeper.sweep(directory, LayerFiles::removeIfMigrated);
     return store;
   }
 

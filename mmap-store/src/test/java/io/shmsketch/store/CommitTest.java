@@ -10,6 +10,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
 import io.shmsketch.exact.CounterMap;
 import io.shmsketch.exact.ExactSet;
+import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.Directories;
@@ -128,7 +129,7 @@ class CommitTest {
   void afterACleanCloseNoFileIsCopied() throws IOException {
     try (SketchStore store = resume()) {
       for (SketchType<?> type : SketchType.all()) {
-        store.openOrCreate(type.name(), type.example(100));
+        store.openOrCreate(type.name(), TypeDescriptor.exampleOf(type, 100));
       }
       CounterMap grown = store.openOrCreate("grown", COUNTS.singleWriter());
       for (long key = 0; key < 5000; key++) {

@@ -85,7 +85,6 @@ final class ExactCopies {
       HeaderBytes then = Naming.peek(saved).map(file -> file.bytes()).orElse(HeaderBytes.blank());
       long seal = then.status(StatusWords.SEAL);
       return current.sketch().isLive()
-          && now.status(StatusWords.REBUILD) == 0
           // With another seal, the next boot would take the file for torn.
           && (now.status(StatusWords.BOOT) == 0 || now.status(StatusWords.SEAL) == seal)
           && Arrays.equals(withoutIdentity(now), withoutIdentity(then))

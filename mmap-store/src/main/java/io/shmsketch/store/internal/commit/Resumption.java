@@ -48,7 +48,7 @@ record Resumption(Path live, Path saved, int directoryMode) {
     Generation last = wholeStagedAfter(durable).orElse(durable);
     List<String> names = last.manifest().names();
 
-    Sweeper.sweep(live); // This finishes any replacement that a kill cut short.
+    Sweeper.sweep(live, file -> {}); // This finishes any replacement that a kill cut short.
     List<String> changed = new ArrayList<>();
     for (String name : names) {
       if (!ExactCopies.isSame(FileNames.sketch(live, name), last.fileOf(name))) {

@@ -3,14 +3,13 @@ package io.shmsketch.store.internal.snapshot;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.internal.handles.Opened;
+import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.naming.Draft;
-import io.shmsketch.store.internal.naming.LayerFiles;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
 import io.shmsketch.store.internal.naming.Turn;
@@ -68,7 +67,7 @@ public record Replacement(Path file, int mode) {
   }
 
   private static Content copyOf(Sketch source) {
-    return (draft, identity) -> draft.copy(source, SketchCopies.beginCopy(source, identity), true);
+    return (draft, identity) -> draft.copy(source, identity, true);
   }
 
   private void publishAndDiscardOld(Content content) throws IOException {

@@ -4,7 +4,6 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.type.Header;
-import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Descriptor;
@@ -139,7 +138,7 @@ public record SavedSketch(Path live, Path snapshot) {
       FileIdentity saved = source.identity();
       FileIdentity restored =
           new FileIdentity(saved.creationId(), draft.token(), saved.snapshotMillis());
-      draft.copy(source.sketch(), SketchCopies.beginCopy(source.sketch(), restored), true);
+      draft.copy(source.sketch(), restored, true);
       if (!Naming.publish(draft, current -> !isVoid(saved) && guard.allows(current))) {
         return false;
       }

@@ -74,7 +74,7 @@ public final class SnapshotWriter {
       began = deletions.timeAfter(identity.creationId());
       try (Draft draft = Draft.create(target, permissions, Claims::newConditionalReplacement)) {
         FileIdentity copy = new FileIdentity(identity.creationId(), draft.token(), began);
-        draft.copy(source, SketchCopies.beginCopy(source, copy), false);
+        draft.copy(source, copy, false);
         Naming.publish(
             draft,
             current -> stillWanted.getAsBoolean() && (current == null || isOlder(current, before)));

@@ -41,6 +41,8 @@
     <test.jvm.flags>-XX:-DoEscapeAnalysis --add-exports java.base/jdk.internal.misc=ALL-UNNAMED</test.jvm.flags>
     <maven.install.skip>false</maven.install.skip>
     <test.module.flags/>
+    <test.thorough>false</test.thorough>
+    <core.test.jvms>2</core.test.jvms>
     <chronicle.flags>--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=jdk.unsupported/sun.misc=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -Dchronicle.analytics.disable=true</chronicle.flags>
     <test.excluded.tags>slow,large</test.excluded.tags>
   </properties>
@@ -178,7 +180,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>${test.jvm.flags} ${test.module.flags}</argLine>
+            <argLine>-Dthorough=${test.thorough} ${test.jvm.flags} ${test.module.flags}</argLine>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
@@ -379,11 +381,13 @@
       </modules>
     </profile>
 
-    <!-- Adds the tests that repeat or take seconds. -->
+    <!-- Adds the tests that take seconds, and the repetition that Effort holds back. Racing threads get every core. -->
     <profile>
       <id>slow</id>
       <properties>
         <test.excluded.tags>large</test.excluded.tags>
+        <test.thorough>true</test.thorough>
+        <core.test.jvms>1</core.test.jvms>
       </properties>
     </profile>
 

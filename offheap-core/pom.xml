@@ -42,4 +42,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Every other module waits for this one, so its tests have the machine to themselves. -->
+          <forkCount>${core.test.jvms}</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

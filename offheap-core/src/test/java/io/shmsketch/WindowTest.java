@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -137,6 +138,7 @@ class WindowTest {
   }
 
   /** A step back of the system clock leaves the same bytes as a wrong clock did in release 1. */
+  @Tag("slow")
   @Test
   void aWindowThatWasPushedIntoTheFutureRollsAgain() throws IOException, InterruptedException {
     long now = System.currentTimeMillis();

@@ -1,5 +1,6 @@
 package io.shmsketch.cardinality;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -113,6 +114,7 @@ class CombiningTest {
   }
 
   /** The last column is the least factor by which the intersection's error must be smaller. */
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "30000, 30000, 30000, 0.95",

@@ -1,5 +1,6 @@
 package io.shmsketch.cardinality;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +21,7 @@ class HyperLogLogTest extends DistinctContract<HyperLogLog> {
     return HyperLogLog.spec(12);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource({
     "14, 10000, 10, 300, 0.0015, 0.009",

@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -38,7 +39,8 @@ abstract class TopKeysContract<T extends TopKeysSketch> extends FrequencyContrac
   @EnumSource(KeyStream.class)
   void everyHeavyKeyIsReported(KeyStream stream) throws IOException {
     for (int universe : new int[] {900, 100_000}) {
-      long[] keys = stream.keys(120_000, universe, 5);
+      int quarter = Effort.of(10_000, 30_000);
+ long[] keys = stream.keys(4 * quarter, universe, 5);
       T single = spec().allocateDirect();
       Arrays.stream(keys).forEach(single::add);
       assertReportsHeavyKeys(single, keys);
@@ -47,7 +49,7 @@ abstract class TopKeysContract<T extends TopKeysSketch> extends FrequencyContrac
       T merged = spec().allocateDirect();
       for (int part = 0; part < 4; part++) {
         T batched = spec().allocateDirect();
-        batched.addAll(keys, part * 30_000, 30_000);
+        batched.addAll(keys, part * quarter, quarter);
         merged.merge(batched);
       }
       assertReportsHeavyKeys(merged, keys);

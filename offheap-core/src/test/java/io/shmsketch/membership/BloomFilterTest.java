@@ -1,5 +1,6 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -34,7 +35,7 @@ class BloomFilterTest extends FilterContract<BloomFilter> {
       BloomFilter filter = BloomFilter.spec(capacity, fpp).allocateDirect();
       filter.addAll(keys);
       assertThat(Arrays.stream(keys).allMatch(filter::mightContain)).isTrue();
-      int probes = (int) Math.max(1e6, 300 / fpp);
+      int probes = (int) Math.max(Effort.of(100_000, 1_000_000), Effort.of(20, 300) / fpp);
       double computed = filter.currentFalsePositiveRate();
       assertThat(computed).isBetween(fpp / 2, fpp);
       assertThat(measuredRate(filter, probes))
@@ -47,7 +48,7 @@ class BloomFilterTest extends FilterContract<BloomFilter> {
   @ParameterizedTest
   @ValueSource(doubles = {0.3, 1e-2, 1e-3, 1e-6})
   void theRateHoldsForTinyCapacities(double fpp) {
-    for (int capacity = 1; capacity <= 500; capacity++) {
+    for (int capacity = 1; capacity <= 500; capacity += capacity < 30 ? 1 : Effort.of(13, 1)) {
       BloomFilter filter = BloomFilter.spec(capacity, fpp).allocateDirect();
       filter.addAll(new SplittableRandom(capacity).longs(capacity, 0, Long.MAX_VALUE).toArray());
       assertThat(filter.currentFalsePositiveRate()).as("capacity %d", capacity).isLessThan(fpp);

@@ -1,5 +1,7 @@
 package io.shmsketch.membership;
 
+import org.junit.jupiter.api.Tag;
+import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,6 +25,7 @@ class CuckooFilterTest extends RemovableContract<CuckooFilter> {
     return CuckooFilter.spec(5000);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(ints = {100_000, 1_234_567})
   void aLargeFilterHoldsItsCapacityInItsSpaceAtItsRate(int capacity) {

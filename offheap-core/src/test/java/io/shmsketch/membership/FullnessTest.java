@@ -1,5 +1,6 @@
 package io.shmsketch.membership;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -129,6 +130,7 @@ class FullnessTest {
     assertThat(filter.health()).isEqualTo(Health.OK);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @EnumSource(Kind.class)
   void manyHandlesWithAFewKeysEachNoticeToo(Kind kind) throws IOException {

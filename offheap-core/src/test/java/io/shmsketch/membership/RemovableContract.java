@@ -1,5 +1,6 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.Sketch;
@@ -56,7 +57,7 @@ abstract class RemovableContract<T extends RemovableFilter> extends FilterContra
             return;
           }
           try {
-            for (int round = 0; round < 1500; round++) {
+            for (int round = 0; round < Effort.of(60, 1500); round++) {
               RemovableFilter copy = Sketch.fromBytes(filter.toByteArray(), RemovableFilter.class);
               assertThat(Arrays.stream(pinned).allMatch(filter::mightContain)).isTrue();
               boolean[] found = new boolean[pinned.length];

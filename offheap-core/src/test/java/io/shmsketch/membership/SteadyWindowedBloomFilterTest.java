@@ -1,5 +1,6 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -178,7 +179,7 @@ class SteadyWindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> 
   /** Each reading of the clock takes a millisecond, so a slice turns after every few keys. */
   @Test
   void atMostOneRacerWinsAKeyWhileSlicesTurn() {
-    int keys = 600_000;
+    int keys = Effort.of(100_000, 600_000);
     AtomicLong time = new AtomicLong();
     WindowedBloomFilter filter =
         WindowedBloomFilter.steadySpec(5000, 0.001, Duration.ofSeconds(1), 50)

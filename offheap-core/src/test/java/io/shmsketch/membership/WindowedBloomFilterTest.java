@@ -1,5 +1,6 @@
 package io.shmsketch.membership;
 
+import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.Health;
@@ -34,7 +35,7 @@ class WindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> {
     filter.addAll(LongStream.range(0, 50_000).toArray());
     clock.update(1001);
     filter.addAll(LongStream.range(50_000, 100_000).toArray());
-    assertThat(measuredRate(filter, 4_000_000)).isBetween(fpp / 3, fpp);
+    assertThat(measuredRate(filter, Effort.of((int) (50 / fpp) + 20_000, 4_000_000))).isBetween(fpp / 3, fpp);
     assertThat(filter.statistics().health()).isEqualTo(filter.health()).isEqualTo(Health.OK);
     filter.allowingOverfill().addAll(LongStream.range(100_000, 200_000).toArray());
     assertThat(filter.health().status()).isEqualTo(Health.Status.FAILING);
@@ -75,7 +76,7 @@ class WindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> {
 
   @Test
   void atMostOneRacerWinsAKeyWhileSlicesTurn() {
-    int keys = 300_000;
+    int keys = Effort.of(60_000, 300_000);
     AtomicLong calls = new AtomicLong();
     // The whole run is shorter than the window, however long a thread is descheduled.
     WindowedBloomFilter filter =

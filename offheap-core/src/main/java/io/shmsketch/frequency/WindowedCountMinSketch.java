@@ -102,7 +102,7 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
 
   @Override
   void prefetch(KeyGroups group) {
-    counters.prefetchForAdds(group);
+    counters.beginGroup(group);
   }
 
   @Override

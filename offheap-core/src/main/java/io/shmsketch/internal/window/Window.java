@@ -101,6 +101,33 @@ public final class Window extends WindowClock {
     return holding;
   }
 
+  /** Returns the sum of a cell's contents in all generations, which must have tags of 32 bits. */
+  public long sum(long cell, long epoch) {
+    long tag = lapOf(epoch) << Integer.SIZE;
+    long first = offset(cell, 0);
+    int inThisLap = slotOf(epoch) + 1;
+    return sum(first, inThisLap, tag)
+        + sum(first + inThisLap * 8L, ring - inThisLap, tag - (1L << Integer.SIZE));
+  }
+
+  private long sum(long offset, int words, long tag) {
+    long sum = 0;
+    for (long end = offset + words * 8L; offset < end; offset += Long.BYTES) {
+      long untagged = memory.getPlain(offset) ^ tag;
+      sum += untagged & (((untagged >>> Integer.SIZE) - 1) >> 63);
+    }
+    return sum;
+  }
+
+  /** Returns the first cell from {@code cell} on that has ever been written, or else the end. */
+  public long nextWritten(long cell, long end) {
+    long at = offset(cell, 0);
+    for (long last = offset(end, 0); at < last && memory.getPlain(at) == 0; ) {
+      at += Long.BYTES;
+    }
+    return (at - base) / Long.BYTES / ring;
+  }
+
   /** Starts the cache misses of a cell's words in a range of slots. */
   public void prefetch(long cell, int firstSlot, int lastSlot) {
     memory.prefetch(offset(cell, firstSlot));

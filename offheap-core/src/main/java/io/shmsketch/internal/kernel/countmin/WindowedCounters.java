@@ -35,9 +35,9 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     }
   }
 
-  /** As {@link #add(long, long)}, for a key of a group that has been prefetched. */
+  /** As {@link #add(long, long)}, for a key of a group that has been through {@link #beginGroup}. */
   public void addPrefetched(long hash, long weight) {
-    add(hash, weight, window.forUpdateUnordered());
+    add(hash, weight, window.recorded());
   }
 
   /** Counts a key in an epoch, or in a later one if that has expired. Returns the epoch used. */
@@ -143,9 +143,10 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
         source.window, window.beginMerge(window.align(source.window)), WindowedCounters::plus);
   }
 
-  public void prefetchForAdds(HashGroup group) {
-    prefetch(group, Window.slotOf(window.recorded()));
-  }
+  /** Advances the time for a whole group, so that its keys need not each read the clock. */
+  public void beginGroup(HashGroup group) { prefetchForAdds(group, window.forUpdate()); }
+
+ public void prefetchForAdds(HashGroup group, long epoch) { prefetch(group, Window.slotOf(epoch)); }
 
   private void prefetch(HashGroup group, int slot) {
     grid.prefetch(window.memory(), window.offset(0, slot), window.ring() * Long.BYTES, group);
@@ -164,13 +165,12 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
 
   /** Returns a cell's sum over the generations that are live at an epoch. */
   public static long count(Window window, long cell, long epoch) {
-    long sum = 0;
-    long carries = 0;
-    for (int slot = 0; slot < window.ring(); slot++) {
-      long count = window.content(cell, slot, epoch);
-      sum += count;
-      carries |= count + 1;
+    long sum = window.sum(cell, epoch);
+    for (int slot = 0; sum >= Window.MAX_CONTENT && slot < window.ring(); slot++) {
+      if (window.content(cell, slot, epoch) == Window.MAX_CONTENT) {
+        return Long.MAX_VALUE;
+      }
     }
-    return carries > Window.MAX_CONTENT ? Long.MAX_VALUE : sum;
+    return sum;
   }
 }

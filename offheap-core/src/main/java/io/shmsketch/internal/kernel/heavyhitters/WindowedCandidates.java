@@ -54,7 +54,7 @@ public final class WindowedCandidates extends CandidateSets {
 
   /** Loads the sets of a group's keys, and their counters. */
   public void prefetch(HashGroup group, long epoch) {
-    counters.prefetchForAdds(group);
+    counters.prefetchForAdds(group, epoch);
     prefetchSets(group, epoch);
   }
 

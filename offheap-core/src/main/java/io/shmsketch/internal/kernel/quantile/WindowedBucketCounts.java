@@ -60,16 +60,25 @@ public record WindowedBucketCounts(Window window, BucketScale scale, int counter
 
   private void readAt(long epoch, Reading reading) {
     reading.clear();
-    int ring = window.ring();
+    readBuckets(0, scale.zero(), epoch, reading);
+    readBucket(scale.zero(), counters > scale.buckets(), epoch, reading);
+    readBuckets(scale.zero() + 1, scale.buckets(), epoch, reading);
+  }
+
+  /** Most buckets have never had a value, and those are passed over quickly. */
+  private void readBuckets(int from, int to, long epoch, Reading reading) {
+    for (long bucket = from; (bucket = window.nextWritten(bucket, to)) < to; bucket++) {
+      readBucket((int) bucket, false, epoch, reading);
+    }
+  }
+
+  private void readBucket(int bucket, boolean withUnderRange, long epoch, Reading reading) {
     long oldest = window.oldestSlice(epoch);
-    for (int bucket = 0, buckets = scale.buckets(); bucket < buckets; bucket++) {
-      boolean withUnderRange = bucket == scale.zero() && counters > buckets;
-      int slot = Window.slotOf(epoch);
-      for (int step = 0; step < ring; step++) {
-        slot = slot + 1 == ring ? 0 : slot + 1;
-        long underRange = withUnderRange ? window.content(buckets, slot, epoch) : 0;
-        reading.append(bucket, oldest + step, window.content(bucket, slot, epoch) + underRange);
-      }
+    int slot = Window.slotOf(epoch);
+    for (int step = 0; step < window.ring(); step++) {
+      slot = slot + 1 == window.ring() ? 0 : slot + 1;
+      long underRange = withUnderRange ? window.content(scale.buckets(), slot, epoch) : 0;
+      reading.append(bucket, oldest + step, window.content(bucket, slot, epoch) + underRange);
     }
   }
 

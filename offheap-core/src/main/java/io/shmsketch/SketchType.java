@@ -58,9 +58,4 @@ public interface SketchType<T extends Sketch> {
    * @throws IllegalArgumentException if a value is out of range
    */
   SketchSpec<T> spec(Options options);
-
-  /**
-   * Returns a spec of ordinary accuracy that suits so many distinct keys, for trying a type out.
-   */
-  SketchSpec<T> example(int keys);
 }

@@ -1,6 +1,5 @@
 package io.shmsketch;
 
-import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -12,6 +11,7 @@ import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.testkit.Allocations;
+import io.shmsketch.testkit.Effort;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -389,7 +389,8 @@ public abstract class SketchContract<T extends Sketch> {
     SplittableRandom random = new SplittableRandom(7);
     ByteBuffer buffer = buffer().order(ByteOrder.LITTLE_ENDIAN);
     int words = ((int) spec().sizeInBytes() - Header.BYTES) / Long.BYTES;
-    for (int round = 0; round < 60; round += Effort.of(6, 1)) { T sketch = fill(createIn(buffer), 0, KEYS);
+    for (int round = 0; round < 60; round += Effort.of(6, 1)) {
+      T sketch = fill(createIn(buffer), 0, KEYS);
       for (int word = 0; word < words; word++) {
         int at = Header.BYTES + word * Long.BYTES;
         long old = buffer.getLong(at);

@@ -1,10 +1,10 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.SketchSpec;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.KeyStream;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -34,7 +34,8 @@ class RangeCounterTest extends FrequencyContract<RangeCounter> {
       RangeCounter counter = RangeCounter.spec(40, 0.02, fanOut).allocateDirect();
       counter.addAll(values);
       long bound = counter.errorBound();
-      for (int i = 0; i < Effort.of(20, 200); i++) { long a = values[random.nextInt(values.length)] + random.nextInt(2);
+      for (int i = 0; i < Effort.of(20, 200); i++) {
+        long a = values[random.nextInt(values.length)] + random.nextInt(2);
         long b = values[random.nextInt(values.length)];
         long from = Math.min(a, b);
         long to = Math.max(a, b);

@@ -1,11 +1,11 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.KeyStream;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
@@ -40,7 +40,7 @@ abstract class TopKeysContract<T extends TopKeysSketch> extends FrequencyContrac
   void everyHeavyKeyIsReported(KeyStream stream) throws IOException {
     for (int universe : new int[] {900, 100_000}) {
       int quarter = Effort.of(10_000, 30_000);
- long[] keys = stream.keys(4 * quarter, universe, 5);
+      long[] keys = stream.keys(4 * quarter, universe, 5);
       T single = spec().allocateDirect();
       Arrays.stream(keys).forEach(single::add);
       assertReportsHeavyKeys(single, keys);

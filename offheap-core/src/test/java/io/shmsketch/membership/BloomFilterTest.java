@@ -1,6 +1,5 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.bloom.BlockShape;
+import io.shmsketch.testkit.Effort;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;

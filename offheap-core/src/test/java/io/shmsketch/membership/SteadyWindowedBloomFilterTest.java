@@ -1,6 +1,5 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -14,6 +13,7 @@ import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.type.Header;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,10 +1,10 @@
 package io.shmsketch.membership;
 
-import io.shmsketch.testkit.Effort;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.Health;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.testkit.Effort;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,7 +35,8 @@ class WindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> {
     filter.addAll(LongStream.range(0, 50_000).toArray());
     clock.update(1001);
     filter.addAll(LongStream.range(50_000, 100_000).toArray());
-    assertThat(measuredRate(filter, Effort.of((int) (50 / fpp) + 20_000, 4_000_000))).isBetween(fpp / 3, fpp);
+    assertThat(measuredRate(filter, Effort.of((int) (50 / fpp) + 20_000, 4_000_000)))
+        .isBetween(fpp / 3, fpp);
     assertThat(filter.statistics().health()).isEqualTo(filter.health()).isEqualTo(Health.OK);
     filter.allowingOverfill().addAll(LongStream.range(100_000, 200_000).toArray());
     assertThat(filter.health().status()).isEqualTo(Health.Status.FAILING);

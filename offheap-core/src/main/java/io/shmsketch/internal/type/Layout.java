@@ -65,6 +65,11 @@ public interface Layout<T extends Sketch> {
     return false;
   }
 
+  /** Returns whether a merge goes key by key, so that the seed which places the keys is free. */
+  default boolean mergesByKey() {
+    return false;
+  }
+
   /** Returns the values that the header stores, in order: those asked for come first. */
   List<Parameter> parameters();
 

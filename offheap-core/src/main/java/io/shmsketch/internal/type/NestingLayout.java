@@ -14,4 +14,9 @@ public interface NestingLayout<T extends Sketch> extends Layout<T> {
   default boolean hasTime() {
     return inner().layout().hasTime();
   }
+
+  @Override
+  default boolean mergesByKey() {
+    return true;
+  }
 }

@@ -326,8 +326,8 @@ public record Spec<T extends Sketch>(
         requireSame(message, name, existing, mine.get(i).value());
       }
     }
-    // A merge of nested sketches goes key by key, so the seed that places those keys is free.
-    if (!drawsSeed && !(merging && layout instanceof NestingLayout)) {
+
+    if (!drawsSeed && !(merging && layout.mergesByKey())) {
       requireSame(message, "seed", other.seed, seed);
     }
     if (!merging) {

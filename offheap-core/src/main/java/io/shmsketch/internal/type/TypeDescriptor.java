@@ -43,7 +43,6 @@ public record TypeDescriptor<T extends Sketch>(
     return sizer.apply(values);
   }
 
-  @Override
   public SketchSpec<T> example(int keys) {
     return examples.apply(Checks.intInRange("keys", keys, 1, Integer.MAX_VALUE));
   }

@@ -35,7 +35,9 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     }
   }
 
-  /** As {@link #add(long, long)}, for a key of a group that has been through {@link #beginGroup}. */
+  /**
+   * As {@link #add(long, long)}, for a key of a group that has been through {@link #beginGroup}.
+   */
   public void addPrefetched(long hash, long weight) {
     add(hash, weight, window.recorded());
   }
@@ -144,9 +146,13 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
   }
 
   /** Advances the time for a whole group, so that its keys need not each read the clock. */
-  public void beginGroup(HashGroup group) { prefetchForAdds(group, window.forUpdate()); }
+  public void beginGroup(HashGroup group) {
+    prefetchForAdds(group, window.forUpdate());
+  }
 
- public void prefetchForAdds(HashGroup group, long epoch) { prefetch(group, Window.slotOf(epoch)); }
+  public void prefetchForAdds(HashGroup group, long epoch) {
+    prefetch(group, Window.slotOf(epoch));
+  }
 
   private void prefetch(HashGroup group, int slot) {
     grid.prefetch(window.memory(), window.offset(0, slot), window.ring() * Long.BYTES, group);

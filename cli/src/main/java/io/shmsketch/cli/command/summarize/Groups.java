@@ -4,7 +4,6 @@ import io.shmsketch.cli.text.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +20,16 @@ final class Groups {
   private static final int SLOT_BITS = 15;
 
   /** The keys that the tables of all groups may hold together. Each takes about 100 bytes. */
-  private static final long MAX_KEYS = Math.min(1 << 21, Runtime.getRuntime().maxMemory() / 1024);
+  private static final long MAX_KEYS = Math.min(1 << 20, Runtime.getRuntime().maxMemory() / 1024);
 
   @SuppressWarnings("ArrayRecordComponent") // groups are never compared
   private record Group(long hash, byte[] name, Tally tally) {}
 
   private final Budget budget = new Budget(MAX_KEYS);
-  private final AtomicReferenceArray<@Nullable Group> slots =
-      new AtomicReferenceArray<>(1 << SLOT_BITS);
+
+  /** Probed linearly. Readers need no lock: a group's fields are final, and a miss is checked. */
+  private final @Nullable Group[] slots = new Group[1 << SLOT_BITS];
+
   private final List<Group> admitted = new ArrayList<>();
   private final Tally refused = new Tally(budget.unlimited(), MAX_THREADS);
   private int nameBytes;
@@ -41,10 +42,10 @@ final class Groups {
   /** Returns a thread's table for a record's group. If it has none, the record is left out. */
   @Nullable KeyCounts tableFor(int thread, byte[] bytes, int from, int to) {
     long hash = Bytes.hash(budget.seed(), bytes, from, to);
-    boolean wasFull = full; // Read first: a group may be admitted just before this is set.
     Group group = find(hash, bytes, from, to);
-    if (group == null && !wasFull) {
-      group = admit(hash, bytes, from, to);
+    if (group == null) {
+      // A thread that sees the flag also sees every group, even one that it has just missed.
+      group = full ? find(hash, bytes, from, to) : admit(hash, bytes, from, to);
     }
     if (group == null) {
       refused.table(thread).add(hash, bytes, from, to);
@@ -55,7 +56,7 @@ final class Groups {
 
   private @Nullable Group find(long hash, byte[] bytes, int from, int to) {
     for (int slot = home(hash); ; slot = after(slot)) {
-      Group group = slots.get(slot);
+      Group group = slots[slot];
       if (group == null
           || (group.hash == hash
               && group.name.length == to - from
@@ -70,9 +71,11 @@ final class Groups {
     if (group == null && !full) {
       group = new Group(hash, Arrays.copyOfRange(bytes, from, to), new Tally(budget, MAX_THREADS));
       admitted.add(group);
-      for (int slot = home(hash); !slots.compareAndSet(slot, null, group); ) {
+      int slot = home(hash);
+      while (slots[slot] != null) {
         slot = after(slot);
       }
+      slots[slot] = group;
       nameBytes += to - from;
       full = admitted.size() == MAX_GROUPS || nameBytes >= MAX_NAME_BYTES;
     }

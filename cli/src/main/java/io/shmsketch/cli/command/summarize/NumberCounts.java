@@ -19,13 +19,20 @@ final class NumberCounts {
   /** Nineteen digits are sure to tell numbers apart to so many bits, but not to more. */
   private static final int SURE_BITS = 58;
 
+  /** So many buckets stay in the cache. There are more only if the wanted bits need them. */
+  private static final int USUAL_BUCKETS = 1 << 12;
+
+  /** These give a relative error under 0.2%. */
+  private static final int WANTED_BITS = 9;
+
   private static final int DECADE_BITS = 12;
   private static final long DECADE_MASK = (1 << DECADE_BITS) - 1;
 
   private final long seed;
   private final Decimal min = new Decimal();
   private final Decimal max = new Decimal();
-  private int maxBuckets;
+  private final int maxBuckets;
+  private int limit;
   private int bits = Long.SIZE;
 
   /** Pairs of words, probed linearly: a bucket's digits, and its count above its decade, or 0. */
@@ -33,9 +40,19 @@ final class NumberCounts {
 
   private int size;
 
-  NumberCounts(long seed, int maxBuckets) {
+  private NumberCounts(long seed, int limit, int maxBuckets) {
     this.seed = seed;
+    this.limit = limit;
     this.maxBuckets = maxBuckets;
+  }
+
+  static NumberCounts within(long seed, int maxBuckets) {
+    return new NumberCounts(seed, Math.min(USUAL_BUCKETS, maxBuckets), maxBuckets);
+  }
+
+  /** Returns counts that are never coarser than what is added to them. */
+  static NumberCounts unbounded(long seed) {
+    return new NumberCounts(seed, Integer.MAX_VALUE, Integer.MAX_VALUE);
   }
 
   void add(Decimal number, long count) {
@@ -83,7 +100,7 @@ final class NumberCounts {
     }
     slots[slot] = bucket;
     slots[slot + 1] = (count << DECADE_BITS) | (decade & DECADE_MASK);
-    if (++size >= maxBuckets) {
+    if (++size >= limit) {
       coarsen();
     } else if (4 * size > slots.length) {
       rebuild(2 * slots.length);
@@ -133,13 +150,17 @@ final class NumberCounts {
               - Long.numberOfLeadingZeros(digits);
       neighboursPartedBy[sorted.decades[i] == sorted.decades[i - 1] ? Math.max(0, shared) : 0]++;
     }
+    int before = bits;
     int buckets = 1 + neighboursPartedBy[0];
-    bits = 0;
-    while (buckets + neighboursPartedBy[bits + 1] <= maxBuckets / 4 * 3) {
-      buckets += neighboursPartedBy[++bits];
+    for (bits = 0; bits < before; bits++) {
+      int finer = buckets + neighboursPartedBy[bits + 1];
+      if (finer > (bits < WANTED_BITS ? maxBuckets : limit) / 4 * 3) {
+        break;
+      }
+      buckets = finer;
     }
-    if (buckets > maxBuckets / 4 * 3) { // Decades never merge, but there are few of them.
-      maxBuckets *= 2;
+    if (buckets > limit / 4 * 3) { // This may pass the maximum, since decades never merge.
+      limit *= 2;
     }
     rebuild(slots.length);
   }

@@ -56,7 +56,7 @@ final class Tally {
   /** Sums up, once the threads have finished. This uses the tally up. */
   synchronized Summary summary(int limit) {
     List<KeyCounts> tables = new ArrayList<>();
-    Findings all = new Findings(Integer.MAX_VALUE);
+    Findings all = new Findings(NumberCounts.unbounded(budget.seed()));
     for (Share share : shares) {
       if (share != null) {
         tables.add(share.table);
@@ -104,7 +104,9 @@ final class Tally {
     public void visit(byte[] bytes, int from, int to, long count, long error) {
       if (keys == null || evicted == null) {
         keys = distinct(table.capacity());
-        evicted = new Findings(BUCKETS_FOR_EACH_KEY * table.capacity());
+        evicted =
+            new Findings(
+                NumberCounts.within(budget.seed(), BUCKETS_FOR_EACH_KEY * table.capacity()));
       }
       keys.add(bytes, from, to - from);
       evicted.add(bytes, from, to, count);
@@ -112,7 +114,7 @@ final class Tally {
   }
 
   /** How many keys there were, and which of them were numbers. */
-  private final class Findings {
+  private static final class Findings {
     private final Decimal number = new Decimal();
     private final NumberCounts numbers;
     private long records;
@@ -121,8 +123,8 @@ final class Tally {
     private boolean hasLongNumber;
     private String notANumber = "";
 
-    Findings(int maxBuckets) {
-      numbers = new NumberCounts(budget.seed(), maxBuckets);
+    Findings(NumberCounts numbers) {
+      this.numbers = numbers;
     }
 
     void add(byte[] bytes, int from, int to, long count) {

@@ -29,6 +29,9 @@ final class JsonFields extends RewrittenFields {
     Step[] next = {};
     int[] slots = {};
 
+    /** Has a bit for the length of each name in {@link #next}, modulo 64. */
+    long lengths;
+
     Step(String name) {
       this.name = name.getBytes(UTF_8);
       int number = name.startsWith("0") ? 0 : FieldChoice.number(name);
@@ -44,6 +47,7 @@ final class JsonFields extends RewrittenFields {
       }
       next = Arrays.copyOf(next, next.length + 1);
       next[next.length - 1] = fresh;
+      lengths |= 1L << fresh.name.length;
       return fresh;
     }
 
@@ -95,7 +99,10 @@ final class JsonFields extends RewrittenFields {
       starts[slot] = -1;
     }
     scanner.startLine(record, from, to);
-    int rest = scanner.skipSpace(value(scanner.skipSpace(from), root, 0));
+    int start = scanner.skipSpace(from);
+    // The usual line goes straight to its members, so that the compiler sees no recursion for it.
+    boolean usual = record[start] == '{' && root.slots.length == 0;
+    int rest = scanner.skipSpace(usual ? object(start, root, 1) : value(record, start, root, 0));
     if (rest < to) {
       throw record[rest] == '{' || record[rest] == '['
           ? new IllegalArgumentException("it holds more than one JSON value")
@@ -112,22 +119,23 @@ final class JsonFields extends RewrittenFields {
   }
 
   /** Scans the value that starts at an index, and returns its end. */
-  private int value(int at, @Nullable Step step, int depth) {
-    byte first = bytes[at];
-    int end;
-    if (first == '"') {
-      end = scanner.skipString(at);
-    } else if (first != '{' && first != '[') {
-      end = scanner.skipBare(at);
-    } else if (depth == MAX_DEPTH) {
-      throw new IllegalArgumentException("its JSON is nested past a depth of " + MAX_DEPTH);
-    } else {
-      end = first == '{' ? object(at, step, depth + 1) : array(at, step, depth + 1);
-    }
+  private int value(byte[] line, int at, @Nullable Step step, int depth) {
+    byte first = line[at];
+    int end =
+        first == '"'
+            ? scanner.skipString(line, at)
+            : first == '{' || first == '[' ? nested(at, step, depth) : scanner.skipBare(line, at);
     if (step != null && step.slots.length > 0) {
       take(step.slots, at, end);
     }
     return end;
+  }
+
+  private int nested(int open, @Nullable Step step, int depth) {
+    if (depth == MAX_DEPTH) {
+      throw new IllegalArgumentException("its JSON is nested past a depth of " + MAX_DEPTH);
+    }
+    return bytes[open] == '{' ? object(open, step, depth + 1) : array(open, step, depth + 1);
   }
 
   private int object(int open, @Nullable Step step, int depth) {
@@ -140,13 +148,13 @@ final class JsonFields extends RewrittenFields {
       if (line[at] != '"') {
         throw scanner.unexpected(at, "a member's name");
       }
-      int nameEnd = scanner.skipString(at);
-      Step member = step == null ? null : member(step, at + 1, nameEnd - 1);
+      int nameEnd = scanner.skipString(line, at);
+      Step member = step == null ? null : member(step, line, at + 1, nameEnd - 1);
       at = scanner.skipSpace(nameEnd);
       if (line[at] != ':') {
         throw scanner.unexpected(at, "':'");
       }
-      at = scanner.skipSpace(value(scanner.skipSpace(at + 1), member, depth));
+      at = scanner.skipSpace(value(line, scanner.skipSpace(at + 1), member, depth));
       if (line[at] != ',') {
         return close(at, '}');
       }
@@ -154,11 +162,11 @@ final class JsonFields extends RewrittenFields {
     }
   }
 
-  private @Nullable Step member(Step step, int from, int to) {
+  private @Nullable Step member(Step step, byte[] line, int from, int to) {
     if (!scanner.hasEscapeSince(from)) {
-      return step.member(bytes, from, to - from);
+      return (step.lengths & (1L << (to - from))) == 0 ? null : step.member(line, from, to - from);
     }
-    byte[] name = unescape(bytes, from, to);
+    byte[] name = unescape(line, from, to);
     return name == null ? null : step.member(name, 0, name.length);
   }
 
@@ -168,7 +176,7 @@ final class JsonFields extends RewrittenFields {
       return at + 1;
     }
     for (int index = 0; ; index++) {
-      at = scanner.skipSpace(value(at, step == null ? null : step.element(index), depth));
+      at = scanner.skipSpace(value(bytes, at, step == null ? null : step.element(index), depth));
       if (bytes[at] != ',') {
         return close(at, ']');
       }

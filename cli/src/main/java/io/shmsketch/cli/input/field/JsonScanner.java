@@ -51,8 +51,7 @@ final class JsonScanner {
   }
 
   /** Scans a string, from its opening quote, eight bytes at a time. */
-  int skipString(int quote) {
-    byte[] bytes = line;
+  int skipString(byte[] bytes, int quote) {
     int at = quote + 1;
     while (true) {
       long word = Bytes.word(bytes, at);
@@ -92,24 +91,22 @@ final class JsonScanner {
   }
 
   /** Scans a number, or a word such as {@code true}. */
-  int skipBare(int from) {
-    byte[] bytes = line;
+  int skipBare(byte[] bytes, int from) {
     int at = bytes[from] == '-' ? from + 1 : from;
     if (!Bytes.isDigit(bytes[at])) {
       return skipWord(from);
     }
-    at = bytes[at] == '0' ? at + 1 : skipDigits(at);
+    at = bytes[at] == '0' ? at + 1 : skipDigits(bytes, at);
     if (bytes[at] == '.') {
-      at = skipDigits(at + 1);
+      at = skipDigits(bytes, at + 1);
     }
     if ((bytes[at] | 0x20) == 'e') {
-      at = skipDigits(bytes[at + 1] == '+' || bytes[at + 1] == '-' ? at + 2 : at + 1);
+      at = skipDigits(bytes, bytes[at + 1] == '+' || bytes[at + 1] == '-' ? at + 2 : at + 1);
     }
     return at;
   }
 
-  private int skipDigits(int from) {
-    byte[] bytes = line;
+  private int skipDigits(byte[] bytes, int from) {
     for (int at = from; ; at += Long.BYTES) {
       long digits = Bytes.word(bytes, at) ^ ('0' * ONES);
       long others = ((digits + (0x76 * ONES)) | digits) & Bytes.TOP_BITS; // the bytes over 9

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
-import java.util.stream.Collectors;
 
 /**
  * Times the command on large files as a shell runs it, start-up included, beside its peers. GNU
@@ -32,11 +31,16 @@ public final class CommandSpeed {
   private static final String FEW = ", a million lines";
   private static final String QUERY_ALONE = ", the query alone";
 
-  /** The columns of the log, of which the first and the fourth are not summarized. */
-  private static final List<String> COLUMNS =
-      List.of("time", "visitor", "page", "status", "millis");
+  private static final String BY = " by ";
+  private static final String FIELD = "filter --field" + FEW;
+  private static final String JSON = "filter --json-field" + FEW;
+  private static final String VARIED = ", names that vary";
 
-  private static final List<String> SUMMARIZED = List.of("visitor", "page", "millis");
+  private static final List<String> COLUMNS =
+      List.of("time", "visitor", "page", "status", "millis", "endpoint");
+
+  private static final List<String> SUMMARIZED =
+      List.of("visitor", "page", "millis", "visitor by status", "millis by endpoint");
   private static final int LOG_LINES = 5_000_000;
   private static final int LINES = 10_000_000;
   private static final int FEW_LINES = 1_000_000;
@@ -62,6 +66,8 @@ public final class CommandSpeed {
     for (String column : SUMMARIZED) {
       goals.add(goal("summarize, " + column, "DuckDB " + column, 1));
     }
+    goals.add(goal(JSON, FIELD, 1 / 1.5));
+    goals.add(goal(JSON + VARIED, FIELD, 1 / 1.5));
     return goals;
   }
 
@@ -107,19 +113,26 @@ public final class CommandSpeed {
 
   private void summarize() throws IOException, InterruptedException {
     write("log", LOG_LINES, CommandSpeed::logLine);
-    boolean python = shell("python3 -c 'import duckdb'") == 0;
-    for (String column : SUMMARIZED) {
-      int field = COLUMNS.indexOf(column) + 1;
-      time("summarize, " + column, RUNS, "true", "$S summarize log --field " + field);
-      Files.writeString(Scratch.file("query"), DuckDbSummary.query("log", column));
-      Files.writeString(Scratch.file("summary.py"), DuckDbSummary.PYTHON);
-      String jdbc = "$JAVA_HOME/bin/java " + DuckDbSummary.class.getName();
-      time("DuckDB " + column, RUNS, "true", (python ? "python3 summary.py" : jdbc) + " query");
-      double millis = Double.parseDouble(Files.readString(Scratch.file(DuckDbSummary.QUERY_TIME)));
-      results.accept(Result.inTable(TABLE, "DuckDB " + column + QUERY_ALONE, "ms", millis));
+    Files.writeString(Scratch.file("summary.js"), DuckDbSummary.SCRIPT);
+    boolean hasDuckDb = shell(DuckDbSummary.INSTALL) == 0;
+    for (String job : SUMMARIZED) {
+      String[] columns = job.split(BY, -1);
+      String group = columns.length > 1 ? columns[1] : "";
+      String options =
+          " --field "
+              + (COLUMNS.indexOf(columns[0]) + 1)
+              + (group.isEmpty() ? "" : " --group-field " + (COLUMNS.indexOf(group) + 1));
+      time("summarize, " + job, RUNS, "true", "$S summarize log" + options);
+      if (hasDuckDb) {
+        Files.writeString(Scratch.file("query"), DuckDbSummary.query("log", columns[0], group));
+        time("DuckDB " + job, RUNS, "true", "node summary.js query");
+        String millis = Files.readString(Scratch.file(DuckDbSummary.QUERY_TIME));
+        results.accept(
+            Result.inTable(TABLE, "DuckDB " + job + QUERY_ALONE, "ms", Double.parseDouble(millis)));
+      }
     }
-    if (!python) {
-      System.err.println("DuckDB ran through JDBC. Its Python package, duckdb, starts faster.");
+    if (!hasDuckDb) {
+      System.err.println("DuckDB was not timed, because npm could not install it.");
     }
     time("summarize, no input (start-up)", RUNS, "true", "$S summarize /dev/null");
   }
@@ -144,22 +157,29 @@ public final class CommandSpeed {
     write(
         "csv",
         FEW_LINES + 1,
-        n -> n == 0 ? String.join(",", COLUMNS) : fields(n, "%s,%s,%s,%s,%s"));
+        n -> n == 0 ? String.join(",", COLUMNS) : fields(n, "%s,%s,%s,%s,%s,%s"));
     write(
         "quoted",
         FEW_LINES + 1,
-        n -> n == 0 ? String.join(",", COLUMNS) : fields(n, "%s,'%s','%s',%s,%s"));
+        n -> n == 0 ? String.join(",", COLUMNS) : fields(n, "%s,'%s','%s',%s,%s,'%s'"));
+    String object =
+        "{'time':%s,'visitor':'%s','page':'%s','status':%s,'millis':%s,'endpoint':'%s'}";
+    write("json", FEW_LINES, n -> fields(n, object));
+    write("varied", FEW_LINES, n -> fields(n, object.replace("'page'", "'p" + n + "'")));
     write(
-        "json",
+        "access",
         FEW_LINES,
-        n -> fields(n, "{'time':%s,'visitor':'%s','page':'%s','status':%s,'millis':%s}"));
+        n -> fields(n, "%2$s - - [%1$s] 'GET %3$s HTTP/1.1' %4$s 512 '-' 'curl/8' %5$s"));
     write("scored", FEW_LINES, n -> Texts.id(n) + "\t" + (double) (Keys.key(n) >>> 40) / 100);
     String filter = "$S filter -v file ";
     once("filter" + FEW, create(SIZED), filter + "short");
-    once("filter --field" + FEW, create(SIZED), filter + "short --field 2");
+    time(FIELD, RUNS, create(SIZED), filter + "short --field 2");
     once("filter --csv" + FEW, create(SIZED), filter + "csv --csv --field visitor");
     once("filter --csv, quoted" + FEW, create(SIZED), filter + "quoted --csv --field visitor");
-    once("filter --json-field" + FEW, create(SIZED), filter + "json --json-field /visitor");
+    time(JSON, RUNS, create(SIZED), filter + "json --json-field /visitor");
+    time(JSON + VARIED, RUNS, create(SIZED), filter + "varied --json-field /visitor");
+    once("filter --log" + FEW, create(SIZED), filter + "access --log combined --field path");
+    once("filter --regex" + FEW, create(SIZED), filter + "short --regex 'user-[0-9]+'");
     once("filter, gzipped" + FEW, create(SIZED) + " && gzip -1k short", filter + "short.gz");
     once("add, exact-set" + FEW, create("exact-set --capacity 1M"), "$S add file short --field 2");
     once("add, counters" + FEW, create("counters --capacity 1M"), "$S add file short --field 2");
@@ -189,7 +209,10 @@ public final class CommandSpeed {
     return pattern.replace('\'', '"').formatted((Object[]) logLine(n).split("\t", -1));
   }
 
-  /** A million visitors come evenly, 100,000 pages by Zipf's law, and times have a long tail. */
+  /**
+   * A million visitors come evenly, 100,000 pages and 200 endpoints by Zipf's law, and times have a
+   * long tail.
+   */
   private static String logLine(long n) {
     SplittableRandom random = new SplittableRandom(Keys.key(n));
     return String.join(
@@ -198,7 +221,8 @@ public final class CommandSpeed {
         "user-" + random.nextInt(1_000_000),
         "/page/" + (long) Math.pow(100_000, random.nextDouble()),
         n % 37 == 0 ? "404" : "200",
-        Double.toString(Math.rint(1000 * Math.pow(1000, Math.pow(random.nextDouble(), 2))) / 1000));
+        Double.toString(Math.rint(1000 * Math.pow(1000, Math.pow(random.nextDouble(), 2))) / 1000),
+        "/api/" + (long) Math.pow(200, random.nextDouble()));
   }
 
   private static void write(String name, int count, LongFunction<String> line) throws IOException {
@@ -209,12 +233,6 @@ public final class CommandSpeed {
     }
   }
 
-  private static String absoluteClassPath() {
-    return Arrays.stream(System.getProperty("java.class.path").split(":", -1))
-        .map(entry -> Path.of(entry).toAbsolutePath().toString())
-        .collect(Collectors.joining(":"));
-  }
-
   private static String create(String type) {
     return "$S create file --type " + type;
   }
@@ -223,7 +241,6 @@ public final class CommandSpeed {
   private static int shell(String command) throws IOException, InterruptedException {
     ProcessBuilder shell = new ProcessBuilder("sh", "-c", command);
     shell.environment().put("S", Path.of("shmsketch").toAbsolutePath().toString());
-    shell.environment().put("CLASSPATH", absoluteClassPath());
     shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
     return shell
         .directory(Scratch.file(".").toFile())

@@ -33,6 +33,10 @@ public final class CreateCommand extends FileCommand {
   private final Argument<Boolean> perKey =
       usage.flag("--per-key", "Keeps one such sketch for each group, all in this file.");
 
+  private final Argument<String> sizeLimit =
+      usage.option(
+          "--size-limit", "BYTES", "The size past which a file that grows refuses new keys.");
+
   private final Argument<Boolean> singleWriter =
       usage.flag(
           "--single-writer",
@@ -58,6 +62,9 @@ public final class CreateCommand extends FileCommand {
       spec =
           seed.isGiven() ? spec.withSeed(parseOption("seed", seed.get(), Numbers::integer)) : spec;
       spec = perKey.isGiven() ? SketchMap.spec(spec, FIRST_GROUPS).textKeys() : spec;
+      if (sizeLimit.isGiven()) {
+        spec = spec.withSizeLimit(parseOption("size-limit", sizeLimit.get(), Numbers::integer));
+      }
       spec = singleWriter.isGiven() ? spec.singleWriter() : spec;
     } catch (IllegalArgumentException e) {
       throw Failure.usage(Failure.describe(e));

@@ -29,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +63,13 @@ public record Inspection(Path file, @Nullable Measurement measurement, String pr
   }
 
   public static Inspection of(Path file) throws IOException {
+    return of(file, (same, sketch) -> {});
+  }
+
+  /** Also passes the sketch to a reader, while it is open. */
+  static Inspection of(Path file, BiConsumer<Path, Sketch> reader) throws IOException {
     try (Sketch sketch = SketchFile.at(file).openReadOnly(Sketch.class)) {
+      reader.accept(file, sketch);
       Distribution values =
           sketch instanceof DistributionSketch numbers ? numbers.distribution() : null;
       return new Inspection(
@@ -93,12 +100,17 @@ public record Inspection(Path file, @Nullable Measurement measurement, String pr
    * others, and one whose name a store would refuse is listed too.
    */
   public static List<Inspection> ofAll(Path directory) throws IOException {
+    return ofAll(directory, (file, sketch) -> {});
+  }
+
+  static List<Inspection> ofAll(Path directory, BiConsumer<Path, Sketch> reader)
+      throws IOException {
     List<Inspection> inspections = new ArrayList<>();
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, Inspection::isSketch)) {
       for (Path file : files) {
         try {
           FileNames.requireDecoded(file.toString());
-          inspections.add(of(file));
+          inspections.add(of(file, reader));
         } catch (NoSuchFileException deletedMeanwhile) {
           // It is no longer one of the directory's sketches.
         } catch (IOException

@@ -2,6 +2,8 @@ package io.shmsketch.cli.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shmsketch.KeyType;
+import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Escapes;
 import java.util.Arrays;
 
@@ -19,9 +21,21 @@ record Labels(String text) {
    * Some text looks just like that spelling, and a second label keeps their series apart.
    */
   Labels with(String name, byte[] value) {
-    return isText(value)
-        ? with(name, textOf(value))
-        : with(name, textOf(value)).with(name + "_escaped", "true");
+    return isText(value) ? with(name, textOf(value)) : withEscaped(name, value);
+  }
+
+  /** Adds a key. A sketch of longs also takes raw bytes, which must not pass for digits. */
+  Labels withKey(String name, byte[] key, KeyType type) {
+    if (type != KeyType.LONG) {
+      return with(name, key);
+    }
+    return key.length == Long.BYTES
+        ? with(name, Long.toString(Bytes.word(key, 0)))
+        : withEscaped(name, key);
+  }
+
+  private Labels withEscaped(String name, byte[] value) {
+    return with(name, Escapes.escape(value, 0, value.length)).with(name + "_escaped", "true");
   }
 
   /** Returns bytes as the text that they are, or else spelled with escapes. */

@@ -3,8 +3,9 @@ package io.shmsketch.cli.report;
 import io.shmsketch.Health;
 import io.shmsketch.cli.report.Inspection.Measurement;
 import io.shmsketch.store.Commit;
-import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -38,42 +39,39 @@ public final class PrometheusReport {
 
   private PrometheusReport() {}
 
-  public static String of(List<Inspection> inspections) {
-    return of(inspections, Optional.empty());
+  public static String of(List<Inspection> inspections, Optional<Commit> commit) {
+    StringBuilder text = new StringBuilder();
+    families(inspections, commit).forEach((name, family) -> family.appendTo(text, name));
+    return text.toString();
   }
 
-  public static String of(List<Inspection> inspections, Optional<Commit> commit) {
-    StringBuilder text = new StringBuilder(heading("readable", "1 if the file could be read."));
+  /** Returns the gauges by name. */
+  static Map<String, Family> families(List<Inspection> inspections, Optional<Commit> commit) {
+    Map<String, Family> families = new LinkedHashMap<>();
+    Family readable = gauge(families, "readable", "1 if the file could be read.");
     for (Inspection inspection : inspections) {
-      text.append(sample("readable", nameOf(inspection), inspection.measurement() == null ? 0 : 1));
+      readable.add(nameOf(inspection), inspection.measurement() == null ? 0 : 1);
     }
     for (Gauge gauge : GAUGES) {
-      text.append(heading(gauge.name, gauge.help));
+      Family family = gauge(families, gauge.name, gauge.help);
       for (Inspection inspection : inspections) {
         Measurement found = inspection.measurement();
         if (found != null) {
           Labels labels = nameOf(inspection).with("type", found.spec().typeName());
-          gauge
-              .value
-              .apply(found)
-              .ifPresent(value -> text.append(sample(gauge.name, labels, value)));
+          gauge.value.apply(found).ifPresent(value -> family.add(labels, value));
         }
       }
     }
     if (commit.isPresent()) {
-      text.append(time("commit", "When the store last committed.", commit.get().time()));
-      text.append(
-          time(
-              "durable_commit",
-              "When the last commit was made that has reached the disk.",
-              commit.get().durableTime()));
+      gauge(families, "commit_timestamp_seconds", "When the store last committed.")
+          .add(Labels.NONE, commit.get().time().getEpochSecond());
+      gauge(
+              families,
+              "durable_commit_timestamp_seconds",
+              "When the last commit on the disk was made.")
+          .add(Labels.NONE, commit.get().durableTime().getEpochSecond());
     }
-    return text.toString();
-  }
-
-  private static String time(String of, String help, Instant time) {
-    String name = of + "_timestamp_seconds";
-    return heading(name, help) + sample(name, Labels.NONE, time.getEpochSecond());
+    return families;
   }
 
   private static int level(Health health) {
@@ -84,15 +82,11 @@ public final class PrometheusReport {
     };
   }
 
-  private static String heading(String name, String help) {
-    return "# HELP shmsketch_%1$s %2$s\n# TYPE shmsketch_%1$s gauge\n".formatted(name, help);
+  private static Family gauge(Map<String, Family> families, String name, String help) {
+    return families.computeIfAbsent("shmsketch_" + name, absent -> new Family("gauge", help));
   }
 
-  private static String sample(String name, Labels labels, Number value) {
-    return "shmsketch_" + name + labels + " " + value + "\n";
-  }
-
-  private static Labels nameOf(Inspection inspection) {
+  static Labels nameOf(Inspection inspection) {
     return Labels.NONE.with("name", inspection.nameBytes());
   }
 }

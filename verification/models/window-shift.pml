@@ -1,13 +1,15 @@
-/* The shared time of a window (WindowClock), in whole slices, while the system clock ticks and steps
-   back once. Two writers call, and a third party's reading is far ahead. The window must never run
-   more than a slice ahead of the time that has really passed, or it would expire data early, and it
-   must roll again afterwards.
+/* The shared time (SharedClock), in whole ticks, while the system clock ticks and steps back once.
+   Two writers and a reader call, and one writer's reading may be far ahead. A reading may be taken
+   before the step and used after it. Neither the recorded time nor a query's may ever run more than
+   a tick ahead of the time that has really passed, or data would expire early, and time must go on
+   afterwards.
    -DBROKEN_ORDER reads the system clock before the shared words.
-   -DBROKEN_TRUST leaves out the check of a reading against the system clock. */
+   -DBROKEN_TRUST leaves out the check of a reading against the system clock.
+   -DBROKEN_STALE takes a reading from before the step as it is, in place of the system clock's. */
 #define STEP 5
-byte system = 8, elapsed = 8, epoch = 8, shift, done;
+byte system = 8, elapsed = 8, recorded = 8, shift, done;
 
-inline now(error) {
+inline call(error, isUpdate) {
   reading = system + error;
   do
   ::
@@ -15,54 +17,66 @@ inline now(error) {
      time = system;
 #endif
      seenShift = shift;
-     seenEpoch = epoch;
+     seen = recorded;
 #ifndef BROKEN_ORDER
      time = system;
 #endif
+     wanted = reading + seenShift;
 #ifndef BROKEN_TRUST
-     if :: reading > time + 1 -> break :: else fi;
+     if
+     :: reading > time + 1 && reading > seen + 1 -> break
+#ifndef BROKEN_STALE
+     :: reading > time + 1 && reading <= seen + 1 -> wanted = time + seenShift
+#endif
+     :: else
+     fi;
 #endif
      if
-     :: seenEpoch > time + seenShift + 1 ->
-        atomic { if :: shift == seenShift -> shift = seenEpoch - time :: else fi }
+     :: !isUpdate -> assert(wanted <= elapsed + 1); break
+     :: isUpdate && seen > time + seenShift + 1 ->
+        atomic { if :: shift == seenShift -> shift = seen - time :: else fi }
      :: else ->
         if
-        :: reading + seenShift <= seenEpoch -> break
+        :: wanted <= seen -> break
         :: else ->
            atomic {
              if
-             :: epoch == seenEpoch -> epoch = reading + seenShift; assert(epoch <= elapsed + 1); break
+             :: recorded == seen -> recorded = wanted; assert(recorded <= elapsed + 1); break
              :: else
              fi
            }
         fi
      fi
   od;
-  atomic { reading = 0; time = 0; seenShift = 0; seenEpoch = 0 }
+  atomic { reading = 0; time = 0; seenShift = 0; seen = 0; wanted = 0 }
 }
 
 inline tick() { atomic { system++; elapsed++ } }
 
-proctype writer(byte ahead; byte calls) {
-  byte reading, time, seenShift, seenEpoch;
+proctype caller(byte ahead; byte calls; bool updates) {
+  byte reading, time, seenShift, seen, wanted;
   do
-  :: calls > 0 -> now(ahead); calls--
+  :: calls > 0 -> call(ahead, updates); calls--
   :: else -> break
   od;
   done++
 }
 
 init {
-  byte reading, time, seenShift, seenEpoch, before;
-  atomic { run writer(0, 2); run writer(0, 1); run writer(20, 1) }
+  byte reading, time, seenShift, seen, wanted, before;
+  atomic {
+    run caller(0, 2, true);
+    if :: run caller(0, 1, true) :: run caller(20, 1, true) fi;
+    run caller(0, 1, false)
+  }
   atomic { tick(); tick(); tick() }
   if :: system = system - STEP :: skip fi;
   tick();
   done == 3;
-  now(0);
-  before = epoch;
+  call(0, true);
+  before = recorded;
   tick();
   tick();
-  now(0);
-  assert(epoch > before)
+  call(0, true);
+  assert(recorded > before)
 }

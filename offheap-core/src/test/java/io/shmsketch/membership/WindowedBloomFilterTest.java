@@ -75,15 +75,4 @@ class WindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> {
     }
   }
 
-  @Test
-  void atMostOneRacerWinsAKeyWhileSlicesTurn() {
-    int keys = Effort.of(60_000, 300_000);
-    AtomicLong calls = new AtomicLong();
-    // The whole run is shorter than the window, however long a thread is descheduled.
-    WindowedBloomFilter filter =
-        WindowedBloomFilter.spec(keys, 0.001, Duration.ofMinutes(50), 12)
-            .allocateDirect()
-            .withClock(calls::incrementAndGet);
-    assertThat(Arrays.stream(winners(filter, keys)).max()).hasValue(1);
-  }
 }

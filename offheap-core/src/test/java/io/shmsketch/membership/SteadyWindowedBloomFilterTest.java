@@ -178,12 +178,15 @@ class SteadyWindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> 
 
   /** Each reading of the clock takes a millisecond, so a slice turns after every few keys. */
   @ParameterizedTest
- @ValueSource(booleans = {true, false})
- void atMostOneRacerWinsAKeyWhileSlicesTurn(boolean steady) {
+  @ValueSource(booleans = {true, false})
+  void atMostOneRacerWinsAKeyWhileSlicesTurn(boolean steady) {
     int keys = Effort.of(100_000, 600_000);
     AtomicLong time = new AtomicLong();
     WindowedBloomFilter filter =
-        (steady ? WindowedBloomFilter.steadySpec(5000, 0.001, Duration.ofSeconds(1), 50) : WindowedBloomFilter.spec(5000, 0.001, Duration.ofSeconds(1), 50)).allocateDirect()
+        (steady
+                ? WindowedBloomFilter.steadySpec(5000, 0.001, Duration.ofSeconds(1), 50)
+                : WindowedBloomFilter.spec(5000, 0.001, Duration.ofSeconds(1), 50))
+            .allocateDirect()
             .withClock(time::incrementAndGet);
     AtomicIntegerArray wins = new AtomicIntegerArray(keys);
     AtomicInteger current = new AtomicInteger();

@@ -7,9 +7,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.testkit.Effort;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.CachedEpochClock;
 import org.agrona.concurrent.EpochClock;
@@ -74,5 +72,4 @@ class WindowedBloomFilterTest extends FilterContract<WindowedBloomFilter> {
       assertThat(shared.withClock(overtaken).add(key)).isFalse();
     }
   }
-
 }

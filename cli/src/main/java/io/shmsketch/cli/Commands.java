@@ -3,6 +3,7 @@ package io.shmsketch.cli;
 import io.shmsketch.cli.command.demo.DemoCommand;
 import io.shmsketch.cli.command.inspect.CountCommand;
 import io.shmsketch.cli.command.inspect.InfoCommand;
+import io.shmsketch.cli.command.inspect.MetricsCommand;
 import io.shmsketch.cli.command.inspect.QuantileCommand;
 import io.shmsketch.cli.command.inspect.RangeCommand;
 import io.shmsketch.cli.command.inspect.TopCommand;
@@ -47,6 +48,7 @@ final class Commands {
           "range",
           "quantile",
           "info",
+          "metrics",
           "merge",
           "replace",
           "reset",
@@ -87,6 +89,7 @@ final class Commands {
       case "range" -> new RangeCommand();
       case "quantile" -> new QuantileCommand();
       case "info" -> new InfoCommand();
+      case "metrics" -> new MetricsCommand();
       case "merge" -> new MergeCommand();
       case "replace" -> new ReplaceCommand();
       case "reset" -> new ResetCommand();

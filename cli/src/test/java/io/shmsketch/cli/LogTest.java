@@ -86,6 +86,7 @@ class LogTest extends CommandFixture {
     assertThat(ok(query + " --field 3,2", line)).isEqualTo("12|\tfalse\n");
     assertThat(ok(query, line)).isEqualTo("zoë||12\tfalse\n");
     assertThat(ok("query @f --regex \\d+$", line)).isEqualTo("12\tfalse\n");
+    assertThat(ok("query @f --regex (?i)ZO[\\x{c0}-\\x{ff}]", line)).isEqualTo("zoë\tfalse\n");
     assertThat(fails(1, query, line + "other\n")).contains("line 2: it does not match");
     assertThat(run("query @f --regex ^([^,]*),", "café,x,y".getBytes(ISO_8859_1)).out())
         .isEqualTo("caf\\xe9\tfalse\n");

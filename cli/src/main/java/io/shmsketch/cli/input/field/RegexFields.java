@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -17,9 +16,6 @@ import java.util.stream.IntStream;
  * is linear in the length of the line, whatever the pattern and the line are.
  */
 final class RegexFields extends Fields {
-  /** The time for each byte grows with a pattern's steps, and so does RE2/J's use of the stack. */
-  private static final int MAX_STEPS = 2000;
-
   /** What the pattern sees in place of a byte that is not UTF-8: the control character SUB. */
   private static final byte SUBSTITUTE = 0x1A;
 
@@ -41,33 +37,13 @@ final class RegexFields extends Fields {
    * @throws IllegalArgumentException if the pattern is wrong, or lacks one of the groups
    */
   static Fields of(String regex, List<String> fields) {
-    Pattern pattern = compile(regex);
+    Pattern pattern = Patterns.compile(regex);
     int count = pattern.groupCount();
     return new RegexFields(
         pattern,
         fields.isEmpty()
             ? IntStream.rangeClosed(Math.min(1, count), count).toArray()
             : fields.stream().mapToInt(field -> groupOf(field, pattern)).toArray());
-  }
-
-  private static Pattern compile(String regex) {
-    Pattern pattern = null;
-    try {
-      pattern = Pattern.compile(regex);
-    } catch (PatternSyntaxException e) {
-      throw new IllegalArgumentException(
-          "the pattern is not in RE2's syntax, which has no backreferences or lookaround: %s: %s"
-              .formatted(e.getDescription(), e.getPattern()),
-          e);
-    } catch (StackOverflowError | OutOfMemoryError tooLarge) {
-      // RE2/J writes repetitions out in full, and has no limit of its own.
-    }
-    if (pattern == null || pattern.programSize() > MAX_STEPS) {
-      throw new IllegalArgumentException(
-          "with its repetitions written out, the pattern is past the limit of %s steps"
-              .formatted(MAX_STEPS));
-    }
-    return pattern;
   }
 
   private static int groupOf(String field, Pattern pattern) {

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>mmap-store</artifactId>
+  <name>shmsketch store</name>
   <description>Sketches in memory-mapped files that several processes share.</description>
 
   <dependencies>

@@ -86,7 +86,9 @@ class ResizeTest {
       store.resize("x", 200);
       store.compact("x");
       store.resize("x", 300);
-      Grace.closeAll();
+      while (Grace.cutShort()) {
+        LockSupport.parkNanos(10_000_000);
+      }
       LongStream.range(100, 300).forEach(member -> set.put(member, (double) member));
 
       for (long member = 1; member < 300; member++) {

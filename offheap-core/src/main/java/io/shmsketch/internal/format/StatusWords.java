@@ -26,7 +26,7 @@ public final class StatusWords {
   /** The former name of {@link #PULSE}. */
   public static final int REBUILD = PULSE;
 
-  /** In a single-writer sketch, how many times it has been opened for writing. Otherwise zero. */
+  /** In a single-writer sketch, a value that differs for each writer. Otherwise zero. */
   public static final int WRITER = PULSE + Long.BYTES;
 
   static final int END = WRITER + Long.BYTES;

@@ -45,6 +45,11 @@ public interface Backing {
     return false;
   }
 
+  /** Returns what names this process as the single writer of these bytes, or 0 if nothing does. */
+  default long writerStamp() {
+    return 0;
+  }
+
   /** Returns true only if these bytes are known not to have changed since a time. */
   default boolean isUnchangedSince(long epochMillis) {
     return false;

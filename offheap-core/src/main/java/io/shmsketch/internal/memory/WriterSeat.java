@@ -16,9 +16,7 @@ public final class WriterSeat {
   // Only the thread that wrote its own name here can read it, so that read needs no order.
   private @Nullable Thread thread;
 
-  /**
-   * Makes an empty seat for the handle that raised the header's count of writers to {@code term}.
-   */
+  /** Makes an empty seat for the handle that set the header's writer word to {@code term}. */
   public WriterSeat(long term) {
     this.term = term;
   }

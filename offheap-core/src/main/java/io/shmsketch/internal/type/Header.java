@@ -142,18 +142,20 @@ public record Header(Spec<?> spec, FileIdentity identity, long length) {
   }
 
   /**
-   * Returns a handle on trusted memory. A single writer starts a new term. A store's lock keeps a
-   * second writer out, but a caller's buffer has no lock and a file's can be lost. The new term
-   * then stops the earlier writer at its next update.
+   * Returns a handle on trusted memory. A single writer starts a new term. A store keeps a second
+   * writer out, but nothing does so for a caller's buffer. The new term then stops the earlier
+   * writer at its next update.
    */
   Sketch attach(Memory memory, boolean afterCrash) {
     if (spec.isSingleWriter() && !memory.isReadOnly()) {
+      long stamp = memory.backing().writerStamp();
+      long last;
       long term;
       do {
-        term = StatusWords.get(memory, StatusWords.WRITER) + 1;
-      } while (!StatusWords.compareAndSet(
-          memory, StatusWords.WRITER, term - 1, term & StatusWords.VALUE_MASK));
-      memory.reserveFor(new WriterSeat(StatusWords.encode(term & StatusWords.VALUE_MASK)));
+        last = StatusWords.get(memory, StatusWords.WRITER);
+        term = stamp != 0 ? stamp : (last + 1) & StatusWords.VALUE_MASK;
+      } while (!StatusWords.compareAndSet(memory, StatusWords.WRITER, last, term));
+      memory.reserveFor(new WriterSeat(StatusWords.encode(term)));
     }
     return spec.layout().attach(new Attachment(this, memory, afterCrash));
   }

@@ -161,8 +161,8 @@ final class FileLineage implements Lineage {
     newest = next.get();
     file.watch(file.name());
     earlier.add(old.memory());
-    AtomicInteger running = scans;
-    Grace.closeLater(old.memory(), memory -> closeIfIdle(memory, running));
+    AtomicInteger running = scans; // This lineage would keep the memory from being collected.
+    Grace.closeLater(old.memory(), () -> running.get() == 0);
   }
 
   private Optional<Opened<Sketch>> successorAt(Path name) throws IOException {
@@ -191,12 +191,5 @@ final class FileLineage implements Lineage {
         && header.spec().isSingleWriter() == spec.isSingleWriter()
         && header.spec().maxKeyBytes() >= spec.maxKeyBytes()
         && !header.isOutdated();
-  }
-
-  private static boolean closeIfIdle(Memory memory, AtomicInteger scans) {
-    if (scans.get() == 0) {
-      memory.close();
-    }
-    return memory.isClosed();
   }
 }

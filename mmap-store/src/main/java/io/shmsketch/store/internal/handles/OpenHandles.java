@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * its file has the name.
  *
  * <p>A retired handle is held only weakly, so that a collection can free its file, and it is closed
- * a minute later. One whose file was moved or removed by hand stays open, since it may hold the
+ * after a {@link Grace}. One whose file was moved or removed by hand stays open, since it may hold the
  * only copy of some updates.
  */
 public final class OpenHandles {
@@ -150,7 +150,7 @@ public final class OpenHandles {
   private void retire(Path name, Opened<?> handle) {
     if (forget(name, handle)) {
       retired.put(handle.sketch(), true);
-      Grace.closeLater(handle.sketch(), OpenHandles::closeForAllUsers);
+      Grace.closeLater(handle.file().memory(), () -> true);
     }
   }
 
@@ -163,9 +163,8 @@ public final class OpenHandles {
     return held.remove(handle) != null;
   }
 
-  private static boolean closeForAllUsers(Sketch sketch) {
+  private static void closeForAllUsers(Sketch sketch) {
     ((MappedFile) SketchCopies.firstMemoryOf(sketch).backing()).dismissUsers();
     sketch.close();
-    return true;
   }
 }

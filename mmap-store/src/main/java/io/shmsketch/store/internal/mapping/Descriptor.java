@@ -68,7 +68,7 @@ public final class Descriptor implements Closeable {
   /** Java cannot ask a channel for its inode, so the name is looked at before and after. */
   private static Optional<FileChannel> openSame(Path path, Inode inode, Access access)
       throws IOException {
-    FileChannel parked = WriterLocks.reuse(inode, access);
+    FileChannel parked = FileLocks.reuse(inode, access);
     if (parked != null) {
       return Optional.of(parked);
     }
@@ -79,7 +79,7 @@ public final class Descriptor implements Closeable {
       return same ? Optional.of(channel) : Optional.empty();
     } finally {
       if (!same) {
-        channel.close();
+        FileLocks.closeStray(access, channel);
       }
     }
   }
@@ -170,7 +170,7 @@ public final class Descriptor implements Closeable {
     // The free space is read first, because racers may be turning it into this file's length. Both
     // figures are 0 if the file system does not say.
     if (directory.getUsableSpace() < size - out.size() && directory.getTotalSpace() > 0) {
-      Footprint.reclaimSpace();
+      Leftovers.reclaimSpace(directory, size - out.size());
       long free = directory.getUsableSpace();
       long missing = size - out.size();
       if (free < missing) {
@@ -195,11 +195,7 @@ public final class Descriptor implements Closeable {
 
   /** Takes the whole file's lock, which the kernel drops at a close or at death. Never waits. */
   public boolean tryLock() throws IOException {
-    try {
-      return channel.tryLock(0, WriterLocks.FIRST_BYTE, false) != null;
-    } catch (OverlappingFileLockException heldInThisProcess) {
-      return false;
-    }
+    return FileLocks.tryLockContent(this);
   }
 
   /** Never fails: nothing is buffered, so an error could lose nothing. */
@@ -211,7 +207,7 @@ public final class Descriptor implements Closeable {
       if (appender != null) {
         channels.put(Access.APPEND, appender);
       }
-      WriterLocks.close(this, channels);
+      FileLocks.close(this, channels);
     }
   }
 }

@@ -1,54 +1,63 @@
 package io.shmsketch.store.internal.mapping;
 
+import org.jspecify.annotations.Nullable;
+import io.shmsketch.internal.memory.Memory;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /**
- * Closes what is left of retired files a minute later, since threads may have picked them up just
- * before. They are held weakly meanwhile, so that a collection can free them sooner.
+ * Closes the memory of a retired file a minute later, since threads may have picked it up just
+ * before. It is held weakly meanwhile, so that a collection can free it sooner.
  *
  * <p>The minute is counted in the housekeeper's ticks, and so stands still while the process is
- * stopped.
+ * stopped. It is cut short when resources are.
  */
 public final class Grace {
+  /** The time that a call in progress has to finish, however short resources are. */
+  static final long LEAST_MILLIS = Housekeeper.TICK_MILLIS;
+
   private static final long TICKS = 60_000 / Housekeeper.TICK_MILLIS;
 
-  private static final List<Entry<?>> WAITING = new ArrayList<>();
+  /** Each may keep descriptors open. */
+  private static final int MAX_FILES = 512;
+
+  /** The oldest is first. */
+  private static final List<Entry> WAITING = new ArrayList<>();
+
   private static long now;
   private static boolean ticking;
 
-  private record Entry<T>(WeakReference<T> target, Predicate<T> close, long since) {
-    /** Returns whether it is gone. */
-    boolean tryClose() {
-      T open = target.get();
-      return open == null || close.test(open);
+  private record Entry(WeakReference<Memory> memory, BooleanSupplier isIdle, long tick, long nanos) {
+    boolean hasHadLeast() {
+      return System.nanoTime() - nanos >= TimeUnit.MILLISECONDS.toNanos(LEAST_MILLIS);
     }
   }
 
   private Grace() {}
 
-  /**
-   * Has something closed later.
-   *
-   * @param close must not hold on to the target; it returns false to be asked again
-   */
-  public static synchronized <T> void closeLater(T target, Predicate<T> close) {
-    WAITING.add(new Entry<>(new WeakReference<>(target), close, now));
+  /** Has memory closed later, at a moment when no long call is reading it. */
+  public static synchronized void closeLater(Memory memory, BooleanSupplier isIdle) {
+    WAITING.add(new Entry(new WeakReference<>(memory), isIdle, now, System.nanoTime()));
     if (!ticking) {
       ticking = true;
       Housekeeper.repeat(Grace::tick);
     }
   }
 
-  /** Ends every grace now. */
-  public static void closeAll() {
-    closeOlderThan(0);
+  /** Closes all that may be closed now, and returns whether more may be in a moment. */
+  public static boolean cutShort() {
+    close(Entry::hasHadLeast);
+    synchronized (Grace.class) {
+      return !WAITING.isEmpty() && !WAITING.get(WAITING.size() - 1).hasHadLeast();
+    }
   }
 
   private static boolean tick() {
-    closeOlderThan(TICKS);
+    close(Grace::isDue);
     synchronized (Grace.class) {
       now++;
       ticking = !WAITING.isEmpty();
@@ -56,21 +65,26 @@ public final class Grace {
     }
   }
 
-  private static void closeOlderThan(long ticks) {
-    for (int i = 0; ; i++) {
-      Entry<?> entry;
-      synchronized (Grace.class) {
-        if (i >= WAITING.size() || now - WAITING.get(i).since < ticks) {
-          return;
-        }
-        entry = WAITING.get(i);
-      }
-      if (entry.tryClose()) {
-        synchronized (Grace.class) {
-          WAITING.remove(entry);
-          i--;
-        }
+  private static boolean isDue(Entry entry) {
+    return now - entry.tick >= TICKS || (WAITING.size() > MAX_FILES && entry.hasHadLeast());
+  }
+
+  /** A close tells listeners, so it is made outside the lock. */
+  private static void close(Predicate<Entry> isDue) {
+    for (Entry entry = take(isDue); entry != null; entry = take(isDue)) {
+      Memory memory = entry.memory.get();
+      if (memory != null) {
+        memory.close();
       }
     }
+  }
+
+  private static synchronized @Nullable Entry take(Predicate<Entry> isDue) {
+    for (int i = 0; i < WAITING.size() && isDue.test(WAITING.get(i)); i++) {
+      if (WAITING.get(i).isIdle.getAsBoolean()) {
+        return WAITING.remove(i);
+      }
+    }
+    return null;
   }
 }

@@ -9,6 +9,8 @@ import java.nio.channels.FileChannel;
 
 /** The calls for mapping and unmapping that exist only on some Java versions. */
 final class Jdk {
+  static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
+
   private static final String ARENA = "java.lang.foreign.Arena";
 
   private interface Call<R> {

@@ -49,6 +49,7 @@ public final class MappedFile implements Backing, Lineage.Member {
   private volatile Path name;
   private volatile @Nullable OtherFiles otherFiles;
   private volatile Runnable closeDescriptor = Footprint.NOTHING;
+  private volatile long writerStamp = WriterStamp.NONE;
   private volatile boolean nameless;
   private volatile boolean removed;
 
@@ -103,19 +104,26 @@ public final class MappedFile implements Backing, Lineage.Member {
     closeDescriptor = Footprint.whenCollected(this, file::close)::clean;
   }
 
-  /** See {@link WriterLocks}. Returns whether that needs the descriptor to be kept. */
+  /** See {@link FileLocks}. Returns whether that needs the descriptor to be kept. */
   public boolean showAsWriter() {
-    return WriterLocks.showWriter(file);
+    return FileLocks.showWriter(file);
   }
 
   /** Takes the lock of a single-writer sketch, which needs the descriptor to be kept. */
   public void becomeSingleWriter() throws IOException {
-    if (!WriterLocks.tryBecomeSingleWriter(file)) {
+    if (!FileLocks.tryBecomeSingleWriter(file)
+        || WriterStamp.namesAnother(StatusWords.get(memory, StatusWords.WRITER), inode())) {
       throw new FileSystemException(
           file.path().toString(),
           null,
           "it is for a single writer, and has one; close that writer, or open it read-only");
     }
+    writerStamp = WriterStamp.of(inode());
+  }
+
+  @Override
+  public long writerStamp() {
+    return writerStamp;
   }
 
   /** Begins to check that the file still has a name. See {@link NameWatch}. */
@@ -264,7 +272,7 @@ public final class MappedFile implements Backing, Lineage.Member {
 
   @Override
   public boolean hasLiveWriter() {
-    return WriterLocks.isWriterShown(file);
+    return FileLocks.isWriterShown(file);
   }
 
   @Override
@@ -284,6 +292,9 @@ public final class MappedFile implements Backing, Lineage.Member {
 
   @Override
   public void release() {
+    if (writerStamp != WriterStamp.NONE) { // The handle's own memory has been closed.
+      StatusWords.compareAndSet(root.toMemory(root), StatusWords.WRITER, writerStamp, WriterStamp.NONE);
+    }
     root.release();
     closeDescriptor.run();
     footprint.closed();

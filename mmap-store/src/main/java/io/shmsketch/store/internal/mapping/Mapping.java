@@ -13,18 +13,19 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A range of a file as buffers. On Java 22 and later each belongs to a shared arena, which unmaps
- * it safely on request. Before that only the collector can, unless the mapping is confined.
+ * A range of a file as buffers. They are plain, so that the collector unmaps them, or else belong to
+ * shared arenas; {@link Leftovers} says which and why. A confined mapping is unmapped when it is
+ * released, on any version of Java.
  */
 final class Mapping implements Backing {
-  private static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
-
   private final MapMode mode;
+  private final boolean hasArenas;
   private final List<ByteBuffer> buffers = new ArrayList<>();
   private final List<Cleaner.Cleanable> cleanups = new ArrayList<>();
 
-  private Mapping(MapMode mode) {
+  private Mapping(MapMode mode, boolean hasArenas) {
     this.mode = mode;
+    this.hasArenas = hasArenas;
   }
 
   /**
@@ -34,13 +35,15 @@ final class Mapping implements Backing {
   static Optional<Mapping> of(
       Descriptor file, long offset, long size, MapMode mode, Footprint footprint)
       throws IOException {
-    footprint.beforeMapping();
+    Leftovers.requireMapping(footprint.path());
+    boolean hasArenas =
+        Jdk.HAS_ARENAS && (mode.isConfined() || !Leftovers.canAffordPlain(footprint.path(), size));
     return Uninterruptible.call(
         () -> {
           if (file.channel().size() < offset + size) {
             return Optional.empty();
           }
-          Mapping mapping = new Mapping(mode);
+          Mapping mapping = new Mapping(mode, hasArenas);
           for (int i = 0; i < Memory.chunkCount(size); i++) {
             long start = offset + (long) i * Memory.CHUNK_BYTES;
             mapping.add(file.channel(), start, Memory.chunkSize(size, i), footprint);
@@ -53,12 +56,12 @@ final class Mapping implements Backing {
       throws IOException {
     FileChannel.MapMode access =
         mode.isWritable() ? FileChannel.MapMode.READ_WRITE : FileChannel.MapMode.READ_ONLY;
-    AutoCloseable arena = HAS_ARENAS ? Jdk.newArena() : null;
+    AutoCloseable arena = hasArenas ? Jdk.newArena() : null;
     ByteBuffer buffer =
         arena == null
             ? channel.map(access, start, bytes)
             : Jdk.map(channel, access, start, bytes, arena);
-    footprint.mapped(bytes);
+    footprint.mapped(bytes, arena == null);
     buffers.add(buffer);
     cleanups.add(
         Footprint.whenCollected(
@@ -67,7 +70,7 @@ final class Mapping implements Backing {
               if (arena != null) {
                 Jdk.close(arena);
               }
-              footprint.unmapped(bytes);
+              footprint.unmapped(bytes, arena == null);
             }));
   }
 
@@ -90,12 +93,12 @@ final class Mapping implements Backing {
 
   @Override
   public synchronized void release() {
-    if (HAS_ARENAS || mode.isConfined()) {
+    if (hasArenas || mode.isConfined()) {
       for (Cleaner.Cleanable cleanup : cleanups) {
         cleanup.clean();
       }
     }
-    if (!HAS_ARENAS && mode.isConfined()) {
+    if (!hasArenas && mode.isConfined()) {
       buffers.forEach(Jdk::unmap);
     }
     buffers.clear();

@@ -48,7 +48,6 @@ public final class NameWatch {
     if (!watchesOf(absolute).isEmpty()) {
       check(absolute, new KernelMappings());
     }
-    Footprint.collectIfDue();
   }
 
   /** Returns the files that this process has open by a name. */

@@ -35,9 +35,6 @@ import org.jspecify.annotations.Nullable;
  * a slow one.
  */
 public final class Draft implements Closeable {
-  /** Closing any descriptor drops a process's locks on a file, so a sweeper must not open these. */
-  private static final Set<Long> IN_THIS_PROCESS = ConcurrentHashMap.newKeySet();
-
   private final Path sketch;
   private final long token;
   private final Descriptor file;
@@ -65,7 +62,6 @@ public final class Draft implements Closeable {
     Sweeper.sweepNowAndThen(directory);
     while (true) {
       long token = tokens.getAsLong();
-      IN_THIS_PROCESS.add(token);
       Descriptor file = null;
       try {
         file = createLocked(FileNames.draft(sketch, token), permissions);
@@ -108,10 +104,6 @@ public final class Draft implements Closeable {
           .map(file -> FileNames.Hidden.TEMPORARY.matcher(RawPaths.nameOf(file)))
           .anyMatch(name -> name.matches() && name.group(1).equals(RawPaths.nameOf(sketch)));
     }
-  }
-
-  static boolean belongsToThisProcess(long token) {
-    return IN_THIS_PROCESS.contains(token);
   }
 
   /** Returns the draft's claim, which also serves as a new file id. */
@@ -215,10 +207,6 @@ public final class Draft implements Closeable {
   }
 
   private static void discard(Path sketch, long token) throws IOException {
-    try {
-      Files.deleteIfExists(FileNames.draft(sketch, token));
-    } finally {
-      IN_THIS_PROCESS.remove(token);
-    }
+    Files.deleteIfExists(FileNames.draft(sketch, token));
   }
 }

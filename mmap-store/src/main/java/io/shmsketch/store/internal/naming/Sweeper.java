@@ -27,9 +27,6 @@ public final class Sweeper {
   /** For each large directory, how many more drafts are made before it is swept again. */
   private static final Map<Path, Integer> DRAFTS_UNTIL_SWEEP = new ConcurrentHashMap<>();
 
-  /** A second descriptor in this process would drop the lock that the first has taken. */
-  private static final Set<Path> PROBING = ConcurrentHashMap.newKeySet();
-
   /** Removes a file that is not hidden, if it is a leftover. */
   public interface Leftovers {
     void removeIfUnused(Path file) throws IOException;
@@ -83,7 +80,7 @@ public final class Sweeper {
     if (temporary.matches()) {
       if (temporary.group(3).equals(FileNames.TRASH)) {
         Trash.remove(file);
-      } else if (!Draft.belongsToThisProcess(HexFormat.fromHexDigitsToLong(temporary.group(2)))) {
+      } else {
         sweepDraft(file, FileNames.sibling(file, temporary.group(1)));
       }
     } else if (turn.matches()) {
@@ -97,15 +94,13 @@ public final class Sweeper {
   }
 
   private static void sweepDraft(Path draft, Path sketch) throws IOException {
-    if (!Files.isRegularFile(draft, NOFOLLOW_LINKS) || !PROBING.add(draft)) {
+    if (!Files.isRegularFile(draft, NOFOLLOW_LINKS)) {
       return;
     }
     try (Descriptor file = Descriptor.open(draft, true)) {
       if (file.tryLock() && !Naming.settle(sketch).equals(Optional.of(draft))) {
         Files.deleteIfExists(draft);
       }
-    } finally {
-      PROBING.remove(draft);
     }
   }
 }

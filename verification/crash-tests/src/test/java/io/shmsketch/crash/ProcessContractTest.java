@@ -50,6 +50,13 @@ class ProcessContractTest {
   }
 
   @Test
+  void killedSingleWritersLoseNothingAndEachSuccessorOpensAtOnce() throws IOException {
+    try (FaultRun run = FaultRun.ofSingleWriter(FaultRun.workloadNames())) {
+      assertThat(run.run(4, 1).reads()).isPositive();
+    }
+  }
+
+  @Test
   void aShortSoakOverEveryStructureAtOnce() throws IOException {
     try (FaultRun run = new FaultRun(FaultRun.workloadNames(), 4)) {
       assertThat(run.run(12, 2).whileBusy()).isPositive();

@@ -292,8 +292,11 @@ public final class MappedFile implements Backing, Lineage.Member {
 
   @Override
   public void release() {
-    if (writerStamp != WriterStamp.NONE) { // The handle's own memory has been closed.
-      StatusWords.compareAndSet(root.toMemory(root), StatusWords.WRITER, writerStamp, WriterStamp.NONE);
+    if (writerStamp != WriterStamp.NONE) {
+      Memory header = root.toMemory(root); // The handle's own memory has been closed.
+      if (StatusWords.get(header, StatusWords.WRITER) == writerStamp) {
+        StatusWords.compareAndSet(header, StatusWords.WRITER, writerStamp, WriterStamp.NONE);
+      }
     }
     root.release();
     closeDescriptor.run();

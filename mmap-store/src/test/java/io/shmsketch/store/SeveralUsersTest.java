@@ -1,13 +1,10 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.store.FileAccess;
-import io.shmsketch.store.SketchFile;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,12 +26,12 @@ class SeveralUsersTest {
 
   private String as(int user, String... steps) throws IOException {
     List<String> wrapper = new ArrayList<>(List.of("sh", "-c", "umask 077; exec \"$@\"", "sh"));
-    wrapper.addAll(Isolation.asUser(user, GROUP));
-    return Isolation.run(wrapper, Steps.class, directory, String.join(",", steps));
+    wrapper.addAll(Root.asUser(user, GROUP));
+    return Root.run(wrapper, Steps.class, directory, String.join(",", steps));
   }
 
   private void own(Path file, int user, int mode) throws IOException {
-    Isolation.asUser(user, GROUP);
+    Root.asUser(user, GROUP);
     Files.setAttribute(file, "unix:uid", user);
     Files.setAttribute(file, "unix:gid", GROUP);
     Files.setAttribute(file, "unix:mode", mode);

@@ -1,4 +1,4 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,12 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.crash.Samples;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.ordered.SkipListSet;
-import io.shmsketch.store.SketchFile;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import java.io.BufferedReader;
@@ -112,7 +109,7 @@ class StoreModelTest {
       int who = random.nextInt(users.size());
       User user = users.get(who);
       String name = NAMES.get(random.nextInt(NAMES.size()));
-      switch (random.nextInt(24)) {
+      switch (random.nextInt(26)) {
         case 0, 1, 2, 3 -> open(user, name);
         case 4 -> close(user, name);
         case 5 -> moveOut(name);
@@ -133,6 +130,7 @@ class StoreModelTest {
             createUnawareOfSnapshots(name);
           }
         }
+        case 17, 18 -> compact(user);
         default -> add(user, name, 1 + random.nextInt(9));
       }
       if (step % 200 == 0) {
@@ -249,6 +247,18 @@ class StoreModelTest {
     saved.remove(name);
   }
 
+  /** The model does not change, so every handle must go on as it was. */
+  private void compact(User user) throws IOException {
+    if (live.containsKey("set")) {
+      expect(user, "ok", "compact", "set");
+      for (User other : users) { // A handle notices by itself within a second, but these steps are faster.
+        if (other.held.containsKey("set")) {
+          expect(other, String.valueOf(!other.held.get("set").retired), "live", "set");
+        }
+      }
+    }
+  }
+
   private void retire(String name) {
     Optional.ofNullable(live.remove(name)).ifPresent(old -> old.retired = true);
   }
@@ -301,13 +311,7 @@ class StoreModelTest {
         .isEqualTo(models.containsKey(name));
     if (models.containsKey(name)) {
       try (Sketch sketch = SketchFile.at(file(place, name)).openReadOnly(Sketch.class)) {
-        IntStream found =
-            IntStream.rangeClosed(0, nextKey)
-                .filter(
-                    key ->
-                        sketch instanceof SkipListSet set
-                            ? !Double.isNaN(set.score(key))
-                            : ((MembershipFilter) sketch).mightContain(key));
+        IntStream found = IntStream.rangeClosed(0, nextKey).filter(key -> Longs.has(sketch, key));
         assertThat(found.boxed().toList())
             .as("%s/%s", place, name)
             .isEqualTo(List.copyOf(models.get(name).keys));
@@ -351,10 +355,14 @@ class StoreModelTest {
         case "open" -> held.put(name, store.openOrCreate(name, spec));
         case "close" -> held.remove(name).close();
         case "add" ->
-            Samples.add(held.get(name), Long.parseLong(words[2]), Long.parseLong(words[3]));
-        case "replace" -> store.replace(name, spec, built -> Samples.add(built, 0, 1));
+            Longs.add(held.get(name), Long.parseLong(words[2]), Long.parseLong(words[3]));
+        case "replace" -> store.replace(name, spec, built -> Longs.add(built, 0, 1));
         case "snapshot" -> SketchFile.at(Path.of(words[2])).writeSnapshotOf(held.get(name));
         case "checkpoint" -> store.checkpoint();
+        case "compact" -> store.compact(name);
+        case "live" -> {
+          return String.valueOf(held.get(name).isLive());
+        }
         case "delete" -> {
           return String.valueOf(store.delete(name));
         }

@@ -1,4 +1,4 @@
-package io.shmsketch.crash;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,7 +6,6 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.ordered.SkipListSet;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;

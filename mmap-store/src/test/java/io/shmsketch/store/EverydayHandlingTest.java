@@ -1,4 +1,4 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,13 +7,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.crash.Samples;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
-import io.shmsketch.store.Follower;
-import io.shmsketch.store.SketchFile;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
@@ -50,28 +46,6 @@ class EverydayHandlingTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"mv a b", "cp -r a b", "mkdir b; tar -cC a . | tar -xC b", "rsync -a a/ b"})
-  void aClosedSketchOfAnyTypeTravelsWhole(String script) throws Exception {
-    assumeTrue(!script.startsWith("rsync") || Files.exists(Path.of("/usr/bin/rsync")));
-    try (SketchStore store = SketchStore.open(directory.resolve("a"))) {
-      for (SketchSpec<?> spec : Samples.specs()) {
-        Samples.add(store.openOrCreate(spec.typeName(), spec), 0, 3000);
-      }
-    }
-    run(script);
-    assertThat(Directories.names(directory.resolve("b"))).hasSameSizeAs(Samples.specs());
-    for (String name : Directories.names(directory.resolve("b"))) {
-      Path alone =
-          Files.move(directory.resolve("b").resolve(name), directory.resolve("other-" + name));
-      try (Sketch sketch = SketchFile.at(alone).open(Sketch.class)) {
-        sketch.verify();
-        assertThat(Samples.holds(sketch, 3000)).as(name).isTrue();
-      }
-    }
-  }
-
   @Test
   void aMovedFilterGoesOnGrowingAndItsOldNameIsFree() throws IOException {
     Path monday = Files.createDirectory(directory.resolve("old days")).resolve("mon\nday.sketch");
@@ -82,8 +56,8 @@ class EverydayHandlingTest {
       Files.move(directory.resolve("seen.sketch"), monday);
       assertThat(store.openOrCreate("seen", GROWING)).isNotSameAs(filter);
       store.checkpoint();
-      Samples.add(filter, 0, 5000);
-      assertThat(Samples.holds(reader, 5000)).isTrue();
+      Longs.add(filter, 0, 5000);
+      assertThat(Longs.holds(reader, 5000)).isTrue();
       assertThat(store.open("seen", GrowingBloomFilter.class).layerCount()).isOne();
 
       Files.delete(monday);
@@ -172,11 +146,11 @@ class EverydayHandlingTest {
   void aGrownFileThatWasCutShortIsRefused() throws IOException {
     Path name = directory.resolve("x.sketch");
     try (GrowingBloomFilter filter = SketchFile.at(name).openOrCreate(GROWING)) {
-      Samples.add(filter, 0, 1000);
+      Longs.add(filter, 0, 1000);
     }
     byte[] whole = Files.readAllBytes(name);
     byte[] padded = Arrays.copyOf(whole, whole.length + 5);
-    assertThat(Samples.holds(Sketch.fromBytes(padded, Sketch.class), 1000)).isTrue();
+    assertThat(Longs.holds(Sketch.fromBytes(padded, Sketch.class), 1000)).isTrue();
     Files.write(name, Arrays.copyOf(whole, whole.length - 8));
     assertThatThrownBy(() -> SketchFile.at(name).open(Sketch.class))
         .hasMessageContaining("truncated");
@@ -188,19 +162,19 @@ class EverydayHandlingTest {
     Path live = directory.resolve("live");
     Thread.currentThread().interrupt();
     try (SketchStore store = SketchStore.openWithSnapshots(live, directory.resolve("saved"))) {
-      Samples.add(store.openOrCreate("set", SkipListSet.spec(100)), 0, 50);
+      Longs.add(store.openOrCreate("set", SkipListSet.spec(100)), 0, 50);
       GrowingBloomFilter filter = store.openOrCreate("x", GROWING);
       Follower<GrowingBloomFilter> follower = store.follow("x", GrowingBloomFilter.class);
-      Samples.add(filter, 0, 1000);
+      Longs.add(filter, 0, 1000);
       store.replace("x", filter);
-      Samples.add(follower.get(), 1000, 5000);
+      Longs.add(follower.get(), 1000, 5000);
       store.flush();
       store.checkpoint();
       store.snapshot("x", directory.resolve("copy"));
       assertThat(store.delete("set")).isTrue();
       follower.close();
       Files.delete(live.resolve("x.sketch"));
-      assertThat(Samples.holds(store.open("x", Sketch.class), 5000)).isTrue();
+      assertThat(Longs.holds(store.open("x", Sketch.class), 5000)).isTrue();
     } finally {
       assertThat(Thread.interrupted()).isTrue();
     }

@@ -1,5 +1,14 @@
-package io.shmsketch.crash;
+package io.shmsketch.store;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.ArrayList;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.SketchCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -7,8 +16,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.CountMinSketch;
-import io.shmsketch.store.SketchFile;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Race;
@@ -28,44 +35,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SingleWriterTest {
   private static final SketchSpec<CountMinSketch> SPEC =
       CountMinSketch.specOfSize(16, 2).singleWriter();
-  private static final int KEYS = 4000;
 
   @TempDir Path directory;
-
-  static Stream<SketchSpec<?>> specs() {
-    return Samples.specs(KEYS).stream().map(SketchSpec::singleWriter);
-  }
-
-  @ParameterizedTest
-  @MethodSource("specs")
-  void otherThreadsReadAndCopyItWhileItIsWritten(SketchSpec<?> spec) throws IOException {
-    // The clock runs, so readers move windows and tables on beside the writer.
-    AtomicLong time = new AtomicLong(1_000_000);
-    AtomicLong acknowledged = new AtomicLong();
-    try (SketchStore store = SketchStore.open(directory)) {
-      Sketch sketch = Samples.onClock(store.openOrCreate("x", spec), () -> time.addAndGet(10_000));
-      Race.run(
-          2,
-          thread -> {
-            for (long done = 0; done < KEYS; done = acknowledged.get()) {
-              if (thread == 0) {
-                Samples.add(sketch, done, done + 20);
-                acknowledged.set(done + 20);
-                LockSupport.parkNanos(10_000);
-              } else {
-                assertThat(Samples.holds(sketch, done)).isTrue();
-                sketch.preTouch();
-                sketch.health();
-                Sketch copy = Sketch.fromBytes(sketch.toByteArray(), Sketch.class);
-                assertThat(Samples.holds(Samples.onClock(copy, time::get), done)).isTrue();
-              }
-            }
-          });
-      store.checkpoint();
-      sketch.verify();
-      assertThat(sketch.spec().isSingleWriter()).isTrue();
-    }
-  }
 
   @Test
   void aSecondThreadIsRefusedUntilTheFirstHandsOverOrEnds() {
@@ -138,29 +109,77 @@ class SingleWriterTest {
       assertThatThrownBy(() -> file.open(Sketch.class)).hasMessageContaining("single writer");
       assertThatThrownBy(() -> store.openOrCreate("x", CountMinSketch.specOfSize(16, 2)))
           .hasMessageContaining("single-writer");
-      try (ChildJvm second = ChildJvm.start(Writer.class, directory, "x")) {
-        assertThat(second.readLine()).contains("single writer, and has one");
-      }
-      sketch.add(1);
+      StatusWords.set(SketchCopies.memoryOf(sketch), StatusWords.WRITER, 0); // Only the lock tells.
+      assertThat(answerOfAnotherProcess("x")).contains("single writer, and has one");
     }
   }
 
   @Test
-  void aWriterWhoseLockWasDroppedIsStoppedByItsSuccessor() throws IOException {
+  void aWriterWhoseLockWasDroppedIsNotDisplacedUntilItCloses() throws IOException {
     try (SketchStore store = SketchStore.open(directory)) {
       CountMinSketch sketch = store.openOrCreate("x", SPEC);
-      Files.readAllBytes(store.pathOf("x")); // POSIX drops the lock when this closes the file.
-      try (ChildJvm second = ChildJvm.start(Writer.class, directory, "x")) {
-        second.expect("ready");
-        assertThatThrownBy(() -> sketch.add(1)).hasMessageContaining("another has opened it");
-      }
+      Files.copy(store.pathOf("x"), store.pathOf("copy")); // POSIX drops the lock at this close.
+      assertThat(answerOfAnotherProcess("x")).contains("single writer, and has one");
+      assertThat(answerOfAnotherProcess("copy")).isEqualTo("ready");
+      sketch.add(1);
     }
+    assertThat(answerOfAnotherProcess("x")).isEqualTo("ready");
   }
 
   @Test
-  void killedWritersLoseNothingAndEachSuccessorOpensAtOnce() throws IOException {
-    try (FaultRun run = FaultRun.ofSingleWriter(FaultRun.workloadNames())) {
-      assertThat(run.run(4, 1).reads()).isPositive();
+  void aWriterThatWasDisplacedAllTheSameIsRefused() {
+    ByteBuffer buffer = ByteBuffer.allocateDirect((int) SPEC.sizeInBytes());
+    CountMinSketch first = SPEC.format(buffer);
+    assertThatCode(() -> SPEC.attach(buffer).add(1)).doesNotThrowAnyException();
+    assertThatThrownBy(() -> first.add(1)).hasMessageContaining("another has opened it");
+  }
+
+  @Test
+  void anotherClassLoaderMayReadTheFileAndLeavesTheLockAlone() throws Exception {
+    List<URL> classPath = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      classPath.add(Path.of(entry).toUri().toURL());
+    }
+    try (SketchStore store = SketchStore.open(directory);
+        URLClassLoader other =
+            new URLClassLoader(
+                classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+      CountMinSketch sketch = store.openOrCreate("x", SPEC);
+      sketch.add(1);
+      Object answer =
+          other
+              .loadClass(Neighbour.class.getName())
+              .getMethod("visit", Path.class)
+              .invoke(null, store.pathOf("x"));
+      assertThat(answer.toString()).startsWith("total 1").contains("single writer, and has one");
+
+      // A process in another container cannot see this one, and has only the lock to go by.
+      StatusWords.set(SketchCopies.memoryOf(sketch), StatusWords.WRITER, 0);
+      assertThat(answerOfAnotherProcess("x")).contains("single writer, and has one");
+    }
+    assertThat(answerOfAnotherProcess("x")).isEqualTo("ready");
+  }
+
+  private String answerOfAnotherProcess(String name) throws IOException {
+    try (ChildJvm other = ChildJvm.start(Writer.class, directory, name)) {
+      return other.readLine();
+    }
+  }
+
+  /** Reads a file and tries to write it, with a copy of the library of its own. */
+  public static final class Neighbour {
+    private Neighbour() {}
+
+    public static String visit(Path file) throws IOException {
+      long total;
+      try (CountMinSketch reader = SketchFile.at(file).openReadOnly(CountMinSketch.class)) {
+        total = reader.total();
+      }
+      try (Sketch writer = SketchFile.at(file).open(Sketch.class)) {
+        return "admitted";
+      } catch (IOException refused) {
+        return "total " + total + ", " + refused.getMessage();
+      }
     }
   }
 

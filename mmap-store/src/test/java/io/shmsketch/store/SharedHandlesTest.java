@@ -1,17 +1,13 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.crash.Samples;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
-import io.shmsketch.store.Follower;
-import io.shmsketch.store.SketchFile;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
@@ -85,9 +81,9 @@ class SharedHandlesTest {
     SketchFile file = SketchFile.at(directory.resolve("x"));
     try (GrowingBloomFilter writer = file.openOrCreate(GrowingBloomFilter.spec(10, 1e-6));
         GrowingBloomFilter reader = file.openReadOnly(GrowingBloomFilter.class)) {
-      Samples.add(writer, 0, 1000);
+      Longs.add(writer, 0, 1000);
       file.delete();
-      assertThat(Samples.holds(reader, 1000)).isTrue();
+      assertThat(Longs.holds(reader, 1000)).isTrue();
     }
   }
 }

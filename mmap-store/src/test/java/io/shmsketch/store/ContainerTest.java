@@ -1,11 +1,9 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.SketchSpec;
-import io.shmsketch.crash.Samples;
 import io.shmsketch.ordered.SkipListSet;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +26,7 @@ class ContainerTest {
   private List<String> container(String kind) throws IOException {
     Path id =
         Files.writeString(Files.createTempFile(directory, "id", ""), UUID.randomUUID() + "\n");
-    return Isolation.afterMounting(
+    return Root.afterMounting(
         kind.equals("hidden")
             ? "mount -t tmpfs none /proc/sys/kernel/random"
             : "mount --bind " + id + " /proc/sys/kernel/random/boot_id");
@@ -41,7 +39,7 @@ class ContainerTest {
   @BeforeEach
   void saveOneMember() throws IOException {
     try (SketchStore store = store(directory)) {
-      Samples.add(store.openOrCreate("x", SPEC), 0, 1);
+      Longs.add(store.openOrCreate("x", SPEC), 0, 1);
       store.checkpoint();
     }
   }
@@ -51,27 +49,27 @@ class ContainerTest {
   void itJoinsALiveWriterAndReopensWhatItLeftWhenKilled(String kind) throws IOException {
     try (SketchStore store = store(directory)) {
       SkipListSet set = store.openOrCreate("x", SPEC);
-      Samples.add(set, 0, 101);
+      Longs.add(set, 0, 101);
       store.list(); // This opens and closes the file, which drops a POSIX lock.
-      assertThat(Isolation.run(container(kind), AddAndDie.class, directory)).isEqualTo("102");
+      assertThat(Root.run(container(kind), AddAndDie.class, directory)).isEqualTo("102");
       assertThat(set.put("host", 0)).isTrue();
     }
-    assertThat(Isolation.run(container(kind), AddAndDie.class, directory)).isEqualTo("104");
-    assertThat(Isolation.run(container(kind), AddAndDie.class, directory)).isEqualTo("105");
-    assertThat(Isolation.run(List.of(), AddAndDie.class, directory)).isEqualTo("106");
+    assertThat(Root.run(container(kind), AddAndDie.class, directory)).isEqualTo("104");
+    assertThat(Root.run(container(kind), AddAndDie.class, directory)).isEqualTo("105");
+    assertThat(Root.run(List.of(), AddAndDie.class, directory)).isEqualTo("106");
   }
 
   @Test
   void withoutEvidenceItRefusesAndAfterARestartItRestores() throws IOException {
     Path live = directory.resolve("live/x.sketch");
-    assertThat(Isolation.run(List.of(), AddAndDie.class, directory)).isEqualTo("2");
+    assertThat(Root.run(List.of(), AddAndDie.class, directory)).isEqualTo("2");
     byte[] before = Files.readAllBytes(live);
-    assertThat(Isolation.run(container("made up"), AddAndDie.class, directory))
+    assertThat(Root.run(container("made up"), AddAndDie.class, directory))
         .contains("cannot tell");
     assertThat(Files.readAllBytes(live)).isEqualTo(before);
 
     Files.setLastModifiedTime(live, FileTime.fromMillis(0));
-    String output = Isolation.run(container("made up"), AddAndDie.class, directory);
+    String output = Root.run(container("made up"), AddAndDie.class, directory);
     List<String> names = Directories.names(live.getParent());
     assertThat(output)
         .contains("the old file is now " + live.resolveSibling(names.get(2)))

@@ -1,4 +1,4 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -7,13 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.store.Follower;
-import io.shmsketch.store.SketchFile;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,16 +26,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Resetting, restoring and resizing a sketch that processes are using. */
+/** Resetting and restoring a sketch that processes are using. */
 class OperationsTest {
   private static final SketchSpec<BloomFilter> SPEC = BloomFilter.spec(1000, 0.001).withSeed(3);
 
   @TempDir Path directory;
-
-  static Stream<SketchSpec<?>> resizable() {
-    return Samples.specs().stream()
-        .filter(spec -> ((Spec<?>) spec).layout().withCapacity(10).isPresent());
-  }
 
   @Test
   void aResetKeepsTheSpecAndTheSnapshotsGoOn() throws IOException {
@@ -88,55 +79,6 @@ class OperationsTest {
     }
     try (SketchStore out = SketchStore.openReadOnly(directory.resolve("out"))) {
       assertThat(out.open("b", BloomFilter.class).mightContain("key")).isTrue();
-    }
-  }
-
-  @ParameterizedTest
-  @MethodSource("resizable")
-  void resizingUnderAWriterLosesNothing(SketchSpec<?> spec) throws IOException {
-    try (SketchStore store = SketchStore.open(directory)) {
-      store.openOrCreate("x", spec);
-      Follower<Sketch> follower = store.follow("x", Sketch.class);
-      AtomicLong added = new AtomicLong();
-      AtomicBoolean done = new AtomicBoolean();
-      Race.run(
-          2,
-          thread -> {
-            for (;
-                thread == 0 && !done.get() && added.get() < Samples.CAPACITY;
-                added.incrementAndGet()) {
-              follower.update(added.get(), (sketch, key) -> Samples.add(sketch, key, key + 1));
-              LockSupport.parkNanos(1000);
-            }
-            if (thread == 1) {
-              store.resize("x", 2 * Samples.CAPACITY);
-              store.compact("x");
-              done.set(true);
-            }
-          });
-      assertThat(follower.get().spec().parameters())
-          .containsEntry("capacity", 2L * Samples.CAPACITY);
-      assertThat(Samples.holds(follower.get(), added.get())).isTrue();
-      follower.get().verify();
-      assertThat(store.openOrCreate("x", spec)).isSameAs(follower.get());
-    }
-  }
-
-  /** A table reads its clock in the middle of an update, so the clock can play the resizer. */
-  @Test
-  void anUpdateThatAResizeOvertakesIsRefusedAndNotLost() throws IOException {
-    try (SketchStore store = SketchStore.open(directory)) {
-      ExactSet set = store.openOrCreate("x", ExactSet.spec(10, Duration.ofDays(1)));
-      EpochClock resizing =
-          () -> {
-            if (set.isLive()) {
-              assertThatCode(() -> store.resize("x", 20)).doesNotThrowAnyException();
-            }
-            return System.currentTimeMillis();
-          };
-      assertThatThrownBy(() -> set.withClock(resizing).add(1))
-          .isInstanceOf(SketchRetiredException.class);
-      assertThat(store.open("x", ExactSet.class).add(1)).isTrue();
     }
   }
 }

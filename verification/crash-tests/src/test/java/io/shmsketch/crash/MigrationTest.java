@@ -1,11 +1,10 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
-import io.shmsketch.crash.Samples;
 import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.memory.Memory;

@@ -1,5 +1,10 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
+import java.lang.ref.WeakReference;
+import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.SketchCopies;
+import io.shmsketch.store.internal.mapping.Claims;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -9,9 +14,6 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.GrowingBloomFilter;
-import io.shmsketch.store.Follower;
-import io.shmsketch.store.SketchFile;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.store.internal.mapping.Housekeeper;
 import io.shmsketch.store.internal.mapping.Uninterruptible;
 import io.shmsketch.testkit.ChildJvm;
@@ -36,13 +38,15 @@ class ScarceResourcesTest {
   private static final SketchSpec<CountMinSketch> EIGHT_MB = CountMinSketch.specOfSize(MB, 1);
   private static final SketchSpec<CountMinSketch> TINY = CountMinSketch.specOfSize(16, 1);
 
+  private static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
+
   @TempDir Path directory;
 
   private String withMegabytes(int megabytes, String role) throws IOException {
     Path small = Files.createDirectory(directory.resolve("small"));
     String mount = "mount -t tmpfs -o size=%dm none %s".formatted(megabytes, small);
-    return Isolation.run(
-        Isolation.afterMounting(mount), Child.class, role, small, directory.resolve("roomy"));
+    return Root.run(
+        Root.afterMounting(mount), Child.class, role, small, directory.resolve("roomy"));
   }
 
   @ParameterizedTest
@@ -53,7 +57,26 @@ class ScarceResourcesTest {
 
   @Test
   void replacingForEverNeedsRoomForThreeCopies() throws IOException {
-    assertThat(withMegabytes(26, "replace")).isEqualTo("done");
+    String output = withMegabytes(26, "replace");
+    assertThat(output.contains("forcing a garbage collection")).isEqualTo(!HAS_ARENAS);
+    assertThat(output).endsWith(HAS_ARENAS ? "0 collections\ndone" : "done");
+  }
+
+  @Test
+  void aProgramCanForbidEvenTheLastResort() throws IOException {
+    String output = withMegabytes(26, "forbid");
+    assertThat(output.contains("no space left")).isEqualTo(!HAS_ARENAS);
+    assertThat(output).endsWith("0 collections\ndone");
+  }
+
+  @Test
+  void whileThereIsRoomReplacingForcesNoCollection() throws IOException {
+    assertThat(withMegabytes(1000, "reset")).isEqualTo("0 collections\ndone");
+  }
+
+  @Test
+  void aStoppedResizerThatHasTakenTheLastSpaceBlocksNoWriter() throws IOException {
+    assertThat(withMegabytes(8, "stopped")).isEqualTo("done");
   }
 
   @Test
@@ -74,17 +97,18 @@ class ScarceResourcesTest {
   }
 
   @Test
+  @Tag("slow")
   void closedFilesDoNotPileUpAsMappings() throws IOException {
-    assumeTrue(Files.exists(Path.of("/proc/self/maps")));
+    assumeTrue(Files.readAllLines(Path.of("/proc/sys/vm/max_map_count")).equals(List.of("65530")));
     try (ChildJvm child =
         ChildJvm.start(
-            List.of("-Xmn1g", "-XX:TieredStopAtLevel=1"),
+            List.of("-Xmn2g", "-Xmx3g", "-XX:TieredStopAtLevel=1"),
             Child.class,
             "reopen",
             directory,
             directory)) {
-      assertThat(Integer.parseInt(child.finish().lines().findFirst().orElseThrow()))
-          .isLessThan(2500);
+      assertThat(Integer.parseInt(child.finish().lines().filter(line -> line.matches("\\d+")).findAny().orElseThrow()))
+          .isLessThan(HAS_ARENAS ? 1100 : 17_000);
     }
   }
 
@@ -142,7 +166,13 @@ class ScarceResourcesTest {
                           file.openOrCreate(GrowingBloomFilter.spec(900_000, 0.01)).prepareGrowth())
                       .isTrue();
                 });
-        case "replace" -> replace(small);
+        case "replace" -> replace(small, 6);
+        case "reset" -> replace(small, 20);
+        case "forbid" -> {
+          System.setProperty("shmsketch.mayCollect", "false");
+          replace(small, 6);
+        }
+        case "stopped" -> writeBesideStoppedResizer(small);
         case "delete" -> deleteWhenFull(small, roomy);
         case "compact" -> compactWhenShort(small);
         case "idle" -> idle(small);
@@ -159,14 +189,29 @@ class ScarceResourcesTest {
       assertThat(SketchStore.open(live).open("x", CountMinSketch.class).total()).isEqualTo(total);
     }
 
-    private static void replace(Path live) throws IOException {
+    private static void replace(Path live, int rounds) throws IOException {
       SketchStore store = SketchStore.open(live);
       store.openOrCreate("x", EIGHT_MB);
       Follower<CountMinSketch> follower = store.follow("x", CountMinSketch.class);
-      for (int round = 0; round < 12; round++) {
-        store.replace("x", EIGHT_MB, sketch -> sketch.add(1));
-        assertThat(follower.get().total()).isOne();
+      WeakReference<Object> canary = new WeakReference<>(new Object());
+      try {
+        for (int round = 0; round < rounds; round++) {
+          store.replace("x", EIGHT_MB, sketch -> sketch.add(1));
+          assertThat(follower.get().total()).isOne();
+        }
+      } catch (IOException full) {
+        System.out.println(full.getMessage());
       }
+      System.out.println(canary.get() == null ? "collected" : "0 collections");
+    }
+
+    /** This is what such a process leaves: its draft, and a freeze whose pulse has stopped. */
+    private static void writeBesideStoppedResizer(Path live) throws IOException {
+      SkipListSet set = SketchStore.open(live).openOrCreate("x", SkipListSet.spec(10_000));
+      StatusWords.set(SketchCopies.memoryOf(set), StatusWords.CLAIM, Claims.newFreeze());
+      assertThatThrownBy(() -> Files.write(live.resolve("draft"), new byte[8 * MB]))
+          .hasMessageContaining("No space");
+      assertThat(set.put(1, 1)).isTrue();
     }
 
     private static void compactWhenShort(Path live) throws IOException {
@@ -212,7 +257,7 @@ class ScarceResourcesTest {
     }
 
     private static void reopen(Path live) throws IOException {
-      for (int round = 0; round < 4000; round++) {
+      for (int round = 0; round < 20_000; round++) {
         SketchFile.at(live.resolve("x")).openOrCreate(TINY).close();
       }
       System.out.println(

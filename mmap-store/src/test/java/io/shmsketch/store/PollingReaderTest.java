@@ -1,4 +1,4 @@
-package io.shmsketch.crash;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +7,6 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

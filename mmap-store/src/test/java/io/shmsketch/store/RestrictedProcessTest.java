@@ -1,11 +1,10 @@
-package io.shmsketch.crash;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;

@@ -8,7 +8,8 @@
 
    BROKEN_TRASH_STAYS    takes over a deleted file without removing its deleter's trash.
    BROKEN_UNCONDITIONAL  completes a snapshot's claim without looking at the old file again.
-   BROKEN_SWEEP_FIRST    removes a dead maker's draft without first completing its claim. */
+   BROKEN_SWEEP_FIRST    removes a dead maker's draft without first completing its claim.
+   BROKEN_NO_LOCK        takes over a deleted file although its deleter has no trash, and is alive. */
 #define NONE 0
 #define REPLACER 2
 #define SNAPSHOT 3
@@ -16,6 +17,7 @@
 
 byte name = 1, claim[4];
 bit draft[4], dead[4], trash;
+bit locked;              /* held by a deleter that has no trash, from before its claim */
 bit written[4];          /* whether a file has been opened for writing */
 bit updated[4];          /* whether it has acknowledged an update */
 
@@ -58,6 +60,9 @@ proctype publish(byte me) {
      if
      :: file == NONE ->
         atomic { if :: name == NONE && draft[me] -> name = me; draft[me] = 0 :: else fi }
+#ifndef BROKEN_NO_LOCK
+     :: file != NONE && seen == DELETER && locked -> break
+#endif
      :: seen == DELETER && !trash_removed ->
 #ifndef BROKEN_TRASH_STAYS
         trash = 0;
@@ -81,12 +86,12 @@ proctype publish(byte me) {
 
 proctype delete() {
   byte file, seen, without_draft;
-  trash = 1;
+  if :: trash = 1 :: locked = 1 fi;
   do
   :: find_current();
      atomic { if :: claim[file] == NONE -> claim[file] = DELETER; break :: else fi }
   od;
-  atomic { if :: trash -> rename(NONE) :: else fi }
+  atomic { if :: trash || locked -> rename(NONE) :: else fi; locked = 0 }
 }
 
 proctype write() {

@@ -3,12 +3,12 @@
 
    There is one bucket and two places. They start with the keys 1 and 2, whose counts are at the
    floor, so either can be evicted. Each writer adds 1 to a key of its choice, of which 3 and 4 are
-   new. One commit word orders the updates. A new key first claims it, and another writer may cancel
-   the claim at any time. A link or a key is a tagged word: sequence * 8 + content.
+   new. One commit word orders the updates. A new key first reserves it, and another writer may cancel
+   the reservation at any time. A link or a key is a tagged word: sequence * 8 + content.
 
-   BROKEN_UNCHECKED_WRITE  writes a record without checking, after the load, that the claim stands.
+   BROKEN_UNCHECKED_WRITE  writes a record without checking, after the load, that the reservation stands.
    BROKEN_UNCHECKED_HELP   helps without checking, after the loads, that the update is still pending.
-   BROKEN_NO_EVICTION      cancels a claim without taking its place out of the bucket.
+   BROKEN_NO_EVICTION      cancels a reservation without taking its place out of the bucket.
    BROKEN_SAME_BUCKET      leaves the bucket's word alone after an eviction further down its chain.
    BROKEN_NO_COMMIT        freezes without the empty commit. */
 #define content(word) ((word) % 8)
@@ -17,7 +17,7 @@
 
 /* The commit word. The bits are the lowest of the new total and of the new count. */
 #define IDLE 0
-#define CLAIMED 1
+#define RESERVED 1
 #define HELD_KEY 2
 #define NEW_KEY 3
 #define word(number, place, state, bits) ((number) * 64 + (bits) * 16 + (place) * 4 + (state))
@@ -114,13 +114,13 @@ proctype writer(byte mine; byte tries) {
 again:
   view = commit;
   if
-  :: stateOf(view) == CLAIMED ->
+  :: stateOf(view) == RESERVED ->
 #ifndef BROKEN_NO_EVICTION
      evict();
 #endif
      finish();
      goto again
-  :: stateOf(view) > CLAIMED -> apply(); goto again
+  :: stateOf(view) > RESERVED -> apply(); goto again
   :: else
   fi;
   if :: retired || tries == 0 -> goto finished :: else -> tries-- fi;
@@ -133,14 +133,14 @@ again:
     :: place ->
        commit = word(sequence(view) + 1, place, HELD_KEY, (total + 1) % 2 * 2 + (count[place] + 1) % 2);
        added[mine]++; sum++; assert(!frozen)
-    :: !place && count[1] == FLOOR -> commit = word(sequence(view) + 1, 1, CLAIMED, 0)
-    :: !place && count[2] == FLOOR -> commit = word(sequence(view) + 1, 2, CLAIMED, 0)
+    :: !place && count[1] == FLOOR -> commit = word(sequence(view) + 1, 1, RESERVED, 0)
+    :: !place && count[2] == FLOOR -> commit = word(sequence(view) + 1, 2, RESERVED, 0)
     :: else -> goto finished
     fi;
     view = commit; place = 0
   }
   if
-  :: stateOf(view) == CLAIMED ->
+  :: stateOf(view) == RESERVED ->
      evict();
      next = first;
      write(link[placeOf(view)], next);

@@ -3,7 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** Lock-free probabilistic data structures over direct memory. */
 @NullMarked
 module io.shmsketch.core {
-  requires transitive com.dynatrace.hash4j;
+  requires com.dynatrace.hash4j;
   requires transitive org.agrona;
   requires static transitive org.jspecify;
 

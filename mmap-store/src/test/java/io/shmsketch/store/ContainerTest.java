@@ -12,6 +12,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,7 @@ class ContainerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"made up", "hidden"})
+  @Tag("slow")
   void itJoinsALiveWriterAndReopensWhatItLeftWhenKilled(String kind) throws IOException {
     try (SketchStore store = store(directory)) {
       SkipListSet set = store.openOrCreate("x", SPEC);
@@ -64,8 +66,7 @@ class ContainerTest {
     Path live = directory.resolve("live/x.sketch");
     assertThat(Root.run(List.of(), AddAndDie.class, directory)).isEqualTo("2");
     byte[] before = Files.readAllBytes(live);
-    assertThat(Root.run(container("made up"), AddAndDie.class, directory))
-        .contains("cannot tell");
+    assertThat(Root.run(container("made up"), AddAndDie.class, directory)).contains("cannot tell");
     assertThat(Files.readAllBytes(live)).isEqualTo(before);
 
     Files.setLastModifiedTime(live, FileTime.fromMillis(0));

@@ -2,7 +2,6 @@ package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
@@ -24,8 +23,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What people do to files by hand: move, copy, archive, remove and damage them. */
 class EverydayHandlingTest {
@@ -33,12 +30,6 @@ class EverydayHandlingTest {
   private static final SketchSpec<GrowingBloomFilter> GROWING = GrowingBloomFilter.spec(10, 1e-6);
 
   @TempDir Path directory;
-
-  private void run(String script) throws IOException, InterruptedException {
-    Process shell =
-        new ProcessBuilder("sh", "-ec", script).directory(directory.toFile()).inheritIO().start();
-    assertThat(shell.waitFor()).isZero();
-  }
 
   private static void awaitRetirement(Sketch sketch) {
     while (sketch.isLive()) {

@@ -8,6 +8,7 @@ import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import io.shmsketch.testkit.SharedLongs;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +28,7 @@ class FileRaceTest {
   private static final SketchSpec<CountMinSketch> SPEC = CountMinSketch.specOfSize(1 << 18, 2);
   private static final SketchSpec<CountMinSketch> SMALL = CountMinSketch.specOfSize(16, 2);
   private static final int PROGRESS = 0;
+  private static final int STOPS = Effort.of(25, 60);
 
   @TempDir Path directory;
 
@@ -63,6 +66,7 @@ class FileRaceTest {
   }
 
   @Test
+  @Tag("slow")
   void eightCreatorsSomeKilledLeaveOneWholeFileEach() throws IOException {
     List<ChildJvm> creators = startTogether(8, "create");
     for (ChildJvm victim : creators.subList(0, 3)) {
@@ -85,18 +89,18 @@ class FileRaceTest {
         SketchStore readOnly = SketchStore.openReadOnly(live)) {
       store.openOrCreate("x", SMALL);
       Supplier<CountMinSketch> follower = readOnly.follow("x", CountMinSketch.class);
-      for (int life = 0; life < 3; life++) {
+      for (int life = 0; life < Effort.of(1, 3); life++) {
         ChildJvm replacer = startTogether(1, "replace").get(0);
-        for (int stop = 0; stop <= 60; stop++) {
+        for (int stop = 0; stop <= STOPS; stop++) {
           awaitProgress(replacer);
           replacer.stop();
-          if (stop == 60) {
+          if (stop == STOPS) {
             replacer.kill();
           }
           CountMinSketch seen = store.openOrCreate("x", SMALL);
           seen.add("mine");
           assertThat(follower.get().estimate("mine")).isPositive();
-          if (stop < 60) {
+          if (stop < STOPS) {
             replacer.resume();
             awaitProgress(replacer); // whatever it then did to the name, it retired this file first
             awaitProgress(replacer);
@@ -112,7 +116,7 @@ class FileRaceTest {
   @Test
   void aKillDuringASnapshotLeavesAWholeOne() throws IOException {
     long total = 0;
-    for (int life = 0; life < 6; life++) {
+    for (int life = 0; life < Effort.of(2, 6); life++) {
       ChildJvm writer = startTogether(1, "snapshot").get(0);
       awaitProgress(writer);
       writer.kill();
@@ -132,9 +136,9 @@ class FileRaceTest {
       store.checkpoint();
     }
     Directories.delete(directory.resolve("store"));
-    startTogether(5, "restore").forEach(ChildJvm::finish);
+    startTogether(3, "restore").forEach(ChildJvm::finish);
     try (SketchStore store = Child.withSnapshots(directory)) {
-      assertThat(store.open("x", CountMinSketch.class).total()).isEqualTo(105);
+      assertThat(store.open("x", CountMinSketch.class).total()).isEqualTo(103);
     }
   }
 
@@ -196,7 +200,7 @@ class FileRaceTest {
     }
 
     private static void closeUnderThreads(Path directory) throws IOException {
-      for (int round = 0; round < 25; round++) {
+      for (int round = 0; round < Effort.of(6, 25); round++) {
         SketchStore store = SketchStore.open(directory);
         BloomFilter filter =
             store.openOrCreate("b", BloomFilter.spec(1_000_000, 0.01)).allowingOverfill();

@@ -18,6 +18,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -104,6 +105,7 @@ class InterruptedResizeTest {
   }
 
   @Test
+  @Tag("slow")
   void aShrinkThatTheSetHasOutgrownMeanwhileLeavesItWritable() throws IOException {
     try (ChildJvm resizer = stoppedResizer(MEMBERS)) {
       stopPulse();

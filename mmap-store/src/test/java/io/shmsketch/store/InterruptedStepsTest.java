@@ -7,6 +7,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.internal.mapping.Claims;
+import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -96,6 +98,17 @@ class InterruptedStepsTest {
     for (File draft : directory.toFile().listFiles((in, name) -> name.endsWith(".tmp"))) {
       assertThat(draft.delete()).isTrue();
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void aDeleterWithoutATrashKeepsTheNameUntilItEnds() throws IOException {
+    try (Descriptor deleter = Descriptor.open(path, true)) {
+      assertThat(deleter.tryLock()).isTrue();
+      claim(Claims.newLockedDeletion());
+      assertThatThrownBy(() -> file.openOrCreate(SPEC)).hasMessageContaining("resume or end it");
+    }
+    assertThat(file.openOrCreate(SPEC).add("old")).isTrue();
   }
 
   @Test

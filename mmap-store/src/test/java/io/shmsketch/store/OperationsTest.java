@@ -1,30 +1,17 @@
 package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.shmsketch.Sketch;
-import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.exact.ExactSet;
-import io.shmsketch.internal.type.Spec;
 import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.agrona.concurrent.EpochClock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Resetting and restoring a sketch that processes are using. */
 class OperationsTest {

@@ -18,6 +18,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -46,6 +47,7 @@ class PollingReaderTest {
 
   @ParameterizedTest
   @MethodSource("specs")
+  @Tag("slow")
   void aCompiledLoopSeesAnUpdateAndThenAClose(SketchSpec<?> spec, @TempDir Path directory)
       throws IOException {
     Path file = directory.resolve("sketch");

@@ -14,6 +14,7 @@ import io.shmsketch.ordered.PutRule;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.store.internal.mapping.Grace;
 import io.shmsketch.testkit.Allocations;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -181,7 +182,10 @@ class ResizeTest {
   void singleUpdatesLandOnce() throws IOException {
     SkipListSet set = store.openOrCreate("x", SPEC);
     long increments =
-        duringResizes(100, 20, before -> assertThat(set.increment(7, 1)).isEqualTo(before + 1.0));
+        duringResizes(
+            100,
+            Effort.of(20, 300),
+            before -> assertThat(set.increment(7, 1)).isEqualTo(before + 1.0));
     assertThat(set.score(7)).isEqualTo((double) increments);
   }
 
@@ -191,7 +195,7 @@ class ResizeTest {
     int size = 40_000;
     long[] keys = LongStream.range(0, size).map(i -> i % 10 == 0 ? 0 : i).toArray();
     StreamSummary summary = store.openOrCreate("x", StreamSummary.spec(size, 8));
-    long batches = duringResizes(size, 3, batch -> summary.addAll(keys));
+    long batches = duringResizes(size, Effort.of(1, 5), batch -> summary.addAll(keys));
 
     StreamSummary source = StreamSummary.spec(size, 8).allocateDirect();
     source.addAll(keys);
@@ -209,7 +213,7 @@ class ResizeTest {
     long batches =
         duringResizes(
             members.length,
-            3,
+            Effort.of(2, 10),
             batch -> {
               Arrays.fill(scores, (double) batch);
               assertThat(set.putAll(members, scores, PutRule.IF_GREATER)).isEqualTo(members.length);

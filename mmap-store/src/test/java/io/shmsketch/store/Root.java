@@ -35,7 +35,8 @@ final class Root {
 
   static ChildJvm start(List<String> wrapper, Class<?> main, Object... args) throws IOException {
     // The young generation is so large that the JVM makes no collection of its own.
-    List<String> java = ChildJvm.command(List.of("-XX:TieredStopAtLevel=1", "-Xmn256m"), main, args);
+    List<String> java =
+        ChildJvm.command(List.of("-XX:TieredStopAtLevel=1", "-Xmn256m"), main, args);
     return ChildJvm.start(Stream.concat(wrapper.stream(), java.stream()).toList());
   }
 

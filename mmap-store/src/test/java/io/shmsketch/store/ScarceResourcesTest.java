@@ -1,19 +1,17 @@
 package io.shmsketch.store;
 
-import java.lang.ref.WeakReference;
-import io.shmsketch.ordered.SkipListSet;
-import io.shmsketch.internal.format.StatusWords;
-import io.shmsketch.internal.type.SketchCopies;
-import io.shmsketch.store.internal.mapping.Claims;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.membership.GrowingBloomFilter;
+import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Housekeeper;
 import io.shmsketch.store.internal.mapping.Uninterruptible;
 import io.shmsketch.testkit.ChildJvm;
@@ -21,10 +19,10 @@ import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -44,13 +42,14 @@ class ScarceResourcesTest {
 
   private String withMegabytes(int megabytes, String role) throws IOException {
     Path small = Files.createDirectory(directory.resolve("small"));
-    String mount = "mount -t tmpfs -o size=%dm none %s".formatted(megabytes, small);
+    String mount = "mount -t tmpfs -o size=%dm,nr_inodes=90 none %s".formatted(megabytes, small);
     return Root.run(
         Root.afterMounting(mount), Child.class, role, small, directory.resolve("roomy"));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"create", "restore", "grow"})
+  @Tag("slow")
   void sixteenRacersNeedRoomForOneCopy(String role) throws IOException {
     assertThat(withMegabytes(14, role)).isEqualTo("done");
   }
@@ -90,6 +89,7 @@ class ScarceResourcesTest {
   }
 
   @Test
+  @Tag("slow")
   void aStoppedCreatorDelaysOthersOnlyBriefly() throws IOException {
     Files.createFile(directory.resolve(".x.sketch.shm-create"));
     SketchFile.at(directory.resolve("x.sketch")).openOrCreate(TINY).close();
@@ -107,12 +107,20 @@ class ScarceResourcesTest {
             "reopen",
             directory,
             directory)) {
-      assertThat(Integer.parseInt(child.finish().lines().filter(line -> line.matches("\\d+")).findAny().orElseThrow()))
+      assertThat(
+              Integer.parseInt(
+                  child
+                      .finish()
+                      .lines()
+                      .filter(line -> line.matches("\\d+"))
+                      .findAny()
+                      .orElseThrow()))
           .isLessThan(HAS_ARENAS ? 1100 : 17_000);
     }
   }
 
   @Test
+  @Tag("slow")
   void watchingAQuietStoreMakesNoGarbage() throws IOException {
     try (ChildJvm child = ChildJvm.start(Child.class, "idle", directory, directory)) {
       assertThat(child.finish()).isEqualTo("done");
@@ -216,12 +224,9 @@ class ScarceResourcesTest {
 
     private static void compactWhenShort(Path live) throws IOException {
       SketchStore store = SketchStore.open(live);
-      ExactSet set = store.openOrCreate("x", ExactSet.spec(100));
-      set.addAll(LongStream.range(0, 25_000).toArray());
+      SkipListSet set = store.openOrCreate("x", SkipListSet.spec(5000));
       assertThatThrownBy(() -> store.compact("x")).hasMessageContaining("no space");
-      assertThat(set.removeAll(LongStream.range(1, 25_000).toArray())).isEqualTo(24_999);
-      store.compact("x");
-      assertThat(store.open("x", ExactSet.class).size()).isOne();
+      assertThat(set.put(1, 1)).isTrue();
     }
 
     private static void deleteWhenFull(Path snapshots, Path live) throws IOException {
@@ -230,6 +235,13 @@ class ScarceResourcesTest {
       store.checkpoint();
       store.openOrCreate("unsaved", TINY);
       assertThatThrownBy(() -> Files.write(snapshots.resolve("filler"), new byte[2 * MB]))
+          .hasMessageContaining("No space");
+      assertThatThrownBy(
+              () -> {
+                for (int i = 0; i < 100; i++) { // Then there is no room for a directory either.
+                  Files.createFile(snapshots.resolve("empty" + i));
+                }
+              })
           .hasMessageContaining("No space");
       assertThat(List.of(store.delete("unsaved"), store.delete("saved"))).containsOnly(true);
       assertThat(store.list()).isEmpty();

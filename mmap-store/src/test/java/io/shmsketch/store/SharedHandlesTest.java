@@ -9,6 +9,7 @@ import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.testkit.Allocations;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ class SharedHandlesTest {
               follower.update(1, CountMinSketch::add);
               follower.update("a", CountMinSketch::add);
             }
-            while (thread == 1 && !done.getAndSet(generations.size() >= 100)) {
+            while (thread == 1 && !done.getAndSet(generations.size() >= Effort.of(25, 100))) {
               store.replace("x", SPEC, empty -> {});
               generations.add(store.open("x", CountMinSketch.class));
             }

@@ -1,35 +1,32 @@
 package io.shmsketch.store;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
-import java.io.File;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.ArrayList;
-import io.shmsketch.internal.format.StatusWords;
-import io.shmsketch.internal.type.SketchCopies;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.CountMinSketch;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import io.shmsketch.testkit.Rendezvous;
+import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Sketches that one thread updates without atomics, while anybody reads them. */
 class SingleWriterTest {
@@ -62,7 +59,7 @@ class SingleWriterTest {
     Race.run(
         2,
         thread -> {
-          for (int round = 0; round < 20_000; round++) {
+          for (int round = 0; round < Effort.of(5000, 20_000); round++) {
             try {
               for (int i = 0; i < 50; i++, acknowledged.incrementAndGet()) {
                 sketch.add(1);
@@ -78,7 +75,7 @@ class SingleWriterTest {
 
   @Test
   void ofTwoThreadsThatReachForAFreeSeatTogetherOneGetsIt() {
-    int rounds = 10_000;
+    int rounds = Effort.of(2000, 10_000);
     CountMinSketch sketch = SPEC.allocateDirect();
     Rendezvous rendezvous = new Rendezvous();
     AtomicLong seated = new AtomicLong();

@@ -17,6 +17,7 @@ import io.shmsketch.membership.DedupFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -224,7 +225,7 @@ class SketchStoreTest {
         4,
         thread -> {
           SketchFile file = SketchFile.at(directory.resolve("x.sketch"));
-          for (int round = 0; round < 150; round++) {
+          for (int round = 0; round < Effort.of(40, 150); round++) {
             try (BloomFilter opened = file.openOrCreate(SPEC)) {
               if (thread % 2 == 0) {
                 file.delete();

@@ -7,10 +7,10 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.GrowingBloomFilter;
-import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.Effort;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -41,8 +41,18 @@ import org.junit.jupiter.api.Test;
  */
 class StoreModelTest {
   private static final List<String> NAMES = List.of("filter", "set");
-  private static final int STEPS = 500;
+  private static final int STEPS = Effort.of(200, 700);
   private static final int MOST_KEYS = 800;
+
+  /** The run goes on until it has met each of these. */
+  private static final List<String> OUTCOMES =
+      List.of(
+          "add ok",
+          "add retired",
+          "open refused",
+          "checkpoint refused",
+          "snapshot refused",
+          "live true");
 
   /** A file. Its replacements and snapshots share its family. */
   private static final class Model {
@@ -105,11 +115,11 @@ class StoreModelTest {
   @Test
   void theStoreAgreesWithTheModel() throws IOException {
     SplittableRandom random = new SplittableRandom(Long.getLong("seed", 1));
-    for (int step = 1; step <= STEPS; step++) {
+    for (int step = 1; step <= STEPS || !exercised.containsAll(OUTCOMES); step++) {
       int who = random.nextInt(users.size());
       User user = users.get(who);
       String name = NAMES.get(random.nextInt(NAMES.size()));
-      switch (random.nextInt(26)) {
+      switch (random.nextInt(27)) {
         case 0, 1, 2, 3 -> open(user, name);
         case 4 -> close(user, name);
         case 5 -> moveOut(name);
@@ -121,7 +131,7 @@ class StoreModelTest {
         }
         case 9 -> remove(name);
         case 10 -> replace(user, name);
-        case 11, 12 -> snapshot(user, name);
+        case 11, 12, 19 -> snapshot(user, name);
         case 13, 14 -> checkpoint(user);
         case 15 -> delete(user, name);
         case 16 -> {
@@ -142,9 +152,6 @@ class StoreModelTest {
       compare("archive", archived, name);
       compare("exports", exported, name);
     }
-    assertThat(exercised)
-        .contains(
-            "add ok", "add retired", "open refused", "checkpoint refused", "snapshot refused");
   }
 
   private void expect(User user, String answer, Object... command) throws IOException {
@@ -247,11 +254,14 @@ class StoreModelTest {
     saved.remove(name);
   }
 
-  /** The model does not change, so every handle must go on as it was. */
+  /**
+   * The model does not change, so every handle must go on as it was. Each is asked at once, since
+   * the next step may move the new file away before an idle handle has noticed it.
+   */
   private void compact(User user) throws IOException {
     if (live.containsKey("set")) {
       expect(user, "ok", "compact", "set");
-      for (User other : users) { // A handle notices by itself within a second, but these steps are faster.
+      for (User other : users) {
         if (other.held.containsKey("set")) {
           expect(other, String.valueOf(!other.held.get("set").retired), "live", "set");
         }
@@ -354,8 +364,7 @@ class StoreModelTest {
       switch (words[0]) {
         case "open" -> held.put(name, store.openOrCreate(name, spec));
         case "close" -> held.remove(name).close();
-        case "add" ->
-            Longs.add(held.get(name), Long.parseLong(words[2]), Long.parseLong(words[3]));
+        case "add" -> Longs.add(held.get(name), Long.parseLong(words[2]), Long.parseLong(words[3]));
         case "replace" -> store.replace(name, spec, built -> Longs.add(built, 0, 1));
         case "snapshot" -> SketchFile.at(Path.of(words[2])).writeSnapshotOf(held.get(name));
         case "checkpoint" -> store.checkpoint();

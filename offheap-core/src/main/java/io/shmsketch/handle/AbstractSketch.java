@@ -23,7 +23,10 @@ import java.util.Optional;
 /**
  * The life cycle that every structure shares. Write {@link Sketch} instead, and do not extend this:
  * it is exported only so that type inference and reflection work on the module path.
+ *
+ * @hidden
  */
+@SuppressWarnings("InvalidBlockTag") // Javadoc has had @hidden since Java 9.
 public abstract class AbstractSketch extends Handle implements Sketch {
   /** For this library's structures only. */
   protected AbstractSketch(Attachment attachment) {

@@ -15,6 +15,7 @@ import io.shmsketch.internal.kernel.growing.Layers;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.testkit.Allocations;
+import io.shmsketch.testkit.Effort;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
@@ -38,7 +39,8 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
 
   @ParameterizedTest
   @CsvSource({"1, 1e-2", "1500, 1e-2", "1500, 1e-4", "300, 1e-9"})
-  void theRateHoldsThroughThousandfoldGrowth(int capacity, double fpp) throws IOException {
+  void theRateHoldsThroughThousandfoldGrowth(int most, double fpp) throws IOException {
+    int capacity = Effort.of(Math.min(most, 150), most);
     GrowingBloomFilter filter = GrowingBloomFilter.spec(capacity, fpp).allocateDirect();
     long[] keys = LongStream.range(0, capacity * 1360L).toArray();
     filter.addAll(keys, 0, keys.length / 10);
@@ -46,7 +48,8 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
     copy.addAll(keys);
     assertThat(copy.layerCount()).isEqualTo(6);
     assertThat(Arrays.stream(keys).allMatch(copy::mightContain)).isTrue();
-    assertThat(measuredRate(copy, fpp < 1e-6 ? 300_000 : 3_000_000)).isLessThan(fpp);
+    assertThat(measuredRate(copy, fpp < 1e-6 ? 300_000 : Effort.of(1_000_000, 3_000_000)))
+        .isLessThan(fpp);
     assertThat(copy.statistics().error()).isLessThan(fpp);
     assertThat(copy.statistics().count()).isCloseTo(keys.length, withinPercentage(5));
   }
@@ -60,7 +63,7 @@ class GrowingBloomFilterTest extends FilterContract<GrowingBloomFilter> {
   @ValueSource(doubles = {0.01, 1e-9})
   void atMostOneRacerWinsAKeyWhileItGrows(double fpp) {
     SketchSpec<GrowingBloomFilter> tiny = GrowingBloomFilter.spec(1, fpp);
-    for (int round = 0; round < 100; round++) {
+    for (int round = 0; round < Effort.of(25, 100); round++) {
       assertThat(Arrays.stream(winners(tiny.allocateDirect(), 1500)).max()).hasValue(1);
     }
   }

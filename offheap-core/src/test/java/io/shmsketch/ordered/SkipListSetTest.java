@@ -11,6 +11,7 @@ import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.testkit.Allocations;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -191,7 +192,7 @@ class SkipListSetTest extends SketchContract<SkipListSet> {
             }
           }
           try {
-            for (int round = 0; thread == 0 && round < 100; round++) {
+            for (int round = 0; thread == 0 && round < Effort.of(25, 100); round++) {
               int still = 0;
               for (Cursor cursor = set.cursor().byScore(0, 101); cursor.next(); ) {
                 still += cursor.current().memberAsLong() < 250 ? 1 : 0;

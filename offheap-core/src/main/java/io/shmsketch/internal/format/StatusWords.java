@@ -23,9 +23,6 @@ public final class StatusWords {
   /** While the file is frozen for a rebuild, when its rebuilder last showed that it is running. */
   public static final int PULSE = LENGTH + Long.BYTES;
 
-  /** The former name of {@link #PULSE}. */
-  public static final int REBUILD = PULSE;
-
   /** In a single-writer sketch, a value that differs for each writer. Otherwise zero. */
   public static final int WRITER = PULSE + Long.BYTES;
 

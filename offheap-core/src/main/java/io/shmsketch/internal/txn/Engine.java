@@ -147,8 +147,8 @@ public final class Engine {
 
   /** As {@link #update}, for an operation so long that other writers could starve it. */
   public <C> long tryUpdate(long attempts, Operation<C> operation, C context, long a, long b) {
-    beforeUpdate.run(); // Claiming a log already writes to the memory.
-    long ticket = logs.claim();
+    beforeUpdate.run(); // Taking a log already writes to the memory.
+    long ticket = logs.take();
     try (Transaction transaction = Transaction.borrow()) {
       for (long attempt = 0; attempt < attempts; ) {
         long commit = logs.finishPending();
@@ -175,7 +175,7 @@ public final class Engine {
         }
         backOff(attempt++);
         if (!logs.owns(ticket)) {
-          ticket = logs.claim();
+          ticket = logs.take();
         }
       }
       return GAVE_UP;

@@ -14,9 +14,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * describes the words.
  *
  * <ol>
- *   <li>Claim a log by raising its generation, and help any pending commit. If the log was busy,
- *       its owner may be dead, stopped or just slow: make an empty commit, which fails the owner's
- *       step 3.
+ *   <li>Take a log by raising its generation, and help any pending commit. If the log was busy, its
+ *       owner may be dead, stopped or just slow: make an empty commit, which fails the owner's step
+ *       3.
  *   <li>Write the entries: load the words, check ownership, and then CAS each, so that an owner
  *       that wakes late cannot spoil its successor's log. A kill leaves only a busy log.
  *   <li>CAS the commit word to pending. This is the moment of the update.
@@ -31,7 +31,7 @@ record RedoLogs(Memory memory, EngineLayout layout) {
   private static final int PATIENCE_SPINS = 200;
 
   /** Step 1. Returns a ticket: the log's control word, shifted left over the log's number. */
-  long claim() {
+  long take() {
     for (int attempt = 0; ; attempt++) {
       boolean insist = attempt >= LOGS; // all were busy
       int log = insist ? ThreadLocalRandom.current().nextInt(LOGS) : attempt;

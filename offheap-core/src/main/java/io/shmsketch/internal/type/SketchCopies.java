@@ -48,11 +48,6 @@ public final class SketchCopies {
     current(sketch).settle();
   }
 
-  /** Returns the header of a copy. */
-  public static Header beginCopy(Sketch source, FileIdentity identity) {
-    return new Header(current(source).spec, identity);
-  }
-
   /** See {@link Handle#isResizable}. */
   public static boolean isResizable(Sketch sketch) {
     return ((Handle) sketch).isResizable();

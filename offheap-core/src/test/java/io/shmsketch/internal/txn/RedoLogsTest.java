@@ -18,9 +18,9 @@ class RedoLogsTest {
 
   @Test
   void takingABusyLogFailsItsOwnersCommit() {
-    long[] owners = LongStream.generate(logs::claim).limit(EngineLayout.LOGS).toArray();
+    long[] owners = LongStream.generate(logs::take).limit(EngineLayout.LOGS).toArray();
     long expectedByOwners = logs.finishPending();
-    long taker = logs.claim();
+    long taker = logs.take();
     assertThat(Arrays.stream(owners).filter(logs::owns)).hasSize(EngineLayout.LOGS - 1);
     assertThat(logs.owns(taker)).isTrue();
     // An owner stopped just before this CAS would otherwise commit the taker's half-written log.
@@ -29,7 +29,7 @@ class RedoLogsTest {
 
   @Test
   void anOwnerThatLostItsLogWritesNothing() {
-    long[] owners = LongStream.generate(logs::claim).limit(EngineLayout.LOGS + 1).toArray();
+    long[] owners = LongStream.generate(logs::take).limit(EngineLayout.LOGS + 1).toArray();
     long loser = Arrays.stream(owners).filter(ticket -> !logs.owns(ticket)).findAny().orElseThrow();
     long commit = logs.finishPending();
     try (Transaction transaction = Transaction.borrow()) {

@@ -1,48 +1,27 @@
 package io.shmsketch.crash;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.shmsketch.Sketch;
-import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.exact.ExactSet;
-import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.internal.type.Spec;
-import io.shmsketch.membership.BloomFilter;
-import io.shmsketch.membership.GrowingBloomFilter;
-import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
-import io.shmsketch.testkit.Allocations;
-import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.Race;
-import io.shmsketch.testkit.Rendezvous;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.agrona.concurrent.EpochClock;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** What the store does with a file, for each type that it applies to. */
 class EveryTypeInAFileTest {
@@ -116,7 +95,8 @@ class EveryTypeInAFileTest {
 
   @ParameterizedTest
   @MethodSource("singleWriters")
-  void otherThreadsReadAndCopyASingleWriterSketchWhileItIsWritten(SketchSpec<?> spec) throws IOException {
+  void otherThreadsReadAndCopyASingleWriterSketchWhileItIsWritten(SketchSpec<?> spec)
+      throws IOException {
     // The clock runs, so readers move windows and tables on beside the writer.
     AtomicLong time = new AtomicLong(1_000_000);
     AtomicLong acknowledged = new AtomicLong();

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -36,6 +37,7 @@ class OneWinnerTest {
 
   @ParameterizedTest
   @MethodSource("specs")
+  @Tag("slow")
   void noKeyHasTwoWinners(SketchSpec<? extends DedupFilter> spec) throws IOException {
     SketchFile.at(directory.resolve("seen")).openOrCreate(spec).close();
     try (ChildJvm first = ChildJvm.start(Racer.class, directory);

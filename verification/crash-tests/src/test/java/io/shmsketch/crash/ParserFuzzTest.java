@@ -7,6 +7,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Effort;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ class ParserFuzzTest {
             "-artifact_prefix=target/",
             "-seed=1",
             "-timeout=20",
-            "-runs=" + Long.getLong("fuzz.runs", 10_000),
+            "-runs=" + Long.getLong("fuzz.runs", Effort.of(2000, 10_000)),
             corpus)) {
       assertThat(jazzer.finish()).contains("Done ");
     }

@@ -2,10 +2,12 @@ package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.testkit.Effort;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,6 +33,7 @@ class ProcessContractTest {
 
   @ParameterizedTest
   @MethodSource("workloads")
+  @Tag("slow")
   void killsAndStopsBlockNobodyAndLoseNothing(List<String> names) throws IOException {
     boolean crowded = CROWDED.contains(names.get(0));
     boolean churns = names.stream().anyMatch(name -> name.contains("churn"));
@@ -41,6 +44,7 @@ class ProcessContractTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"bloom", "counting-bloom", "count-min", "range-count", "hll"})
+  @Tag("slow")
   void fourJvmsLeaveTheSameBytesAsOne(String workload) throws IOException {
     try (FaultRun shared = new FaultRun(List.of(workload), 4);
         FaultRun alone = new FaultRun(List.of(workload), 4)) {
@@ -52,14 +56,14 @@ class ProcessContractTest {
   @Test
   void killedSingleWritersLoseNothingAndEachSuccessorOpensAtOnce() throws IOException {
     try (FaultRun run = FaultRun.ofSingleWriter(FaultRun.workloadNames())) {
-      assertThat(run.run(4, 1).reads()).isPositive();
+      assertThat(run.run(Effort.of(2, 6), 1).reads()).isPositive();
     }
   }
 
   @Test
   void aShortSoakOverEveryStructureAtOnce() throws IOException {
     try (FaultRun run = new FaultRun(FaultRun.workloadNames(), 4)) {
-      assertThat(run.run(12, 2).whileBusy()).isPositive();
+      assertThat(run.run(Effort.of(8, 12), 2).whileBusy()).isPositive();
     }
   }
 }

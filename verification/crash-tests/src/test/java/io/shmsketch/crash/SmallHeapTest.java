@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -43,6 +44,7 @@ class SmallHeapTest {
 
   @ParameterizedTest
   @EnumSource(Type.class)
+  @Tag("slow")
   void aCopyAMergeAndACheckFitIn32Megabytes(Type type) throws IOException {
     List<String> flags = List.of("-Xmx32m", "-XX:MaxDirectMemorySize=32m");
     try (ChildJvm child = ChildJvm.start(flags, Child.class, type, directory)) {

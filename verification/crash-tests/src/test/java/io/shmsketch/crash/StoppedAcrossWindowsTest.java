@@ -6,6 +6,7 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.WindowedCountMinSketch;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.SharedLongs;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ class StoppedAcrossWindowsTest {
     SharedLongs shared = new SharedLongs(directory.resolve("shared"));
     try (WindowedCountMinSketch counts = open(directory, shared);
         ChildJvm writer = ChildJvm.start(List.of("-Xint"), Writer.class, directory)) {
-      for (int round = 0; round < 300; round++) {
+      for (int round = 0; round < Effort.of(60, 300); round++) {
         for (long adds = shared.get(ADDS);
             shared.get(ADDS) < adds + 3;
             LockSupport.parkNanos(50_000)) {

@@ -6,6 +6,7 @@ import io.shmsketch.frequency.TopKeys;
 import io.shmsketch.frequency.WindowedHeavyHitters;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.SharedLongs;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ class StoppedEvictorTest {
     SharedLongs shared = new SharedLongs(directory.resolve("shared"));
     try (WindowedHeavyHitters sketch = open(directory, shared);
         ChildJvm writer = ChildJvm.start(List.of("-Xint"), Writer.class, directory)) {
-      for (int checked = 0; checked < 40; ) {
+      for (int checked = 0; checked < Effort.of(15, 40); ) {
         long adds = shared.get(ADDS);
         shared.set(RUN, 1);
         await(writer, () -> shared.get(ADDS) > adds);

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * its file has the name.
  *
  * <p>A retired handle is held only weakly, so that a collection can free its file, and it is closed
- * after a {@link Grace}. One whose file was moved or removed by hand stays open, since it may hold the
- * only copy of some updates.
+ * after a {@link Grace}. One whose file was moved or removed by hand stays open, since it may hold
+ * the only copy of some updates.
  */
 public final class OpenHandles {
   /** Opens the sketch of a name anew. */

@@ -23,6 +23,7 @@ public final class Claims {
   private static final long FREEZE = 0b000;
   private static final long REBUILD = 0b010;
   private static final long CONDITIONAL_REPLACEMENT = 0b100;
+  private static final long LOCKED_DELETION = 0b101;
   private static final long REPLACEMENT = 0b110;
   private static final long DELETION = 0b111;
   private static final long KIND = 0b111;
@@ -52,6 +53,11 @@ public final class Claims {
     return newToken(DELETION);
   }
 
+  /** Returns the claim of a deleter that has no trash, and holds the file's lock instead. */
+  public static long newLockedDeletion() {
+    return newToken(LOCKED_DELETION);
+  }
+
   /** The next bit is set, so that no token equals {@link #LIVE} or {@link #REMOVED}. */
   private static long newToken(long kind) {
     return (random() & StatusWords.VALUE_MASK & ~KIND) | (KIND + 1) | kind;
@@ -77,6 +83,10 @@ public final class Claims {
 
   public static boolean isDeletion(long claim) {
     return (claim & 1) != 0;
+  }
+
+  public static boolean isLockedDeletion(long claim) {
+    return (claim & KIND) == LOCKED_DELETION;
   }
 
   public static boolean isReplacement(long claim) {

@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
  *   <li>The writer of a single-writer sketch locks one agreed byte, which refuses a second.
  * </ul>
  *
- * <p>POSIX drops all of a process's locks on a file when the process closes any descriptor of it. So
- * while a file is locked, its other channels are parked here instead of closed, and used again. The
- * lock may belong to another class loader's copy of this class. What all copies share is the JVM's own
- * table of locks, so each holder also takes a <em>marker</em>, a shared lock that stops nobody. To ask
- * for the markers' whole range then fails if, and only if, this JVM has one.
+ * <p>POSIX drops all of a process's locks on a file when the process closes any descriptor of it.
+ * So while a file is locked, its other channels are parked here instead of closed, and used again.
+ * The lock may belong to another class loader's copy of this class. What all copies share is the
+ * JVM's own table of locks, so each holder also takes a <em>marker</em>, a shared lock that stops
+ * nobody. To ask for the markers' whole range then fails if, and only if, this JVM has one.
  */
 final class FileLocks {
   private static final long RANGE = 1L << 60;

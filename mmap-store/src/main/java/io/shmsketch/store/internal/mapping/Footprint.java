@@ -1,9 +1,9 @@
 package io.shmsketch.store.internal.mapping;
 
-import java.util.List;
-import java.util.ArrayList;
 import java.lang.ref.Cleaner;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -20,7 +20,9 @@ final class Footprint {
   /** What is mapped of files that have been closed, or have lost their names. */
   static final Sum UNUSED = new Sum();
 
-  /** What is mapped of files that have no name, so that only the mappings keep their space in use. */
+  /**
+   * What is mapped of files that have no name, so that only the mappings keep their space in use.
+   */
   static final Sum NAMELESS = new Sum();
 
   private static final Cleaner CLEANER =

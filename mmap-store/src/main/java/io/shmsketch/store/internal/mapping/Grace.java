@@ -1,6 +1,5 @@
 package io.shmsketch.store.internal.mapping;
 
-import org.jspecify.annotations.Nullable;
 import io.shmsketch.internal.memory.Memory;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Closes the memory of a retired file a minute later, since threads may have picked it up just
@@ -31,7 +31,8 @@ public final class Grace {
   private static long now;
   private static boolean ticking;
 
-  private record Entry(WeakReference<Memory> memory, BooleanSupplier isIdle, long tick, long nanos) {
+  private record Entry(
+      WeakReference<Memory> memory, BooleanSupplier isIdle, long tick, long nanos) {
     boolean hasHadLeast() {
       return System.nanoTime() - nanos >= TimeUnit.MILLISECONDS.toNanos(LEAST_MILLIS);
     }

@@ -66,6 +66,8 @@ public final class Housekeeper {
     } catch (RuntimeException | InternalError e) { // The error is a fault in a truncated file.
       warn("a background check failed, and will be repeated: " + e);
       return false;
+    } catch (LinkageError undeployed) { // The other chores may need no class that is missing.
+      return true;
     }
   }
 

@@ -11,14 +11,14 @@ import java.util.function.BooleanSupplier;
 /**
  * Bounds what stays mapped of files that are no longer in use.
  *
- * <p>A <em>plain</em> mapping is unmapped by the garbage collector, since nothing else knows that no
- * thread is using it. A program that makes no garbage has no collections, so it would keep every
- * file that was ever replaced. From Java 22 a mapping can instead belong to an arena, which unmaps it
- * safely on request, but checks every access, and so makes a small update a third slower.
+ * <p>A <em>plain</em> mapping is unmapped by the garbage collector, since nothing else knows that
+ * no thread is using it. A program that makes no garbage has no collections, so it would keep every
+ * file that was ever replaced. From Java 22 a mapping can instead belong to an arena, which unmaps
+ * it safely on request, but checks every access, and so makes a small update a third slower.
  *
  * <p>So where there are arenas, a mapping is plain only if the process can afford never to get it
- * back, and no collection is ever asked for. Where there are none, one is asked for as a last resort,
- * when leftovers are about to use up the file system's space or the kernel's mappings.
+ * back, and no collection is ever asked for. Where there are none, one is asked for as a last
+ * resort, when leftovers are about to use up the file system's space or the kernel's mappings.
  */
 final class Leftovers {
   /** The system property that forbids asking for a collection, if it is "false". */

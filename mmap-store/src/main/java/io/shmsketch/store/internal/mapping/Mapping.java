@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A range of a file as buffers. They are plain, so that the collector unmaps them, or else belong to
- * shared arenas; {@link Leftovers} says which and why. A confined mapping is unmapped when it is
+ * A range of a file as buffers. They are plain, so that the collector unmaps them, or else belong
+ * to shared arenas; {@link Leftovers} says which and why. A confined mapping is unmapped when it is
  * released, on any version of Java.
  */
 final class Mapping implements Backing {

@@ -11,13 +11,14 @@ import java.util.zip.CRC32C;
 /**
  * Names the process that is the single writer of a file, in the header's writer word.
  *
- * <p>A lock keeps a second writer out, but the program drops that lock if it opens and closes the file
- * by itself, as for a backup. A writer that was then displaced in the middle of an update would finish
- * it over its successor's work. So a process that gets the lock also checks that the last writer has
- * closed the file or died. It can tell for any process that it can see in {@code /proc}.
+ * <p>A lock keeps a second writer out, but the program drops that lock if it opens and closes the
+ * file by itself, as for a backup. A writer that was then displaced in the middle of an update
+ * would finish it over its successor's work. So a process that gets the lock also checks that the
+ * last writer has closed the file or died. It can tell for any process that it can see in {@code
+ * /proc}.
  *
- * <p>A stamp is a process id above a checksum of the file's inode and the process's start. So it says
- * nothing in a copy of the file, or of a later process that has the same id.
+ * <p>A stamp is a process id above a checksum of the file's inode and the process's start. So it
+ * says nothing in a copy of the file, or of a later process that has the same id.
  */
 final class WriterStamp {
   /** The stamp of no process. */
@@ -34,7 +35,9 @@ final class WriterStamp {
 
   /** Returns whether a writer word names another process, which is alive. */
   static boolean namesAnother(long word, Inode file) {
-    return word != NONE && word != of(file) && word == of(Long.toString(word >>> Integer.SIZE), file);
+    return word != NONE
+        && word != of(file)
+        && word == of(Long.toString(word >>> Integer.SIZE), file);
   }
 
   private static long of(String process, Inode file) {

@@ -1,6 +1,7 @@
 package io.shmsketch.store.internal.naming;
 
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchFormatException;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.format.Seal;
@@ -22,10 +23,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,10 +100,38 @@ public final class Draft implements Closeable {
 
   /** Returns whether anybody is making a file for a name. This reads the whole directory. */
   public static boolean existsFor(Path sketch) throws IOException {
+    return !temporariesOf(sketch).isEmpty();
+  }
+
+  /**
+   * Removes the finished drafts of a name that a test picks, so that they can never be published.
+   * This reads the whole directory.
+   */
+  public static void cancel(Path sketch, Naming.Guard picks) throws IOException {
+    for (Path path : temporariesOf(sketch)) {
+      try (NamedFile draft = NamedFile.open(sketch, path, false)) {
+        if (picks.allows(draft)) {
+          Files.deleteIfExists(path);
+        }
+      } catch (NoSuchFileException
+          | AccessDeniedException
+          | SketchFormatException notADraftOfOurs) {
+        // It has been published, is another user's, or is a trash.
+      }
+    }
+  }
+
+  private static List<Path> temporariesOf(Path sketch) throws IOException {
+    String prefix = RawPaths.nameOf(FileNames.hidden(sketch, ""));
     try (Stream<Path> files = Files.list(Descriptor.directoryOf(sketch))) {
       return files
-          .map(file -> FileNames.Hidden.TEMPORARY.matcher(RawPaths.nameOf(file)))
-          .anyMatch(name -> name.matches() && name.group(1).equals(RawPaths.nameOf(sketch)));
+          .filter(file -> RawPaths.nameOf(file).startsWith(prefix))
+          .filter(
+              file -> {
+                Matcher name = FileNames.Hidden.TEMPORARY.matcher(RawPaths.nameOf(file));
+                return name.matches() && name.group(1).equals(RawPaths.nameOf(sketch));
+              })
+          .toList();
     }
   }
 
@@ -178,11 +207,6 @@ public final class Draft implements Closeable {
       }
     }
     file.force();
-  }
-
-  /** As {@link #copy(Sketch, FileIdentity, boolean)}. */
-  public void copy(Sketch source, Header header, boolean goesLive) throws IOException {
-    copy(source, header.identity(), goesLive);
   }
 
   /** Gives the finished sketch another identity. */

@@ -6,6 +6,7 @@ import io.shmsketch.internal.type.Header;
 import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.NameWatch;
+import io.shmsketch.store.internal.mapping.Uninterruptible;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -45,6 +46,10 @@ import org.jspecify.annotations.Nullable;
  *       could hit a newer file. Whoever wants the name removes the empty trash first, after which
  *       the late move fails.
  * </ol>
+ *
+ * A disk may be too full for a directory, just when a delete is needed most. The deleter then does
+ * a plain unlink, and holds the file's lock from before its claim. Whoever meets that claim needs
+ * the lock too, and so is refused while the deleter is stopped.
  */
 public final class Naming {
   /**
@@ -54,6 +59,8 @@ public final class Naming {
     /** Judges the live file that has the name, or null if there is none. */
     boolean allows(@Nullable NamedFile current) throws IOException;
   }
+
+  private static final int LOCK_POLL_MILLIS = 5;
 
   private enum Outcome {
     VACANT,
@@ -121,7 +128,10 @@ public final class Naming {
       try (Trash trash = Trash.create(sketch)) {
         Outcome outcome = claim(sketch, trash.token(), deleted ? Objects::isNull : guard);
         deleted |= outcome == Outcome.TOOK_LIVE;
-        if (outcome == Outcome.VACANT || outcome == Outcome.REFUSED || trash.take(sketch)) {
+        if (outcome == Outcome.VACANT
+            || outcome == Outcome.REFUSED
+            || Claims.isLockedDeletion(trash.token())
+            || trash.take(sketch)) {
           break;
         }
       }
@@ -199,8 +209,8 @@ public final class Naming {
         boolean deleted = Claims.isDeletion(claim);
         if (deleted && claim != stoppedDeletion) {
           Trash.remove(FileNames.trash(sketch, claim));
-          stoppedDeletion =
-              claim; // If the file still has the name now, its deleter cannot move it.
+          // If the file still has the name now, its deleter cannot move it.
+          stoppedDeletion = claim;
           continue;
         }
         current.requireIsOrWasSketch();
@@ -212,10 +222,29 @@ public final class Naming {
         if (!guard.allows(deleted ? null : current)) {
           return Outcome.REFUSED;
         }
+        if (Claims.isLockedDeletion(token) || Claims.isLockedDeletion(claim)) {
+          lock(current);
+        }
         if (current.changeClaim(token)) {
+          if (Claims.isLockedDeletion(token)) {
+            Trash.unlink(sketch, token);
+          }
           return deleted ? Outcome.TOOK_DELETED : Outcome.TOOK_LIVE;
         }
       }
+    }
+  }
+
+  /** Takes a file's lock until it is closed. It is free at once unless its holder is stopped. */
+  private static void lock(NamedFile file) throws IOException {
+    for (int waited = 0; !file.descriptor().tryLock(); waited += LOCK_POLL_MILLIS) {
+      if (waited > Turn.PATIENCE_MILLIS) {
+        throw new FileSystemException(
+            file.name().toString(),
+            null,
+            "a process was stopped while it was changing this file on a full disk; resume or end it");
+      }
+      Uninterruptible.sleep(LOCK_POLL_MILLIS);
     }
   }
 

@@ -9,10 +9,8 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 
@@ -40,10 +38,6 @@ public final class Sweeper {
         == null) {
       sweep(directory, file -> {});
     }
-  }
-
-  public static void sweep(Path directory) {
-    sweep(directory, file -> LayerFiles.removeIfMigrated(file, RawPaths.nameOf(file)));
   }
 
   public static void sweep(Path directory, Leftovers others) {

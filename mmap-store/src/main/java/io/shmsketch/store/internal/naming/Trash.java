@@ -19,13 +19,9 @@ final class Trash implements Closeable {
   private final long token;
   private final Path directory;
 
-  /** False on a disk that is too full for a directory, where a delete is needed most. */
-  private final boolean exists;
-
-  private Trash(long token, Path directory, boolean exists) {
+  private Trash(long token, Path directory) {
     this.token = token;
     this.directory = directory;
-    this.exists = exists;
   }
 
   static Trash create(Path sketch) throws IOException {
@@ -38,7 +34,7 @@ final class Trash implements Closeable {
       if (!Files.isWritable(parent)) {
         throw new AccessDeniedException(parent.toString(), null, "no permission to delete files");
       }
-      return new Trash(token, directory, false);
+      return new Trash(Claims.newLockedDeletion(), directory); // The disk is too full.
     }
     try {
       // Whoever may delete the file must be able to clear up after a kill here.
@@ -47,7 +43,7 @@ final class Trash implements Closeable {
     } catch (NoSuchFileException swept) {
       // The move will fail, and the delete will start again.
     }
-    return new Trash(token, directory, true);
+    return new Trash(token, directory);
   }
 
   /** Removes a trash, and the one file that may have been moved into it. */
@@ -67,22 +63,27 @@ final class Trash implements Closeable {
   /** Takes the name from the file that this token claims. Returns false if it was overtaken. */
   boolean take(Path sketch) throws IOException {
     try {
-      if (exists) {
-        Files.move(sketch, directory.resolve(CONTENT), StandardCopyOption.ATOMIC_MOVE);
-        return true;
-      }
-      try (NamedFile file = NamedFile.open(sketch, sketch, false)) {
-        return file.claim() == token && Files.deleteIfExists(sketch);
-      }
+      Files.move(sketch, directory.resolve(CONTENT), StandardCopyOption.ATOMIC_MOVE);
+      return true;
     } catch (NoSuchFileException overtaken) {
       return false;
     } catch (IOException refused) {
-      withdrawClaim(sketch);
+      withdrawClaim(sketch, token);
       throw refused;
     }
   }
 
-  private void withdrawClaim(Path sketch) throws IOException {
+  /** As {@link #take}, for a deleter that has no trash and holds the file's lock. */
+  static void unlink(Path sketch, long token) throws IOException {
+    try {
+      Files.deleteIfExists(sketch);
+    } catch (IOException refused) {
+      withdrawClaim(sketch, token);
+      throw refused;
+    }
+  }
+
+  private static void withdrawClaim(Path sketch, long token) throws IOException {
     try (NamedFile file = NamedFile.open(sketch, sketch, true)) {
       if (file.claim() == token) {
         file.changeClaim(Claims.LIVE);

@@ -25,7 +25,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * and anyone takes over a turn whose holder has been dead or stopped for a moment.
  */
 public final class Turn implements Closeable {
-  private static final long PATIENCE_MILLIS = 4 * Housekeeper.TICK_MILLIS;
+  static final long PATIENCE_MILLIS = 4 * Housekeeper.TICK_MILLIS;
   private static final int MAX_POLL_MILLIS = 10;
 
   private final Path path;

@@ -25,11 +25,11 @@ import java.lang.invoke.VarHandle;
  * <ol>
  *   <li>{@link #settle} the commit word, and read whatever the update depends on. The first CAS
  *       from that word confirms those reads.
- *   <li>For a new key or a weight other than 1, CAS the word to claimed. Take the evicted key out
+ *   <li>For a new key or a weight other than 1, CAS the word to reserved. Take the evicted key out
  *       of its bucket, and write the new key into its record, or the new values into the log. No
- *       reader looks at either. If the claim lasts too long, another writer takes the evicted key
- *       out and cancels the claim, and the owner starts again. So a kill here at most evicts a key
- *       that the floor covers.
+ *       reader looks at either. If the reservation lasts too long, another writer takes the evicted
+ *       key out and cancels the reservation, and the owner starts again. So a kill here at most
+ *       evicts a key that the floor covers.
  *   <li>CAS the word to pending. This is the moment of the update.
  *   <li>Write the total, then the count, then a new key's bucket, and CAS the word to idle. After a
  *       kill the next writer does this. For a weight of 1, the word has the lowest bits of the new
@@ -45,9 +45,9 @@ import java.lang.invoke.VarHandle;
  * the two stores, that add, which has not returned, counts only in the total.
  */
 final class Commits {
-  // The state is the low 4 bits of the commit word. Every value above CLAIMED is pending.
+  // The state is the low 4 bits of the commit word. Every value above RESERVED is pending.
   private static final int IDLE = 0;
-  private static final int CLAIMED = 1;
+  private static final int RESERVED = 1;
   private static final int LOGGED = 2;
   private static final int LOGGED_WITH_DOUBT = 4;
   private static final int ONE = 8; // plus 4 if the new total is odd, and 2 if the new count is
@@ -123,36 +123,37 @@ final class Commits {
 
   /** Sets the total and a count, neither of them lower than before. */
   boolean set(long idle, int place, long total, long count) {
-    long claim = following(idle, 0, CLAIMED);
-    return advance(idle, claim) && commitLogged(claim, place, LOGGED, total, count);
+    long reservation = following(idle, 0, RESERVED);
+    return advance(idle, reservation) && commitLogged(reservation, place, LOGGED, total, count);
   }
 
   /** As {@link #set(long, int, long, long)}, and sets the key's doubt too. */
   boolean set(long idle, int place, long total, long count, long doubt) {
-    long claim = following(idle, 0, CLAIMED);
-    return advance(idle, claim)
-        && writePair(claim, base + LOGGED_DOUBT, doubt)
-        && commitLogged(claim, place, LOGGED_WITH_DOUBT, total, count);
+    long reservation = following(idle, 0, RESERVED);
+    return advance(idle, reservation)
+        && writePair(reservation, base + LOGGED_DOUBT, doubt)
+        && commitLogged(reservation, place, LOGGED_WITH_DOUBT, total, count);
   }
 
   /** Gives a place whose count is at or under the floor to a key, and sets the total. */
   boolean replace(long idle, int place, KeyView key, long total, long count, long doubt) {
     long oldCount = places.count(place);
     boolean byOne = total - memory.getPlain(base + TOTAL) == 1 && count - places.count(FLOOR) == 1;
-    long claim = following(idle, place, CLAIMED);
+    long reservation = following(idle, place, RESERVED);
     long bucket = places.bucket(Places.hashOf(key));
-    if (!advance(idle, claim) || !writeRecord(claim, evict(claim), key, bucket, doubt)) {
+    if (!advance(idle, reservation)
+        || !writeRecord(reservation, evict(reservation), key, bucket, doubt)) {
       return false;
     }
     return byOne
-        ? commitOne(claim, bucket, total, oldCount, count)
-        : commitLogged(claim, place, LOGGED + NEW_KEY, total, count);
+        ? commitOne(reservation, bucket, total, oldCount, count)
+        : commitLogged(reservation, place, LOGGED + NEW_KEY, total, count);
   }
 
-  private boolean commitOne(long claim, long bucket, long total, long oldCount, long count) {
-    int place = placeOf(claim);
-    long pending = word(claim, place, one(total, count) + NEW_KEY);
-    if (!advance(claim, pending)) {
+  private boolean commitOne(long reservation, long bucket, long total, long oldCount, long count) {
+    int place = placeOf(reservation);
+    long pending = word(reservation, place, one(total, count) + NEW_KEY);
+    if (!advance(reservation, pending)) {
       return false;
     }
     raise(total - 1, total, place, oldCount, count);
@@ -179,95 +180,99 @@ final class Commits {
   }
 
   /**
-   * Takes a claimed place out of its bucket, and returns whether this call did so. The bucket's own
-   * word always changes afterwards, which tells a reader that the record may have been reused.
+   * Takes a reserved place out of its bucket, and returns whether this call did so. The bucket's
+   * own word always changes afterwards, which tells a reader that the record may have been reused.
    */
-  private boolean evict(long claim) {
-    int place = placeOf(claim);
+  private boolean evict(long reservation) {
+    int place = placeOf(reservation);
     long bucket = places.bucketOf(place);
     long head = load(bucket);
     if ((int) head == place) {
       int next = places.content(places.record(place) + NEXT);
-      if (owns(claim) && memory.compareAndSet(bucket, head, tagged(claim, next))) {
+      if (owns(reservation) && memory.compareAndSet(bucket, head, tagged(reservation, next))) {
         return true;
       }
     }
-    return evictAnywhere(claim, place, bucket);
+    return evictAnywhere(reservation, place, bucket);
   }
 
-  private boolean evictAnywhere(long claim, int place, long bucket) {
+  private boolean evictAnywhere(long reservation, int place, long bucket) {
     boolean evicted = false;
     for (long link; !evicted && (link = places.linkTo(place, bucket)) != 0; ) {
-      if (link == Places.ASTRAY && !confirms(claim, link)) {
+      if (link == Places.ASTRAY && !confirms(reservation, link)) {
         return false;
       }
       long seen = memory.getVolatile(link);
       int next = (int) memory.getVolatile(places.record(place) + NEXT);
-      if (!owns(claim)) {
+      if (!owns(reservation)) {
         return false;
       }
-      evicted = (int) seen == place && memory.compareAndSet(link, seen, tagged(claim, next));
+      evicted = (int) seen == place && memory.compareAndSet(link, seen, tagged(reservation, next));
     }
     long head = memory.getVolatile(bucket);
-    if (owns(claim)) {
-      memory.compareAndSet(bucket, head, tagged(claim, (int) head)); // Any other change will do.
+    if (owns(reservation)) {
+      memory.compareAndSet(
+          bucket, head, tagged(reservation, (int) head)); // Any other change will do.
     }
     return evicted;
   }
 
   /**
-   * A place that was in no bucket may have been left by a cancelled claim, whose owner can still
-   * make a late CAS on it. Every word of such a place gets a new tag, even if its content is right.
+   * A place that was in no bucket may have been left by a cancelled reservation, whose owner can
+   * still make a late CAS on it. Every word of such a place gets a new tag, even if its content is
+   * right.
    */
-  private boolean writeRecord(long claim, boolean wasHeld, KeyView key, long bucket, long doubt) {
-    long record = places.record(placeOf(claim));
+  private boolean writeRecord(
+      long reservation, boolean wasHeld, KeyView key, long bucket, long doubt) {
+    long record = places.record(placeOf(reservation));
     if (alone) {
-      writeRecordAlone(claim, record, key, bucket, doubt);
+      writeRecordAlone(reservation, record, key, bucket, doubt);
       return true;
     }
     boolean owned =
-        write(claim, record + HASH, Places.hashOf(key))
-            && write(claim, record + NEXT, places.content(bucket))
+        write(reservation, record + HASH, Places.hashOf(key))
+            && write(reservation, record + NEXT, places.content(bucket))
             && ((wasHeld && places.content(record + LENGTH) == key.length())
-                || write(claim, record + LENGTH, key.length()))
-            && write(claim, record + DOUBT, (int) doubt)
+                || write(reservation, record + LENGTH, key.length()))
+            && write(reservation, record + DOUBT, (int) doubt)
             && ((wasHeld && places.content(record + DOUBT + Long.BYTES) == high(doubt))
-                || write(claim, record + DOUBT + Long.BYTES, high(doubt)));
+                || write(reservation, record + DOUBT + Long.BYTES, high(doubt)));
     for (int at = 0; owned && at < key.length(); at += Integer.BYTES) {
-      owned = write(claim, Places.keyWord(record, at), (int) key.wordAt(at));
+      owned = write(reservation, Places.keyWord(record, at), (int) key.wordAt(at));
     }
     return owned;
   }
 
   /** The fence keeps a reader from seeing the new key before it can see the eviction. */
-  private void writeRecordAlone(long claim, long record, KeyView key, long bucket, long doubt) {
+  private void writeRecordAlone(
+      long reservation, long record, KeyView key, long bucket, long doubt) {
     VarHandle.storeStoreFence();
-    memory.putAlone(record + NEXT, tagged(claim, places.content(bucket)));
-    memory.putAlone(record + HASH, tagged(claim, Places.hashOf(key)));
-    memory.putAlone(record + LENGTH, tagged(claim, key.length()));
-    memory.putAlone(record + DOUBT, tagged(claim, (int) doubt));
-    memory.putAlone(record + DOUBT + Long.BYTES, tagged(claim, high(doubt)));
+    memory.putAlone(record + NEXT, tagged(reservation, places.content(bucket)));
+    memory.putAlone(record + HASH, tagged(reservation, Places.hashOf(key)));
+    memory.putAlone(record + LENGTH, tagged(reservation, key.length()));
+    memory.putAlone(record + DOUBT, tagged(reservation, (int) doubt));
+    memory.putAlone(record + DOUBT + Long.BYTES, tagged(reservation, high(doubt)));
     for (int at = 0; at < key.length(); at += Integer.BYTES) {
-      memory.putAlone(Places.keyWord(record, at), tagged(claim, (int) key.wordAt(at)));
+      memory.putAlone(Places.keyWord(record, at), tagged(reservation, (int) key.wordAt(at)));
     }
   }
 
-  private boolean commitLogged(long claim, int place, int state, long total, long count) {
-    long pending = word(claim, place, state);
-    if (writePair(claim, base + LOGGED_TOTAL, total)
-        && writePair(claim, base + LOGGED_COUNT, count)
-        && advance(claim, pending)) {
+  private boolean commitLogged(long reservation, int place, int state, long total, long count) {
+    long pending = word(reservation, place, state);
+    if (writePair(reservation, base + LOGGED_TOTAL, total)
+        && writePair(reservation, base + LOGGED_COUNT, count)
+        && advance(reservation, pending)) {
       help(pending);
       return true;
     }
     return false;
   }
 
-  /** Cancels a claim, or does step 4 of a pending update from the shared words alone. */
+  /** Cancels a reservation, or does step 4 of a pending update from the shared words alone. */
   private void help(long commit) {
     int place = checkedPlaceOf(commit);
     int state = stateOf(commit);
-    if (state == CLAIMED) {
+    if (state == RESERVED) {
       if (place != 0) {
         evict(commit);
       }
@@ -339,7 +344,7 @@ final class Commits {
   private int checkedPlaceOf(long commit) {
     int place = placeOf(commit);
     int state = stateOf(commit);
-    boolean needsNoKey = state == LOGGED ? place <= SHIFT : state == CLAIMED && place == 0;
+    boolean needsNoKey = state == LOGGED ? place <= SHIFT : state == RESERVED && place == 0;
     if (state != IDLE && !needsNoKey && !places.isPlace(place)) {
       throw new SketchDamagedException("an update names an impossible place");
     }
@@ -347,7 +352,7 @@ final class Commits {
   }
 
   private static boolean hasNewKey(int state) {
-    return state > CLAIMED && (state & NEW_KEY) != 0;
+    return state > RESERVED && (state & NEW_KEY) != 0;
   }
 
   private static int one(long total, long count) {

@@ -78,7 +78,7 @@ class CommitsTest {
   }
 
   @Test
-  void aCancelledClaimEvictsItsKeyAndFreesItsPlace() {
+  void aCancelledReservationEvictsItsKeyAndFreesItsPlace() {
     for (long key = 0; key < 4; key++) {
       add(key, 1);
     }

@@ -14,6 +14,10 @@
   <name>shmsketch for Micrometer</name>
   <description>Micrometer meters that record into shared sketches, and a binder that publishes a store.</description>
 
+  <properties>
+    <micrometer.version>1.18.0</micrometer.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.shmsketch</groupId>
@@ -22,11 +26,23 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
-      <version>1.18.0</version>
+      <version>${micrometer.version}</version>
     </dependency>
     <dependency>
       <groupId>io.shmsketch</groupId>
       <artifactId>testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-micrometer-metrics</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

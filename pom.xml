@@ -234,7 +234,7 @@
         <configuration>
           <skip>${maven.install.skip}</skip>
           <doclint>all,-missing</doclint>
-          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+          <excludePackageNames>*.internal:*.internal.*:io.shmsketch.handle</excludePackageNames>
           <detectOfflineLinks>false</detectOfflineLinks>
           <quiet>true</quiet>
         </configuration>

@@ -36,6 +36,10 @@ public final class Main {
     } catch (InternalError e) { // how the JVM reports SIGBUS
       streams.say("a mapped file was truncated, or its storage failed: " + e.getMessage());
       return Failure.FAILED;
+    } catch (OutOfMemoryError e) {
+      streams.say(
+          "out of memory (%s); JAVA_TOOL_OPTIONS=-Xmx1g gives Java more".formatted(e.getMessage()));
+      return Failure.FAILED;
     }
   }
 

@@ -177,6 +177,7 @@ class InputTest extends CommandFixture {
     for (byte[] input : List.of(tar.toByteArray(), gzip(tar.toString(StandardCharsets.UTF_8)))) {
       assertThat(run("add @empty", input).err()).contains("format tar", "0 lines were applied");
     }
+    assertThat(fails(1, "add @empty", "!<arch>\nkeys/\n")).contains("format ar");
     assertThat(fails(1, "add @empty @empty", "")).contains("it is a sketch");
     for (String text : List.of("0707011234\n", "x^2\n", "BZh\n", "PAR1\n", "a\0b\n")) {
       assertThat(ok("filter -v @empty", text.repeat(200))).isEqualTo(text.repeat(200));

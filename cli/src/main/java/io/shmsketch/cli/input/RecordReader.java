@@ -29,7 +29,7 @@ public final class RecordReader {
   private static final int BOM_BYTES = 3;
 
   /** Scans take a word at a time, and end at a newline that is put after the data. */
-  private static final int PADDING = 2 * Long.BYTES;
+  private static final int PADDING = 3 * Long.BYTES;
 
   private static final String RETURNS_ONLY =
       "its lines end in a carriage return alone; convert it with tr '\\r' '\\n'";

@@ -16,7 +16,7 @@ public abstract class Fields {
 
   /**
    * Fills the slots from a record. In its array it must be followed by a line end, and then by
-   * eight more bytes.
+   * sixteen more bytes.
    *
    * @throws IllegalArgumentException if the record is malformed, or lacks a field
    */

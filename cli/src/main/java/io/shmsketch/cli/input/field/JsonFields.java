@@ -19,71 +19,25 @@ final class JsonFields extends RewrittenFields {
   private static final int MAX_DEPTH = 200;
   private static final int MAX_DIGITS = 1000;
 
-  /** A value that some pointers lead to or through. Together they form a tree. */
-  private static final class Step {
-    final byte[] name;
-
-    /** The element that the name stands for in an array, or -1. */
-    final int index;
-
-    Step[] next = {};
-    int[] slots = {};
-
-    /** Has a bit for the length of each name in {@link #next}, modulo 64. */
-    long lengths;
-
-    Step(String name) {
-      this.name = name.getBytes(UTF_8);
-      int number = name.startsWith("0") ? 0 : FieldChoice.number(name);
-      this.index = number > 0 || name.equals("0") ? number : -1;
-    }
-
-    /** Returns the step of a name below this one, which is made if need be. */
-    Step extend(String name) {
-      Step fresh = new Step(name);
-      Step known = member(fresh.name, 0, fresh.name.length);
-      if (known != null) {
-        return known;
-      }
-      next = Arrays.copyOf(next, next.length + 1);
-      next[next.length - 1] = fresh;
-      lengths |= 1L << fresh.name.length;
-      return fresh;
-    }
-
-    @Nullable Step member(byte[] bytes, int from, int length) {
-      for (Step step : next) {
-        if (step.name.length == length && Bytes.equal(step.name, 0, bytes, from, length)) {
-          return step;
-        }
-      }
-      return null;
-    }
-
-    @Nullable Step element(int number) {
-      for (Step step : next) {
-        if (step.index == number) {
-          return step;
-        }
-      }
-      return null;
-    }
-  }
-
   private final List<String> pointers;
-  private final Step root = new Step("");
+  private final JsonStep root = new JsonStep("");
   private final JsonScanner scanner = new JsonScanner();
+  private final JsonName[] names = new JsonName[64];
+  private int members;
   private int found;
   private boolean needsRewriting;
 
   JsonFields(List<String> pointers) {
     super(pointers.size());
     this.pointers = pointers;
+    for (int i = 0; i < names.length; i++) {
+      names[i] = new JsonName();
+    }
     for (int slot = 0; slot < slots(); slot++) {
-      Step step = root;
-      String[] names = pointers.get(slot).split("/", -1);
-      for (int depth = 1; depth < names.length; depth++) {
-        step = step.extend(names[depth].replace("~1", "/").replace("~0", "~"));
+      JsonStep step = root;
+      String[] path = pointers.get(slot).split("/", -1);
+      for (int depth = 1; depth < path.length; depth++) {
+        step = step.extend(path[depth].replace("~1", "/").replace("~0", "~"));
       }
       step.slots = Arrays.copyOf(step.slots, step.slots.length + 1);
       step.slots[step.slots.length - 1] = slot;
@@ -93,6 +47,7 @@ final class JsonFields extends RewrittenFields {
   @Override
   public void split(byte[] record, int from, int to) {
     bytes = record;
+    members = 0;
     found = 0;
     needsRewriting = false;
     for (int slot = 0; slot < starts.length; slot++) {
@@ -119,7 +74,7 @@ final class JsonFields extends RewrittenFields {
   }
 
   /** Scans the value that starts at an index, and returns its end. */
-  private int value(byte[] line, int at, @Nullable Step step, int depth) {
+  private int value(byte[] line, int at, @Nullable JsonStep step, int depth) {
     byte first = line[at];
     int end =
         first == '"'
@@ -131,30 +86,25 @@ final class JsonFields extends RewrittenFields {
     return end;
   }
 
-  private int nested(int open, @Nullable Step step, int depth) {
+  private int nested(int open, @Nullable JsonStep step, int depth) {
     if (depth == MAX_DEPTH) {
       throw new IllegalArgumentException("its JSON is nested past a depth of " + MAX_DEPTH);
     }
     return bytes[open] == '{' ? object(open, step, depth + 1) : array(open, step, depth + 1);
   }
 
-  private int object(int open, @Nullable Step step, int depth) {
+  private int object(int open, @Nullable JsonStep step, int depth) {
     byte[] line = bytes;
     int at = scanner.skipSpace(open + 1);
     if (line[at] == '}') {
       return at + 1;
     }
     while (true) {
-      if (line[at] != '"') {
-        throw scanner.unexpected(at, "a member's name");
+      JsonName name = names[members++ & (names.length - 1)];
+      if (!name.isAt(line, at, step)) {
+        scanName(name, at, step);
       }
-      int nameEnd = scanner.skipString(line, at);
-      Step member = step == null ? null : member(step, line, at + 1, nameEnd - 1);
-      at = scanner.skipSpace(nameEnd);
-      if (line[at] != ':') {
-        throw scanner.unexpected(at, "':'");
-      }
-      at = scanner.skipSpace(value(line, scanner.skipSpace(at + 1), member, depth));
+      at = scanner.skipSpace(value(line, scanner.skipSpace(at + name.length), name.step, depth));
       if (line[at] != ',') {
         return close(at, '}');
       }
@@ -162,15 +112,28 @@ final class JsonFields extends RewrittenFields {
     }
   }
 
-  private @Nullable Step member(Step step, byte[] line, int from, int to) {
+  private void scanName(JsonName name, int at, @Nullable JsonStep parent) {
+    if (bytes[at] != '"') {
+      throw scanner.unexpected(at, "a member's name");
+    }
+    int end = scanner.skipString(bytes, at);
+    JsonStep step = parent == null ? null : member(parent, bytes, at + 1, end - 1);
+    int colon = scanner.skipSpace(end);
+    if (bytes[colon] != ':') {
+      throw scanner.unexpected(colon, "':'");
+    }
+    name.set(bytes, at, colon + 1 - at, parent, step);
+  }
+
+  private @Nullable JsonStep member(JsonStep step, byte[] line, int from, int to) {
     if (!scanner.hasEscapeSince(from)) {
-      return (step.lengths & (1L << (to - from))) == 0 ? null : step.member(line, from, to - from);
+      return step.member(line, from, to - from);
     }
     byte[] name = unescape(line, from, to);
     return name == null ? null : step.member(name, 0, name.length);
   }
 
-  private int array(int open, @Nullable Step step, int depth) {
+  private int array(int open, @Nullable JsonStep step, int depth) {
     int at = scanner.skipSpace(open + 1);
     if (bytes[at] == ']') {
       return at + 1;

@@ -24,7 +24,7 @@ public final class Decoding {
       in = new Peeked(new Zcat(in));
     }
     String start = in.start;
-    if (hasControlCharacter(start)) {
+    if (hasControlCharacter(start) || start.startsWith("!<arch>\n")) {
       Containers.refuse(start);
     }
     if (encoding == null && isUtf16(start)) {

@@ -29,7 +29,7 @@ class JsonFieldsTest {
   /** Returns the chosen values, or nothing for a bad record. */
   private static List<String> read(Fields fields, String line, Charset charset) {
     byte[] record = line.getBytes(charset);
-    byte[] padded = Arrays.copyOf(record, record.length + 9);
+    byte[] padded = Arrays.copyOf(record, record.length + 17);
     padded[record.length] = '\n';
     try {
       fields.split(padded, 0, record.length);

@@ -88,17 +88,19 @@ class RecipesTest {
       assertThat(other.finish()).isEmpty();
     }
     List<String> report = shell.run("report 2>/dev/null").lines().toList();
-    assertThat(Integer.parseInt(report.get(0))).isCloseTo(RECORDS * 3 / 2, withinPercentage(3));
-    assertThat(report.subList(1, report.size()))
+    assertThat(report)
         .extracting(row -> row.split("\t", 2)[0])
-        .containsExactly("/a", "/b", "/c");
+        .containsExactly("200", "404", "/a", "/b", "/c");
     assertThat(Integer.parseInt(report.get(1).split("\t", 2)[1]))
+        .isCloseTo(RECORDS * 3 / 2 / 10, withinPercentage(3));
+    assertThat(Integer.parseInt(report.get(2).split("\t", 2)[1]))
         .isBetween(RECORDS, RECORDS + 2 * RECORDS / 10_000);
   }
 
   private static String request(int number) {
     String path = number % 10 == 9 ? "rare" + number : "" + "aaaaabbbc".charAt(number % 10);
-    return "{\"ip\":\"visitor-" + number + "\",\"path\":\"/" + path + "\"}";
+    return "visitor-%s - - [02/Jan/2027:10:00:00 +0000] \"GET /%s?n=%1$s HTTP/1.1\" %s 512"
+        .formatted(number, path, number % 10 == 9 ? 404 : 200);
   }
 
   @Test

@@ -26,13 +26,4 @@ public class StoppedUpdateException extends IllegalStateException {
   public final int applied() {
     return applied;
   }
-
-  /**
-   * Records that {@code keys} more were applied before it stopped, and returns this. The library's
-   * batch methods call it, as may a program that cuts one batch into several calls.
-   */
-  public final StoppedUpdateException after(int keys) {
-    applied += keys;
-    return this;
-  }
 }

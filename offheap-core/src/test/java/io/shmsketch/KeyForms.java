@@ -2,6 +2,10 @@ package io.shmsketch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shmsketch.exact.ExactMap;
+import io.shmsketch.exact.RateDecision;
+import io.shmsketch.exact.RateLimit;
+import io.shmsketch.exact.Value;
 import io.shmsketch.ordered.PutRule;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -10,6 +14,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -55,13 +60,14 @@ final class KeyForms {
     return Arrays.stream(sketch.getClass().getMethods())
         .filter(method -> method.getParameterCount() > 0)
         .filter(method -> method.getParameterTypes()[0] == CharSequence.class)
+        .filter(method -> !method.getReturnType().isArray()) // It has a form that makes no garbage.
         .sorted(Comparator.comparing(Method::getName).thenComparing(Method::getParameterCount))
         .toList();
   }
 
   /**
-   * Returns a call for each form of {@code text}. Any further argument is 1, or a rule that lets a
-   * put through.
+   * Returns a call for each form of {@code text}. Any further argument is 1, or an ordinary value
+   * of its type.
    */
   static List<Call> calls(Sketch sketch, Method method, String text, boolean asTextToo) {
     byte[] key = text.getBytes(UTF_8);
@@ -142,7 +148,22 @@ final class KeyForms {
   }
 
   private static Object argument(Class<?> type, int number) {
-    return type == PutRule.class ? PutRule.IF_GREATER : (Object) number;
+    return Map.<Class<?>, Object>of(
+            PutRule.class,
+            PutRule.IF_GREATER,
+            byte[].class,
+            new byte[] {1, 2, 3},
+            Duration.class,
+            Duration.ofMinutes(1),
+            Value.class,
+            new Value(),
+            ExactMap.Updater.class,
+            (ExactMap.Updater) value -> value.putLong(0, value.length()),
+            RateLimit.class,
+            RateLimit.of(5, Duration.ofDays(1)).and(RateLimit.quota(9, Duration.ofDays(1))),
+            RateDecision.class,
+            new RateDecision())
+        .getOrDefault(type, number);
   }
 
   private static Call bind(Sketch sketch, Method method, List<Class<?>> form, List<Object> key) {

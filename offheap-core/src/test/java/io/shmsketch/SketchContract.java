@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.memory.Backing;
 import io.shmsketch.internal.memory.Memory;
@@ -65,6 +66,15 @@ public abstract class SketchContract<T extends Sketch> {
   /** Returns a spec that differs only in a seed that matters to a merge. */
   protected SketchSpec<T> specOfAnotherSeed() {
     return spec().withSeed(5);
+  }
+
+  /** Returns a spec that does not merge into this one, because of {@link #unlikeField}. */
+  protected SketchSpec<T> unlikeSpec() {
+    return specOfAnotherSeed();
+  }
+
+  protected String unlikeField() {
+    return "seed";
   }
 
   protected boolean takesAnyKey() {
@@ -194,7 +204,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   private static List<KeyForms.Call> batchCalls(Sketch sketch, KeyBatch keys) {
     List<KeyForms.Call> calls = KeyForms.batchCalls(sketch, keys, keys.size());
-    assertThat(calls).isNotEmpty();
+    assertThat(calls.isEmpty()).isEqualTo(sketch instanceof ExactMap);
     return calls;
   }
 
@@ -374,10 +384,9 @@ public abstract class SketchContract<T extends Sketch> {
     T target = fill(prepared(spec().allocateDirect()), 0, KEYS / 2);
     if (target instanceof Mergeable mergeable) {
       byte[] before = target.toByteArray();
-      assertThatThrownBy(
-              () -> mergeable.merge(fill(prepared(specOfAnotherSeed().allocateDirect()), 0, 9)))
+      assertThatThrownBy(() -> mergeable.merge(fill(prepared(unlikeSpec().allocateDirect()), 0, 9)))
           .isInstanceOf(SpecMismatchException.class)
-          .hasMessageContaining("seed");
+          .hasMessageContaining(unlikeField());
       assertThat(target.toByteArray()).isEqualTo(before);
       mergeable.merge(fill(prepared(spec().allocateDirect()), KEYS / 2, KEYS));
       assertThat(answers(target)).isEqualTo(answers(filled()));

@@ -1,14 +1,22 @@
 package io.shmsketch.exact;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
+import io.shmsketch.Mergeable;
+import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.SpecMismatchException;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.legacy.OldTable;
+import io.shmsketch.internal.table.Item;
+import io.shmsketch.internal.table.Lookup;
+import io.shmsketch.internal.table.Table;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
@@ -19,77 +27,82 @@ import java.util.PriorityQueue;
 import java.util.function.ObjLongConsumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An exact {@code long} for each key. A key stays until it is removed, also when its count is 0.
  *
- * <p>Without a TTL it grows inside its file. With one, a key and its count live for the TTL from
- * the key's first update, to the millisecond, and the next update starts from 0.
+ * <p>With a TTL, a key and its count live that long from the key's first update, to the
+ * millisecond, and the next update starts from 0.
  */
-public final class CounterMap extends ExactTable implements KeySink {
+public final class CounterMap extends ExactTable implements KeySink, Mergeable {
   /** A key with its count. */
   public record Entry(StoredKey key, long count) {}
 
   private static final Comparator<Entry> HIGHEST_FIRST =
       Comparator.comparingLong(Entry::count).reversed().thenComparing(Entry::key);
 
-  private static final Step<Object> ADD_ONE = (map, key, none, i) -> add(map, key, 1);
-  private static final Step<long[]> ADD = (map, key, amounts, i) -> add(map, key, amounts[i]);
-  private static final Step<long[]> GET =
+  private static final Step<CounterMap, Object> ADD_ONE =
+      (map, key, none, i) -> map.add(key, 1) != 0;
+  private static final Step<CounterMap, long[]> ADD =
+      (map, key, amounts, i) -> map.add(key, amounts[i]) != 0;
+  private static final Step<CounterMap, long[]> GET =
       (map, key, answers, i) -> {
-        answers[i] = map.counts.get(key);
+        answers[i] = countOf(map.table().read(key));
         return true;
       };
 
-  CounterMap(Attachment attachment, TableSize size, EpochClock clock) {
-    super(attachment, size, clock);
+  private final long ttlMillis;
+
+  CounterMap(Attachment attachment, CounterMapLayout layout, OldTable.@Nullable Shape old) {
+    super(attachment, layout, old);
+    this.ttlMillis = layout.ttlMillis();
+  }
+
+  private CounterMap(CounterMap viewed, EpochClock clock) {
+    super(viewed, clock);
+    this.ttlMillis = viewed.ttlMillis;
   }
 
   /**
-   * Returns the spec of a map that grows as needed. It starts with room for {@code capacity} keys
-   * of 24 bytes, and takes keys of up to 1,024.
+   * Returns the spec of a map that starts with room for {@code capacity} keys of 24 bytes, and
+   * takes keys of up to 1,024.
    */
   public static SketchSpec<CounterMap> spec(long capacity) {
-    return spec(capacity, TableSize.GROWING_MAX_KEY_BYTES);
+    return Spec.withRandomSeed(new CounterMapLayout(TableSize.of(capacity), 0));
   }
 
   /** As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. */
   public static SketchSpec<CounterMap> spec(long capacity, int maxKeyBytes) {
-    return Spec.withRandomSeed(new CounterMapLayout(new TableSize(capacity, 0, maxKeyBytes)));
+    return Spec.withRandomSeed(new CounterMapLayout(TableSize.of(capacity, maxKeyBytes), 0));
   }
 
-  /**
-   * Returns the spec of a map of fixed size whose keys expire. It takes at least {@code capacity}
-   * new keys, of up to 64 bytes, in any stretch of {@code ttl}. A key that is removed and added
-   * again counts twice. The TTL is a whole number of milliseconds.
-   */
+  /** As {@link #spec(long)}, for keys that expire. The TTL is a whole number of milliseconds. */
   public static SketchSpec<CounterMap> spec(long capacity, Duration ttl) {
-    return spec(capacity, ttl, Checks.DEFAULT_MAX_KEY_BYTES);
+    return Spec.withRandomSeed(
+        new CounterMapLayout(TableSize.of(capacity), TableSize.millis("ttl", ttl)));
   }
 
   /**
-   * As {@link #spec(long, Duration)}, with another limit on a key's length, of at most 1,024 bytes.
-   * Every key takes the space of the longest.
+   * As {@link #spec(long, Duration)}, with another limit on a key's length, of at most 16,384
+   * bytes. It starts with room for keys of that length, or of 1,024 bytes if that is less.
    */
   public static SketchSpec<CounterMap> spec(long capacity, Duration ttl, int maxKeyBytes) {
-    TableSize size = new TableSize(capacity, TableSize.millis("ttl", ttl), maxKeyBytes);
-    return Spec.withRandomSeed(new CounterMapLayout(size));
+    TableSize size = TableSize.forLongest(capacity, maxKeyBytes);
+    return Spec.withRandomSeed(new CounterMapLayout(size, TableSize.millis("ttl", ttl)));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than 100 ms ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  @Override
   public CounterMap withClock(EpochClock clock) {
-    return new CounterMap(attachment, size, clock);
+    return new CounterMap(current(), clock);
   }
 
   /**
    * Adds an amount, which may be negative, to a key's count, and returns the sum. An absent key
    * starts from 0.
    *
-   * @throws SketchFullException if the map has a TTL and is full; nothing changes
+   * @throws SketchFullException if the key is new, and the map is full and cannot grow; nothing
+   *     changes
    * @throws UpdateRefusedException if the sum does not fit a {@code long}; nothing changes
    */
   public long addAndGet(long key, long amount) {
@@ -108,11 +121,7 @@ public final class CounterMap extends ExactTable implements KeySink {
 
   /** As {@link #addAndGet(long, long)}, for a range of an array. */
   public long addAndGet(byte[] key, int offset, int length, long amount) {
-    if (arrays == null) {
-      return addAndGet(key, offset, length, BufferAccess.INSTANCE, amount);
-    }
-    beforeUpdate();
-    return arrays.addAndGet(key, offset, length, amount);
+    return addAndGet(key, offset, length, BufferAccess.INSTANCE, amount);
   }
 
   /** As {@link #addAndGet(long, long)}, for a buffer's remaining bytes. */
@@ -140,6 +149,94 @@ public final class CounterMap extends ExactTable implements KeySink {
     return addToKey(hasher.view(key, offset, length, access), amount);
   }
 
+  /** As {@link #addAndGet(long, long)}, for a reusable key. */
+  public long addAndGet(Key key, long amount) {
+    return addToKey(hasher.view(key), amount);
+  }
+
+  /**
+   * Adds an amount only if the sum is from {@code min} to {@code max}, and returns whether it did.
+   * The test and the add are one step, so the count never leaves the range, even for a moment.
+   */
+  public boolean tryAdd(long key, long amount, long min, long max) {
+    return addWithin(hasher.view(key), amount, min, max);
+  }
+
+  /** As {@link #tryAdd(long, long, long, long)}, for text. */
+  public boolean tryAdd(CharSequence key, long amount, long min, long max) {
+    return addWithin(hasher.view(key), amount, min, max);
+  }
+
+  /** As {@link #tryAdd(long, long, long, long)}, for an array. */
+  public boolean tryAdd(byte[] key, long amount, long min, long max) {
+    return addWithin(hasher.view(key), amount, min, max);
+  }
+
+  /** As {@link #tryAdd(long, long, long, long)}, for a reusable key. */
+  public boolean tryAdd(Key key, long amount, long min, long max) {
+    return addWithin(hasher.view(key), amount, min, max);
+  }
+
+  /** Sets a key's count if it is the one expected, which is 0 for an absent key. */
+  public boolean compareAndSet(long key, long expected, long count) {
+    return replace(hasher.view(key), true, expected, count);
+  }
+
+  /** As {@link #compareAndSet(long, long, long)}, for text. */
+  public boolean compareAndSet(CharSequence key, long expected, long count) {
+    return replace(hasher.view(key), true, expected, count);
+  }
+
+  /** As {@link #compareAndSet(long, long, long)}, for an array. */
+  public boolean compareAndSet(byte[] key, long expected, long count) {
+    return replace(hasher.view(key), true, expected, count);
+  }
+
+  /** As {@link #compareAndSet(long, long, long)}, for a reusable key. */
+  public boolean compareAndSet(Key key, long expected, long count) {
+    return replace(hasher.view(key), true, expected, count);
+  }
+
+  /** Sets a key's count. A key that is there keeps its deadline. */
+  public void set(long key, long count) {
+    replace(hasher.view(key), false, 0, count);
+  }
+
+  /** As {@link #set(long, long)}, for text. */
+  public void set(CharSequence key, long count) {
+    replace(hasher.view(key), false, 0, count);
+  }
+
+  /** As {@link #set(long, long)}, for an array. */
+  public void set(byte[] key, long count) {
+    replace(hasher.view(key), false, 0, count);
+  }
+
+  /** As {@link #set(long, long)}, for a reusable key. */
+  public void set(Key key, long count) {
+    replace(hasher.view(key), false, 0, count);
+  }
+
+  /** Returns whether the map holds a key, even with a count of 0. */
+  public boolean contains(long key) {
+    return containsKey(hasher.view(key));
+  }
+
+  /** As {@link #contains(long)}, for text. */
+  public boolean contains(CharSequence key) {
+    return containsKey(hasher.view(key));
+  }
+
+  /** As {@link #contains(long)}, for an array. */
+  public boolean contains(byte[] key) {
+    return containsKey(hasher.view(key));
+  }
+
+  /** As {@link #contains(long)}, for a reusable key. */
+  public boolean contains(Key key) {
+    return containsKey(hasher.view(key));
+  }
+
   /** Returns a key's count, or 0 if it is absent. */
   public long get(long key) {
     return getKey(hasher.view(key));
@@ -157,9 +254,7 @@ public final class CounterMap extends ExactTable implements KeySink {
 
   /** As {@link #get(long)}, for a range of an array. */
   public long get(byte[] key, int offset, int length) {
-    return arrays != null
-        ? arrays.get(key, offset, length)
-        : get(key, offset, length, BufferAccess.INSTANCE);
+    return get(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #get(long)}, for a buffer's remaining bytes. */
@@ -187,14 +282,19 @@ public final class CounterMap extends ExactTable implements KeySink {
     return getKey(hasher.view(key, offset, length, access));
   }
 
+  /** As {@link #get(long)}, for a reusable key. */
+  public long get(Key key) {
+    return getKey(hasher.view(key));
+  }
+
   /** Removes a key, and returns the count that it had at that moment, or 0 if it was absent. */
   public long remove(long key) {
-    return removeKey(hasher.view(key));
+    return takeKey(hasher.view(key));
   }
 
   /** As {@link #remove(long)}, for text. */
   public long remove(CharSequence key) {
-    return removeKey(hasher.view(key));
+    return takeKey(hasher.view(key));
   }
 
   /** As {@link #remove(long)}, for an array. */
@@ -229,31 +329,36 @@ public final class CounterMap extends ExactTable implements KeySink {
 
   /** As {@link #remove(long)}, for a range of any other buffer. */
   public <S> long remove(S key, long offset, long length, KeyAccess<S> access) {
-    return removeKey(hasher.view(key, offset, length, access));
+    return takeKey(hasher.view(key, offset, length, access));
+  }
+
+  /** As {@link #remove(long)}, for a reusable key. */
+  public long remove(Key key) {
+    return takeKey(hasher.view(key));
   }
 
   /** Adds 1 for each key of a range. */
   @Override
   public void addAll(long[] keys, int offset, int length) {
-    updateEach(hasher.groups(keys, offset, length), ADD_ONE, keys);
+    runBatch(hasher.groups(keys, offset, length), true, ADD_ONE, keys);
   }
 
   /** Adds 1 for each key, of any type. */
   @Override
   public void addAll(KeyBatch keys) {
-    updateEach(hasher.groups(keys), ADD_ONE, keys);
+    runBatch(hasher.groups(keys), true, ADD_ONE, keys);
   }
 
   /** Adds {@code amounts[i]} to the count of {@code keys[i]}, in order. */
   public void addAll(long[] keys, long[] amounts) {
     Checks.covers("amounts", amounts.length, keys.length);
-    updateEach(hasher.groups(keys, 0, keys.length), ADD, amounts);
+    runBatch(hasher.groups(keys, 0, keys.length), true, ADD, amounts);
   }
 
   /** As {@link #addAll(long[], long[])}, for keys of any type. */
   public void addAll(KeyBatch keys, long[] amounts) {
     Checks.covers("amounts", amounts.length, keys.size());
-    updateEach(hasher.groups(keys), ADD, amounts);
+    runBatch(hasher.groups(keys), true, ADD, amounts);
   }
 
   /** Sets {@code answers[i]} to the count of {@code keys[i]}. */
@@ -264,13 +369,13 @@ public final class CounterMap extends ExactTable implements KeySink {
   /** As {@link #getEach(long[], long[])}, for the same range of both arrays. */
   public void getEach(long[] keys, int offset, int length, long[] answers) {
     Checks.covers("answers", answers.length, offset + length);
-    queryEach(hasher.groups(keys, offset, length), GET, answers);
+    runBatch(hasher.groups(keys, offset, length), false, GET, answers);
   }
 
   /** As {@link #getEach(long[], long[])}, for keys of any type. */
   public void getEach(KeyBatch keys, long[] answers) {
     Checks.covers("answers", answers.length, keys.size());
-    queryEach(hasher.groups(keys), GET, answers);
+    runBatch(hasher.groups(keys), false, GET, answers);
   }
 
   /** Removes each key, and returns how many were there. */
@@ -295,11 +400,12 @@ public final class CounterMap extends ExactTable implements KeySink {
   public List<Entry> top(int n) {
     Checks.inRange("n", n, 1, Integer.MAX_VALUE);
     PriorityQueue<Entry> kept = new PriorityQueue<>(HIGHEST_FIRST.reversed());
-    counts.forEach(
-        (record, count) -> {
-          byte[] key =
-              kept.size() < n || count >= kept.element().count() ? table.keyOf(record) : null;
-          if (key != null && kept.add(new Entry(new StoredKey(key), count)) && kept.size() > n) {
+    forEachItem(
+        item -> {
+          if (kept.size() < n || item.word() >= kept.element().count()) {
+            kept.add(new Entry(new StoredKey(item.key()), item.word()));
+          }
+          if (kept.size() > n) {
             kept.remove();
           }
         });
@@ -312,32 +418,133 @@ public final class CounterMap extends ExactTable implements KeySink {
    * call may or may not be passed.
    */
   public void forEach(ObjLongConsumer<? super StoredKey> action) {
-    forEachEntry(action);
+    forEachItem(item -> action.accept(new StoredKey(item.key()), item.word()));
   }
 
-  private static boolean add(ExactTable map, KeyView key, long amount) {
-    map.counts.addAndGet(key, amount);
-    return true;
+  /**
+   * Passes about {@code count} keys to an action, and returns the cursor for the next call. Start
+   * with 0, and stop when it returns 0. A key that is there throughout is passed exactly once.
+   */
+  public long scan(long cursor, int count, ObjLongConsumer<? super StoredKey> action) {
+    return walk(
+        walk ->
+            walk.scan(
+                cursor, count, item -> action.accept(new StoredKey(item.key()), item.word())));
+  }
+
+  /**
+   * Adds the counts of another map with the same TTL, whatever its capacity and seed. A key has the
+   * later of its two deadlines.
+   *
+   * @throws SpecMismatchException if the TTLs differ or a key is too long; nothing changes
+   * @throws UpdateRefusedException if a sum does not fit a {@code long}; nothing changes
+   * @throws SketchFullException if this map fills up; the counts so far stay
+   */
+  @Override
+  public void merge(Sketch other) {
+    mergeByKey(
+        other,
+        (table, own, item, deadline) -> {
+          sum(countOf(own), item.word());
+          return true;
+        },
+        (table, own, item, deadline) ->
+            table.putWord(
+                own,
+                Math.max(deadline, own.isPresent() ? own.deadline() : 0),
+                sum(countOf(own), item.word())));
+  }
+
+  @Override
+  Item convert(byte[] key, long number, long deadline, long now) {
+    return Item.of(key, deadline, number);
   }
 
   private long addToKey(KeyView key, long amount) {
     try (key) {
-      beforeUpdate();
-      return counts.addAndGet(key, amount);
+      return add(key, amount);
+    }
+  }
+
+  private long add(KeyView key, long amount) {
+    while (true) {
+      Table table = tableForUpdate();
+      Lookup entry = table.readForUpdate(key);
+      long sum = sum(countOf(entry), amount);
+      if (put(table, entry, sum)) {
+        return sum;
+      }
+    }
+  }
+
+  private boolean addWithin(KeyView key, long amount, long min, long max) {
+    try (key) {
+      if (min > max) {
+        throw new IllegalArgumentException("min is " + min + ", which is above max, " + max);
+      }
+      while (true) {
+        Table table = tableForUpdate();
+        Lookup entry = table.readForUpdate(key);
+        long sum = countOf(entry) + amount;
+        boolean within = !overflows(countOf(entry), amount) && sum >= min && sum <= max;
+        if (!within || put(table, entry, sum)) {
+          return within;
+        }
+      }
+    }
+  }
+
+  private boolean replace(KeyView key, boolean compare, long expected, long count) {
+    try (key) {
+      while (true) {
+        Table table = tableForUpdate();
+        Lookup entry = table.readForUpdate(key);
+        boolean wanted = !compare || countOf(entry) == expected;
+        if (!wanted || put(table, entry, count)) {
+          return wanted;
+        }
+      }
     }
   }
 
   private long getKey(KeyView key) {
     try (key) {
-
-      return counts.get(key);
+      return countOf(table().read(key));
     }
   }
 
-  private long removeKey(KeyView key) {
+  private long takeKey(KeyView key) {
     try (key) {
-      beforeUpdate();
-      return counts.getAndRemove(key);
+      while (true) {
+        Table table = tableForUpdate();
+        Lookup entry = table.readForUpdate(key);
+        long count = countOf(entry);
+        if (!entry.isPresent() || table.remove(entry)) {
+          return count;
+        }
+      }
     }
+  }
+
+  private boolean put(Table table, Lookup entry, long count) {
+    long deadline = entry.isPresent() ? entry.deadline() : deadline(table, entry, ttlMillis);
+    return table.putWord(entry, deadline, count);
+  }
+
+  private static long countOf(Lookup entry) {
+    return entry.isPresent() ? entry.word(0) : 0;
+  }
+
+  private static boolean overflows(long count, long amount) {
+    long sum = count + amount;
+    return ((count ^ sum) & (amount ^ sum)) < 0;
+  }
+
+  private static long sum(long count, long amount) {
+    if (overflows(count, amount)) {
+      throw new UpdateRefusedException(
+          "adding " + amount + " to a count of " + count + " would overflow a long");
+    }
+    return count + amount;
   }
 }

@@ -1,21 +1,22 @@
 package io.shmsketch.exact;
 
+import io.shmsketch.internal.legacy.OldTable;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
-import java.util.Optional;
-import org.agrona.concurrent.SystemEpochClock;
+import org.jspecify.annotations.Nullable;
 
 /** The parameters of {@link CounterMap}. */
-record CounterMapLayout(TableSize size) implements TableLayout<CounterMap> {
+record CounterMapLayout(TableSize size, long ttlMillis) implements LifetimeLayout<CounterMap> {
   static final TypeDescriptor<CounterMap> TYPE =
       new TypeDescriptor<>(
           "counters",
           CounterMap.class,
-          words -> new CounterMapLayout(TableSize.decode(words)),
-          TableSize.OPTIONS,
-          options -> Spec.withRandomSeed(new CounterMapLayout(TableSize.of(options))),
+          words -> LifetimeLayout.decode(words, CounterMapLayout::new),
+          LifetimeLayout.OPTIONS,
+          options ->
+              Spec.withRandomSeed(
+                  new CounterMapLayout(TableSize.of(options), LifetimeLayout.ttl(options))),
           CounterMap::spec);
 
   @Override
@@ -24,17 +25,22 @@ record CounterMapLayout(TableSize size) implements TableLayout<CounterMap> {
   }
 
   @Override
-  public Optional<Layout<CounterMap>> withCapacity(long capacity) {
-    return Optional.of(new CounterMapLayout(size.withCapacity(capacity)));
+  public TableLayout<CounterMap> withSize(TableSize other) {
+    return new CounterMapLayout(other, ttlMillis);
+  }
+
+  @Override
+  public int valueBytes() {
+    return Long.BYTES;
   }
 
   @Override
   public String accuracy() {
-    return "exact counts " + size.reach();
+    return "exact counts " + reach();
   }
 
   @Override
-  public CounterMap attach(Attachment attachment) {
-    return new CounterMap(attachment, size, SystemEpochClock.INSTANCE);
+  public CounterMap attach(Attachment attachment, OldTable.@Nullable Shape old) {
+    return new CounterMap(attachment, this, old);
   }
 }

@@ -1,13 +1,20 @@
 package io.shmsketch.exact;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.KeySink;
+import io.shmsketch.Mergeable;
+import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.legacy.OldTable;
+import io.shmsketch.internal.table.Lookup;
+import io.shmsketch.internal.table.Table;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
@@ -15,63 +22,64 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A set of keys with no false positives, whose {@code add} tells the first caller, in any process,
  * that a key is new.
  *
- * <p>Without a TTL it grows inside its file. With one, a key lives for the TTL from the add that
- * returned true, to the millisecond, and its space is then reused with no background thread.
+ * <p>With a TTL, a key lives that long from the add that returned true, to the millisecond.
  */
-public final class ExactSet extends ExactTable implements KeySink {
-  private static final Step<Object> ADD = (set, key, none, i) -> set.counts.add(key);
-  private static final Step<boolean[]> ADD_AND_ANSWER =
-      (set, key, answers, i) -> answer(answers, i, set.counts.add(key));
-  private static final Step<boolean[]> CONTAINS =
-      (set, key, answers, i) -> answer(answers, i, set.counts.contains(key));
+public final class ExactSet extends ExactTable implements KeySink, Mergeable {
+  private static final Step<ExactSet, Object> ADD = (set, key, none, i) -> set.addIfAbsent(key);
+  private static final Step<ExactSet, boolean[]> ADD_AND_ANSWER =
+      (set, key, answers, i) -> answer(answers, i, set.addIfAbsent(key));
+  private static final Step<ExactSet, boolean[]> CONTAINS =
+      (set, key, answers, i) -> answer(answers, i, set.table().read(key).isPresent());
 
-  ExactSet(Attachment attachment, TableSize size, EpochClock clock) {
-    super(attachment, size, clock);
+  private final long ttlMillis;
+
+  ExactSet(Attachment attachment, ExactSetLayout layout, OldTable.@Nullable Shape old) {
+    super(attachment, layout, old);
+    this.ttlMillis = layout.ttlMillis();
+  }
+
+  private ExactSet(ExactSet viewed, EpochClock clock) {
+    super(viewed, clock);
+    this.ttlMillis = viewed.ttlMillis;
   }
 
   /**
-   * Returns the spec of a set that grows as needed. It starts with room for {@code capacity} keys
-   * of 24 bytes, and takes keys of up to 1,024.
+   * Returns the spec of a set that starts with room for {@code capacity} keys of 24 bytes, and
+   * takes keys of up to 1,024.
    */
   public static SketchSpec<ExactSet> spec(long capacity) {
-    return spec(capacity, TableSize.GROWING_MAX_KEY_BYTES);
+    return Spec.withRandomSeed(new ExactSetLayout(TableSize.of(capacity), 0));
   }
 
   /** As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. */
   public static SketchSpec<ExactSet> spec(long capacity, int maxKeyBytes) {
-    return Spec.withRandomSeed(new ExactSetLayout(new TableSize(capacity, 0, maxKeyBytes)));
+    return Spec.withRandomSeed(new ExactSetLayout(TableSize.of(capacity, maxKeyBytes), 0));
   }
 
-  /**
-   * Returns the spec of a set of fixed size whose keys expire. It takes at least {@code capacity}
-   * new keys, of up to 64 bytes, in any stretch of {@code ttl}. A key that is removed and added
-   * again counts twice. The TTL is a whole number of milliseconds.
-   */
+  /** As {@link #spec(long)}, for keys that expire. The TTL is a whole number of milliseconds. */
   public static SketchSpec<ExactSet> spec(long capacity, Duration ttl) {
-    return spec(capacity, ttl, Checks.DEFAULT_MAX_KEY_BYTES);
+    return Spec.withRandomSeed(
+        new ExactSetLayout(TableSize.of(capacity), TableSize.millis("ttl", ttl)));
   }
 
   /**
-   * As {@link #spec(long, Duration)}, with another limit on a key's length, of at most 1,024 bytes.
-   * Every key takes the space of the longest.
+   * As {@link #spec(long, Duration)}, with another limit on a key's length, of at most 16,384
+   * bytes. It starts with room for keys of that length, or of 1,024 bytes if that is less.
    */
   public static SketchSpec<ExactSet> spec(long capacity, Duration ttl, int maxKeyBytes) {
-    TableSize size = new TableSize(capacity, TableSize.millis("ttl", ttl), maxKeyBytes);
-    return Spec.withRandomSeed(new ExactSetLayout(size));
+    TableSize size = TableSize.forLongest(capacity, maxKeyBytes);
+    return Spec.withRandomSeed(new ExactSetLayout(size, TableSize.millis("ttl", ttl)));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than 100 ms ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  @Override
   public ExactSet withClock(EpochClock clock) {
-    return new ExactSet(attachment, size, clock);
+    return new ExactSet(current(), clock);
   }
 
   /**
@@ -79,7 +87,7 @@ public final class ExactSet extends ExactTable implements KeySink {
    * absent key, exactly one gets true, unless that one is killed before it returns. A repeat does
    * not extend a key's life.
    *
-   * @throws SketchFullException if the set has a TTL and is full; nothing changes
+   * @throws SketchFullException if the set is full and cannot grow; nothing changes
    */
   public boolean add(long key) {
     return addKey(hasher.view(key));
@@ -97,11 +105,7 @@ public final class ExactSet extends ExactTable implements KeySink {
 
   /** As {@link #add(long)}, for a range of an array. */
   public boolean add(byte[] key, int offset, int length) {
-    if (arrays == null) {
-      return add(key, offset, length, BufferAccess.INSTANCE);
-    }
-    beforeUpdate();
-    return arrays.add(key, offset, length);
+    return add(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #add(long)}, for a buffer's remaining bytes. */
@@ -129,6 +133,11 @@ public final class ExactSet extends ExactTable implements KeySink {
     return addKey(hasher.view(key, offset, length, access));
   }
 
+  /** As {@link #add(long)}, for a reusable key. */
+  public boolean add(Key key) {
+    return addKey(hasher.view(key));
+  }
+
   /** Returns whether the set holds a key. */
   public boolean contains(long key) {
     return containsKey(hasher.view(key));
@@ -146,9 +155,7 @@ public final class ExactSet extends ExactTable implements KeySink {
 
   /** As {@link #contains(long)}, for a range of an array. */
   public boolean contains(byte[] key, int offset, int length) {
-    return arrays != null
-        ? arrays.contains(key, offset, length)
-        : contains(key, offset, length, BufferAccess.INSTANCE);
+    return contains(key, offset, length, BufferAccess.INSTANCE);
   }
 
   /** As {@link #contains(long)}, for a buffer's remaining bytes. */
@@ -174,6 +181,11 @@ public final class ExactSet extends ExactTable implements KeySink {
   /** As {@link #contains(long)}, for a range of any other buffer. */
   public <S> boolean contains(S key, long offset, long length, KeyAccess<S> access) {
     return containsKey(hasher.view(key, offset, length, access));
+  }
+
+  /** As {@link #contains(long)}, for a reusable key. */
+  public boolean contains(Key key) {
+    return containsKey(hasher.view(key));
   }
 
   /** Removes a key, and returns whether it was there. Of callers that race, one gets true. */
@@ -221,14 +233,19 @@ public final class ExactSet extends ExactTable implements KeySink {
     return removeKey(hasher.view(key, offset, length, access));
   }
 
+  /** As {@link #remove(long)}, for a reusable key. */
+  public boolean remove(Key key) {
+    return removeKey(hasher.view(key));
+  }
+
   @Override
   public void addAll(long[] keys, int offset, int length) {
-    updateEach(hasher.groups(keys, offset, length), ADD, keys);
+    runBatch(hasher.groups(keys, offset, length), true, ADD, keys);
   }
 
   @Override
   public void addAll(KeyBatch keys) {
-    updateEach(hasher.groups(keys), ADD, keys);
+    runBatch(hasher.groups(keys), true, ADD, keys);
   }
 
   /**
@@ -241,13 +258,13 @@ public final class ExactSet extends ExactTable implements KeySink {
   /** As {@link #addEach(long[], boolean[])}, for the same range of both arrays. */
   public void addEach(long[] keys, int offset, int length, boolean[] answers) {
     Checks.covers("answers", answers.length, offset + length);
-    updateEach(hasher.groups(keys, offset, length), ADD_AND_ANSWER, answers);
+    runBatch(hasher.groups(keys, offset, length), true, ADD_AND_ANSWER, answers);
   }
 
   /** As {@link #addEach(long[], boolean[])}, for keys of any type. */
   public void addEach(KeyBatch keys, boolean[] answers) {
     Checks.covers("answers", answers.length, keys.size());
-    updateEach(hasher.groups(keys), ADD_AND_ANSWER, answers);
+    runBatch(hasher.groups(keys), true, ADD_AND_ANSWER, answers);
   }
 
   /** Sets {@code answers[i]} to whether the set holds {@code keys[i]}. */
@@ -258,13 +275,13 @@ public final class ExactSet extends ExactTable implements KeySink {
   /** As {@link #containsEach(long[], boolean[])}, for the same range of both arrays. */
   public void containsEach(long[] keys, int offset, int length, boolean[] answers) {
     Checks.covers("answers", answers.length, offset + length);
-    queryEach(hasher.groups(keys, offset, length), CONTAINS, answers);
+    runBatch(hasher.groups(keys, offset, length), false, CONTAINS, answers);
   }
 
   /** As {@link #containsEach(long[], boolean[])}, for keys of any type. */
   public void containsEach(KeyBatch keys, boolean[] answers) {
     Checks.covers("answers", answers.length, keys.size());
-    queryEach(hasher.groups(keys), CONTAINS, answers);
+    runBatch(hasher.groups(keys), false, CONTAINS, answers);
   }
 
   /** Removes each key, and returns how many were there. */
@@ -287,26 +304,46 @@ public final class ExactSet extends ExactTable implements KeySink {
    * added or removed during the call may or may not be passed.
    */
   public void forEach(Consumer<? super StoredKey> action) {
-    forEachEntry((key, count) -> action.accept(key));
+    forEachItem(item -> action.accept(new StoredKey(item.key())));
+  }
+
+  /**
+   * Passes about {@code count} keys to an action, and returns the cursor for the next call. Start
+   * with 0, and stop when it returns 0. A key that is there throughout is passed exactly once.
+   */
+  public long scan(long cursor, int count, Consumer<? super StoredKey> action) {
+    return walk(walk -> walk.scan(cursor, count, item -> action.accept(new StoredKey(item.key()))));
+  }
+
+  /**
+   * Adds the keys of another set with the same TTL, whatever its capacity and seed. A key has the
+   * later of its two deadlines.
+   *
+   * @throws SpecMismatchException if the TTLs differ or a key is too long; nothing changes
+   * @throws SketchFullException if this set fills up; the keys so far stay
+   */
+  @Override
+  public void merge(Sketch other) {
+    mergeByKey(
+        other,
+        (table, own, item, deadline) -> true,
+        (table, own, item, deadline) ->
+            (own.isPresent() && own.deadline() >= deadline) || table.putKey(own, deadline));
   }
 
   private boolean addKey(KeyView key) {
     try (key) {
-      beforeUpdate();
-      return counts.add(key);
+      return addIfAbsent(key);
     }
   }
 
-  private boolean containsKey(KeyView key) {
-    try (key) {
-      return counts.contains(key);
-    }
-  }
-
-  private boolean removeKey(KeyView key) {
-    try (key) {
-      beforeUpdate();
-      return counts.remove(key);
+  private boolean addIfAbsent(KeyView key) {
+    while (true) {
+      Table table = tableForUpdate();
+      Lookup entry = table.readForUpdate(key);
+      if (entry.isPresent() || table.putKey(entry, deadline(table, entry, ttlMillis))) {
+        return !entry.isPresent();
+      }
     }
   }
 }

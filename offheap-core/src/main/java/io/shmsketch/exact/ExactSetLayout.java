@@ -1,21 +1,22 @@
 package io.shmsketch.exact;
 
+import io.shmsketch.internal.legacy.OldTable;
 import io.shmsketch.internal.type.Attachment;
-import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
-import java.util.Optional;
-import org.agrona.concurrent.SystemEpochClock;
+import org.jspecify.annotations.Nullable;
 
 /** The parameters of {@link ExactSet}. */
-record ExactSetLayout(TableSize size) implements TableLayout<ExactSet> {
+record ExactSetLayout(TableSize size, long ttlMillis) implements LifetimeLayout<ExactSet> {
   static final TypeDescriptor<ExactSet> TYPE =
       new TypeDescriptor<>(
           "exact-set",
           ExactSet.class,
-          words -> new ExactSetLayout(TableSize.decode(words)),
-          TableSize.OPTIONS,
-          options -> Spec.withRandomSeed(new ExactSetLayout(TableSize.of(options))),
+          words -> LifetimeLayout.decode(words, ExactSetLayout::new),
+          LifetimeLayout.OPTIONS,
+          options ->
+              Spec.withRandomSeed(
+                  new ExactSetLayout(TableSize.of(options), LifetimeLayout.ttl(options))),
           ExactSet::spec);
 
   @Override
@@ -24,17 +25,22 @@ record ExactSetLayout(TableSize size) implements TableLayout<ExactSet> {
   }
 
   @Override
-  public Optional<Layout<ExactSet>> withCapacity(long capacity) {
-    return Optional.of(new ExactSetLayout(size.withCapacity(capacity)));
+  public TableLayout<ExactSet> withSize(TableSize other) {
+    return new ExactSetLayout(other, ttlMillis);
+  }
+
+  @Override
+  public int valueBytes() {
+    return 0;
   }
 
   @Override
   public String accuracy() {
-    return "exact membership " + size.reach();
+    return "exact membership " + reach();
   }
 
   @Override
-  public ExactSet attach(Attachment attachment) {
-    return new ExactSet(attachment, size, SystemEpochClock.INSTANCE);
+  public ExactSet attach(Attachment attachment, OldTable.@Nullable Shape old) {
+    return new ExactSet(attachment, this, old);
   }
 }

@@ -1,95 +1,102 @@
 package io.shmsketch.exact;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.internal.chain.ExpiringTable;
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.kernel.exact.Rate;
-import io.shmsketch.internal.kernel.exact.TokenBuckets;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.legacy.OldRate;
+import io.shmsketch.internal.legacy.OldTable;
+import io.shmsketch.internal.table.Item;
+import io.shmsketch.internal.table.Lookup;
+import io.shmsketch.internal.table.Table;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A token bucket for each key, shared by all processes. A bucket holds up to {@code burst} permits,
- * starts full, and gains {@code permits} in each {@code period}, evenly. So in any {@code t}
- * milliseconds, all processes together grant a key at most {@code burst + t * permits / period},
- * and a request that stays within that is never refused. A refusal takes nothing from the bucket.
+ * Grants permits to keys, within a {@link RateLimit} that all processes share. A call may give its
+ * own limit, as for a client's tier, or use the one in the spec. A refusal takes nothing.
  *
- * <p>Time is counted in whole milliseconds. The <em>refill time</em> is how long an empty bucket
- * takes to fill, which by default is the period. A key that is idle for twice that takes no space.
+ * <p>What a key has used is kept when its limit changes. A key takes space only until its limits
+ * are whole again. Time is counted in whole milliseconds.
  */
 public final class RateLimiter extends ExactTable {
-  private static final Step<boolean[]> ACQUIRE =
+  private static final Step<RateLimiter, boolean[]> ACQUIRE =
       (limiter, key, answers, i) ->
-          answer(answers, i, ((RateLimiter) limiter).buckets.tryAcquire(key, 1));
+          answer(answers, i, limiter.charge(key, 1, rulesOf(limiter.own), null));
 
-  private final RateLimiterLayout layout;
-  private final TokenBuckets buckets;
+  private final @Nullable RateLimit own;
 
-  RateLimiter(Attachment attachment, RateLimiterLayout layout, EpochClock clock) {
-    super(attachment, layout.size(), clock);
-    this.layout = layout;
-    this.buckets = new TokenBuckets((ExpiringTable) table, layout.rate());
+  RateLimiter(Attachment attachment, RateLimiterLayout layout, OldTable.@Nullable Shape old) {
+    super(attachment, layout, old);
+    this.own = layout.rate() == null ? null : new RateLimit(layout.rate());
+  }
+
+  private RateLimiter(RateLimiter viewed, EpochClock clock) {
+    super(viewed, clock);
+    this.own = viewed.own;
   }
 
   /**
-   * Returns the spec of a limiter whose burst is {@code permits}, for keys of up to 64 bytes.
-   *
-   * @param capacity how many distinct keys may be granted permits within twice the refill time
-   * @param period a whole number of milliseconds
+   * Returns the spec of a limiter whose calls each give their limit. It starts with room for {@code
+   * capacity} keys of 24 bytes, and takes keys of up to 1,024.
+   */
+  public static SketchSpec<RateLimiter> spec(long capacity) {
+    return Spec.withRandomSeed(new RateLimiterLayout(TableSize.of(capacity), null));
+  }
+
+  /**
+   * As {@link #spec(long)}, with {@link RateLimit#of(long, Duration) a rate} for calls that give
+   * none.
    */
   public static SketchSpec<RateLimiter> spec(long capacity, long permits, Duration period) {
     return spec(capacity, permits, period, permits);
   }
 
-  /**
-   * As {@link #spec(long, long, Duration)}, with another burst. It must be at least what the rate
-   * earns in a millisecond.
-   */
+  /** As {@link #spec(long, long, Duration)}, with another burst. */
   public static SketchSpec<RateLimiter> spec(
       long capacity, long permits, Duration period, long burst) {
-    return spec(capacity, permits, period, burst, Checks.DEFAULT_MAX_KEY_BYTES);
+    return spec(TableSize.of(capacity), RateLimit.of(permits, period, burst));
   }
 
   /**
    * As {@link #spec(long, long, Duration, long)}, with another limit on a key's length, of at most
-   * 1,024 bytes. Every key takes the space of the longest.
+   * 16,384 bytes. It starts with room for keys of that length, or of 1,024 bytes if that is less.
    */
   public static SketchSpec<RateLimiter> spec(
       long capacity, long permits, Duration period, long burst, int maxKeyBytes) {
-    Rate rate = new Rate(permits, TableSize.millis("period", period), burst);
-    return Spec.withRandomSeed(new RateLimiterLayout(capacity, rate, maxKeyBytes));
+    return spec(TableSize.forLongest(capacity, maxKeyBytes), RateLimit.of(permits, period, burst));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, not the system's. Closing either closes both. The
-   * clock may be in the past, as in a replay. While it is more than 100 ms ahead of the system
-   * clock, calls throw {@link IllegalStateException} and change nothing.
-   */
+  private static SketchSpec<RateLimiter> spec(TableSize size, RateLimit limit) {
+    return Spec.withRandomSeed(new RateLimiterLayout(size, limit.rules[0]));
+  }
+
+  @Override
   public RateLimiter withClock(EpochClock clock) {
-    return new RateLimiter(attachment, layout, clock);
+    return new RateLimiter(current(), clock);
   }
 
   /**
-   * Takes one permit from a key's bucket and returns true, or returns false if there is none.
+   * Takes one permit of the spec's limit and returns true, or returns false if there is none.
    *
-   * @throws SketchFullException if more keys are active than the capacity; nothing is taken
+   * @throws SketchFullException if the key is new, and the limiter is full and cannot grow
    */
   public boolean tryAcquire(long key) {
-    return acquire(hasher.view(key), 1);
+    return acquire(hasher.view(key), 1, own, null);
   }
 
   /** As {@link #tryAcquire(long)}, for text. */
   public boolean tryAcquire(CharSequence key) {
-    return acquire(hasher.view(key), 1);
+    return acquire(hasher.view(key), 1, own, null);
   }
 
   /** As {@link #tryAcquire(long)}, for an array. */
@@ -124,17 +131,22 @@ public final class RateLimiter extends ExactTable {
 
   /** As {@link #tryAcquire(long)}, for a range of any other buffer. */
   public <S> boolean tryAcquire(S key, long offset, long length, KeyAccess<S> access) {
-    return acquire(hasher.view(key, offset, length, access), 1);
+    return acquire(hasher.view(key, offset, length, access), 1, own, null);
   }
 
-  /** As {@link #tryAcquire(long)}, for all of so many permits or none: from 1 to the burst. */
+  /** As {@link #tryAcquire(long)}, for a reusable key. */
+  public boolean tryAcquire(Key key) {
+    return acquire(hasher.view(key), 1, own, null);
+  }
+
+  /** As {@link #tryAcquire(long)}, for all of so many permits or none. */
   public boolean tryAcquire(long key, long permits) {
-    return acquire(hasher.view(key), permits);
+    return acquire(hasher.view(key), permits, own, null);
   }
 
   /** As {@link #tryAcquire(long, long)}, for text. */
   public boolean tryAcquire(CharSequence key, long permits) {
-    return acquire(hasher.view(key), permits);
+    return acquire(hasher.view(key), permits, own, null);
   }
 
   /** As {@link #tryAcquire(long, long)}, for an array. */
@@ -170,20 +182,69 @@ public final class RateLimiter extends ExactTable {
   /** As {@link #tryAcquire(long, long)}, for a range of any other buffer. */
   public <S> boolean tryAcquire(
       S key, long offset, long length, KeyAccess<S> access, long permits) {
-    return acquire(hasher.view(key, offset, length, access), permits);
+    return acquire(hasher.view(key, offset, length, access), permits, own, null);
+  }
+
+  /** As {@link #tryAcquire(long, long)}, for a reusable key. */
+  public boolean tryAcquire(Key key, long permits) {
+    return acquire(hasher.view(key), permits, own, null);
+  }
+
+  /** As {@link #tryAcquire(long, long)}, within a limit: from each of its parts, or from none. */
+  public boolean tryAcquire(long key, long permits, RateLimit limit) {
+    return acquire(hasher.view(key), permits, limit, null);
+  }
+
+  /** As {@link #tryAcquire(long, long, RateLimit)}, for text. */
+  public boolean tryAcquire(CharSequence key, long permits, RateLimit limit) {
+    return acquire(hasher.view(key), permits, limit, null);
+  }
+
+  /** As {@link #tryAcquire(long, long, RateLimit)}, for an array. */
+  public boolean tryAcquire(byte[] key, long permits, RateLimit limit) {
+    return acquire(hasher.view(key), permits, limit, null);
+  }
+
+  /** As {@link #tryAcquire(long, long, RateLimit)}, for a reusable key. */
+  public boolean tryAcquire(Key key, long permits, RateLimit limit) {
+    return acquire(hasher.view(key), permits, limit, null);
   }
 
   /**
-   * Returns the milliseconds until a key's bucket has a permit, or 0 if it has one now. This takes
-   * and reserves nothing, so another caller may get that permit first.
+   * As {@link #tryAcquire(long, long, RateLimit)}, and fills in the whole decision. Here 0 permits
+   * may be asked for, which takes nothing.
+   */
+  public boolean tryAcquire(long key, long permits, RateLimit limit, RateDecision decision) {
+    return acquire(hasher.view(key), permits, limit, decision);
+  }
+
+  /** As {@link #tryAcquire(long, long, RateLimit, RateDecision)}, for text. */
+  public boolean tryAcquire(
+      CharSequence key, long permits, RateLimit limit, RateDecision decision) {
+    return acquire(hasher.view(key), permits, limit, decision);
+  }
+
+  /** As {@link #tryAcquire(long, long, RateLimit, RateDecision)}, for an array. */
+  public boolean tryAcquire(byte[] key, long permits, RateLimit limit, RateDecision decision) {
+    return acquire(hasher.view(key), permits, limit, decision);
+  }
+
+  /** As {@link #tryAcquire(long, long, RateLimit, RateDecision)}, for a reusable key. */
+  public boolean tryAcquire(Key key, long permits, RateLimit limit, RateDecision decision) {
+    return acquire(hasher.view(key), permits, limit, decision);
+  }
+
+  /**
+   * Returns the milliseconds until the spec's limit has a permit for a key, or 0 if it has one now.
+   * This takes and reserves nothing, so another caller may get that permit first.
    */
   public long millisToWait(long key) {
-    return waitFor(hasher.view(key), 1);
+    return waitFor(hasher.view(key), 1, own);
   }
 
   /** As {@link #millisToWait(long)}, for text. */
   public long millisToWait(CharSequence key) {
-    return waitFor(hasher.view(key), 1);
+    return waitFor(hasher.view(key), 1, own);
   }
 
   /** As {@link #millisToWait(long)}, for an array. */
@@ -218,17 +279,25 @@ public final class RateLimiter extends ExactTable {
 
   /** As {@link #millisToWait(long)}, for a range of any other buffer. */
   public <S> long millisToWait(S key, long offset, long length, KeyAccess<S> access) {
-    return waitFor(hasher.view(key, offset, length, access), 1);
+    return waitFor(hasher.view(key, offset, length, access), 1, own);
   }
 
-  /** As {@link #millisToWait(long)}, for so many permits: from 1 to the burst. */
+  /** As {@link #millisToWait(long)}, for a reusable key. */
+  public long millisToWait(Key key) {
+    return waitFor(hasher.view(key), 1, own);
+  }
+
+  /**
+   * As {@link #millisToWait(long)}, for so many permits. More than the burst gives {@code
+   * Long.MAX_VALUE}.
+   */
   public long millisToWait(long key, long permits) {
-    return waitFor(hasher.view(key), permits);
+    return waitFor(hasher.view(key), permits, own);
   }
 
   /** As {@link #millisToWait(long, long)}, for text. */
   public long millisToWait(CharSequence key, long permits) {
-    return waitFor(hasher.view(key), permits);
+    return waitFor(hasher.view(key), permits, own);
   }
 
   /** As {@link #millisToWait(long, long)}, for an array. */
@@ -263,7 +332,94 @@ public final class RateLimiter extends ExactTable {
 
   /** As {@link #millisToWait(long, long)}, for a range of any other buffer. */
   public <S> long millisToWait(S key, long offset, long length, KeyAccess<S> access, long permits) {
-    return waitFor(hasher.view(key, offset, length, access), permits);
+    return waitFor(hasher.view(key, offset, length, access), permits, own);
+  }
+
+  /** As {@link #millisToWait(long, long)}, for a reusable key. */
+  public long millisToWait(Key key, long permits) {
+    return waitFor(hasher.view(key), permits, own);
+  }
+
+  /** As {@link #millisToWait(long, long)}, within a limit. */
+  public long millisToWait(long key, long permits, RateLimit limit) {
+    return waitFor(hasher.view(key), permits, limit);
+  }
+
+  /** As {@link #millisToWait(long, long, RateLimit)}, for text. */
+  public long millisToWait(CharSequence key, long permits, RateLimit limit) {
+    return waitFor(hasher.view(key), permits, limit);
+  }
+
+  /** As {@link #millisToWait(long, long, RateLimit)}, for an array. */
+  public long millisToWait(byte[] key, long permits, RateLimit limit) {
+    return waitFor(hasher.view(key), permits, limit);
+  }
+
+  /** As {@link #millisToWait(long, long, RateLimit)}, for a reusable key. */
+  public long millisToWait(Key key, long permits, RateLimit limit) {
+    return waitFor(hasher.view(key), permits, limit);
+  }
+
+  /** Returns the most permits that one request of a key would get now. */
+  public long available(long key, RateLimit limit) {
+    return availableTo(hasher.view(key), limit);
+  }
+
+  /** As {@link #available(long, RateLimit)}, for text. */
+  public long available(CharSequence key, RateLimit limit) {
+    return availableTo(hasher.view(key), limit);
+  }
+
+  /** As {@link #available(long, RateLimit)}, for an array. */
+  public long available(byte[] key, RateLimit limit) {
+    return availableTo(hasher.view(key), limit);
+  }
+
+  /** As {@link #available(long, RateLimit)}, for a reusable key. */
+  public long available(Key key, RateLimit limit) {
+    return availableTo(hasher.view(key), limit);
+  }
+
+  /**
+   * Gives back permits that a key was granted and did not use. It never has more than its limit.
+   */
+  public void refund(long key, long permits, RateLimit limit) {
+    giveBack(hasher.view(key), permits, limit);
+  }
+
+  /** As {@link #refund(long, long, RateLimit)}, for text. */
+  public void refund(CharSequence key, long permits, RateLimit limit) {
+    giveBack(hasher.view(key), permits, limit);
+  }
+
+  /** As {@link #refund(long, long, RateLimit)}, for an array. */
+  public void refund(byte[] key, long permits, RateLimit limit) {
+    giveBack(hasher.view(key), permits, limit);
+  }
+
+  /** As {@link #refund(long, long, RateLimit)}, for a reusable key. */
+  public void refund(Key key, long permits, RateLimit limit) {
+    giveBack(hasher.view(key), permits, limit);
+  }
+
+  /** Forgets all that a key has used, and returns whether there was anything. */
+  public boolean remove(long key) {
+    return removeKey(hasher.view(key));
+  }
+
+  /** As {@link #remove(long)}, for text. */
+  public boolean remove(CharSequence key) {
+    return removeKey(hasher.view(key));
+  }
+
+  /** As {@link #remove(long)}, for an array. */
+  public boolean remove(byte[] key) {
+    return removeKey(hasher.view(key));
+  }
+
+  /** As {@link #remove(long)}, for a reusable key. */
+  public boolean remove(Key key) {
+    return removeKey(hasher.view(key));
   }
 
   /**
@@ -277,26 +433,96 @@ public final class RateLimiter extends ExactTable {
   /** As {@link #tryAcquireEach(long[], boolean[])}, for the same range of both arrays. */
   public void tryAcquireEach(long[] keys, int offset, int length, boolean[] answers) {
     Checks.covers("answers", answers.length, offset + length);
-    updateEach(hasher.groups(keys, offset, length), ACQUIRE, answers);
+    runBatch(hasher.groups(keys, offset, length), true, ACQUIRE, answers);
   }
 
   /** As {@link #tryAcquireEach(long[], boolean[])}, for keys of any type. */
   public void tryAcquireEach(KeyBatch keys, boolean[] answers) {
     Checks.covers("answers", answers.length, keys.size());
-    updateEach(hasher.groups(keys), ACQUIRE, answers);
+    runBatch(hasher.groups(keys), true, ACQUIRE, answers);
   }
 
-  private boolean acquire(KeyView key, long permits) {
+  @Override
+  Item convert(byte[] key, long number, long deadline, long now) {
+    Rule rate = rulesOf(own)[0];
+    long[] used = new OldRate(rate.permits(), rate.period()).used(number, deadline - now);
+    long[] account = Usage.account(rate, Math.min(used[0], rate.burst()), used[1], now);
+    return Item.of(key, account[account.length - 1], account);
+  }
+
+  @Override
+  boolean isValid(Item item) {
+    return item.valueLength() % (Usage.WORDS * Long.BYTES) == 0;
+  }
+
+  private boolean acquire(
+      KeyView key, long permits, @Nullable RateLimit limit, @Nullable RateDecision decision) {
     try (key) {
-      beforeUpdate();
-      return buckets.tryAcquire(key, permits);
+      Checks.inRange("permits", permits, decision == null ? 1 : 0, Long.MAX_VALUE);
+      return charge(key, permits, rulesOf(limit), decision);
     }
   }
 
-  private long waitFor(KeyView key, long permits) {
+  private void giveBack(KeyView key, long permits, RateLimit limit) {
     try (key) {
-
-      return buckets.millisToWait(key, permits);
+      charge(key, -Checks.inRange("permits", permits, 1, Long.MAX_VALUE), limit.rules, null);
     }
+  }
+
+  /** Takes permits if every rule has them, or gives them back if they are negative. */
+  private boolean charge(KeyView key, long permits, Rule[] rules, @Nullable RateDecision decision) {
+    while (true) {
+      Table table = tableForUpdate();
+      Lookup entry = table.readForUpdate(key);
+      long now = table.timeOfUpdate(entry);
+      int accounts = Usage.load(entry, rules, now);
+      boolean granted = permits <= Usage.available(entry, rules);
+      if (granted
+          && permits != 0
+          && !store(
+              table, entry, accounts, Usage.charge(entry, rules, accounts, permits, now), now)) {
+        continue;
+      }
+      if (decision != null) {
+        long wait = granted ? 0 : Usage.millisToWait(entry, rules, permits, now);
+        Usage.describe(entry, rules, permits, wait, now, decision);
+      }
+      return granted;
+    }
+  }
+
+  private static boolean store(Table table, Lookup entry, int accounts, long deadline, long now) {
+    if (deadline > now) {
+      return table.putDraft(entry, deadline, accounts * Usage.WORDS);
+    }
+    return !entry.isPresent() || table.remove(entry);
+  }
+
+  private long waitFor(KeyView key, long permits, @Nullable RateLimit limit) {
+    try (key) {
+      Checks.inRange("permits", permits, 1, Long.MAX_VALUE);
+      Lookup entry = look(key, rulesOf(limit));
+      return Usage.millisToWait(entry, rulesOf(limit), permits, entry.timeIfRead());
+    }
+  }
+
+  private long availableTo(KeyView key, RateLimit limit) {
+    try (key) {
+      return Usage.available(look(key, limit.rules), limit.rules);
+    }
+  }
+
+  private Lookup look(KeyView key, Rule[] rules) {
+    Table table = table();
+    Lookup entry = table.read(key);
+    Usage.load(entry, rules, table.timeOfQuery(entry));
+    return entry;
+  }
+
+  private static Rule[] rulesOf(@Nullable RateLimit limit) {
+    if (limit == null) {
+      throw new IllegalArgumentException("the call needs a RateLimit, since the spec has none");
+    }
+    return limit.rules;
   }
 }

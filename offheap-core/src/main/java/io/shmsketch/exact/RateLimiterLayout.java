@@ -5,23 +5,26 @@ import static io.shmsketch.internal.type.CommonOptions.CAPACITY;
 import static io.shmsketch.internal.type.CommonOptions.MAX_KEY_BYTES;
 
 import io.shmsketch.SketchOption;
-import io.shmsketch.internal.chain.ExpiringShape;
-import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.kernel.exact.Rate;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
+import io.shmsketch.internal.legacy.OldRate;
+import io.shmsketch.internal.legacy.OldTable;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
-import java.util.Optional;
-import org.agrona.concurrent.SystemEpochClock;
+import org.jspecify.annotations.Nullable;
 
-/** The parameters of {@link RateLimiter}, whose body is a table that expires. */
-record RateLimiterLayout(long capacity, Rate rate, int maxKeyBytes)
-    implements TableLayout<RateLimiter> {
-  /** A busy key has a live record and its successor. See {@link Rate#lifeMillis}. */
-  private static final int RECORDS_PER_KEY = 2;
+/**
+ * The parameters of {@link RateLimiter}.
+ *
+ * @param rate the limit of the calls that give none
+ */
+record RateLimiterLayout(TableSize size, @Nullable Rule rate) implements TableLayout<RateLimiter> {
+  private static final int OWN_PARAMETERS = 3;
 
   private static final SketchOption RATE =
       new SketchOption(
@@ -34,26 +37,28 @@ record RateLimiterLayout(long capacity, Rate rate, int maxKeyBytes)
       new TypeDescriptor<>(
           "rate-limiter",
           RateLimiter.class,
-          words ->
-              new RateLimiterLayout(
-                  words[0], new Rate(words[1], words[2], words[3]), Checks.maxKeyBytes(words[4])),
+          RateLimiterLayout::decode,
           List.of(CAPACITY, RATE, BURST, MAX_KEY_BYTES),
-          options ->
-              RateLimiter.spec(
-                  options.integer(CAPACITY),
-                  options.integer(RATE),
-                  options.duration(RATE),
-                  options.integer(BURST, options.integer(RATE)),
-                  CommonOptions.maxKeyBytes(options)),
+          RateLimiterLayout::specOf,
           keys -> RateLimiter.spec(keys, 100, CommonOptions.EXAMPLE_WINDOW));
 
-  RateLimiterLayout {
-    Checks.inRange("capacity", capacity, 1, ExpiringShape.MAX_RECORDS / RECORDS_PER_KEY);
+  private static SketchSpec<RateLimiter> specOf(SketchType.Options options) {
+    TableSize size = TableSize.of(options);
+    long permits = options.integer(RATE);
+    long period = TableSize.millis("period", options.duration(RATE));
+    return Spec.withRandomSeed(
+        new RateLimiterLayout(size, Rule.rate(permits, period, options.integer(BURST, permits))));
   }
 
-  @Override
-  public TableSize size() {
-    return new TableSize(RECORDS_PER_KEY * capacity, rate.lifeMillis(), maxKeyBytes);
+  private static Layout<RateLimiter> decode(long[] words) {
+    if (!TableSize.isOld(words, OWN_PARAMETERS)) {
+      Rule rate = words[1] == 0 ? null : Rule.rate(words[1], words[2], words[3]);
+      return new RateLimiterLayout(TableSize.decode(words, OWN_PARAMETERS), rate);
+    }
+    TableSize size = TableSize.ofOld(words[0], TableSize.keyLimit(words[4]));
+    return new RateLimiterLayout(size, Rule.rate(words[1], words[2], words[3]))
+        .asOld(
+            Math.multiplyExact(2, words[0]), new OldRate(words[1], words[2]).lifeMillis(words[3]));
   }
 
   @Override
@@ -62,28 +67,38 @@ record RateLimiterLayout(long capacity, Rate rate, int maxKeyBytes)
   }
 
   @Override
-  public List<Parameter> parameters() {
-    return List.of(
-        Parameter.asked("capacity", capacity),
-        Parameter.asked("permits", rate.permits()),
-        Parameter.asked("period-ms", rate.periodMillis()),
-        Parameter.asked("burst", rate.burst()),
-        Parameter.asked("max-key-bytes", maxKeyBytes));
+  public TableLayout<RateLimiter> withSize(TableSize other) {
+    return new RateLimiterLayout(other, rate);
   }
 
   @Override
-  public Optional<Layout<RateLimiter>> withCapacity(long other) {
-    return Optional.of(new RateLimiterLayout(other, rate, maxKeyBytes));
+  public int valueBytes() {
+    return Usage.WORDS * Long.BYTES;
+  }
+
+  @Override
+  public Parameter[] ownParameters() {
+    return new Parameter[] {
+      Parameter.asked("permits", rate == null ? 0 : rate.permits()),
+      Parameter.asked("period-ms", rate == null ? 0 : rate.period()),
+      Parameter.asked("burst", rate == null ? 0 : rate.burst())
+    };
+  }
+
+  @Override
+  public boolean hasTime() {
+    return true;
   }
 
   @Override
   public String accuracy() {
-    return "exactly %d permits per %d ms, and bursts of %d, for each of %d keys active in any %d ms"
-        .formatted(rate.permits(), rate.periodMillis(), rate.burst(), capacity, rate.lifeMillis());
+    return rate == null
+        ? "exactly the limit that each call gives, for each key"
+        : "exactly " + rate + ", for each key";
   }
 
   @Override
-  public RateLimiter attach(Attachment attachment) {
-    return new RateLimiter(attachment, this, SystemEpochClock.INSTANCE);
+  public RateLimiter attach(Attachment attachment, OldTable.@Nullable Shape old) {
+    return new RateLimiter(attachment, this, old);
   }
 }

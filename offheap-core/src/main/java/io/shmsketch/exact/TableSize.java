@@ -1,113 +1,138 @@
 package io.shmsketch.exact;
 
 import static io.shmsketch.SketchOption.Kind.DURATION;
+import static io.shmsketch.internal.table.TableShape.TYPICAL_KEY_BYTES;
 import static io.shmsketch.internal.type.CommonOptions.CAPACITY;
 import static io.shmsketch.internal.type.CommonOptions.MAX_KEY_BYTES;
 
 import io.shmsketch.SketchOption;
 import io.shmsketch.SketchType;
-import io.shmsketch.internal.chain.ExpiringShape;
-import io.shmsketch.internal.chain.ExpiringTable;
-import io.shmsketch.internal.chain.GrowingShape;
-import io.shmsketch.internal.chain.GrowingTable;
-import io.shmsketch.internal.chain.HomeShape;
-import io.shmsketch.internal.chain.TableClock;
-import io.shmsketch.internal.chain.WordTable;
 import io.shmsketch.internal.check.Checks;
-import io.shmsketch.internal.key.KeyHasher;
-import io.shmsketch.internal.memory.Memory;
-import io.shmsketch.internal.type.CommonOptions;
+import io.shmsketch.internal.table.SizeLimit;
+import io.shmsketch.internal.table.Table;
+import io.shmsketch.internal.table.TableShape;
 import io.shmsketch.internal.type.Parameter;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import org.agrona.concurrent.EpochClock;
-import org.agrona.concurrent.SystemEpochClock;
 
 /**
- * The parameters of a table of either kind.
+ * The parameters that every table has.
  *
- * @param ttlMillis 0 for a table that grows
+ * @param sizeLimit the limit that was asked for, or 0; see {@link SizeLimit}
+ * @param keyRoom the length of key for which the capacity is meant
+ * @param grows false for a table inside a map
  */
-record TableSize(long capacity, long ttlMillis, int maxKeyBytes) {
-  /** A growing table stores each key at its own length, so a generous limit costs nothing. */
-  static final int GROWING_MAX_KEY_BYTES = 1024;
-
-  private static final SketchOption TTL =
+record TableSize(long capacity, int maxKeyBytes, long sizeLimit, int keyRoom, boolean grows) {
+  static final SketchOption TTL =
       new SketchOption("ttl", DURATION, "TIME", "Keys expire this long after they are added.");
 
-  static final List<SketchOption> OPTIONS = List.of(CAPACITY, TTL, MAX_KEY_BYTES);
+  /** The most room for a key that a limit on its length can ask for. */
+  private static final int MAX_KEY_ROOM = 1024;
+
+  TableSize {
+    Checks.inRange("capacity", capacity, 1, Long.MAX_VALUE);
+    keyLimit(maxKeyBytes);
+    Checks.inRange("key-room", keyRoom, 1, MAX_KEY_ROOM);
+  }
+
+  /** Returns the size of a table that starts with room for typical keys. */
+  static TableSize of(long capacity, int maxKeyBytes) {
+    return new TableSize(capacity, maxKeyBytes, 0, Math.min(maxKeyBytes, TYPICAL_KEY_BYTES), true);
+  }
+
+  static TableSize of(long capacity) {
+    return of(capacity, TableShape.DEFAULT_MAX_KEY_BYTES);
+  }
+
+  /**
+   * Returns the size of a table that starts with room for the longest keys. That matters to one in
+   * a caller's buffer, which cannot grow.
+   */
+  static TableSize forLongest(long capacity, int maxKeyBytes) {
+    return new TableSize(capacity, maxKeyBytes, 0, Math.min(maxKeyBytes, MAX_KEY_ROOM), true);
+  }
 
   static TableSize of(SketchType.Options options) {
-    long capacity = options.integer(CAPACITY);
-    if (options.has(TTL)) {
-      return new TableSize(
-          capacity, millis("ttl", options.duration(TTL)), CommonOptions.maxKeyBytes(options));
-    }
+    return of(
+        options.integer(CAPACITY),
+        keyLimit(options.integer(MAX_KEY_BYTES, TableShape.DEFAULT_MAX_KEY_BYTES)));
+  }
+
+  /** Returns what a table of release 2 with expiry becomes. Its default limit was 64 bytes. */
+  static TableSize ofOld(long capacity, int maxKeyBytes) {
+    return maxKeyBytes == Checks.DEFAULT_MAX_KEY_BYTES
+        ? of(capacity, maxKeyBytes)
+        : forLongest(capacity, maxKeyBytes);
+  }
+
+  /**
+   * Reads the {@link #parameters} from a header's words, among which a type has so many of its own.
+   */
+  static TableSize decode(long[] words, int own) {
     return new TableSize(
-        capacity, 0, keyLimit(options.integer(MAX_KEY_BYTES, GROWING_MAX_KEY_BYTES)));
+        words[0],
+        keyLimit(words[own + 1]),
+        words[own + 2],
+        Math.toIntExact(words[own + 3]),
+        words[own + 4] != 0);
   }
 
-  /** Reads the {@link #parameters} from a header's words. */
-  static TableSize decode(long[] words) {
-    return new TableSize(words[0], words[1], keyLimit(words[2]));
+  /** Returns whether those words are from release 2, which had no room for keys among them. */
+  static boolean isOld(long[] words, int own) {
+    return words[own + 3] == 0;
   }
 
-  private static int keyLimit(long bytes) {
-    return Checks.intInRange("max-key-bytes", bytes, 1, GrowingShape.MAX_KEY_BYTES);
+  static int keyLimit(long bytes) {
+    return Checks.intInRange("max-key-bytes", bytes, 1, TableShape.MAX_KEY_BYTES);
   }
 
   /** Returns a length of time in milliseconds, and refuses one that would have to be rounded. */
   static long millis(String name, Duration time) {
-    if (time.compareTo(Duration.ofMillis(1)) < 0
-        || time.compareTo(Duration.ofMillis(ExpiringShape.MAX_LIFE_MILLIS)) > 0
-        || !time.equals(Duration.ofMillis(time.toMillis()))) {
+    long seconds = time.getSeconds();
+    if (seconds < 0
+        || seconds >= Table.MAX_LIFE_MILLIS / 1000
+        || time.isZero()
+        || time.getNano() % 1_000_000 != 0) {
       throw new IllegalArgumentException(
-          name + " must be whole milliseconds, from 1 ms to 20 years, not " + time);
+          name + " must be whole milliseconds, from 1 ms to 500 years, not " + time);
     }
     return time.toMillis();
   }
 
   TableSize withCapacity(long other) {
-    return new TableSize(other, ttlMillis, maxKeyBytes);
+    return new TableSize(other, maxKeyBytes, sizeLimit, keyRoom, grows);
   }
 
-  boolean grows() {
-    return ttlMillis == 0;
+  TableSize withSizeLimit(long bytes) {
+    return new TableSize(capacity, maxKeyBytes, SizeLimit.asked(bytes), keyRoom, grows);
   }
 
-  List<Parameter> parameters() {
-    return List.of(
-        Parameter.asked("capacity", capacity),
-        Parameter.asked("ttl-ms", ttlMillis),
-        Parameter.asked("max-key-bytes", maxKeyBytes));
+  /** A table that cannot grow has room for keys of 64 bytes, if it takes them. */
+  TableSize fixed() {
+    int room = Math.max(keyRoom, Math.min(maxKeyBytes, Checks.DEFAULT_MAX_KEY_BYTES));
+    return new TableSize(capacity, maxKeyBytes, sizeLimit, room, false);
   }
 
-  /** Returns the size of the body, or throws if a parameter is out of range. */
-  long bodyBytes() {
-    return grows() ? growing().bodyBytes() : expiring().bodyBytes();
+  TableShape shape(int valueBytes) {
+    return new TableShape(capacity, TableShape.entryBytes(keyRoom, valueBytes), 0, grows);
   }
 
-  /** Returns a phrase that says for how many keys, and for how long, the answers are exact. */
-  String reach() {
-    return grows()
-        ? "for any number of keys"
-        : "for %d new keys in any %d ms, each of which lives that long"
-            .formatted(capacity, ttlMillis);
+  /** Returns the header's parameters, with a type's own after the capacity. */
+  List<Parameter> parameters(Parameter... own) {
+    List<Parameter> all = oldParameters(own);
+    all.add(Parameter.asked("size-limit", sizeLimit));
+    all.add(Parameter.derived("key-room", keyRoom));
+    all.add(Parameter.derived("grows", grows ? 1 : 0));
+    return all;
   }
 
-  WordTable attach(Memory memory, long body, KeyHasher hasher, long seed, EpochClock clock) {
-    if (grows()) {
-      return new GrowingTable(memory, growing(), hasher);
-    }
-    TableClock time = new TableClock(memory, body, clock, SystemEpochClock.INSTANCE);
-    return new ExpiringTable(memory, body, expiring(), hasher, seed, time);
-  }
-
-  private HomeShape growing() {
-    return new HomeShape(capacity, maxKeyBytes);
-  }
-
-  private ExpiringShape expiring() {
-    return new ExpiringShape(capacity, ttlMillis, maxKeyBytes);
+  /** Returns those of the {@link #parameters} that release 2 had. */
+  List<Parameter> oldParameters(Parameter... own) {
+    List<Parameter> all = new ArrayList<>();
+    all.add(Parameter.asked("capacity", capacity));
+    all.addAll(List.of(own));
+    all.add(Parameter.asked("max-key-bytes", maxKeyBytes));
+    return all;
   }
 }

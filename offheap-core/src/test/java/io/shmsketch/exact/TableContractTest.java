@@ -3,6 +3,7 @@ package io.shmsketch.exact;
 import io.shmsketch.SketchContract;
 import io.shmsketch.SketchSpec;
 import java.time.Duration;
+import java.util.Arrays;
 import org.agrona.concurrent.EpochClock;
 import org.junit.jupiter.api.Nested;
 
@@ -13,6 +14,16 @@ class TableContractTest {
   private static final EpochClock STOPPED = () -> 1_000_000;
 
   abstract static class OfSets extends SketchContract<ExactSet> {
+    @Override
+    protected SketchSpec<ExactSet> unlikeSpec() {
+      return ExactSet.spec(CAPACITY, TTL.plus(TTL));
+    }
+
+    @Override
+    protected String unlikeField() {
+      return "ttl";
+    }
+
     @Override
     protected ExactSet prepared(ExactSet set) {
       return set.withClock(STOPPED);
@@ -35,6 +46,16 @@ class TableContractTest {
   }
 
   abstract static class OfCounters extends SketchContract<CounterMap> {
+    @Override
+    protected SketchSpec<CounterMap> unlikeSpec() {
+      return CounterMap.spec(CAPACITY, TTL.plus(TTL));
+    }
+
+    @Override
+    protected String unlikeField() {
+      return "ttl";
+    }
+
     @Override
     protected CounterMap prepared(CounterMap map) {
       return map.withClock(STOPPED);
@@ -123,6 +144,40 @@ class TableContractTest {
     @Override
     protected void updateAll(RateLimiter limiter, long[] keys) {
       limiter.tryAcquireEach(keys, new boolean[keys.length]);
+    }
+  }
+
+  @Nested
+  class Values extends SketchContract<ExactMap> {
+    @Override
+    protected SketchSpec<ExactMap> spec() {
+      return ExactMap.spec(CAPACITY).withSeed(1);
+    }
+
+    @Override
+    protected ExactMap prepared(ExactMap map) {
+      return map.withClock(STOPPED);
+    }
+
+    @Override
+    protected boolean fitsFixedBuffer() {
+      return false;
+    }
+
+    /** Some of the values lie outside their buckets. */
+    @Override
+    protected void update(ExactMap map, long key) {
+      map.put(key, new byte[key % 9 == 0 ? 300 : (int) key % 20], TTL);
+    }
+
+    @Override
+    protected Object answer(ExactMap map, long key) {
+      return Arrays.toString(map.get(key));
+    }
+
+    @Override
+    protected void updateAll(ExactMap map, long[] keys) {
+      Arrays.stream(keys).forEach(key -> update(map, key));
     }
   }
 }

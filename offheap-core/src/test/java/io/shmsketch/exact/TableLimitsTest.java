@@ -10,13 +10,20 @@ import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.internal.type.Spec;
 import io.shmsketch.testkit.Allocations;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Space, fullness, bad parameters and health. */
 class TableLimitsTest {
@@ -24,31 +31,133 @@ class TableLimitsTest {
 
   private long time = 5000;
 
-  @Test
-  void keysOf24BytesTakeAtMost64BytesOr100WithATtl() {
-    int capacity = 20_000;
-    ExactSet growing = ExactSet.spec(capacity).withSeed(1).allocateDirect();
-    CounterMap expiring = CounterMap.spec(capacity, TTL).allocateDirect().withClock(() -> time);
+  private static String order(long number) {
+    return "order-" + (100_000_000_000_000_000L + number);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {14_336, 14_337, 20_000})
+  void keysOf24BytesWithATtlTakeAtMost70Bytes(int capacity) {
+    ExactSet set = ExactSet.spec(capacity, TTL).withSeed(1).allocateDirect().withClock(() -> time);
     for (long number = 0; number < capacity; number++) {
-      String key = "order-" + (100_000_000_000_000_000L + number);
-      assertThat(growing.add(key) && expiring.addAndGet(key, 1) == 1 && key.length() == 24)
-          .isTrue();
+      assertThat(set.add(order(number))).isTrue();
     }
-    assertThat(growing.sizeInBytes()).isLessThanOrEqualTo(62L * capacity);
-    assertThat(expiring.sizeInBytes()).isLessThanOrEqualTo(98L * capacity);
+    set.settle();
+    assertThat(set.sizeInBytes())
+        .isEqualTo(set.spec().sizeInBytes())
+        .isLessThanOrEqualTo(70L * capacity);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void spaceFollowsTheKeysThatAreAlive(boolean expire) throws IOException {
+    int alive = 2000;
+    SketchSpec<ExactSet> spec =
+        expire ? ExactSet.spec(1, Duration.ofMillis(alive)) : ExactSet.spec(1);
+    ExactSet set = spec.allocateDirect().withClock(() -> time);
+    for (long number = 0; number < 100L * alive; number++, time++) {
+      assertThat(set.add(order(number))).isTrue();
+      assertThat(expire || number < alive || set.remove(order(number - alive))).isTrue();
+    }
+    set.verify();
+    assertThat(set.sizeInBytes()).isLessThan(3 * ExactSet.spec(alive).sizeInBytes());
+  }
+
+  @Test
+  void theSpaceOfShortValuesServesLongOnes() {
+    ExactMap map = ExactMap.spec(10).withSizeLimit(1 << 20).allocateDirect().withClock(() -> time);
+    long small = untilFull(key -> map.put(key, new byte[1], TTL));
+    time += TTL.toMillis();
+    long large = untilFull(key -> map.put(-1 - key, new byte[20_000], TTL));
+    assertThat(small).isGreaterThan(15_000);
+    assertThat(large * 20_000).isGreaterThan(700_000);
+  }
+
+  /** Most buckets are never written again, so dropping a bucket's dead on a write is not enough. */
+  @Test
+  void longValuesThatExpireDoNotPileUpInALargeTable() {
+    ExactMap map = ExactMap.spec(20_000).allocateDirect().withClock(() -> time);
+    for (long key = 0; key < 3000; key++, time += 100) {
+      map.put(key, new byte[30_000], TTL);
+    }
+    assertThat(map.sizeInBytes()).isLessThan(4 * map.spec().sizeInBytes());
+  }
+
+  private static long untilFull(LongConsumer add) {
+    for (long key = 0; ; key++) {
+      try {
+        add.accept(key);
+      } catch (SketchFullException full) {
+        return key;
+      }
+    }
+  }
+
+  @Test
+  void aFloodAtTheSizeLimitNeverDisturbsAKeyThatIsHeld() throws IOException {
+    int limit = 200_000;
+    CounterMap map =
+        CounterMap.spec(10, TTL).withSizeLimit(limit).allocateDirect().withClock(() -> time);
+    long held = untilFull(key -> map.addAndGet(order(key), 1));
+    assertThat(map.health().advice()).contains("size limit of 200000 bytes");
+    long refused = 0;
+    for (long round = 0; round < 10; round++) {
+      for (long key = 0; key < held; key++) {
+        assertThat(map.addAndGet(order(key), 1)).isEqualTo(round + 2);
+        try {
+          map.addAndGet(round << 32 | key, 1);
+        } catch (SketchFullException full) {
+          refused++;
+        }
+      }
+    }
+    assertThat(refused).isGreaterThan(9 * held);
+    assertThat(map.sizeInBytes()).isLessThanOrEqualTo(limit);
+    LongStream.range(0, held / 2).forEach(key -> assertThat(map.remove(order(key))).isEqualTo(11));
+    assertThat(map.health()).isEqualTo(Health.OK);
+    assertThat(map.addAndGet("new", 1)).isEqualTo(1);
+    map.verify();
+  }
+
+  @Test
+  void aTableWithExpiryHasASizeLimitByDefault() {
+    assertThat(limitOf(ExactSet.spec(1, TTL)))
+        .isEqualTo(limitOf(ExactMap.spec(1)))
+        .isEqualTo(1L << 30);
+    SketchSpec<RateLimiter> large = RateLimiter.spec(10_000_000);
+    assertThat(limitOf(large)).isEqualTo(8 * large.sizeInBytes());
+    assertThat(limitOf(CounterMap.spec(1))).isEqualTo(SketchSpec.MAX_SIZE_IN_BYTES);
+  }
+
+  private static long limitOf(SketchSpec<?> spec) {
+    return ((TableLayout<?>) ((Spec<?>) spec).layout()).sizeLimit();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 64", "7, 1024", "40, 24", "1000, 8", "1000, 64", "1000, 200"})
+  void aSetInABufferTakesItsCapacityInEveryTtl(int capacity, int keyBytes) {
+    SketchSpec<ExactSet> spec = ExactSet.spec(capacity, Duration.ofMillis(capacity), keyBytes);
+    ExactSet set =
+        spec.format(ByteBuffer.allocateDirect((int) spec.sizeInBytes())).withClock(() -> time);
+    for (long key = 0; key < 20_000; key++, time++) {
+      assertThat(set.add(ByteBuffer.allocate(keyBytes).putLong(0, key))).isTrue();
+    }
+    assertThat(set.size()).isEqualTo(capacity - 1);
   }
 
   @Test
   void aFullSetRefusesAndLosesNothingUntilItsKeysExpireToTheMillisecond() {
-    ExactSet set = ExactSet.spec(1000, TTL).allocateDirect().withClock(() -> time);
-    long[] keys = LongStream.range(0, 2000).toArray();
+    SketchSpec<ExactSet> spec = ExactSet.spec(1000, TTL, 8);
+    ExactSet set =
+        spec.format(ByteBuffer.allocateDirect((int) spec.sizeInBytes())).withClock(() -> time);
+    long[] keys = LongStream.range(0, 3000).toArray();
     for (int lap = 0; lap < 5; lap++) {
       boolean[] added = new boolean[keys.length];
       assertThatThrownBy(() -> set.addEach(keys, added))
           .isInstanceOfSatisfying(
               SketchFullException.class,
-              e -> assertThat((long) e.applied()).isEqualTo(set.size()).isBetween(1000L, 1040L));
-      assertThat(set.health().advice()).contains("nearly full");
+              e -> assertThat((long) e.applied()).isEqualTo(set.size()).isGreaterThan(1000));
+      assertThat(set.health().advice()).contains("full");
       time += TTL.toMillis() - 1;
       boolean[] held = new boolean[keys.length];
       set.containsEach(keys, held);
@@ -56,51 +165,73 @@ class TableLimitsTest {
       assertThat(set.add(0)).isFalse();
       time++;
       assertThat(set.contains(0)).isFalse();
-      assertThat(set.size()).isZero();
+      assertThat(set.isEmpty()).isTrue();
       assertThat(set.health()).isEqualTo(Health.OK);
     }
   }
 
   /** The clock is read between an add's reading of the head and its CAS, so a rival acts there. */
   @Test
-  void lostRacesDoNotUseUpTheCapacity() {
-    ExactSet rival = ExactSet.spec(1000, TTL).allocateDirect().withClock(() -> time);
-    long[] key = {0};
-    ExactSet loser =
+  void lostRacesLeakNothing() {
+    ExactMap rival = ExactMap.spec(100).allocateDirect().withClock(() -> time);
+    byte[] value = new byte[500];
+    ExactMap loser =
         rival.withClock(
             () -> {
-              rival.add(key[0]);
+              rival.putIfAbsent("key", value);
               return time;
             });
-    for (; key[0] < 20_000; key[0]++, time++) {
-      assertThat(loser.add(key[0])).isFalse();
+    for (int race = 0; race < 1000; race++) {
+      assertThat(loser.putIfAbsent("key", value, TTL)).isFalse();
+      assertThat(rival.remove("key")).isTrue();
     }
-    assertThat(rival.size()).isEqualTo(999);
+    assertThat(rival.statistics().fill()).isZero();
   }
 
   @Test
-  void aSmallerTableThatCannotHoldTheLiveKeysRefusesTheCopy() {
-    ExactSet set = ExactSet.spec(1000, TTL).allocateDirect().withClock(() -> time);
-    set.addAll(LongStream.range(0, 500).toArray());
-    set.table.freeze();
-    ExactSet small = ExactSet.spec(400, TTL).allocateDirect();
-    assertThatThrownBy(() -> set.table.copyTo(small.table)).isInstanceOf(SketchFullException.class);
-  }
-
-  @Test
-  void removedKeysMakeCompactingDueAndAreLeftOutOfACopy() throws IOException {
-    ExactSet set = ExactSet.spec(100).withSeed(1).allocateDirect();
+  void aCopyIsOnlyAsLongAsItsKeysNeed() throws IOException {
+    ExactSet set = ExactSet.spec(100).allocateDirect();
     set.addAll(LongStream.range(0, 20_000).toArray());
-    assertThat(set.removeAll(LongStream.range(0, 8000).toArray())).isEqualTo(8000);
-    assertThat(set.health()).isEqualTo(Health.OK);
-    assertThat(set.removeAll(LongStream.range(0, 19_997).toArray())).isEqualTo(11_997);
-    assertThat(set.health().advice()).contains("shmsketch compact");
+    assertThat(set.removeAll(LongStream.range(0, 19_997).toArray())).isEqualTo(19_997);
     ExactSet copy = Sketch.fromBytes(set.toByteArray(), ExactSet.class);
     List<Long> keys = new ArrayList<>();
     copy.forEach(key -> keys.add(key.asLong()));
     assertThat(keys).containsExactlyInAnyOrder(19_997L, 19_998L, 19_999L);
-    assertThat(copy.health()).isEqualTo(Health.OK);
-    assertThat(copy.statistics().fill()).isLessThan(0.001);
+    assertThat(copy.sizeInBytes()).isEqualTo(set.spec().sizeInBytes());
+  }
+
+  @Test
+  void aScanPassesEachKeyOnceWhileTheTableGrows() {
+    ExactSet set = ExactSet.spec(1).allocateDirect();
+    set.addAll(LongStream.range(0, 300).toArray());
+    List<Long> seen = new ArrayList<>();
+    long next = 300;
+    long cursor = 0;
+    do {
+      cursor = set.scan(cursor, 20, key -> seen.add(key.asLong()));
+      for (int i = 0; i < 500 && next < 10_000; i++) {
+        set.add(next++);
+      }
+    } while (cursor != 0);
+    assertThat(seen).doesNotHaveDuplicates().containsAll(LongStream.range(0, 300).boxed().toList());
+  }
+
+  @Test
+  void hostsMergeWhateverTheirSeedsAndKeysKeepTheirAges() {
+    CounterMap here = CounterMap.spec(1, TTL).allocateDirect().withClock(() -> time);
+    CounterMap there = CounterMap.spec(50, TTL).allocateDirect().withClock(() -> time + 70_000);
+    there.addAndGet("old", 1);
+    here.addAndGet("both", 2);
+    time += 400;
+    there.addAndGet("both", 3);
+    here.merge(there);
+    assertThat(List.of(here.get("old"), here.get("both"))).containsExactly(1L, 5L);
+    assertThat(List.of(here.millisToLive("old"), here.millisToLive("both")))
+        .containsExactly(600L, 1000L);
+
+    there.set("both", Long.MAX_VALUE);
+    assertThatThrownBy(() -> here.merge(there)).isInstanceOf(UpdateRefusedException.class);
+    assertThat(here.get("old")).isEqualTo(1);
   }
 
   @Test
@@ -114,8 +245,8 @@ class TableLimitsTest {
   }
 
   @Test
-  void aKeyThatComesAndGoesKeepsItsRecord() {
-    ExactSet set = ExactSet.spec(1).allocateDirect();
+  void aKeyThatComesAndGoesTakesNoMoreSpace() {
+    ExactSet set = ExactSet.spec(1, TTL).allocateDirect();
     for (int i = 0; i < 10_000; i++) {
       assertThat(set.add("key") && set.remove("key")).isTrue();
     }
@@ -123,13 +254,17 @@ class TableLimitsTest {
   }
 
   @Test
-  void preparedGrowthIsNotDoneAgainByAdds() throws IOException {
-    ExactSet set = ExactSet.spec(8000, 8).withSeed(1).allocateDirect();
-    assertThat(set.prepareGrowth()).isTrue();
-    long prepared = set.sizeInBytes();
-    set.addAll(LongStream.range(0, 11_000).toArray());
-    assertThat(set.sizeInBytes()).isEqualTo(prepared).isGreaterThan(set.spec().sizeInBytes());
-    assertThat(ExactSet.spec(1, TTL).allocateDirect().prepareGrowth()).isFalse();
+  void aTableGrowsInTheBackgroundBeforeItMust() throws InterruptedException {
+    ExactSet set = ExactSet.spec(20_000).allocateDirect();
+    for (long key = 0;
+        set.sizeInBytes() == set.spec().sizeInBytes() && set.table().room().fill() < 0.85;
+        key += 100) {
+      LongStream.range(key, key + 100).forEach(number -> set.add(order(number)));
+    }
+    while (set.sizeInBytes() == set.spec().sizeInBytes()) {
+      Thread.sleep(1); // The test's timeout fails it if nothing grows the table.
+    }
+    assertThat(set.table().room().fill()).isLessThan(0.85);
   }
 
   @Test
@@ -185,18 +320,18 @@ class TableLimitsTest {
   void badParametersAreRefusedByName() {
     assertRefused("capacity", () -> ExactSet.spec(0));
     assertRefused("1 TiB", () -> ExactSet.spec(Long.MAX_VALUE));
-    assertRefused("capacity", () -> ExactSet.spec(Long.MAX_VALUE, TTL));
+    assertRefused("size limit", () -> ExactSet.spec(1000, TTL).withSizeLimit(1000));
     assertRefused("ttl", () -> ExactSet.spec(1, Duration.ZERO));
     assertRefused("ttl", () -> CounterMap.spec(1, Duration.ofNanos(1_500_000)));
     assertRefused("ttl", () -> CounterMap.spec(1, Duration.ofSeconds(Long.MAX_VALUE)));
-    assertRefused("max-key-bytes", () -> CounterMap.spec(1, TTL, 1025));
+    assertRefused("max-key-bytes", () -> CounterMap.spec(1, TTL, 16_385));
     assertRefused("permits", () -> RateLimiter.spec(1, 0, TTL));
     assertRefused("period", () -> RateLimiter.spec(1, 1, TTL.negated()));
-    assertRefused("burst must be at least 5", () -> RateLimiter.spec(1, 5000, TTL, 4));
-    assertRefused("too large", () -> RateLimiter.spec(1, 1, TTL, Long.MAX_VALUE));
+    assertRefused("500 years", () -> RateLimiter.spec(1, 1, TTL, 1L << 50));
     RateLimiter limiter = RateLimiter.spec(1, 10, TTL).allocateDirect();
-    assertRefused("from 1 to 10", () -> limiter.tryAcquire("key", 11));
-    assertRefused("from 1 to 10", () -> limiter.millisToWait("key", 0));
+    assertRefused("permits", () -> limiter.millisToWait("key", 0));
+    assertRefused("RateLimit", () -> RateLimiter.spec(1).allocateDirect().tryAcquire("key"));
+    assertRefused("65536", () -> ExactMap.spec(1).allocateDirect().put("key", new byte[65_537]));
     assertThat(limiter.size()).isZero();
   }
 

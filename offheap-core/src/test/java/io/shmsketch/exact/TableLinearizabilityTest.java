@@ -7,6 +7,7 @@ import io.shmsketch.testkit.Race;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
@@ -18,18 +19,34 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Records short concurrent histories, each on a new key, and searches for a sequential order that
- * explains each. The clock moves between histories and inside them, and the tables grow or turn.
+ * explains each. The clock moves between histories and inside them, and the tables grow or expire.
  */
 class TableLinearizabilityTest {
   private static final int THREADS = 2;
   private static final int CALLS = 6;
-  private static final int HISTORIES = 5000;
+  private static final int HISTORIES = 1000;
+  private static final int MIN_OVERLAPS = 1000;
   private static final int TTL = 3;
+
+  /**
+   * Unlike no TTL at all, this has the clock read, and so makes calls overlap on a busy machine.
+   */
+  private static final int ENDLESS = Integer.MAX_VALUE;
+
   private static final long SWING = 1L << 62;
   private static final long ABSENT = Long.MIN_VALUE;
 
   private final AtomicLong time = new AtomicLong();
-  private final EpochClock clock = time::get;
+
+  @SuppressWarnings("ThreadPriorityCheck") // There may be more threads than free cores.
+  private final EpochClock clock =
+      () -> {
+        long reading = time.get();
+        if (ThreadLocalRandom.current().nextInt(8) == 0) {
+          Thread.yield();
+        }
+        return reading;
+      };
 
   /** Makes a call of some kind on a key, and returns its result. */
   private interface Subject {
@@ -50,12 +67,9 @@ class TableLinearizabilityTest {
   private record Call(int kind, long began, long ended, long earliest, long latest, long result) {}
 
   @ParameterizedTest
-  @ValueSource(ints = {0, TTL})
+  @ValueSource(ints = {ENDLESS, TTL})
   void aSet(int ttl) {
-    ExactSet set =
-        (ttl == 0 ? ExactSet.spec(1) : ExactSet.spec(100, Duration.ofMillis(ttl)))
-            .allocateDirect()
-            .withClock(clock);
+    ExactSet set = ExactSet.spec(1, Duration.ofMillis(ttl)).allocateDirect().withClock(clock);
     check(
         (kind, key) ->
             (kind == 0 ? set.contains(key) : kind == 1 ? set.remove(key) : set.add(key)) ? 1 : 0,
@@ -70,12 +84,9 @@ class TableLinearizabilityTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, TTL})
+  @ValueSource(ints = {ENDLESS, TTL})
   void counters(int ttl) {
-    CounterMap map =
-        (ttl == 0 ? CounterMap.spec(1) : CounterMap.spec(100, Duration.ofMillis(ttl)))
-            .allocateDirect()
-            .withClock(clock);
+    CounterMap map = CounterMap.spec(1, Duration.ofMillis(ttl)).allocateDirect().withClock(clock);
     long[] amounts = {0, 0, 1, SWING, -SWING};
     check(
         (kind, key) -> {
@@ -121,13 +132,14 @@ class TableLinearizabilityTest {
   }
 
   private static long deadline(int ttl, long now) {
-    return ttl == 0 ? Long.MAX_VALUE : now + ttl;
+    return now + ttl;
   }
 
   private void check(Subject subject, Model model) {
-    // A scheduler may keep the threads on one core for a while, and then no calls overlap.
+    // A scheduler may keep the threads on one core for a while, and then no calls overlap. So each
+    // call also gives way to the other thread from inside, when it reads the clock.
     long overlaps = 0;
-    for (int round = 0; round < 60 && overlaps < (round < 4 ? 500 : 1); round++) {
+    for (int round = 0; round < 200 && overlaps < MIN_OVERLAPS; round++) {
       Call[][][] histories = record(subject, (long) round * HISTORIES);
       for (Call[][] history : histories) {
         if (!explains(model, history, new int[THREADS], new State(0, ABSENT, 0), 0)) {
@@ -136,7 +148,7 @@ class TableLinearizabilityTest {
         overlaps += Arrays.stream(history[0]).filter(call -> call.ended > call.began + 1).count();
       }
     }
-    assertThat(overlaps).as("calls that overlapped another").isPositive();
+    assertThat(overlaps).as("calls that overlapped another").isGreaterThanOrEqualTo(MIN_OVERLAPS);
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // There may be more threads than free cores.

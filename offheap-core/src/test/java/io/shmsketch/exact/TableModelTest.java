@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.UpdateRefusedException;
 import java.io.IOException;
@@ -14,11 +13,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Random calls beside a plain model, through growth, many laps of the ring, copies and resizes. */
+/** Random calls beside a plain model, through growth, expiry, copies and resizes. */
 class TableModelTest {
   private static final int STEPS = 30_000;
   private static final int STEPS_PER_COPY = 1501;
@@ -33,7 +33,8 @@ class TableModelTest {
 
   private String randomKey(int among) {
     int number = random.nextInt(among);
-    return "\0".repeat(number % 3) + (number < 3 ? "" : "k".repeat(number % 56) + number);
+    return "\0".repeat(number % 3)
+        + (number < 3 ? "" : "k".repeat(number % 56 * (number % 7 == 0 ? 5 : 1)) + number);
   }
 
   /** Returns by turns an export that is imported again, and a copy into another capacity. */
@@ -44,16 +45,16 @@ class TableModelTest {
       return Sketch.fromBytes(table.toByteArray(), resized.type().handleClass());
     }
     T copy = resized.allocateDirect();
-    table.table.freeze();
+    table.freezeForCopy();
     table.verify();
-    table.table.copyTo(copy.table);
+    table.copyEntriesTo(copy);
     return copy;
   }
 
   private SketchSpec<CounterMap> counters(long ttl) {
     return (ttl == 0
             ? CounterMap.spec(random.nextInt(1, 200))
-            : CounterMap.spec(random.nextInt(400, 500), Duration.ofMillis(ttl)))
+            : CounterMap.spec(random.nextInt(1, 100), Duration.ofMillis(ttl)))
         .withSeed(random.nextLong());
   }
 
@@ -69,12 +70,30 @@ class TableModelTest {
       }
       String key = randomKey(ttl == 0 ? 3000 : 60);
       Held held = model.getOrDefault(key, new Held(0, time + ttl));
-      switch (random.nextInt(6)) {
+      switch (random.nextInt(9)) {
         case 0 ->
             assertThat(map.get(key)).isEqualTo(map.get(key.getBytes(UTF_8))).isEqualTo(held.count);
         case 1 -> {
           assertThat(map.remove(key)).isEqualTo(held.count);
           model.remove(key);
+        }
+        case 2 -> {
+          long sum = held.count + 1;
+          boolean within = sum >= -2 && sum <= 3;
+          assertThat(map.tryAdd(key, 1, -2, 3)).isEqualTo(within);
+          if (within) {
+            model.put(key, new Held(sum, held.deadline));
+          }
+        }
+        case 3 -> {
+          assertThat(map.compareAndSet(key, 1, 2)).isEqualTo(held.count == 1);
+          model.computeIfPresent(
+              key, (same, old) -> old.count == 1 ? new Held(2, old.deadline) : old);
+        }
+        case 4 -> {
+          assertThat(map.contains(key)).isEqualTo(model.containsKey(key));
+          map.set(key, 0);
+          model.put(key, new Held(0, held.deadline));
         }
         default -> add(map, model, key, held);
       }
@@ -97,7 +116,7 @@ class TableModelTest {
     }
   }
 
-  /** A key in an array takes a way of its own, which must ignore the bytes around it. */
+  /** A key in an array must ignore the bytes around it. */
   private long addInSomeForm(CounterMap map, String key, long amount) {
     int start = random.nextInt(10);
     byte[] framed = ("<".repeat(start) + key + ">".repeat(random.nextInt(2))).getBytes(UTF_8);
@@ -123,7 +142,6 @@ class TableModelTest {
                 .toList());
   }
 
-  /** The capacity is exactly the number of keys, so this also shows that successors fit. */
   @ParameterizedTest
   @CsvSource({"100, 1000, 100", "3, 1000, 1", "7, 30, 5", "1000000007, 1000, 2000000"})
   void aLimiterAgreesWithTokenBuckets(long permits, long period, long burst) throws IOException {
@@ -153,24 +171,98 @@ class TableModelTest {
     assertThat(granted).isBetween(STEPS / 10, STEPS * 9 / 10);
   }
 
-  @ParameterizedTest
-  @ValueSource(longs = {0, 50})
-  void aFrozenTableAnswersQueriesAndRefusesEveryChange(long ttl) {
-    CounterMap map = counters(ttl).allocateDirect().withClock(() -> time);
-    for (long key = 0; key < 300; key++) {
-      map.addAndGet(key, key);
+  private record Stored(String value, long deadline) {}
+
+  private String randomValue() {
+    int[] longest = {0, 9, 9, 100, 100, 140, 3000, random.nextInt(30) == 0 ? 65_536 : 1};
+    String letter = String.valueOf((char) ('a' + random.nextInt(2)));
+    return letter.repeat(Math.max(0, longest[random.nextInt(longest.length)] - random.nextInt(3)));
+  }
+
+  @Test
+  void aMapAgreesWithAHashMapWithAClock() throws IOException {
+    ExactMap map = ExactMap.spec(1).allocateDirect().withClock(() -> time);
+    Map<String, Stored> model = new HashMap<>();
+    for (int step = 1; step <= STEPS; step++) {
+      time += random.nextInt(5) == 0 ? 1 : 0;
+      String key = randomKey(step % 2 == 0 ? 20 : 1500);
+      model.computeIfPresent(key, (same, held) -> held.deadline > time ? held : null);
+      Stored after = callAtRandom(map, key, model.get(key));
+      model.compute(key, (same, before) -> after);
+      if (step % STEPS_PER_COPY == 0) {
+        model.values().removeIf(held -> held.deadline <= time);
+        assertHoldsValues(map, model);
+        map = copy(map, ExactMap.spec(random.nextInt(1, 300)), step).withClock(() -> time);
+      }
     }
-    map.remove(7);
-    map.table.freeze();
-    map.table.freeze();
-    for (long key = 0; key < 400; key++) {
-      long k = key;
-      assertThatThrownBy(() -> map.addAndGet(k, 1)).isInstanceOf(SketchRetiredException.class);
-      assertThat(map.get(key)).isEqualTo(key == 7 || key >= 300 ? 0 : key);
+  }
+
+  /** Makes one call, checks its answer, and returns what the key should hold after it. */
+  private Stored callAtRandom(ExactMap map, String key, Stored held) {
+    Duration ttl = Duration.ofMillis(random.nextInt(1, 400));
+    Stored forEver = new Stored(randomValue(), Long.MAX_VALUE);
+    Stored expiring = new Stored(forEver.value, time + ttl.toMillis());
+    byte[] value = forEver.value.getBytes(UTF_8);
+    String guess = held != null && random.nextBoolean() ? held.value : randomValue();
+    boolean guessed = held != null && guess.equals(held.value);
+    switch (random.nextInt(9)) {
+      case 0 -> {
+        map.put(key, value);
+        return forEver;
+      }
+      case 1 -> {
+        map.put(key, value, ttl);
+        return expiring;
+      }
+      case 2 -> {
+        assertThat(map.putIfAbsent(key, value, ttl)).isEqualTo(held == null);
+        return held == null ? expiring : held;
+      }
+      case 3 -> {
+        assertThat(map.compareAndSet(key, guess.getBytes(UTF_8), value)).isEqualTo(guessed);
+        return guessed ? forEver : held;
+      }
+      case 4 -> {
+        assertThat(map.remove(key, guess.getBytes(UTF_8))).isEqualTo(guessed);
+        return guessed ? null : held;
+      }
+      case 5 -> {
+        assertThat(map.expire(key, ttl)).isEqualTo(held != null);
+        return held == null ? null : new Stored(held.value, expiring.deadline);
+      }
+      case 6 -> {
+        assertThat(map.update(key, now -> now.set(now.length() > 50 ? new byte[0] : value)))
+            .isTrue();
+        return held == null
+            ? forEver
+            : new Stored(held.value.length() > 50 ? "" : forEver.value, held.deadline);
+      }
+      default -> {
+        assertThat(map.get(key)).isEqualTo(held == null ? null : held.value.getBytes(UTF_8));
+        assertThat(map.millisToLive(key))
+            .isEqualTo(
+                held == null
+                    ? ExactMap.ABSENT
+                    : held.deadline == Long.MAX_VALUE ? ExactMap.FOREVER : held.deadline - time);
+        return held;
+      }
     }
-    assertThatThrownBy(() -> map.removeAll(new long[] {7, 500, 8, 9}))
-        .isInstanceOfSatisfying(
-            SketchRetiredException.class, e -> assertThat(e.applied()).isEqualTo(2));
-    assertThat(map.size()).isEqualTo(299);
+  }
+
+  private static void assertHoldsValues(ExactMap map, Map<String, Stored> model) {
+    Map<String, String> expected = new HashMap<>();
+    model.forEach((key, held) -> expected.put(key, held.value));
+    Map<String, String> scanned = new HashMap<>();
+    long cursor = 0;
+    do {
+      cursor =
+          map.scan(
+              cursor,
+              7,
+              (key, value) ->
+                  assertThat(scanned.put(key.asString(), new String(value, UTF_8))).isNull());
+    } while (cursor != 0);
+    assertThat(scanned.equals(expected)).isTrue();
+    assertThat(map.size()).isEqualTo(expected.size());
   }
 }

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
@@ -54,8 +57,9 @@ class TableRaceTest {
           thread -> {
             if (thread == WRITERS) {
               awaitSteps(steps, freezeAt);
-              map.table.freeze();
-              map.table.copyTo(copy.table);
+              StatusWords.set(SketchCopies.memoryOf(map), StatusWords.CLAIM, 1);
+              map.freezeForCopy();
+              map.copyEntriesTo(copy);
               return;
             }
             try {
@@ -72,11 +76,11 @@ class TableRaceTest {
     }
   }
 
-  /** The threads meet before each key, so they also race for the last slot of each bucket. */
+  /** The threads meet before each key, so they also race to split each bucket. */
   @Test
-  void racersAddEachKeyOnceWhileBucketsFill() throws IOException {
+  void racersAddEachKeyOnceWhileBucketsSplit() throws IOException {
     int keys = 8000;
-    ExactSet set = ExactSet.spec(keys / 2).allocateDirect();
+    ExactSet set = ExactSet.spec(1).allocateDirect();
     AtomicLong arrivals = new AtomicLong();
     AtomicLong wins = new AtomicLong();
     Race.run(
@@ -116,9 +120,9 @@ class TableRaceTest {
     assertThat(set.size()).isEqualTo(keys);
   }
 
-  /** The ring turns during each export, and every key that outlives the export must be in it. */
+  /** Space is reused during each export, and every key that outlives the export must be in it. */
   @Test
-  void anExportOfATurningRingHoldsEveryEarlierKeyThatIsStillLive() {
+  void anExportOfAChurningTableHoldsEveryEarlierKeyThatIsStillLive() {
     int ttl = 2000;
     AtomicLong time = new AtomicLong();
     AtomicBoolean done = new AtomicBoolean();
@@ -130,7 +134,7 @@ class TableRaceTest {
           while (thread == 0 && !done.get()) {
             set.add(time.get());
             time.incrementAndGet();
-            LongStream.range(0, 8).forEach(set::contains); // An export should take under a lap.
+            LongStream.range(0, 8).forEach(set::contains); // An export should take under a TTL.
           }
           try {
             for (int round = 0; thread == 1 && round < 50; round++) {
@@ -143,6 +147,55 @@ class TableRaceTest {
             }
           } finally {
             done.set(true);
+          }
+        });
+  }
+
+  /** Each value repeats one byte, so a reader that copied a reused block would see a mixture. */
+  @Test
+  void aReaderNeverSeesAValueThatNobodyPut() throws IOException {
+    ExactMap map = ExactMap.spec(1).allocateDirect();
+    LongStream.range(0, HOT_KEYS).forEach(key -> map.put(key, new byte[] {(byte) key}));
+    AtomicLong reads = new AtomicLong();
+    AtomicLong writes = new AtomicLong();
+    Race.run(
+        2,
+        thread -> {
+          Value seen = new Value();
+          try {
+            for (long step = 0; reads.get() < 100_000 || writes.get() < 100_000; step++) {
+              long key = step % HOT_KEYS;
+              if (thread == 0) {
+                byte[] value = new byte[step % 5 == 0 ? 3000 : 100];
+                Arrays.fill(value, (byte) (step % 40 * HOT_KEYS + key));
+                map.put(key, value);
+                writes.incrementAndGet();
+              } else {
+                assertThat(map.get(key, seen)).isTrue();
+                byte first = seen.array()[0];
+                assertThat(first % HOT_KEYS == key && first == seen.array()[seen.length() - 1])
+                    .isTrue();
+                reads.incrementAndGet();
+              }
+            }
+          } finally {
+            reads.set(Long.MAX_VALUE / 2);
+            writes.set(Long.MAX_VALUE / 2);
+          }
+        });
+    map.verify();
+  }
+
+  @Test
+  void racersNeverTakeACounterOutOfItsRangeAndAreNeverRefusedInside() {
+    CounterMap exposure = CounterMap.spec(1).allocateDirect();
+    Race.run(
+        WRITERS,
+        thread -> {
+          for (int order = 0; order < 50_000; order++) {
+            assertThat(exposure.tryAdd("account", 400, 0, 1000)).isTrue();
+            assertThat(exposure.tryAdd("account", 700, 0, 1000)).isFalse();
+            assertThat(exposure.addAndGet("account", -400)).isIn(0L, 400L);
           }
         });
   }

@@ -82,6 +82,11 @@ public abstract class KeyHasher {
     return hashArray(key, 0, key.length);
   }
 
+  /** As {@link #hashStored(byte[])}, for a range. */
+  public final long hashStored(byte[] bytes, int offset, int length) {
+    return hashArray(bytes, offset, length);
+  }
+
   /** Borrows a view of a key's bytes and hash. */
   public final KeyView view(long key) {
     long hash = hash(key);

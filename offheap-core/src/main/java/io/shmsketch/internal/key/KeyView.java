@@ -8,6 +8,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes and the hash of one key, whatever form it came in, for a structure that keeps keys.
@@ -29,6 +30,9 @@ public final class KeyView extends Scratch {
   private byte[] bytes = new byte[256];
   private int length;
   private long hash;
+
+  /** Working space that a table keeps with this view, so that a call borrows only one object. */
+  public @Nullable Object companion;
 
   /** Creates a view for keys that are read back from a sketch. */
   public KeyView() {}
@@ -108,7 +112,8 @@ public final class KeyView extends Scratch {
     return withLengthAndHash(Long.BYTES, hash);
   }
 
-  KeyView set(byte[] source, int offset, int length, long hash) {
+  /** Becomes a range of an array, whose hash is known. */
+  public KeyView set(byte[] source, int offset, int length, long hash) {
     System.arraycopy(source, offset, reserve(length), 0, length);
     return withLengthAndHash(length, hash);
   }

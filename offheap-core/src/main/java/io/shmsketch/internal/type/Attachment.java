@@ -27,6 +27,11 @@ public record Attachment(
     this(header, memory, Header.BYTES, afterCrash, null, 0, header.spec().defaultClock());
   }
 
+  /** Returns the memory that starts with the header, which for an inner sketch is its owner's. */
+  public Memory headerMemory() {
+    return nest == null ? memory : nest.owner.memory;
+  }
+
   /** Describes a view of the same sketch that reads another clock. */
   public Attachment withClock(EpochClock other) {
     Objects.requireNonNull(other, "clock");

@@ -31,13 +31,14 @@ public final class SketchTypes {
               new Entry(11, "windowed-count-min", "frequency.WindowedCountMinLayout"),
               new Entry(12, "windowed-hll", "cardinality.WindowedHyperLogLogLayout"),
               new Entry(13, "growing-bloom", "membership.GrowingBloomLayout", 2),
-              new Entry(14, "exact-set", "exact.ExactSetLayout"),
-              new Entry(15, "counters", "exact.CounterMapLayout"),
-              new Entry(16, "rate-limiter", "exact.RateLimiterLayout"),
+              new Entry(14, "exact-set", "exact.ExactSetLayout", 2),
+              new Entry(15, "counters", "exact.CounterMapLayout", 2),
+              new Entry(16, "rate-limiter", "exact.RateLimiterLayout", 2),
               new Entry(17, "quantiles", "quantile.QuantileLayout", 2),
               new Entry(18, "windowed-quantiles", "quantile.WindowedQuantileLayout", 2),
               new Entry(19, "windowed-heavy-hitters", "frequency.WindowedHeavyHittersLayout"),
-              new Entry(20, "sketch-map", "keyed.SketchMapLayout")));
+              new Entry(20, "sketch-map", "keyed.SketchMapLayout"),
+              new Entry(21, "exact-map", "exact.ExactMapLayout")));
 
   /** One line of the list. */
   record Entry(int id, String name, String layoutClass, int newestLayoutVersion) {

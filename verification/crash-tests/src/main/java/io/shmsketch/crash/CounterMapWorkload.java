@@ -7,12 +7,11 @@ import java.util.stream.LongStream;
 
 /**
  * A step adds 1 to a counter that all lanes share, and creates one of its own. Some steps also
- * swing a count so far that its record must be replaced.
+ * reserve the only place under a limit of their own, and give it back.
  */
 final class CounterMapWorkload extends Workload<CounterMap> implements Samples.Filler {
   private static final int SHARED = 50;
-  private static final int STEPS_PER_SWING = 8;
-  private static final long SWING = 1L << 62;
+  private static final int STEPS_PER_RESERVE = 8;
 
   CounterMapWorkload() {
     super("counters", () -> CounterMap.spec(8192, Long.BYTES));
@@ -22,9 +21,10 @@ final class CounterMapWorkload extends Workload<CounterMap> implements Samples.F
   void step(CounterMap map, long key) {
     map.addAndGet(-1 - key % SHARED, 1);
     require(map.addAndGet(key, -key) == -key, "a new counter did not start from 0");
-    if (key % STEPS_PER_SWING == 0) {
-      require(map.addAndGet(key, -SWING) == -key - SWING, "a count was lost with its record");
-      require(map.addAndGet(key, SWING) == -key, "a count was lost with its record");
+    if (key % STEPS_PER_RESERVE == 0) {
+      require(map.tryAdd(key, 1, -key, 1 - key), "an add within a limit was refused");
+      require(!map.tryAdd(key, 1, -key, 1 - key), "a limit was passed");
+      require(map.compareAndSet(key, 1 - key, -key), "a count was lost");
     }
   }
 

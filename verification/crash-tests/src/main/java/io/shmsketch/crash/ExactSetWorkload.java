@@ -10,8 +10,8 @@ import java.util.stream.LongStream;
 
 /**
  * A step adds a key of its own, removes it and adds it again. It also adds a key for which all
- * lanes race. Without a TTL the set grows many times. With one, every add reuses an expired key's
- * slot.
+ * lanes race. Without a TTL the set grows many times. With one, the adds reuse the space of expired
+ * keys.
  */
 final class ExactSetWorkload extends Workload<ExactSet> implements Samples.Filler {
   private static final int ADDS_PER_STEP = 3;

@@ -1,0 +1,67 @@
+package io.shmsketch.internal.table;
+
+import io.shmsketch.internal.scratch.Scratch;
+import io.shmsketch.internal.scratch.ScratchPool;
+
+/** Measures a run of buckets, and may drop their expired entries. Borrow it, and close it. */
+final class Sweep extends Scratch {
+  private static final ScratchPool<Sweep> POOL = new ScratchPool<>(Sweep::new);
+
+  private final Bucket bucket = new Bucket();
+
+  // What the last run found.
+  long liveBytes;
+  long deadBytes;
+
+  private Sweep() {}
+
+  static Sweep borrow() {
+    return POOL.borrow();
+  }
+
+  /** Returns the mean number of live entries in so many random buckets of a level. */
+  double load(Table table, int bits, int buckets) {
+    long time = table.time().recorded();
+    double count = 0;
+    for (int i = 0; i < buckets; i++) {
+      bucket.read(table, table.dice.below(1L << bits), false);
+      bucket.dropExpired(time);
+      // A bucket that has not been split yet stands for several.
+      count += Math.scalb((double) bucket.entries.count(), bucket.bits() - bits);
+    }
+    return count / buckets;
+  }
+
+  /** Measures so many buckets from an index on, and drops what had expired by a time if told to. */
+  void run(Table table, long from, long buckets, long time, boolean drop) {
+    liveBytes = 0;
+    deadBytes = 0;
+    for (long index = from; index < from + buckets; index++) {
+      bucket.read(table, index, drop);
+      long dead = measure(table, time);
+      if (dead > 0 && drop) {
+        bucket.dropExpired(time);
+        dead = !bucket.isFrozen() && bucket.replace(table) ? dead : 0;
+      }
+      deadBytes += dead;
+    }
+  }
+
+  /** Adds the bucket's live bytes to the total, and returns its dead ones. */
+  private long measure(Table table, long time) {
+    Entries entries = bucket.entries;
+    long dead = 0;
+    for (int at = 0; at < entries.length; at = entries.after(at)) {
+      int bytes = entries.after(at) - at;
+      if (entries.isOutside(at)) { // If this is garbage, it only misleads one decision.
+        bytes += Math.max(0, table.blocks.read(entries.outsideBlock(at), entries.bytes, 0));
+      }
+      if (entries.deadline(at) <= time) {
+        dead += bytes;
+      } else {
+        liveBytes += bytes;
+      }
+    }
+    return dead;
+  }
+}

@@ -1,0 +1,373 @@
+package io.shmsketch.internal.table;
+
+import io.shmsketch.Health;
+import io.shmsketch.SketchFullException;
+import io.shmsketch.internal.format.HeaderBytes;
+import io.shmsketch.internal.format.StatusWords;
+import io.shmsketch.internal.key.HashGroup;
+import io.shmsketch.internal.key.KeyHasher;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.window.SharedClock;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.agrona.concurrent.EpochClock;
+
+/**
+ * The hash table behind every structure that holds its keys. Each key has a value of bytes and a
+ * deadline. Every update, however conditional, is this loop, which takes effect by one CAS:
+ *
+ * <pre>{@code
+ * do {
+ *   entry = table.readForUpdate(key);
+ *   ... decide, and return if there is nothing to write ...
+ * } while (!table.put(entry, deadline, value, length));
+ * }</pre>
+ *
+ * <p>{@link Bucket} has the protocol, {@link Heads} and {@link Blocks} the storage, and {@link
+ * Room} decides when to grow. An update drops the expired entries of its bucket, so expiry needs no
+ * thread.
+ */
+public final class Table {
+  public static final long NEVER = Entries.NEVER;
+
+  /** The longest time to live, about 500 years, with which no deadline can overflow. */
+  public static final long MAX_LIFE_MILLIS = NEVER - SharedClock.LIMIT_MILLIS - 1;
+
+  private static final int MAX_OUTSIDE_BYTES =
+      TableShape.MAX_KEY_BYTES + TableShape.MAX_VALUE_BYTES;
+  private static final byte[] NO_VALUE = {};
+
+  final KeyHasher hasher;
+  final Segments segments;
+  final Heads heads;
+  final Blocks blocks;
+  final Room room;
+  final Dice dice;
+
+  private final Memory header;
+  private final Memory memory;
+  private final long body;
+  private final SharedClock time;
+  private final EpochClock clock;
+
+  /**
+   * Where a table is.
+   *
+   * @param header the memory that starts with the header, which says whether updates may go on
+   * @param body where the body starts in {@code memory}
+   */
+  public record Place(Memory header, Memory memory, long body) {
+    /** Returns the place of a table that is being filled, and which nobody can retire. */
+    public static Place ofCopy(Memory memory, long body) {
+      return new Place(Blank.HEADER, memory, body);
+    }
+  }
+
+  private static final class Blank {
+    static final Memory HEADER = Memory.allocate(HeaderBytes.BYTES);
+  }
+
+  public Table(
+      Place place,
+      TableShape shape,
+      long sizeLimit,
+      KeyHasher hasher,
+      boolean onEventTime,
+      EpochClock clock) {
+    this.header = place.header;
+    this.memory = place.memory;
+    this.body = place.body;
+    this.hasher = hasher;
+    this.segments = new Segments(memory, body, shape, sizeLimit);
+    this.heads = new Heads(memory, body, shape, segments);
+    this.dice = new Dice();
+    this.blocks = new Blocks(memory, body, shape, segments, dice);
+    this.room = new Room(shape, segments, heads, blocks);
+    this.time = new SharedClock(memory, body + TableShape.CLOCK_OFFSET, onEventTime);
+    this.clock = clock;
+  }
+
+  private Table(Table other, EpochClock clock) {
+    this.header = other.header;
+    this.memory = other.memory;
+    this.body = other.body;
+    this.hasher = other.hasher;
+    this.segments = other.segments;
+    this.heads = other.heads;
+    this.blocks = other.blocks;
+    this.room = other.room;
+    this.dice = other.dice;
+    this.time = other.time;
+    this.clock = clock;
+  }
+
+  /** Returns the same table, read with another clock. */
+  public Table withClock(EpochClock other) {
+    return new Table(this, other);
+  }
+
+  /** Looks a key up. The result is valid until the view is next used. */
+  public Lookup read(KeyView key) {
+    return read(key, false);
+  }
+
+  /** As {@link #read}, for a caller that may go on to {@link #put} or {@link #remove}. */
+  public Lookup readForUpdate(KeyView key) {
+    return read(key, true);
+  }
+
+  private Lookup read(KeyView key, boolean forUpdate) {
+    Lookup entry = Lookup.of(key);
+    Entries entries = entry.bucket.entries;
+    while (true) {
+      entry.bucket.read(this, key.hash(), forUpdate);
+      entry.time = Lookup.NO_TIME;
+      entry.at = entries.find(key, 0);
+      entry.present = entry.at != Lookup.ABSENT;
+      if (!entry.present || (!entry.isOutside() && entry.deadline() == NEVER)) {
+        return entry;
+      }
+      if (findOutside(entry)) {
+        if (entry.at != Lookup.ABSENT && entry.deadline() != NEVER) {
+          entry.time = forUpdate ? time.forUpdate(clock) : time.forQuery(clock);
+        }
+        entry.present = entry.at != Lookup.ABSENT && entry.deadline() > entry.time;
+        // The time is read between two looks at the head, or a key that was renewed could seem
+        // dead.
+        if (entry.bucket.isCurrent(this)) {
+          return entry;
+        }
+      }
+    }
+  }
+
+  /**
+   * Passes over entries that only share the key's hash. Returns false if the bucket has changed.
+   */
+  private boolean findOutside(Lookup entry) {
+    Entries entries = entry.bucket.entries;
+    int keyBytes = entry.key.length();
+    while (entry.at != Lookup.ABSENT && entry.isOutside()) {
+      if (!readOutside(entry, entry.at)) {
+        return false;
+      }
+      if (Arrays.equals(entry.outside, 0, keyBytes, entry.key.array(), 0, keyBytes)) {
+        break;
+      }
+      entry.at = entries.find(entry.key, entries.after(entry.at));
+    }
+    return true;
+  }
+
+  /** Copies the key and value of an entry that is outside. Returns false if its bucket changed. */
+  boolean readOutside(Lookup into, int at) {
+    Entries entries = into.bucket.entries;
+    while (true) {
+      int length = blocks.read(entries.outsideBlock(at), into.outside, into.outside.length);
+      if (!into.bucket.isCurrent(this)) {
+        return false;
+      }
+      if (length < entries.outsideKeyLength(at) || length > MAX_OUTSIDE_BYTES) {
+        throw Blocks.damaged();
+      }
+      if (length <= into.outside.length) {
+        into.outsideLength = length;
+        return true;
+      }
+      into.reserveOutside(length);
+    }
+  }
+
+  /** Returns the time of an entry that was read for an update. */
+  public long timeOfUpdate(Lookup entry) {
+    if (entry.time == Lookup.NO_TIME) {
+      entry.time = time.forUpdate(clock);
+    }
+    return entry.time;
+  }
+
+  /** Returns the time of an entry that was only read. */
+  public long timeOfQuery(Lookup entry) {
+    if (entry.time == Lookup.NO_TIME) {
+      entry.time = time.forQuery(clock);
+    }
+    return entry.time;
+  }
+
+  /** As {@link #put}, with no value. */
+  public boolean putKey(Lookup entry, long deadline) {
+    return put(entry, deadline, NO_VALUE, 0);
+  }
+
+  /** As {@link #put}, with a value of one word. */
+  public boolean putWord(Lookup entry, long deadline, long word) {
+    entry.draft(0, word);
+    return putDraft(entry, deadline, 1);
+  }
+
+  /** As {@link #put}, with the first words of the entry's {@linkplain Lookup#draft draft}. */
+  public boolean putDraft(Lookup entry, long deadline, int words) {
+    return put(entry, deadline, entry.draft(), words * Long.BYTES);
+  }
+
+  /**
+   * Gives a key a deadline and the first bytes of an array, if its bucket is still as it was read.
+   * Otherwise returns false, as it does once the table is retired, and the caller starts again.
+   *
+   * @throws SketchFullException if there is no room for a new key, or for a longer value
+   */
+  public boolean put(Lookup entry, long deadline, byte[] value, int length) {
+    Bucket bucket = entry.bucket;
+    if (entry.present
+        && entry.valueLength() == length
+        && !entry.isOutside()
+        && !bucket.isFrozen()) {
+      bucket.entries.overwrite(entry.at, deadline, value);
+      return replace(bucket);
+    }
+    if (!makeRoom(entry, length)) {
+      return false;
+    }
+    if (entry.at != Lookup.ABSENT) {
+      bucket.drop(entry.at);
+    }
+    if (Entries.fitsInside(entry.key.length(), length)) {
+      bucket.entries.addInside(deadline, entry.key, value, length);
+      return replace(bucket);
+    }
+    return putOutside(entry, deadline, value, length);
+  }
+
+  /**
+   * Grows or splits before an update that needs it. Returns false if the caller must read again.
+   */
+  private boolean makeRoom(Lookup entry, int length) {
+    Bucket bucket = entry.bucket;
+    int added = TableShape.entryBytes(entry.key.length(), length);
+    if (entry.present) {
+      added -= TableShape.entryBytes(entry.key.length(), entry.valueLength());
+    }
+    if (added > 0 && !isRetired()) {
+      room.admit(this, bucket.entries, added, !entry.present);
+    }
+    // A split takes a little more space, so only an update that has been admitted begins one.
+    if (bucket.isFrozen() || (added > 0 && bucket.bits() < heads.known().bits())) {
+      bucket.split(this);
+      return false;
+    }
+    return true;
+  }
+
+  private boolean putOutside(Lookup entry, long deadline, byte[] value, int length) {
+    int keyBytes = entry.key.length();
+    byte[] both = entry.reserveOutside(keyBytes + length);
+    System.arraycopy(entry.key.array(), 0, both, 0, keyBytes);
+    System.arraycopy(value, 0, both, keyBytes, length);
+    long block = room.write(both, keyBytes + length);
+    entry.bucket.entries.addOutside(deadline, entry.key, block);
+    try {
+      if (replace(entry.bucket)) {
+        return true;
+      }
+    } catch (SketchFullException noRoomForBucket) {
+      blocks.free(block);
+      throw noRoomForBucket;
+    }
+    blocks.free(block);
+    return false;
+  }
+
+  /** Removes a key that is present, on the same condition as {@link #put}. */
+  public boolean remove(Lookup entry) {
+    if (entry.bucket.isFrozen()) {
+      entry.bucket.split(this);
+      return false;
+    }
+    entry.bucket.drop(entry.at);
+    return replace(entry.bucket);
+  }
+
+  private boolean replace(Bucket bucket) {
+    long recorded = time.recorded();
+    if (recorded != 0) {
+      bucket.dropExpired(recorded);
+    }
+    return bucket.replace(this);
+  }
+
+  boolean isRetired() {
+    return header.getPlain(StatusWords.CLAIM) != 0;
+  }
+
+  /** Starts the cache misses for a group's heads, and then for the blocks that they name. */
+  public void prefetch(HashGroup group, boolean forUpdate) {
+    Heads.Level level = heads.known();
+    long[] words = group.scratch();
+    for (int i = 0; i < group.size(); i++) {
+      words[i] = level.offsetOf(group.hashes()[i]);
+    }
+    level.memory().gather(words, 0, group.size());
+    for (int i = 0; i < group.size(); i++) {
+      blocks.prefetch(Heads.blockOf(words[i]), forUpdate);
+    }
+  }
+
+  public SharedClock time() {
+    return time;
+  }
+
+  public EpochClock clock() {
+    return clock;
+  }
+
+  /** Returns the time for a query, and reads no clock if no key ever had a deadline. */
+  public long now() {
+    return time.recorded() == 0 ? 0 : time.forQuery(clock);
+  }
+
+  /**
+   * Fills an empty table that nobody else can see yet, and gives it another's time. It takes every
+   * entry that it is given, whatever its size limit.
+   */
+  public void fill(SharedClock sourceTime, Consumer<Walk.Visitor> source) {
+    KeyView key = new KeyView();
+    setFilling(true);
+    try {
+      source.accept(
+          item -> {
+            byte[] value = item.value();
+            item.keyInto(key, hasher);
+            while (!put(readForUpdate(key), item.deadline(), value, value.length)) {
+              // It has split a bucket.
+            }
+          });
+    } finally {
+      setFilling(false);
+    }
+    sourceTime.copyTo(memory, body + TableShape.CLOCK_OFFSET);
+  }
+
+  private void setFilling(boolean filling) {
+    room.grower().setFilling(filling);
+    dice.setRepeatable(filling);
+  }
+
+  /** Makes the updates fail that are under way. Later ones find the header's claim, and stop. */
+  public void interruptUpdates() {
+    heads.raiseVersions();
+  }
+
+  public Room room() {
+    return room;
+  }
+
+  public Segments segments() {
+    return segments;
+  }
+
+  public Health health() {
+    Health own = room.health(this);
+    return own.status() != Health.Status.OK || time.recorded() == 0 ? own : time.health(clock);
+  }
+}

@@ -12,6 +12,7 @@ import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -63,7 +64,7 @@ class SnapshotTest {
       Race.run(
           2,
           thread -> {
-            for (long done = 0; done < 19_000; done = acknowledged.get()) {
+            for (long done = 0; done < Effort.of(1000, 19_000); done = acknowledged.get()) {
               if (thread == 0) {
                 Samples.add(sketch, done, done + 20);
                 acknowledged.set(done + 20);
@@ -236,7 +237,7 @@ class SnapshotTest {
     Path inMemory = Directories.createInMemory();
     SplittableRandom random = new SplittableRandom(1);
     try {
-      for (int round = 0; round < 300; round++) {
+      for (int round = 0; round < Effort.of(30, 300); round++) {
         SketchFile file = SketchFile.at(inMemory.resolve(round + ".sketch"));
         file.writeSnapshotOf(source);
         AtomicBoolean acknowledged = new AtomicBoolean();

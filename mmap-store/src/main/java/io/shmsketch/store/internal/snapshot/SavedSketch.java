@@ -139,13 +139,7 @@ public record SavedSketch(Path live, Path snapshot) {
       FileIdentity restored =
           new FileIdentity(saved.creationId(), draft.token(), saved.snapshotMillis());
       draft.copy(source.sketch(), restored, true);
-      if (!Naming.publish(draft, current -> !isVoid(saved) && guard.allows(current))) {
-        return false;
-      }
-      if (isVoid(saved)) { // A delete has overtaken this restore.
-        Naming.delete(live, current -> identityOf(current).equals(Optional.of(restored)));
-      }
-      return true;
+      return Naming.publish(draft, current -> !isVoid(saved) && guard.allows(current));
     } catch (NoSuchFileException deletedMeanwhile) {
       return false;
     }
@@ -158,6 +152,8 @@ public record SavedSketch(Path live, Path snapshot) {
    *   <li>The snapshot goes first, so that it is not restored, and so that a full disk has room.
    *   <li>The live sketch is deleted. A checkpoint that begins after this cannot see it.
    *   <li>The deletion is recorded, which makes void every snapshot that began before.
+   *   <li>A restore that has not been published is cancelled. It checked the record after it had
+   *       finished its draft, so that draft is here now.
    *   <li>What a checkpoint or a restore has published meanwhile is deleted too.
    * </ol>
    */
@@ -183,6 +179,7 @@ public record SavedSketch(Path live, Path snapshot) {
           Optional<FileIdentity> identity = identityOf(current);
           return identity.isPresent() && isVoid(identity.get());
         };
+    Draft.cancel(live, ofDeletedSketch);
     Naming.delete(snapshot, ofDeletedSketch);
     Naming.delete(live, ofDeletedSketch);
     return deleted;

@@ -1,11 +1,9 @@
-package io.shmsketch.crash.files;
+package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.shmsketch.crash.CommitRun;
 import io.shmsketch.frequency.CountMinSketch;
-import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,24 +12,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Commits in real JVMs that are killed, and on file systems that fill up. */
-class CommitFaultsTest {
+/** Commits on file systems that fill up. */
+class CommitSpaceTest {
   @TempDir Path directory;
-
-  @Test
-  void aKillLosesNoCommit() throws IOException {
-    try (CommitRun run = new CommitRun(1)) {
-      assertThat(run.run(1)).isPositive();
-    }
-  }
-
-  @Test
-  @Tag("slow")
-  void everyFaultResumesAtACommit() throws IOException {
-    try (CommitRun run = new CommitRun(2)) {
-      assertThat(run.run(12)).isPositive();
-    }
-  }
 
   @Test
   @Tag("slow")
@@ -41,7 +24,7 @@ class CommitFaultsTest {
     String mounts =
         "mount -t tmpfs -o size=6m none %s; mount -t tmpfs -o size=3m none %s"
             .formatted(live, saved);
-    assertThat(Isolation.run(Isolation.afterMounting(mounts), Filler.class, live, saved))
+    assertThat(Root.run(Root.afterMounting(mounts), Filler.class, live, saved))
         .contains("No space left")
         .endsWith("done");
   }

@@ -12,7 +12,9 @@ import io.shmsketch.benchmarks.timing.Case;
 import io.shmsketch.benchmarks.timing.Loop;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
+import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.WindowedCountMinSketch;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.WindowedBloomFilter;
@@ -35,15 +37,17 @@ final class WindowSuite extends Suite {
   private static final int PER_WINDOW = 2 * SLICES * Case.KEYS;
 
   private static final String STEADY = ", steady rate";
+  private static final String PLAIN = ": the plain type";
 
   WindowSuite() {
     timeSteadyStreams();
+    timePlainTypes();
+    for (String operation :
+        List.of("Bloom lookup", "Count-Min add", "Count-Min estimate", "HyperLogLog add")) {
+      goal("Windowed " + operation, "Windowed " + operation + PLAIN, 1.0 / 3);
+    }
     goal(
-        new Goal(
-            "Windowed Bloom lookup" + STEADY,
-            "Windowed Bloom lookup: a plain filter",
-            1.0 / 4,
-            true));
+        new Goal("Windowed Bloom lookup" + STEADY, "Windowed Bloom lookup" + PLAIN, 1.0 / 4, true));
 
     Duration minute = Duration.ofMinutes(1);
     survey(
@@ -91,7 +95,7 @@ final class WindowSuite extends Suite {
           });
     }
     time(
-        "Windowed Bloom lookup: a plain filter",
+        "Windowed Bloom lookup" + PLAIN,
         () -> {
           AnyFilter plain = AnyFilter.bloom(BloomFilter.spec(PER_WINDOW, FPP)).filled(PER_WINDOW);
           return Loop.testing(Keys.among(2L * PER_WINDOW), plain.contains())
@@ -114,6 +118,22 @@ final class WindowSuite extends Suite {
           fillWindow(fresh, sketch::addAll);
           return Loop.summing(Keys.among(PER_WINDOW), sketch::estimate);
         });
+  }
+
+  private void timePlainTypes() {
+    Keys keys = Keys.among(PER_WINDOW);
+    Callable<CountMinSketch> counts = () -> Scratch.mapped(CountMinSketch.spec(0.001, 0.01));
+    time("Windowed Count-Min add" + PLAIN, () -> Loop.updating(keys, counts.call()::add));
+    time(
+        "Windowed Count-Min estimate" + PLAIN,
+        () -> {
+          CountMinSketch sketch = counts.call();
+          fillWindow(keys, sketch::addAll);
+          return Loop.summing(keys, sketch::estimate);
+        });
+    time(
+        "Windowed HyperLogLog add" + PLAIN,
+        () -> Loop.updating(keys, Scratch.mapped(HyperLogLog.spec(14))::add));
   }
 
   private static void fillWindow(Keys source, Consumer<long[]> add) throws IOException {

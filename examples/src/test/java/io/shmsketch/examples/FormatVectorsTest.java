@@ -9,6 +9,8 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.ThetaSketch;
+import io.shmsketch.membership.FuseFilter;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.CounterMap;
@@ -39,6 +41,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -80,6 +83,8 @@ class FormatVectorsTest {
         seeded(RangeCounter.spec(16, 0.1), "add the value 1000", range -> range.add(1000)),
         added(HyperLogLog.spec(4)),
         new Vector<>(HyperLogLog.redisSpec(), "add hello", hll -> hll.add(KEY)),
+        new Vector<>(HyperLogLog.dataSketchesSpec(4), "add hello", hll -> hll.add(KEY)),
+        added(ThetaSketch.spec(16)),
         seeded(SkipListSet.spec(10, 8), "put hello with the score -1.5", set -> set.put(KEY, -1.5)),
         weighted(StreamSummary.spec(10, 8)),
         added(WindowedBloomFilter.spec(100, 0.01, MINUTE, 6)),
@@ -136,19 +141,29 @@ class FormatVectorsTest {
     try (SketchStore store = SketchStore.open(directory)) {
       T sketch = Samples.onClock(store.openOrCreate("vector", vector.spec()), () -> TIME);
       vector.update().accept(sketch);
-      String block = describe(vector, sketch.toByteArray());
-      assertThat(DocExample.ofKind(FENCE))
-          .extracting(DocExample::code)
-          .withFailMessage("docs/format-vectors.md lacks:\n```%s\n%s```", FENCE, block)
-          .contains(block);
+      requireInDocs(describe(vector, sketch.toByteArray()));
     }
+  }
+
+  @Test
+  void soIsThatOfAFuseFilter() throws IOException {
+    FuseFilter filter = FuseFilter.builder(0.01).withSeed(SEED).add(KEY).build();
+    requireInDocs(
+        describe(new Vector<>(filter.spec(), "build from hello", built -> {}), filter.toByteArray()));
+  }
+
+  private static void requireInDocs(String block) throws IOException {
+    assertThat(DocExample.ofKind(FENCE))
+        .extracting(DocExample::code)
+        .withFailMessage("docs/format-vectors.md lacks:\n```%s\n%s```", FENCE, block)
+        .contains(block);
   }
 
   @Test
   void everyTypeHasAVectorAndEveryVectorIsChecked() throws IOException {
     assertThat(vectors().stream().map(vector -> vector.spec().typeName()))
-        .hasSameElementsAs(SketchType.all().stream().map(SketchType::name).toList());
-    assertThat(DocExample.ofKind(FENCE)).hasSameSizeAs(vectors());
+        .hasSameElementsAs(Samples.types().stream().map(SketchType::name).toList());
+    assertThat(DocExample.ofKind(FENCE)).hasSize(vectors().size() + 1);
   }
 
   private static String describe(Vector<?> vector, byte[] export) {
@@ -171,8 +186,7 @@ class FormatVectorsTest {
     }
     block.append(parameters.toString().replaceAll("( 0)+$", "")).append('\n');
     if (vector.what().contains(KEY)) {
-      HashFunction hash =
-          bytes.getShort(HASH) == 1 ? HashFunction.XXH3_64 : HashFunction.REDIS_MURMUR;
+      HashFunction hash = Arrays.stream(HashFunction.values()).filter(any -> any.id() == bytes.getShort(HASH)).findAny().orElseThrow();
       block.append("h is 0x%016X\n".formatted(hash.hasher(spec.seed()).hash(KEY)));
     }
     for (int offset = INNER_SPEC; offset < export.length; offset += Long.BYTES) {

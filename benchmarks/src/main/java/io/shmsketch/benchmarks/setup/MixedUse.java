@@ -7,6 +7,8 @@ import io.shmsketch.KeySink;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.DistinctCounter;
+import io.shmsketch.cardinality.ThetaSketch;
+import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.CounterMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.RateLimiter;
@@ -52,10 +54,11 @@ public final class MixedUse {
   /** Creates every type in both writer modes, and some in other shapes and in direct memory. */
   public MixedUse() throws IOException {
     int capacity = 8 * TURNS;
-    for (SketchType<?> type : SketchType.all()) {
+    for (SketchType<?> type : Samples.types()) {
       sketches.add(Scratch.mapped(TypeDescriptor.exampleOf(type, capacity)));
       sketches.add(Scratch.mapped(TypeDescriptor.exampleOf(type, capacity).singleWriter()));
     }
+    sketches.add(Samples.fuseFilter(capacity));
     sketches.add(BloomFilter.spec(capacity, 1e-3).allocateDirect());
     sketches.add(BloomFilter.spec(capacity, 1e-9).withSeed(1).allocateDirect());
     sketches.add(Scratch.mapped(ExactSet.spec(capacity, Duration.ofHours(1))));
@@ -117,6 +120,10 @@ public final class MixedUse {
       distinct.add(number);
       distinct.add(text);
       distinct.add(bytes);
+    } else if (sketch instanceof ThetaSketch theta) {
+      theta.add(number);
+      theta.add(text);
+      theta.add(bytes);
     } else if (sketch instanceof SkipListSet set) {
       set.put(number / 2, set.score(text) > 0 ? 1 : (double) number);
     } else if (sketch instanceof ExactSet set) {
@@ -136,7 +143,7 @@ public final class MixedUse {
     } else if (sketch instanceof SketchMap<?> map) {
       singleKeys(map.getOrCreate(number % BATCH));
       answers[0] = map.get(text) == null;
-    } else {
+    } else if (!sketch.isReadOnly()) {
       throw new IllegalStateException("no use is made of " + sketch.spec().typeName());
     }
   }
@@ -146,7 +153,7 @@ public final class MixedUse {
       filter.mightContainEach(longs, answers);
       filter.mightContainEach(batch, answers);
     }
-    if (sketch instanceof KeySink sink) {
+    if (sketch instanceof KeySink sink && !sketch.isReadOnly()) {
       sink.addAll(longs);
       if (!(sketch instanceof RangeCounter)) {
         sink.addAll(batch);

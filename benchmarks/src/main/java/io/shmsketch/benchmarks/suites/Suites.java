@@ -5,6 +5,7 @@ import io.shmsketch.benchmarks.report.Goal;
 import io.shmsketch.benchmarks.timing.Case;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
+import io.shmsketch.crash.Samples;
 import io.shmsketch.testkit.RedisServer;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
@@ -58,11 +59,11 @@ public final class Suites {
     return ALL.stream().flatMap(suite -> suite.goals().stream()).toList();
   }
 
-  /** Returns specimens of every type. Where no suite chooses them, the type's descriptor does. */
+  /** Returns specimens of every type that takes updates. Where no suite chooses them, the type's descriptor does. */
   public static List<Specimen.Pair> specimens() {
     List<Specimen.Pair> pairs = new ArrayList<>();
     ALL.forEach(suite -> pairs.addAll(suite.specimens()));
-    for (SketchType<?> type : SketchType.all()) {
+    for (SketchType<?> type : Samples.types()) {
       if (pairs.stream().noneMatch(pair -> pair.small().spec().type().equals(type))) {
         pairs.add(
             new Specimen.Pair(

@@ -8,6 +8,7 @@ import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.frequency.FrequencySketch;
 import io.shmsketch.internal.type.TypeDescriptor;
+import io.shmsketch.membership.FuseFilter;
 import io.shmsketch.membership.MembershipFilter;
 import io.shmsketch.ordered.SkipListSet;
 import java.nio.ByteBuffer;
@@ -18,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.EpochClock;
 
-/** One spec of every type, from its descriptor, and the same way to fill and check each. */
+/** One spec of every type that takes updates, from its descriptor, and the same way to fill and check each. */
 public final class Samples {
   /** The keys that each of {@link #specs} has room for. */
   public static final int CAPACITY = 20_000;
@@ -31,11 +32,21 @@ public final class Samples {
     return specs(CAPACITY);
   }
 
-  /** Returns a spec of each type, with room for so many keys. */
+  /** Returns every type but the fuse filter, which is built once and takes no updates. */
+  public static List<SketchType<?>> types() {
+    return SketchType.all().stream().filter(type -> type.handleClass() != FuseFilter.class).toList();
+  }
+
+  /** Returns a spec of each of the {@link #types}, with room for so many keys. */
   public static List<SketchSpec<?>> specs(int keys) {
-    return SketchType.all().stream()
+    return types().stream()
         .<SketchSpec<?>>map(type -> TypeDescriptor.exampleOf(type, keys))
         .toList();
+  }
+
+  /** Returns a fuse filter of the keys below {@code count}. */
+  public static FuseFilter fuseFilter(int count) {
+    return FuseFilter.builder(0.01).addAll(LongStream.range(0, count).toArray()).build();
   }
 
   /** Returns a handle that reads a clock, if the sketch has any use for one. */

@@ -6,6 +6,8 @@ import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
 import io.shmsketch.internal.type.TypeDescriptor;
+import io.shmsketch.membership.FuseFilter;
+import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,6 +21,10 @@ public final class TypeContract {
   /** Throws {@link AssertionError} if a type breaks a promise. */
   public static <T extends Sketch> void check(SketchType<T> type, Path directory)
       throws IOException {
+    if (!Samples.types().contains(type)) {
+      checkFuseFilter(directory);
+      return;
+    }
     SketchSpec<T> spec = TypeDescriptor.exampleOf(type, 10 * KEYS);
     require(spec.type().equals(type), "its spec names another type");
     require(
@@ -45,6 +51,31 @@ public final class TypeContract {
       Samples.add(copy, KEYS, 2 * KEYS);
       require(Samples.holds(copy, 2 * KEYS), "a snapshot does not go on");
       require(copy.health().equals(Health.OK), "it is unhealthy within its capacity");
+    }
+  }
+
+  /** A fuse filter takes no updates, so it changes only by being replaced. */
+  private static void checkFuseFilter(Path directory) throws IOException {
+    SketchFile file = SketchFile.at(directory.resolve("live.sketch"));
+    Path snapshot = directory.resolve("snapshot.sketch");
+    file.replace(Samples.fuseFilter(KEYS));
+    try (Follower<FuseFilter> writer = file.follow(FuseFilter.class);
+        Follower<FuseFilter> reader = file.followReadOnly(FuseFilter.class)) {
+      FuseFilter first = reader.get();
+      require(Samples.holds(first, KEYS), "a reader misses its keys");
+      require(refuses(writer.get(), UnsupportedOperationException.class), "it takes updates");
+      require(
+          Samples.holds(Sketch.fromBytes(first.toByteArray(), Sketch.class), KEYS),
+          "an export loses keys");
+      SketchFile.at(snapshot).writeSnapshotOf(first);
+      file.replace(Samples.fuseFilter(10 * KEYS));
+      require(Samples.holds(reader.get(), 10 * KEYS), "a follower stays on the old filter");
+      require(Samples.holds(first, KEYS), "it stops answering once replaced");
+      file.reset();
+      require(!Samples.holds(writer.get(), 1), "a reset leaves keys");
+      file.restore(snapshot);
+      reader.get().verify();
+      require(Samples.holds(reader.get(), KEYS), "a snapshot loses keys");
     }
   }
 

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Finds the workloads of the kill-and-stop harness, which cover every type. A type whose handle is
+ * Finds the workloads of the kill-and-stop harness, which cover every type that takes updates. A type whose handle is
  * {@code X} may have a class {@code XWorkload} in this package. One that has no workload of its
  * name gets the general one, which adds keys as {@link Samples} does.
  */
@@ -23,7 +23,7 @@ final class Workloads {
     List<Workload<?>> all = new ArrayList<>(FilterWorkloads.all());
     all.addAll(CountingWorkloads.all());
     all.add(new SortedSetWorkload());
-    for (SketchType<?> type : SketchType.all()) {
+    for (SketchType<?> type : Samples.types()) {
       if (all.stream().noneMatch(workload -> workload.name.equals(type.name()))) {
         Workload<?> workload = ownOf(type).orElseGet(() -> general(type));
         all.add(workload);

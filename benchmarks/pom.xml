@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
+  <name>shmsketch benchmarks</name>
   <description>JMH beside the peers, cross-process latency, and the fault-injection soak.</description>
 
   <properties>
@@ -26,6 +27,16 @@
       <groupId>io.shmsketch</groupId>
       <artifactId>testkit</artifactId>
       <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>micrometer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>bucket4j</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

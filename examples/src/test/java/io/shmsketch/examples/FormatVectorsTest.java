@@ -10,7 +10,6 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.ThetaSketch;
-import io.shmsketch.membership.FuseFilter;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.CounterMap;
@@ -28,6 +27,7 @@ import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;
+import io.shmsketch.membership.FuseFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
@@ -149,7 +149,8 @@ class FormatVectorsTest {
   void soIsThatOfAFuseFilter() throws IOException {
     FuseFilter filter = FuseFilter.builder(0.01).withSeed(SEED).add(KEY).build();
     requireInDocs(
-        describe(new Vector<>(filter.spec(), "build from hello", built -> {}), filter.toByteArray()));
+        describe(
+            new Vector<>(filter.spec(), "build from hello", built -> {}), filter.toByteArray()));
   }
 
   private static void requireInDocs(String block) throws IOException {

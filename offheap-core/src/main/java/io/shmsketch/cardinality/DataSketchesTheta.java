@@ -125,7 +125,7 @@ final class DataSketchesTheta {
       long difference = 0;
       for (long end = bit + width; bit < end; bit++) { // The most significant bit comes first.
         int next = (in.unsigned((int) (bit / Byte.SIZE)) >> (~bit & 7)) & 1;
- difference = difference << 1 | next;
+        difference = difference << 1 | next;
       }
       hashes[i] = difference + (i == 0 ? 0 : hashes[i - 1]);
     }

@@ -231,16 +231,16 @@ public final class ThetaSketch extends AbstractSketch implements KeySink, Mergea
   private void addBatch(KeyGroups groups) {
     try (groups) {
       try {
-      while (groups.next()) {
-        beforeUpdate();
-        long[] hashes = groups.hashes();
-        for (int i = 0, size = groups.size(); i < size; i++) {
-          addHash(hashes[i]);
+        while (groups.next()) {
+          beforeUpdate();
+          long[] hashes = groups.hashes();
+          for (int i = 0, size = groups.size(); i < size; i++) {
+            addHash(hashes[i]);
+          }
         }
-      }
       } catch (RuntimeException e) {
- throw Batches.stopped(e, groups.done());
- }
+        throw Batches.stopped(e, groups.done());
+      }
     }
   }
 

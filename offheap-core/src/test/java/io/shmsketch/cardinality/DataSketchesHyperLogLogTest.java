@@ -72,7 +72,8 @@ class DataSketchesHyperLogLogTest {
     List<byte[]> forms = new ArrayList<>();
     for (TgtHllType type : TgtHllType.values()) {
       WritableMemory memory =
-          WritableMemory.allocate(HllSketch.getMaxUpdatableSerializationBytes(precision, type) + 256);
+          WritableMemory.allocate(
+              HllSketch.getMaxUpdatableSerializationBytes(precision, type) + 256);
       // At precision 4, DataSketches 6.2 fails to serialize its own sketch in memory.
       HllSketch other =
           precision > 4 ? new HllSketch(precision, type, memory) : new HllSketch(precision, type);
@@ -121,7 +122,8 @@ class DataSketchesHyperLogLogTest {
     Memory export = Memory.wrap(ours.toDataSketchesBytes());
     for (HllSketch there : List.of(HllSketch.heapify(export), HllSketch.wrap(export))) {
       assertThat(there.isEmpty()).isEqualTo(keys == 0);
-      assertThat(there.getEstimate()).isCloseTo((double) ours.estimate(), within(0.5 + keys * 0.01));
+      assertThat(there.getEstimate())
+          .isCloseTo((double) ours.estimate(), within(0.5 + keys * 0.01));
       HllSketch other = theirs(new HllSketch(12), keys / 2, keys * 3L / 2);
       for (List<HllSketch> order : List.of(List.of(there, other), List.of(other, there))) {
         Union union = new Union(12);
@@ -169,7 +171,8 @@ class DataSketchesHyperLogLogTest {
     HyperLogLog ours = ours(10, 0, 10);
     byte[] before = ours.toByteArray();
     for (byte[] bytes : damaged) {
-      assertThatThrownBy(() -> ours.mergeDataSketchesBytes(bytes), Arrays.toString(Arrays.copyOf(bytes, 8)))
+      assertThatThrownBy(
+              () -> ours.mergeDataSketchesBytes(bytes), Arrays.toString(Arrays.copyOf(bytes, 8)))
           .isInstanceOf(SketchFormatException.class)
           .hasMessageStartingWith("not a DataSketches HyperLogLog: ");
     }

@@ -91,7 +91,8 @@ class ThetaSketchTest extends SketchContract<ThetaSketch> {
       int from = random.nextInt(universe / 2);
       int to = from + random.nextInt(universe / 2);
       keys.set(from, to);
-      return new Known(counting(entries << random.nextInt(2), firstKey + from, firstKey + to), keys);
+      return new Known(
+          counting(entries << random.nextInt(2), firstKey + from, firstKey + to), keys);
     }
     Known left = randomExpression(depth - 1, entries, universe, firstKey, random);
     Known right = randomExpression(random.nextInt(depth), entries, universe, firstKey, random);
@@ -152,7 +153,8 @@ class ThetaSketchTest extends SketchContract<ThetaSketch> {
   void anEmptySetStaysExactBesideALargeOne() {
     ThetaSketch empty = counting(64, 0, 0);
     ThetaSketch large = counting(64, 0, 10_000);
-    assertThat(List.of(empty.intersection(large), large.intersection(empty), empty.difference(large)))
+    assertThat(
+            List.of(empty.intersection(large), large.intersection(empty), empty.difference(large)))
         .allMatch(result -> result.upperBound(3) == 0);
     assertThat(large.difference(empty).estimate()).isEqualTo(large.estimate());
     assertThat(empty.similarity(empty)).isEqualTo(new Similarity(1, 1, 1));

@@ -59,7 +59,10 @@ public final class Suites {
     return ALL.stream().flatMap(suite -> suite.goals().stream()).toList();
   }
 
-  /** Returns specimens of every type that takes updates. Where no suite chooses them, the type's descriptor does. */
+  /**
+   * Returns specimens of every type that takes updates. Where no suite chooses them, the type's
+   * descriptor does.
+   */
   public static List<Specimen.Pair> specimens() {
     List<Specimen.Pair> pairs = new ArrayList<>();
     ALL.forEach(suite -> pairs.addAll(suite.specimens()));

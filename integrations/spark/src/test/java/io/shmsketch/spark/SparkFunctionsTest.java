@@ -74,7 +74,9 @@ class SparkFunctionsTest {
     String theirs =
         "SELECT %s(%s) AS theirs FROM range(%d, %d, 1, 3)"
             .formatted(aggregate, column.sql, keys / 2, keys * 3 / 2);
-    return spark.sql("SELECT " + what + " FROM (" + theirs + ")", Map.<String, Object>of("ours", ours)).head();
+    return spark
+        .sql("SELECT " + what + " FROM (" + theirs + ")", Map.<String, Object>of("ours", ours))
+        .head();
   }
 
   @ParameterizedTest
@@ -82,7 +84,8 @@ class SparkFunctionsTest {
   void aUnionOfHyperLogLogsCountsTheOverlapOnce(Column column, int keys)
       throws SketchFormatException {
     HyperLogLog ours = column.fill(HyperLogLog.dataSketchesSpec(12).allocateDirect(), keys);
-    HyperLogLog whole = column.fill(HyperLogLog.dataSketchesSpec(12).allocateDirect(), keys * 3L / 2);
+    HyperLogLog whole =
+        column.fill(HyperLogLog.dataSketchesSpec(12).allocateDirect(), keys * 3L / 2);
     Row row =
         select(
             "theirs, hll_union(:ours, theirs), hll_sketch_estimate(hll_union(theirs, :ours))",

@@ -19,7 +19,10 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import org.agrona.concurrent.EpochClock;
 
-/** One spec of every type that takes updates, from its descriptor, and the same way to fill and check each. */
+/**
+ * One spec of every type that takes updates, from its descriptor, and the same way to fill and
+ * check each.
+ */
 public final class Samples {
   /** The keys that each of {@link #specs} has room for. */
   public static final int CAPACITY = 20_000;
@@ -34,7 +37,9 @@ public final class Samples {
 
   /** Returns every type but the fuse filter, which is built once and takes no updates. */
   public static List<SketchType<?>> types() {
-    return SketchType.all().stream().filter(type -> type.handleClass() != FuseFilter.class).toList();
+    return SketchType.all().stream()
+        .filter(type -> type.handleClass() != FuseFilter.class)
+        .toList();
   }
 
   /** Returns a spec of each of the {@link #types}, with room for so many keys. */

@@ -10,9 +10,9 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Finds the workloads of the kill-and-stop harness, which cover every type that takes updates. A type whose handle is
- * {@code X} may have a class {@code XWorkload} in this package. One that has no workload of its
- * name gets the general one, which adds keys as {@link Samples} does.
+ * Finds the workloads of the kill-and-stop harness, which cover every type that takes updates. A
+ * type whose handle is {@code X} may have a class {@code XWorkload} in this package. One that has
+ * no workload of its name gets the general one, which adds keys as {@link Samples} does.
  */
 final class Workloads {
   private static final Map<String, Optional<Workload<?>>> OWN = new ConcurrentHashMap<>();

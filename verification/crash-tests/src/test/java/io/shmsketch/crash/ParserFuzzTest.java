@@ -21,8 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** A short seeded run of {@link ParserFuzzer}. For a long one, set the property fuzz.runs. */
 class ParserFuzzTest {
   /**
-   * Small sketches that DataSketches 6.2 wrote: Theta in its compact and compressed forms,
-   * and HyperLogLog as a list, a set and an array of each width.
+   * Small sketches that DataSketches 6.2 wrote: Theta in its compact and compressed forms, and
+   * HyperLogLog as a list, a set and an array of each width.
    */
   private static final List<String> DATASKETCHES_FORMS =
       List.of(

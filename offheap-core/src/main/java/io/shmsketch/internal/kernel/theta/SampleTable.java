@@ -14,9 +14,9 @@ import java.util.Arrays;
  * the keys, and theta says what share of the keys that is.
  *
  * <p>The body is a word for theta, alone in its cache line, and then buckets of slots. A hash has a
- * home slot, and from there its own order of the slots of that bucket. A slot is <em>free</em>
- * if it holds 0 or a hash that is not below theta. So one CAS of theta frees slots all over the
- * table, and nothing is ever moved or rebuilt. An add goes as follows.
+ * home slot, and from there its own order of the slots of that bucket. A slot is <em>free</em> if
+ * it holds 0 or a hash that is not below theta. So one CAS of theta frees slots all over the table,
+ * and nothing is ever moved or rebuilt. An add goes as follows.
  *
  * <ol>
  *   <li>If the hash is not below theta, return. In a large set nearly every add ends here.

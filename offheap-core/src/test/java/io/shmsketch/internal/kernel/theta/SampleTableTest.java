@@ -78,7 +78,9 @@ class SampleTableTest {
   /** Checks that a sample has each of the {@code done} largest hashes that is below its theta. */
   private static void check(Sample sample, long[] ascending, int done) {
     long[] held = hashesOf(sample);
-    for (int i = ascending.length - done; i < ascending.length && ascending[i] < sample.theta(); i++) {
+    for (int i = ascending.length - done;
+        i < ascending.length && ascending[i] < sample.theta();
+        i++) {
       if (Arrays.binarySearch(held, ascending[i]) < 0) {
         throw new AssertionError("an acknowledged hash below theta is missing");
       }

@@ -187,7 +187,11 @@ class FormatVectorsTest {
     }
     block.append(parameters.toString().replaceAll("( 0)+$", "")).append('\n');
     if (vector.what().contains(KEY)) {
-      HashFunction hash = Arrays.stream(HashFunction.values()).filter(any -> any.id() == bytes.getShort(HASH)).findAny().orElseThrow();
+      HashFunction hash =
+          Arrays.stream(HashFunction.values())
+              .filter(any -> any.id() == bytes.getShort(HASH))
+              .findAny()
+              .orElseThrow();
       block.append("h is 0x%016X\n".formatted(hash.hasher(spec.seed()).hash(KEY)));
     }
     for (int offset = INNER_SPEC; offset < export.length; offset += Long.BYTES) {

@@ -31,7 +31,7 @@ final class Groups {
   private final @Nullable Group[] slots = new Group[1 << SLOT_BITS];
 
   private final List<Group> admitted = new ArrayList<>();
-  private final Tally refused = new Tally(budget.unlimited(), MAX_THREADS);
+  private final Tally refused = new Tally(budget.unlimited(), MAX_THREADS, KeyCounts.MIN_CAPACITY);
   private int nameBytes;
   private volatile boolean full;
 
@@ -69,7 +69,7 @@ final class Groups {
   private synchronized @Nullable Group admit(long hash, byte[] bytes, int from, int to) {
     Group group = find(hash, bytes, from, to);
     if (group == null && !full) {
-      group = new Group(hash, Arrays.copyOfRange(bytes, from, to), new Tally(budget, MAX_THREADS));
+      group = new Group(hash, Arrays.copyOfRange(bytes, from, to), new Tally(budget, MAX_THREADS, KeyCounts.MIN_CAPACITY));
       admitted.add(group);
       int slot = home(hash);
       while (slots[slot] != null) {

@@ -8,15 +8,15 @@ import java.util.List;
  * Counts keys for one thread, in bounded memory. The library's summaries set aside room for the
  * longest possible key in each place, and a field may have any length, so keys are packed here.
  *
- * <p>A table starts tiny, and doubles while its budget allows. Counts are exact until it is full
+ * <p>A table doubles while its budget allows. Counts are exact until it is full
  * and cannot grow. Then the <em>floor</em> rises to the median count, and the keys at or under it
  * are evicted. No absent key has been seen more often than the floor, so a key that enters takes
  * the floor as its error. Each occurrence of a key is handed on exactly once, when the key is
  * evicted or the table is {@linkplain #forEach read} at the end.
  */
 final class KeyCounts {
-  private static final int MAX_CAPACITY = 1 << 15;
-  private static final int FIRST_CAPACITY = 4;
+  static final int MAX_CAPACITY = 1 << 15;
+  static final int MIN_CAPACITY = 4;
 
   /** A table grows to this capacity whatever its budget says. */
   private static final int FREE_CAPACITY = 64;
@@ -40,21 +40,24 @@ final class KeyCounts {
   private final Budget budget;
   private final int maxCapacity;
   private final Visitor evicted;
-  private int capacity = FIRST_CAPACITY;
+  private int capacity;
 
   /** Each is 0, or the top half of a hash with the entry's offset. They are probed linearly. */
-  private long[] slots = new long[2 * FIRST_CAPACITY];
+  private long[] slots;
 
   private byte[] entries = new byte[2 * KEY];
   private int end = Long.BYTES; // Offset 0 is no entry, and what is added there is lost.
   private int size;
   private long floor;
 
-  KeyCounts(Budget budget, Visitor evicted) {
-    this(budget, MAX_CAPACITY, evicted);
+  /** Takes the capacity to start with, which is a power of two. */
+  KeyCounts(Budget budget, int capacity, Visitor evicted) {
+    this(budget, capacity, MAX_CAPACITY, evicted);
   }
 
-  private KeyCounts(Budget budget, int maxCapacity, Visitor evicted) {
+  private KeyCounts(Budget budget, int capacity, int maxCapacity, Visitor evicted) {
+    this.capacity = capacity;
+    this.slots = new long[2 * capacity];
     this.budget = budget;
     this.maxCapacity = maxCapacity;
     this.evicted = evicted;
@@ -65,11 +68,22 @@ final class KeyCounts {
     if (tables.size() == 1) {
       return tables.get(0);
     }
-    KeyCounts sum =
-        new KeyCounts(budget.unlimited(), Integer.MAX_VALUE, (bytes, from, to, count, error) -> {});
+    int size = MIN_CAPACITY;
+    int bytes = 2 * KEY;
+    long floor = 0;
     for (KeyCounts table : tables) {
-      sum.floor += table.floor;
+      size += table.size;
+      bytes += table.end;
+      floor += table.floor;
     }
+    KeyCounts sum =
+        new KeyCounts(
+            budget.unlimited(),
+            Integer.highestOneBit(2 * size - 1),
+            Integer.MAX_VALUE,
+            (key, from, to, count, error) -> {});
+    sum.entries = new byte[bytes];
+    sum.floor = floor;
     for (KeyCounts table : tables) {
       for (int from = Long.BYTES; from < table.end; from = table.after(from)) {
         long hash = Bytes.word(table.entries, from + TAG) & TOP_HALF;

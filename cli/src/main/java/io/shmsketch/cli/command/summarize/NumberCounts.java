@@ -62,9 +62,10 @@ final class NumberCounts {
 
   void addAll(NumberCounts other) {
     widen(other.min, other.max);
-    if (other.bits < bits) {
-      bits = other.bits;
-      rebuild(slots.length);
+    if (other.bits < bits || other.slots.length > slots.length) {
+      bits = Math.min(bits, other.bits);
+      // The other's buckets come in the order of their hashes, and would pile up in a smaller table.
+      rebuild(Math.max(slots.length, other.slots.length));
     }
     addSlots(other.slots);
   }
@@ -102,7 +103,8 @@ final class NumberCounts {
     slots[slot + 1] = (count << DECADE_BITS) | (decade & DECADE_MASK);
     if (++size >= limit) {
       coarsen();
-    } else if (4 * size > slots.length) {
+    }
+    if (4 * size > slots.length) {
       rebuild(2 * slots.length);
     }
   }

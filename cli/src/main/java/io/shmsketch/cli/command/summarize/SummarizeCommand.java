@@ -67,7 +67,7 @@ public final class SummarizeCommand extends Subcommand {
   private void summarizeAll(int top, Streams streams, Progress progress) throws IOException {
     int threads = Runtime.getRuntime().availableProcessors();
     Budget budget = new Budget(Long.MAX_VALUE);
-    Tally tally = new Tally(budget, threads);
+    Tally tally = new Tally(budget, threads, KeyCounts.MAX_CAPACITY);
     read(threads, thread -> Feeder.ofAll(tally.table(thread), budget.seed()), streams, progress);
     Summary summary = tally.summary(top);
     progress.close();

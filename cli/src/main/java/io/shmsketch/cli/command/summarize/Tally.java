@@ -27,10 +27,13 @@ final class Tally {
   private static final int EXAMPLE_BYTES = 40;
 
   private final Budget budget;
+  private final int firstCapacity;
   private final @Nullable Share[] shares;
   private @Nullable HyperLogLog distinct;
 
-  Tally(Budget budget, int threads) {
+  /** Takes the capacity with which each thread's table starts. */
+  Tally(Budget budget, int threads, int firstCapacity) {
+    this.firstCapacity = firstCapacity;
     this.budget = budget;
     this.shares = new Share[threads];
   }
@@ -96,7 +99,7 @@ final class Tally {
 
   /** One thread's table, and what it has found among the keys that the table evicted. */
   private final class Share implements KeyCounts.Visitor {
-    final KeyCounts table = new KeyCounts(budget, this);
+    final KeyCounts table = new KeyCounts(budget, firstCapacity, this);
     @Nullable Findings evicted;
     private @Nullable HyperLogLog keys;
 

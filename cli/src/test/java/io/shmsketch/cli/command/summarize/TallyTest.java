@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A group that comes after the budget has run out has only the smallest tables. */
 class TallyTest {
   private final Budget budget = new Budget(0);
-  private final Tally tally = new Tally(budget, 2);
+  private final Tally tally = new Tally(budget, 2, KeyCounts.MIN_CAPACITY);
   private final SplittableRandom random = new SplittableRandom(1);
 
   private void add(String key) {

@@ -19,6 +19,10 @@
       <artifactId>mmap-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.shmsketch</groupId>
+      <artifactId>server</artifactId>
+    </dependency>
+    <dependency>
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>
       <version>1.11.0</version>
@@ -98,6 +102,16 @@
                   <excludes>
                     <exclude>META-INF/LICENSE*</exclude>
                     <exclude>META-INF/NOTICE*</exclude>
+                  </excludes>
+                </filter>
+                <!-- These describe Netty's own jars, or serve tools that the command does not have. -->
+                <filter>
+                  <artifact>io.netty:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/services/reactor.*</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -85,7 +85,7 @@ class LauncherTest {
     assumeTrue(Files.exists(Path.of("/usr/bin/flock")), "flock is not installed");
     write("a place/pom.xml", "");
     write("a place/cli/pom.xml", "");
-    for (String module : List.of("offheap-core", "mmap-store", "cli")) {
+    for (String module : List.of("offheap-core", "mmap-store", "server", "cli")) {
       write("a place/" + module + "/src/main/A.java", "");
     }
     assertThat(run("a place", 3)).containsExactly("jar", "archive");

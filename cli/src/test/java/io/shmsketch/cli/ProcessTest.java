@@ -148,7 +148,11 @@ class ProcessTest extends CommandFixture {
 
   /** A limit on the size of files stands in for a full disk. */
   @ParameterizedTest
-  @CsvSource({"growing-bloom --capacity 1000 --fpp 1e-12, true"})
+  @CsvSource({
+    "counters --capacity 1000, 1",
+    "exact-set --capacity 1000, true",
+    "growing-bloom --capacity 1000 --fpp 1e-12, true"
+  })
   void aFullDiskStopsABatchAtTheLineThatIsNamed(String type, String applied) throws Exception {
     ok("create @f --type " + type);
     Files.writeString(directory.resolve("in"), numbers(0, 200_000));

@@ -69,7 +69,11 @@ final class Groups {
   private synchronized @Nullable Group admit(long hash, byte[] bytes, int from, int to) {
     Group group = find(hash, bytes, from, to);
     if (group == null && !full) {
-      group = new Group(hash, Arrays.copyOfRange(bytes, from, to), new Tally(budget, MAX_THREADS, KeyCounts.MIN_CAPACITY));
+      group =
+          new Group(
+              hash,
+              Arrays.copyOfRange(bytes, from, to),
+              new Tally(budget, MAX_THREADS, KeyCounts.MIN_CAPACITY));
       admitted.add(group);
       int slot = home(hash);
       while (slots[slot] != null) {

@@ -8,11 +8,11 @@ import java.util.List;
  * Counts keys for one thread, in bounded memory. The library's summaries set aside room for the
  * longest possible key in each place, and a field may have any length, so keys are packed here.
  *
- * <p>A table doubles while its budget allows. Counts are exact until it is full
- * and cannot grow. Then the <em>floor</em> rises to the median count, and the keys at or under it
- * are evicted. No absent key has been seen more often than the floor, so a key that enters takes
- * the floor as its error. Each occurrence of a key is handed on exactly once, when the key is
- * evicted or the table is {@linkplain #forEach read} at the end.
+ * <p>A table doubles while its budget allows. Counts are exact until it is full and cannot grow.
+ * Then the <em>floor</em> rises to the median count, and the keys at or under it are evicted. No
+ * absent key has been seen more often than the floor, so a key that enters takes the floor as its
+ * error. Each occurrence of a key is handed on exactly once, when the key is evicted or the table
+ * is {@linkplain #forEach read} at the end.
  */
 final class KeyCounts {
   static final int MAX_CAPACITY = 1 << 15;

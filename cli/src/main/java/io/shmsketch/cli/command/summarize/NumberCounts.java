@@ -64,7 +64,8 @@ final class NumberCounts {
     widen(other.min, other.max);
     if (other.bits < bits || other.slots.length > slots.length) {
       bits = Math.min(bits, other.bits);
-      // The other's buckets come in the order of their hashes, and would pile up in a smaller table.
+      // The other's buckets come in the order of their hashes, and would pile up in a smaller
+      // table.
       rebuild(Math.max(slots.length, other.slots.length));
     }
     addSlots(other.slots);

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>server</artifactId>
+  <name>shmsketch server</name>
   <description>Serves a store over the Redis protocol.</description>
 
   <dependencyManagement>
@@ -47,6 +48,13 @@
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
       <version>7.9.0.RELEASE</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- The clients log through SLF4J, which complains if nothing listens. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,0 +1,2 @@
+/** The commands on sorted sets. */
+package io.shmsketch.server.internal.command.ordered;

@@ -1,0 +1,96 @@
+package io.shmsketch.server.internal.dispatch;
+
+import io.shmsketch.server.internal.resp.Bytes;
+import io.shmsketch.server.internal.resp.Limits;
+import io.shmsketch.server.internal.resp.Refusal;
+import io.shmsketch.server.internal.resp.Request;
+import java.io.IOException;
+import java.util.Locale;
+
+/**
+ * One row of the table of commands.
+ *
+ * @param name in capitals
+ * @param group the heading under which the manual lists it
+ * @param arity how many words it has with its name; if negative, at least so many
+ */
+public record Command(String name, String group, int arity, Kind kind, Keys keys, Handler handler) {
+  /** Runs a command, and writes one reply or throws. */
+  public interface Handler {
+    void run(Call call) throws IOException;
+  }
+
+  /** What the dispatcher must know of a command. */
+  public enum Kind {
+    READ("readonly"),
+    WRITE("write"),
+    /** It changes every key, so it waits for any long command. */
+    WRITE_ALL("write"),
+    /** It touches no key. */
+    PLAIN("fast"),
+    /** It cannot be part of a transaction. */
+    ALONE("no_multi"),
+    /** It runs at once in a transaction, where others are queued. */
+    CONTROL("fast"),
+    /** It needs no password, and cannot be part of a transaction. */
+    GREETING("no_auth"),
+    /** It needs no password, and runs at once in a transaction. */
+    PARTING("no_auth");
+
+    /** The flag that Redis gives such a command. */
+    public final String flag;
+
+    Kind(String flag) {
+      this.flag = flag;
+    }
+  }
+
+  /** Which words of a command are keys. A last word of -1 is the request's last. */
+  public enum Keys {
+    NONE(0, 0, 0),
+    ONE(1, 1, 1),
+    TWO(1, 2, 1),
+    ALL(1, -1, 1),
+    PAIRS(1, -1, 2);
+
+    public final int first;
+    public final int last;
+    public final int step;
+
+    Keys(int first, int last, int step) {
+      this.first = first;
+      this.last = last;
+      this.step = step;
+    }
+
+    private int end(Request request) {
+      return this == NONE ? 0 : last < 0 ? request.size() : last + 1;
+    }
+  }
+
+  /** Returns the name as replies spell it. */
+  public String lowerCaseName() {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** Checks what can be checked without running the command. */
+  void requireWellFormed(Request request) {
+    if (arity < 0 ? request.size() < -arity : request.size() != arity) {
+      throw Refusal.arity(lowerCaseName());
+    }
+    for (int i = keys.first; i < keys.end(request); i += keys.step) {
+      if (request.word(i).length() > Limits.KEY_BYTES) {
+        throw Refusal.tooLarge("a key", Limits.KEY_BYTES, "bytes");
+      }
+    }
+  }
+
+  boolean touches(Request request, Bytes key) {
+    for (int i = keys.first; i < keys.end(request); i += keys.step) {
+      if (request.word(i).equals(key)) {
+        return true;
+      }
+    }
+    return kind == Kind.WRITE_ALL;
+  }
+}

@@ -1,0 +1,2 @@
+/** The sockets, and each client's turns on the event loop. */
+package io.shmsketch.server.internal.net;

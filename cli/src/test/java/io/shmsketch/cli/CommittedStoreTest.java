@@ -29,5 +29,6 @@ class CommittedStoreTest extends CommandFixture {
     assertThat(fails(1, "create @live/more.sketch --type hll", "")).contains("only the process");
     assertThat(ok("count @live/users.sketch")).isEqualTo("1\n");
     ok("snapshot @live @copy");
+    ok("merge @all.sketch @live/users.sketch");
   }
 }

@@ -3,6 +3,7 @@ package io.shmsketch.cli.report;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.DistinctCounter;
+import io.shmsketch.cardinality.ThetaSketch;
 import io.shmsketch.cli.text.Numbers;
 import io.shmsketch.exact.CounterMap;
 import io.shmsketch.frequency.KeyCount;
@@ -148,7 +149,7 @@ final class Contents {
 
   private void addCounts() {
     String help =
-        is(DistinctCounter.class)
+        is(DistinctCounter.class) || is(ThetaSketch.class)
             ? "The estimated number of distinct keys."
             : "The keys that the sketch holds, or the weight that it has counted.";
     Family counts = family("", "gauge", help);

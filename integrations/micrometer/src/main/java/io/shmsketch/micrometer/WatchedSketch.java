@@ -7,6 +7,7 @@ import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.Statistics;
 import io.shmsketch.cardinality.DistinctCounter;
+import io.shmsketch.cardinality.ThetaSketch;
 import io.shmsketch.exact.CounterMap;
 import io.shmsketch.exact.StoredKey;
 import io.shmsketch.frequency.KeyCount;
@@ -164,6 +165,7 @@ final class WatchedSketch {
       }
     } else if (now instanceof DistributionSketch
         || now instanceof DistinctCounter
+        || now instanceof ThetaSketch
         || group != null) {
       rows.add(value(group, "", () -> (double) later.get().statistics().count()));
     }

@@ -4,12 +4,16 @@ import io.shmsketch.cli.command.demo.DemoCommand;
 import io.shmsketch.cli.command.inspect.CountCommand;
 import io.shmsketch.cli.command.inspect.InfoCommand;
 import io.shmsketch.cli.command.inspect.MetricsCommand;
+import io.shmsketch.cli.command.inspect.OverlapCommand;
 import io.shmsketch.cli.command.inspect.QuantileCommand;
 import io.shmsketch.cli.command.inspect.RangeCommand;
 import io.shmsketch.cli.command.inspect.TopCommand;
 import io.shmsketch.cli.command.inspect.VerifyCommand;
+import io.shmsketch.cli.command.manage.BuildCommand;
 import io.shmsketch.cli.command.manage.CompactCommand;
 import io.shmsketch.cli.command.manage.CreateCommand;
+import io.shmsketch.cli.command.manage.DataSketchesExportCommand;
+import io.shmsketch.cli.command.manage.DataSketchesImportCommand;
 import io.shmsketch.cli.command.manage.DeleteCommand;
 import io.shmsketch.cli.command.manage.MergeCommand;
 import io.shmsketch.cli.command.manage.RedisExportCommand;
@@ -19,6 +23,7 @@ import io.shmsketch.cli.command.manage.ResetCommand;
 import io.shmsketch.cli.command.manage.ResizeCommand;
 import io.shmsketch.cli.command.manage.RestoreCommand;
 import io.shmsketch.cli.command.manage.SnapshotCommand;
+import io.shmsketch.cli.command.serve.ServeCommand;
 import io.shmsketch.cli.command.stream.AddCommand;
 import io.shmsketch.cli.command.stream.DedupCommand;
 import io.shmsketch.cli.command.stream.FilterCommand;
@@ -38,12 +43,14 @@ final class Commands {
       List.of(
           "summarize",
           "create",
+          "build",
           "add",
           "query",
           "filter",
           "dedup",
           "remove",
           "count",
+          "overlap",
           "top",
           "range",
           "quantile",
@@ -60,6 +67,9 @@ final class Commands {
           "delete",
           "redis-import",
           "redis-export",
+          "datasketches-import",
+          "datasketches-export",
+          "serve",
           "demo",
           "completion");
 
@@ -79,12 +89,14 @@ final class Commands {
     return switch (name) {
       case "summarize" -> new SummarizeCommand();
       case "create" -> new CreateCommand();
+      case "build" -> new BuildCommand();
       case "add" -> new AddCommand();
       case "query" -> new QueryCommand();
       case "filter" -> new FilterCommand();
       case "dedup" -> new DedupCommand();
       case "remove" -> new RemoveCommand();
       case "count" -> new CountCommand();
+      case "overlap" -> new OverlapCommand();
       case "top" -> new TopCommand();
       case "range" -> new RangeCommand();
       case "quantile" -> new QuantileCommand();
@@ -101,6 +113,9 @@ final class Commands {
       case "delete" -> new DeleteCommand();
       case "redis-import" -> new RedisImportCommand();
       case "redis-export" -> new RedisExportCommand();
+      case "datasketches-import" -> new DataSketchesImportCommand();
+      case "datasketches-export" -> new DataSketchesExportCommand();
+      case "serve" -> new ServeCommand();
       case "demo" -> new DemoCommand();
       case "completion" -> new CompletionCommand();
       default -> throw new IllegalArgumentException(name);

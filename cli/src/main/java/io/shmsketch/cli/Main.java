@@ -38,7 +38,7 @@ public final class Main {
       return Failure.FAILED;
     } catch (OutOfMemoryError e) {
       streams.say(
-          "out of memory (%s); JAVA_TOOL_OPTIONS=-Xmx1g gives Java more".formatted(e.getMessage()));
+          "out of memory (%s); allow more with, for example, JDK_JAVA_OPTIONS=-Xmx8g".formatted(e.getMessage()));
       return Failure.FAILED;
     }
   }

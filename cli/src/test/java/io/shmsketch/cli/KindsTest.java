@@ -34,6 +34,40 @@ class KindsTest extends CommandFixture {
   }
 
   @Test
+  void anExactMapKeepsTheLatestValueOfEachKey() {
+    ok("create @m --type exact-map --capacity 2");
+    ok("add @m", "a\told\na\tx\ty\r\nempty\t\ngone\t1\n");
+    ok("add @m --escaped", "e\t\\xff\n");
+    ok("add @m --csv --field k --value-field v", "v,k\n\"1,2\",c\n");
+    ok("add @m --json-field /k --value-field /v", "{\"k\":\"j\",\"v\":false}");
+    ok("remove @m", "gone\n");
+    assertThat(ok("query @m", "a\nempty\ngone\ne\nc\nj\n"))
+        .isEqualTo("a\tx\\ty\nempty\t\\z\ngone\t\ne\t\\xff\nc\t1,2\nj\tfalse\n");
+    assertThat(ok("filter @m", "gone\nempty\n") + ok("count @m")).isEqualTo("empty\n5\n");
+    assertThat(fails(1, "add @m", "k\tv\nbare\n")).contains("line 2", "a tab and a value");
+    assertThat(fails(1, "add @m", "k\t" + "v".repeat(65_537))).contains("line 1", "limit");
+    assertThat(fails(2, "add @m --field 1", "k\tv")).contains("--value-field");
+    assertThat(fails(2, "query @m --field 1 --value-field 2", "k\tv")).contains("takes a value");
+  }
+
+  @Test
+  void aTableStopsAtItsSizeLimit() {
+    ok("create @f --type exact-set --capacity 10 --size-limit 1M");
+    assertThat(fails(1, "add @f", numbers(0, 100_000)))
+        .contains("limit", "(" + ok("count @f").strip() + " lines were applied)");
+    assertThat(directory.resolve("f").toFile().length()).isLessThanOrEqualTo(1_000_000);
+    assertThat(fails(2, "create @g --type hll --size-limit 2M", "")).contains("no size limit");
+  }
+
+  @Test
+  void aRateLimiterForgetsAKeyThatIsRemoved() {
+    ok("create @f --type rate-limiter --capacity 10 --rate 1/1d");
+    assertThat(ok("filter @f", "a\na\nb\n")).isEqualTo("a\nb\n");
+    ok("remove @f", "a\n");
+    assertThat(ok("filter @f", "a\nb\n")).isEqualTo("a\n");
+  }
+
+  @Test
   void counters() {
     ok("create @f --type counters --capacity 10");
     ok("add @f", "a\nb\na\n");

@@ -14,6 +14,7 @@ import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.quantile.ValueRange;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class Batch {
   private final boolean keysInPlace;
 
   private final KeyBatch groups = new KeyBatch();
+  private final KeyBatch values = new KeyBatch();
   private final CompositeKey composite = new CompositeKey();
   private final long[] weights;
   private final double[] numbers;
@@ -76,6 +78,7 @@ public final class Batch {
     bad = null;
     keys.clear();
     groups.clear();
+    values.clear();
     if (from == to) {
       return;
     }
@@ -129,13 +132,24 @@ public final class Batch {
               ? new LineFields(
                   format.group() != null,
                   format.key().form() == Form.NUMBER ? "a number" : "a key",
-                  format.value() == Value.NONE ? "" : "a " + format.value().word)
+                  format.value() == Value.NONE ? "" : "a " + format.value().word,
+                  format.value() == Value.BYTES)
               : format.choice().newFields(records.header);
     }
     return fields;
   }
 
   private void parseValue(byte[] bytes, int from, int to) {
+    if (format.value() == Value.BYTES) {
+      byte[] plain = format.escaped() ? Escapes.unescape(bytes, from, to - from) : null;
+      int length = plain == null ? to - from : plain.length;
+      if (length > ExactMap.MAX_VALUE_BYTES) {
+        throw new IllegalArgumentException(
+            "the value is longer than the limit of " + ExactMap.MAX_VALUE_BYTES + " bytes");
+      }
+      values.add(plain == null ? bytes : plain, plain == null ? from : 0, length);
+      return;
+    }
     if (format.value() == Value.SCORE) {
       numbers[size] = Numbers.score(bytes, from, to);
       return;
@@ -254,6 +268,11 @@ public final class Batch {
   /** Returns the groups. After a bad record, there may be one more than {@link #size}. */
   public KeyBatch groups() {
     return groups;
+  }
+
+  /** Returns the values for a map. As with {@link #groups}, there may be one too many. */
+  public KeyBatch values() {
+    return values;
   }
 
   public long[] weights() {

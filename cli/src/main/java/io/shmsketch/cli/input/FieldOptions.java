@@ -19,6 +19,7 @@ public final class FieldOptions {
   }
 
   private final Argument<String> fields;
+  private final Argument<String> valueField;
   private final Argument<String> pointers;
   private final Argument<Boolean> csv;
   private final Argument<String> delimiter;
@@ -32,9 +33,11 @@ public final class FieldOptions {
             .option(
                 "--field",
                 "F",
-                "The field that is the key, or the value for quantiles: a number from 1, or a name with --csv, --log or --regex. Several make a composite key.")
-            .alias("--value-field")
+                "The field that is the key: a number from 1, or a name with --csv, --log or --regex. Several make a composite key.")
             .repeated();
+    valueField =
+        usage.option(
+            "--value-field", "F", "The field that is the value, for quantiles or an exact-map.");
     pointers = usage.option("--json-field", "/POINTER", "As --field, for JSON Lines.").repeated();
     csv = usage.flag("--csv", "Reads CSV with a header row.");
     delimiter =
@@ -61,6 +64,13 @@ public final class FieldOptions {
     List<String> key = pointers.isGiven() ? pointers.all() : expand(fields.all());
     List<String> group = expand(groupFields);
     List<String> number = numberField == null ? List.of() : List.of(numberField);
+    if (valueField.isGiven() && key.isEmpty()) {
+      key = List.of(valueField.get()); // A quantile sketch takes its value in place of a key.
+    } else if (valueField.isGiven() && number.isEmpty()) {
+      number = List.of(valueField.get());
+    } else if (valueField.isGiven()) {
+      throw Failure.usage("a key takes a value or a weight, but not both");
+    }
     Syntax syntax = syntax(key);
     if (key.isEmpty() && (syntax == Syntax.LOG || !group.isEmpty() || !number.isEmpty())) {
       throw Failure.usage("name the key's field too, with --field or --json-field");

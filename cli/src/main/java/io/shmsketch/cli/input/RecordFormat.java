@@ -34,12 +34,13 @@ public record RecordFormat(
     }
   }
 
-  /** The number that goes with a key. */
+  /** What goes with a key. */
   public enum Value {
     NONE(""),
     WEIGHT("weight"),
     SIGNED_WEIGHT("weight"),
-    SCORE("score");
+    SCORE("score"),
+    BYTES("value");
 
     final String word;
 
@@ -53,6 +54,9 @@ public record RecordFormat(
     if (choice.syntax() != Syntax.LINE) {
       if (value != Value.NONE && choice.number().isEmpty()) {
         throw Failure.usage("name the %1$s's field too, with --%1$s-field".formatted(value.word));
+      }
+      if (value == Value.NONE && !choice.number().isEmpty()) {
+        throw Failure.usage("nothing takes a value here, so name only --field or --value-field");
       }
       if (group != null && choice.group().isEmpty()) {
         throw Failure.usage("the sketch is per key, so name the group's field with --group-field");

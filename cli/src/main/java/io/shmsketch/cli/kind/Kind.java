@@ -10,6 +10,7 @@ import io.shmsketch.cli.input.RecordFormat.Value;
 import io.shmsketch.cli.kind.Operation.Answer;
 import io.shmsketch.cli.kind.Operation.Step;
 import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.FrequencySketch;
@@ -54,6 +55,9 @@ public class Kind<T extends Sketch> {
     }
     if (handle == ExactSet.class) {
       return new ExactSetKind(spec);
+    }
+    if (handle == ExactMap.class) {
+      return new ExactMapKind(spec);
     }
     if (handle == CounterMap.class) {
       return new CountersKind(spec);

@@ -3,6 +3,7 @@ package io.shmsketch.cli.kind;
 import io.shmsketch.Sketch;
 import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.cli.input.RecordFormat.Value;
+import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
 
 /**
@@ -17,7 +18,8 @@ public record Operation(Value value, Answer answer, boolean writes, Step<Sketch>
     NONE,
     FLAG,
     COUNT,
-    SCORE
+    SCORE,
+    BYTES
   }
 
   /** Applies some rows to a sketch, and fills in their answers. */
@@ -45,6 +47,11 @@ public record Operation(Value value, Answer answer, boolean writes, Step<Sketch>
       case FLAG -> Boolean.toString(rows.flags[row]);
       case COUNT -> Long.toString(rows.counts[row]);
       case SCORE -> Double.isNaN(rows.scores[row]) ? "false" : Numbers.print(rows.scores[row]);
+      case BYTES -> {
+        // No value is spelled as nothing, so that can stand for an absent key.
+        byte[] found = rows.found[row];
+        yield found == null ? "" : Escapes.escape(found, 0, found.length);
+      }
     };
   }
 }

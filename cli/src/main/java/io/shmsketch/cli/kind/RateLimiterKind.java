@@ -25,6 +25,9 @@ final class RateLimiterKind extends Kind<RateLimiter> {
               Answer.COUNT,
               (limiter, rows) ->
                   rows.forEach(i -> rows.counts[i] = limiter.millisToWait(rows.key(i))));
+      case REMOVE ->
+          update(
+              Value.NONE, Answer.NONE, (limiter, rows) -> rows.forEach(i -> limiter.remove(rows.asKey(i))));
       default -> null;
     };
   }

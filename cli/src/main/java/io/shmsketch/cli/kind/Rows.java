@@ -1,17 +1,21 @@
 package io.shmsketch.cli.kind;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.cli.input.Batch;
 import io.shmsketch.keyed.SketchMap;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The records that an {@link Operation} is applied to, and its answer to each. */
 public final class Rows {
   // The questions.
   KeyBatch keys = new KeyBatch();
   KeyBatch groups = keys;
+  private KeyBatch values = keys;
   long[] weights = new long[1];
   double[] numbers = new double[1];
   int size;
@@ -20,6 +24,7 @@ public final class Rows {
   final boolean[] flags;
   final long[] counts;
   final double[] scores;
+  final byte[] @Nullable [] found;
 
   /** How many rows an operation had got through when it threw. */
   int done;
@@ -27,6 +32,7 @@ public final class Rows {
   /** How many keys a removal has had to leave in a counting filter. */
   long stuck;
 
+  private final Key reusable = new Key();
   private ByteBuffer view = ByteBuffer.allocate(0);
 
   /** Is told of each group that an operation adds to a per-key sketch. */
@@ -36,6 +42,7 @@ public final class Rows {
     this.afterNewGroup = afterNewGroup;
     this.flags = new boolean[capacity];
     this.counts = new long[capacity];
+    this.found = new byte[capacity][];
     this.scores = new double[capacity];
   }
 
@@ -43,6 +50,7 @@ public final class Rows {
   public void load(Batch batch) {
     keys = batch.keys();
     groups = batch.groups();
+    values = batch.values();
     weights = batch.weights();
     numbers = batch.numbers();
     size = batch.size();
@@ -92,6 +100,16 @@ public final class Rows {
       view = ByteBuffer.wrap(keys.array());
     }
     return view.limit(keys.offset(row) + keys.length(row)).position(keys.offset(row));
+  }
+
+  /** As {@link #key}, for the methods that take a {@link Key}. */
+  Key asKey(int row) {
+    return reusable.wrap(keys.array(), keys.offset(row), keys.length(row));
+  }
+
+  byte[] value(int row) {
+    int from = values.offset(row);
+    return Arrays.copyOfRange(values.array(), from, from + values.length(row));
   }
 
   /** Works on one row at a time, for a sketch that has no batch method for the job. */

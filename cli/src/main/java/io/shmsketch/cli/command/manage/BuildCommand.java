@@ -1,11 +1,12 @@
 package io.shmsketch.cli.command.manage;
 
+import io.shmsketch.KeyBatch;
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cli.command.FileCommand;
 import io.shmsketch.cli.command.KeysOption;
-import io.shmsketch.cli.input.BadRecord;
+import io.shmsketch.cli.input.AnyOrderWorker;
 import io.shmsketch.cli.input.Batch;
 import io.shmsketch.cli.input.FieldOptions;
 import io.shmsketch.cli.input.Flaws;
@@ -95,7 +96,7 @@ public final class BuildCommand extends FileCommand {
               flaws,
               BLOCK,
               THREADS,
-              block -> new Collector(block, new Batch(block, format), typed, flaws, progress))
+              block -> new AnyOrderWorker(block, format, batch -> add(batch.keys(), typed), flaws, progress))
           .run();
     }
     progress.step("building");
@@ -111,36 +112,9 @@ public final class BuildCommand extends FileCommand {
     }
   }
 
-  /** Parses a block beside other threads, and adds its keys to the builder in its turn. */
-  private record Collector(
-      Records block, Batch batch, FuseFilter.Builder builder, Flaws flaws, Progress progress)
-      implements Pipeline.Worker {
-    @Override
-    public void prepare() {
-      batch.parse(0, block.size());
-    }
-
-    @Override
-    public void finish() {
-      for (int next = 0; next < block.size(); next += batch.size() + 1) {
-        if (next > 0) {
-          batch.parse(next, block.size());
-        }
-        builder.addAll(batch.keys());
-        skipOrFail(batch.bad());
-      }
-      skipOrFail(block.problem());
-      progress.advance(block.size());
-    }
-
-    private void skipOrFail(@Nullable BadRecord bad) {
-      if (bad == null) {
-        return;
-      }
-      if (!flaws.maySkip(bad)) {
-        throw new Failure(bad.describe());
-      }
-      flaws.skipped(bad, 1);
+  private static void add(KeyBatch keys, FuseFilter.Builder builder) {
+    synchronized (builder) {
+      builder.addAll(keys);
     }
   }
 }

@@ -28,7 +28,7 @@ public final class AddCommand extends StreamCommand {
 
   public AddCommand() {
     super(
-        "Adds keys. A sorted set reads MEMBER<TAB>SCORE, quantiles read numbers, and a per-key sketch reads GROUP<TAB> first.");
+        "Adds keys. An exact-map reads KEY<TAB>VALUE, a sorted set MEMBER<TAB>SCORE, quantiles read numbers, and a per-key sketch reads GROUP<TAB> first.");
   }
 
   @Override

@@ -10,7 +10,7 @@ import io.shmsketch.cli.output.Output;
 public final class QueryCommand extends StreamCommand {
   public QueryCommand() {
     super(
-        "Prints KEY<TAB>ANSWER: true or false, a count, a score (false if absent), or a rate limiter's wait in milliseconds.");
+        "Prints KEY<TAB>ANSWER: true or false, a count, a score (false if absent), a map's value (nothing if absent), or a rate limiter's wait in milliseconds.");
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.shmsketch.cli.command.summarize;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.cli.command.Subcommand;
-import io.shmsketch.cli.input.BadRecord;
+import io.shmsketch.cli.input.AnyOrderWorker;
 import io.shmsketch.cli.input.Batch;
 import io.shmsketch.cli.input.FieldOptions;
 import io.shmsketch.cli.input.Flaws;
@@ -102,8 +102,8 @@ public final class SummarizeCommand extends Subcommand {
               BLOCK,
               threads,
               block ->
-                  new Counter(
-                      block, format, feeders.apply(started.getAndIncrement()), flaws, progress))
+                  new AnyOrderWorker(
+                      block, format, feeders.apply(started.getAndIncrement())::addAll, flaws, progress))
           .run();
     }
   }
@@ -122,63 +122,6 @@ public final class SummarizeCommand extends Subcommand {
       streams.say(
           "the quantiles leave out %s of the keys, such as '%s', that are not plain numbers"
               .formatted(others, example));
-    }
-  }
-
-  /** Counts blocks in any order. Only bad records have to be told in the order of the input. */
-  private static final class Counter implements Pipeline.Worker {
-    private final Records block;
-    private final Batch batch;
-    private final Feeder feeder;
-    private final Flaws flaws;
-    private final Progress progress;
-    private @Nullable BadRecord firstSkipped;
-    private @Nullable BadRecord fatal;
-    private int skipped;
-    private int counted;
-
-    Counter(Records block, RecordFormat format, Feeder feeder, Flaws flaws, Progress progress) {
-      this.block = block;
-      this.batch = new Batch(block, format);
-      this.feeder = feeder;
-      this.flaws = flaws;
-      this.progress = progress;
-    }
-
-    @Override
-    public void prepare() {
-      firstSkipped = null;
-      skipped = 0;
-      counted = 0;
-      while (fatal == null && counted + skipped < block.size()) {
-        batch.parse(counted + skipped, block.size());
-        feeder.addAll(batch);
-        counted += batch.size();
-        reject(batch.bad());
-      }
-      reject(block.problem());
-    }
-
-    private void reject(@Nullable BadRecord bad) {
-      if (bad == null || fatal != null) {
-        return;
-      }
-      if (flaws.maySkip(bad)) {
-        firstSkipped = skipped++ == 0 ? bad : firstSkipped;
-      } else {
-        fatal = bad;
-      }
-    }
-
-    @Override
-    public void finish() {
-      if (firstSkipped != null) {
-        flaws.skipped(firstSkipped, skipped);
-      }
-      if (fatal != null) {
-        throw new Failure(fatal.describe());
-      }
-      progress.advance(counted);
     }
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param delimiter what separates fields, or null for the usual one
  * @param headerLine the line on which the user has said that a CSV header is, or 0
  * @param regex the pattern whose groups are the fields, if the syntax has one
- * @param number the field of the weight or score: one, or none
+ * @param number the field of the weight, score or value: one, or none
  * @param key the fields of the key. None means the whole line, every column of CSV, or every group
  *     of a pattern.
  */

@@ -38,7 +38,8 @@ public final class Main {
       return Failure.FAILED;
     } catch (OutOfMemoryError e) {
       streams.say(
-          "out of memory (%s); allow more with, for example, JDK_JAVA_OPTIONS=-Xmx8g".formatted(e.getMessage()));
+          "out of memory (%s); allow more with, for example, JDK_JAVA_OPTIONS=-Xmx8g"
+              .formatted(e.getMessage()));
       return Failure.FAILED;
     }
   }

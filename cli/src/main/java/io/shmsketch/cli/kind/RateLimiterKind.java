@@ -27,7 +27,9 @@ final class RateLimiterKind extends Kind<RateLimiter> {
                   rows.forEach(i -> rows.counts[i] = limiter.millisToWait(rows.key(i))));
       case REMOVE ->
           update(
-              Value.NONE, Answer.NONE, (limiter, rows) -> rows.forEach(i -> limiter.remove(rows.asKey(i))));
+              Value.NONE,
+              Answer.NONE,
+              (limiter, rows) -> rows.forEach(i -> limiter.remove(rows.asKey(i))));
       default -> null;
     };
   }

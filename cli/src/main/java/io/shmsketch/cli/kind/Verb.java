@@ -6,9 +6,11 @@ public enum Verb {
   ADD_WEIGHTED("--weighted needs a sketch that counts"),
   INCREMENT("--increment needs a sorted-set or counters"),
   QUERY("it knows nothing of single keys; use count or quantile"),
-  FILTER("filter needs a Bloom, cuckoo or fuse filter, an exact-set, an exact-map, counters or a rate-limiter"),
+  FILTER(
+      "filter needs a Bloom, cuckoo or fuse filter, an exact-set, an exact-map, counters or a rate-limiter"),
   DEDUP("dedup needs a bloom or growing-bloom filter, or an exact-set"),
-  REMOVE("remove needs a counting-bloom, cuckoo, exact-set, exact-map, counters, rate-limiter or sorted-set");
+  REMOVE(
+      "remove needs a counting-bloom, cuckoo, exact-set, exact-map, counters, rate-limiter or sorted-set");
 
   private final String needs;
 

@@ -7,7 +7,6 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.cli.command.FileCommand;
 import io.shmsketch.cli.command.KeysOption;
 import io.shmsketch.cli.input.AnyOrderWorker;
-import io.shmsketch.cli.input.Batch;
 import io.shmsketch.cli.input.FieldOptions;
 import io.shmsketch.cli.input.Flaws;
 import io.shmsketch.cli.input.InputOptions;
@@ -15,7 +14,6 @@ import io.shmsketch.cli.input.Inputs;
 import io.shmsketch.cli.input.Pipeline;
 import io.shmsketch.cli.input.RecordFormat;
 import io.shmsketch.cli.input.RecordFormat.Value;
-import io.shmsketch.cli.input.Records;
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.kind.Kind;
 import io.shmsketch.cli.output.Failure;
@@ -28,7 +26,6 @@ import io.shmsketch.store.FileAccess;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Builds a fuse filter from all of its input. The file does not change until that has worked. */
 public final class BuildCommand extends FileCommand {
@@ -96,7 +93,9 @@ public final class BuildCommand extends FileCommand {
               flaws,
               BLOCK,
               THREADS,
-              block -> new AnyOrderWorker(block, format, batch -> add(batch.keys(), typed), flaws, progress))
+              block ->
+                  new AnyOrderWorker(
+                      block, format, batch -> add(batch.keys(), typed), flaws, progress))
           .run();
     }
     progress.step("building");

@@ -3,7 +3,6 @@ package io.shmsketch.cli.command.summarize;
 import io.shmsketch.Sketch;
 import io.shmsketch.cli.command.Subcommand;
 import io.shmsketch.cli.input.AnyOrderWorker;
-import io.shmsketch.cli.input.Batch;
 import io.shmsketch.cli.input.FieldOptions;
 import io.shmsketch.cli.input.Flaws;
 import io.shmsketch.cli.input.InputOptions;
@@ -13,9 +12,7 @@ import io.shmsketch.cli.input.RecordFormat;
 import io.shmsketch.cli.input.RecordFormat.Form;
 import io.shmsketch.cli.input.RecordFormat.KeyRule;
 import io.shmsketch.cli.input.RecordFormat.Value;
-import io.shmsketch.cli.input.Records;
 import io.shmsketch.cli.input.field.FieldChoice;
-import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Progress;
 import io.shmsketch.cli.output.Streams;
 import io.shmsketch.cli.text.Numbers;
@@ -24,7 +21,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Describes its input in one pass and in bounded memory, on every core. */
 public final class SummarizeCommand extends Subcommand {
@@ -103,7 +99,11 @@ public final class SummarizeCommand extends Subcommand {
               threads,
               block ->
                   new AnyOrderWorker(
-                      block, format, feeders.apply(started.getAndIncrement())::addAll, flaws, progress))
+                      block,
+                      format,
+                      feeders.apply(started.getAndIncrement())::addAll,
+                      flaws,
+                      progress))
           .run();
     }
   }

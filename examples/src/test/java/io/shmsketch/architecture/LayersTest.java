@@ -58,6 +58,7 @@ class LayersTest {
           List.of("store.internal.snapshot"),
           List.of("store.internal.commit"),
           List.of("store", "chronicle"),
+          List.of("server"),
           List.of("cli", "examples"));
 
   private static int layerOf(JavaClass type) {
@@ -94,10 +95,10 @@ class LayersTest {
   }
 
   @Test
-  void theCommandAndTheExamplesUseOnlyThePublicApi() {
+  void theCommandTheServerAndTheExamplesUseOnlyThePublicApi() {
     noClasses()
         .that()
-        .resideInAnyPackage("..cli..", "..examples..")
+        .resideInAnyPackage("..cli..", "..server..", "..examples..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(ROOT + ".internal..", ROOT + ".store.internal..")

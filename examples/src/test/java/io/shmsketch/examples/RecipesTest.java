@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.shmsketch.examples.recipes.Gateway;
 import io.shmsketch.examples.recipes.SiteMetrics;
 import io.shmsketch.examples.recipes.Throttle;
-import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.FuseFilter;
 import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
@@ -112,7 +112,7 @@ class RecipesTest {
     shell.run(nightly);
     try (ChildJvm filter = shell.start("exec shmsketch filter -v edge/blocklist.sketch");
         SketchStore store = SketchStore.openReadOnly(edge);
-        Follower<BloomFilter> follower = store.follow("blocklist", BloomFilter.class)) {
+        Follower<FuseFilter> follower = store.follow("blocklist", FuseFilter.class)) {
       // The next list drops the first host, and adds many.
       byte[] next = lines(1, 4 * RECORDS, host);
       killWhileItReads("swap-blocklist download", "download", next);

@@ -110,7 +110,7 @@ public record SampleTable(Memory memory, long base, int slots) {
    * thinned out this table's own sample for nothing.
    */
   public void addAll(Sample sample) {
-    for (int i = 0; i < sample.size(); i++) {
+    for (int i = 0; i < sample.size() && mightSample(memory, base, sample.hash(i)); i++) {
       add(sample.hash(i));
     }
     lowerTheta(sample.theta());

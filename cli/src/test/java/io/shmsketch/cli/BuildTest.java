@@ -47,6 +47,7 @@ class BuildTest extends CommandFixture {
     assertThat(fails(1, "build @f --fpp 0.01 --min-keys 3", "1\n2\n2\n")).contains("only 2");
     assertThat(fails(1, "build @f --fpp 0.01 @missing", "")).contains("missing");
     assertThat(fails(2, "build @f --fpp 2", "1\n")).contains("--fpp");
+    assertThat(fails(1, "build @no/f --fpp 0.01 --keys long", "x\n")).contains("no such directory");
     assertThat(fails(2, "build @f", "1\n")).contains("--fpp");
     assertThat(directory.resolve("f")).hasBinaryContent(before);
 

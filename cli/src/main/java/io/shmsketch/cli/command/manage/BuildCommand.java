@@ -25,6 +25,8 @@ import io.shmsketch.membership.FuseFilter;
 import io.shmsketch.store.FileAccess;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Builds a fuse filter from all of its input. The file does not change until that has worked. */
@@ -58,6 +60,10 @@ public final class BuildCommand extends FileCommand {
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
     long least = parseOption("min-keys", minKeys.orElse("0"), Numbers::integer);
+    Path directory = file().getParent();
+    if (directory != null && !Files.isDirectory(directory)) { // before hours of input, not after
+      throw new Failure(directory + ": no such directory");
+    }
     try (FuseFilter filter = build(streams, progress)) {
       if (filter.size() < least) {
         throw new Failure(

@@ -45,7 +45,8 @@ class DistinctSetsTest extends CommandFixture {
     long[] truths = {5000, 15_000, 5000};
     assertThat(rows).hasSameSizeAs(truths);
     for (int i = 0; i < truths.length; i++) {
-      long[] row = Arrays.stream(rows.get(i).split("\t")).skip(1).mapToLong(Long::parseLong).toArray();
+      long[] row =
+          Arrays.stream(rows.get(i).split("\t")).skip(1).mapToLong(Long::parseLong).toArray();
       assertThat(List.of(truths[i], row[0])).allMatch(count -> row[1] <= count && count <= row[2]);
       assertThat(row[2] - row[1]).isBetween(1L, 2500L);
     }

@@ -58,7 +58,7 @@ class LayersTest {
           List.of("store.internal.snapshot"),
           List.of("store.internal.commit"),
           List.of("store", "chronicle"),
-          List.of("server"),
+          List.of("server", "micrometer", "bucket4j", "kafka"),
           List.of("cli", "examples"));
 
   private static int layerOf(JavaClass type) {
@@ -95,10 +95,11 @@ class LayersTest {
   }
 
   @Test
-  void theCommandTheServerAndTheExamplesUseOnlyThePublicApi() {
+  void whatIsBuiltOnTheLibraryUsesOnlyItsPublicApi() {
     noClasses()
         .that()
-        .resideInAnyPackage("..cli..", "..server..", "..examples..")
+        .resideInAnyPackage(
+            "..cli..", "..server..", "..micrometer..", "..bucket4j..", "..kafka..", "..examples..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(ROOT + ".internal..", ROOT + ".store.internal..")

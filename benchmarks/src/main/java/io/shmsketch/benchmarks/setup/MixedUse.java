@@ -10,6 +10,7 @@ import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.cardinality.ThetaSketch;
 import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.FrequencySketch;
@@ -126,6 +127,9 @@ public final class MixedUse {
       theta.add(bytes);
     } else if (sketch instanceof SkipListSet set) {
       set.put(number / 2, set.score(text) > 0 ? 1 : (double) number);
+    } else if (sketch instanceof ExactMap map) {
+      map.put(text, bytes);
+      answers[0] = map.contains(number) ^ map.putIfAbsent(number / 2, bytes);
     } else if (sketch instanceof ExactSet set) {
       answers[0] =
           set.add(number / 2)

@@ -1,5 +1,8 @@
 package io.shmsketch.store;
 
+import io.shmsketch.store.internal.naming.Draft;
+import io.shmsketch.store.internal.naming.Permissions;
+import io.shmsketch.internal.type.SketchCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -109,6 +112,23 @@ class InterruptedStepsTest {
       assertThatThrownBy(() -> file.openOrCreate(SPEC)).hasMessageContaining("resume or end it");
     }
     assertThat(file.openOrCreate(SPEC).add("old")).isTrue();
+  }
+
+  /** The restorer has found that the snapshot is not void, and is stopped before it takes the name. */
+  @Test
+  void aDeleteCancelsARestoreThatIsAboutToBePublished() throws IOException {
+    Path saved = directory.resolve("saved");
+    try (SketchStore store = SketchStore.openWithSnapshots(directory, saved)) {
+      store.checkpoint();
+      try (Sketch snapshot = SketchFile.at(saved.resolve("x.sketch")).openReadOnly(Sketch.class);
+          Draft restore = Draft.create(path, Permissions.require(path), Claims::newReplacement)) {
+        restore.copy(snapshot, SketchCopies.identityOf(snapshot), true);
+        assertThat(store.delete("x")).isTrue();
+        assertThatThrownBy(() -> Naming.publish(restore, any -> true))
+            .hasMessageContaining("removed before it could take this name");
+      }
+      assertThat(store.list()).isEmpty();
+    }
   }
 
   @Test

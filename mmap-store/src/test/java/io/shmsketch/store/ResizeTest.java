@@ -119,8 +119,10 @@ class ResizeTest {
   void aHandleDoesNotFollowOtherContent() throws IOException {
     SkipListSet set = store.openOrCreate("x", SPEC);
     set.put("old", 1);
-    store.resize("x", 200);
-    store.reset("x");
+    // By another path, so that the handle is not told of each step, as in another process.
+    Path link = Files.createSymbolicLink(directory.resolve("link"), directory);
+    SketchFile.at(link.resolve("x.sketch")).resize(200);
+    SketchFile.at(link.resolve("x.sketch")).reset();
     assertThat(set.isLive()).isFalse();
     assertThat(set.score("old")).isOne();
     assertThatThrownBy(() -> set.put("new", 1)).isInstanceOf(SketchRetiredException.class);

@@ -1,9 +1,6 @@
 package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.StoppedUpdateException;
-import io.shmsketch.internal.format.StatusWords;
-import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.mapping.Inode;
@@ -144,12 +141,7 @@ public final class Follower<T extends Sketch> implements Supplier<T>, AutoClosea
   }
 
   private static void rethrowUnlessRepeatable(Sketch sketch, IllegalStateException refusal) {
-    boolean partlyCarriedOver =
-        refusal instanceof StoppedUpdateException stopped
-            && stopped.applied() > 0
-            && !SketchCopies.isResizable(sketch)
-            && StatusWords.get(SketchCopies.memoryOf(sketch), StatusWords.PULSE) != 0;
-    if (sketch.isLive() || sketch.isReadOnly() || partlyCarriedOver) {
+    if (sketch.isLive() || sketch.isReadOnly()) {
       throw refusal;
     }
   }

@@ -156,7 +156,10 @@ public final class SketchFile {
     rebuild(spec -> withLongerKeys(spec, maxKeyBytes).resizedTo(capacity));
   }
 
-  /** As {@link #resize} at the same capacity, which frees the space of keys that were removed. */
+  /**
+   * As {@link #resize} at the same capacity, which shrinks a table to fit the keys that it holds
+   * now.
+   */
   public void compact() throws IOException {
     rebuild(spec -> spec);
   }

@@ -1,19 +1,19 @@
 package io.shmsketch.store;
 
-import io.shmsketch.store.internal.naming.Draft;
-import io.shmsketch.store.internal.naming.Permissions;
-import io.shmsketch.internal.type.SketchCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Descriptor;
+import io.shmsketch.store.internal.naming.Draft;
 import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
+import io.shmsketch.store.internal.naming.Permissions;
 import io.shmsketch.testkit.Directories;
 import java.io.File;
 import java.io.IOException;
@@ -114,7 +114,9 @@ class InterruptedStepsTest {
     assertThat(file.openOrCreate(SPEC).add("old")).isTrue();
   }
 
-  /** The restorer has found that the snapshot is not void, and is stopped before it takes the name. */
+  /**
+   * The restorer has found that the snapshot is not void, and is stopped before it takes the name.
+   */
   @Test
   void aDeleteCancelsARestoreThatIsAboutToBePublished() throws IOException {
     Path saved = directory.resolve("saved");

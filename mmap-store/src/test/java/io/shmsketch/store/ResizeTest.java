@@ -1,12 +1,14 @@
 package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.StreamSummary;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.ordered.Cursor;
@@ -19,6 +21,7 @@ import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -50,6 +53,14 @@ class ResizeTest {
 
   private SketchFile file() {
     return SketchFile.at(store.pathOf("x"));
+  }
+
+  /** Closes the files that handles have left, as the store would after a minute. */
+  private static void endGraces() {
+    while (Grace.cutShort()) {
+      LockSupport.parkNanos(10_000_000);
+    }
+    Grace.cutShort();
   }
 
   /** Repeats an update while the sketch is resized again and again. Returns how often. */
@@ -87,9 +98,7 @@ class ResizeTest {
       store.resize("x", 200);
       store.compact("x");
       store.resize("x", 300);
-      while (Grace.cutShort()) {
-        LockSupport.parkNanos(10_000_000);
-      }
+      endGraces();
       LongStream.range(100, 300).forEach(member -> set.put(member, (double) member));
 
       for (long member = 1; member < 300; member++) {
@@ -178,6 +187,29 @@ class ResizeTest {
         .isInstanceOf(IllegalArgumentException.class);
     assertThat(set.put(50, 0)).isTrue();
     assertThat(set.capacity()).isEqualTo(100);
+  }
+
+  /** A table reads its clock in the middle of an update, so the clock can play the resizer. */
+  @Test
+  void aClockViewFollowsEvenInTheMiddleOfAnUpdate() throws IOException {
+    ExactSet set = store.openOrCreate("x", ExactSet.spec(10, Duration.ofSeconds(1)).onEventTime());
+    AtomicLong time = new AtomicLong();
+    ExactSet view =
+        set.withClock(
+            () -> {
+              if (time.compareAndSet(0, 5000)) {
+                assertThatCode(() -> store.resize("x", 20)).doesNotThrowAnyException();
+              }
+              return time.get();
+            });
+    assertThat(view.add(1)).isTrue();
+    store.compact("x");
+    endGraces();
+    assertThat(List.of(set.contains(1), view.contains(1))).containsOnly(true);
+    time.addAndGet(2000);
+    assertThat(view.add(1)).isTrue();
+    set.withClock(time::get).close();
+    assertThat(List.of(set.isLive(), view.isLive())).containsOnly(false);
   }
 
   @Test

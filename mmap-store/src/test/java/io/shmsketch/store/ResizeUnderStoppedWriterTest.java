@@ -2,6 +2,7 @@ package io.shmsketch.store;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.exact.CounterMap;
 import io.shmsketch.frequency.StreamSummary;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.testkit.ChildJvm;
@@ -24,9 +25,11 @@ class ResizeUnderStoppedWriterTest {
   private static final int ACKNOWLEDGED = 0;
 
   /** A type that can be resized, as a counter. */
-  @SuppressWarnings("ImmutableEnumChecker") // Specs are immutable, and the functions capture nothing.
+  @SuppressWarnings(
+      "ImmutableEnumChecker") // Specs are immutable, and the functions capture nothing.
   enum Counter {
     SORTED_SET(SkipListSet.spec(10), sketch -> (long) ((SkipListSet) sketch).increment(7, 1)),
+    COUNTERS(CounterMap.spec(10), sketch -> ((CounterMap) sketch).addAndGet(7, 1)),
     STREAM_SUMMARY(
         StreamSummary.spec(10),
         sketch -> {

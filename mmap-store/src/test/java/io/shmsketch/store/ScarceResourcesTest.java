@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.type.SketchCopies;
@@ -23,6 +24,7 @@ import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -58,7 +60,9 @@ class ScarceResourcesTest {
   void replacingForEverNeedsRoomForThreeCopies() throws IOException {
     String output = withMegabytes(26, "replace");
     assertThat(output.contains("forcing a garbage collection")).isEqualTo(!HAS_ARENAS);
-    assertThat(output).endsWith(HAS_ARENAS ? "0 collections\ndone" : "done");
+    assertThat(output)
+        .doesNotContain("no space left")
+        .endsWith(HAS_ARENAS ? "0 collections\ndone" : "done");
   }
 
   @Test
@@ -224,9 +228,23 @@ class ScarceResourcesTest {
 
     private static void compactWhenShort(Path live) throws IOException {
       SketchStore store = SketchStore.open(live);
-      SkipListSet set = store.openOrCreate("x", SkipListSet.spec(5000));
-      assertThatThrownBy(() -> store.compact("x")).hasMessageContaining("no space");
-      assertThat(set.put(1, 1)).isTrue();
+      ExactSet set = store.openOrCreate("x", ExactSet.spec(100));
+      long keys = 0;
+      while (set.sizeInBytes() < 3 * MB / 2) {
+        set.add(keys++);
+      }
+      set.flush();
+      // The copy starts small, so it runs out of space while the table is frozen.
+      assertThatThrownBy(() -> store.compact("x"))
+          .isInstanceOf(IOException.class)
+          .hasMessageContaining("no space");
+      assertThatThrownBy(() -> store.snapshot("x", live.resolve("copy")))
+          .isInstanceOf(IOException.class)
+          .hasMessageContaining("no space");
+      assertThat(set.removeAll(LongStream.range(1, keys).toArray())).isEqualTo(keys - 1);
+      store.compact("x");
+      assertThat(set.size()).isOne();
+      assertThat(set.sizeInBytes()).isLessThan(MB / 4);
     }
 
     private static void deleteWhenFull(Path snapshots, Path live) throws IOException {

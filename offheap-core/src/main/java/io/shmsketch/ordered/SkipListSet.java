@@ -591,6 +591,18 @@ public final class SkipListSet extends AbstractSketch {
     return removeBatch(keys().groups(members));
   }
 
+  /**
+   * Starts to load the memory that holds some members, so that single calls on them soon afterwards
+   * wait less for it. Changes nothing.
+   */
+  public void prefetch(KeyBatch members) {
+    try (KeyGroups groups = keys().groups(members)) {
+      while (groups.next()) {
+        list().prefetch(groups);
+      }
+    }
+  }
+
   @Override
   public Statistics statistics() {
     long size = size();

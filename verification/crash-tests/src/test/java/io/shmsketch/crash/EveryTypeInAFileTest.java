@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.type.Spec;
-import io.shmsketch.store.Follower;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Directories;
@@ -62,8 +61,7 @@ class EveryTypeInAFileTest {
   @MethodSource("resizable")
   void resizingUnderAWriterLosesNothing(SketchSpec<?> spec) throws IOException {
     try (SketchStore store = SketchStore.open(directory)) {
-      store.openOrCreate("x", spec);
-      Follower<Sketch> follower = store.follow("x", Sketch.class);
+      Sketch sketch = store.openOrCreate("x", spec);
       AtomicLong added = new AtomicLong();
       AtomicBoolean done = new AtomicBoolean();
       Race.run(
@@ -72,7 +70,7 @@ class EveryTypeInAFileTest {
             for (;
                 thread == 0 && !done.get() && added.get() < Samples.CAPACITY;
                 added.incrementAndGet()) {
-              follower.update(added.get(), (sketch, key) -> Samples.add(sketch, key, key + 1));
+              Samples.add(sketch, added.get(), added.get() + 1);
               LockSupport.parkNanos(1000);
             }
             if (thread == 1) {
@@ -81,11 +79,10 @@ class EveryTypeInAFileTest {
               done.set(true);
             }
           });
-      assertThat(follower.get().spec().parameters())
-          .containsEntry("capacity", 2L * Samples.CAPACITY);
-      assertThat(Samples.holds(follower.get(), added.get())).isTrue();
-      follower.get().verify();
-      assertThat(store.openOrCreate("x", spec)).isSameAs(follower.get());
+      assertThat(sketch.spec().parameters()).containsEntry("capacity", 2L * Samples.CAPACITY);
+      assertThat(Samples.holds(sketch, added.get())).isTrue();
+      sketch.verify();
+      assertThat(store.openOrCreate("x", spec)).isSameAs(sketch);
     }
   }
 

@@ -128,10 +128,12 @@ final class FileLineage implements Lineage {
       watched.join();
       return;
     }
-    boolean abandoned;
+    boolean abandoned = false;
     try {
       abandoned = Freeze.awaitEnd(file.memory());
       newest();
+    } catch (IllegalStateException closed) {
+      // The file was left behind while this thread slept, or the caller is about to be told.
     } finally {
       thaw.set(null);
       mine.complete(null);

@@ -12,7 +12,6 @@ import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.legacy.Migration;
-import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.MappedFile;
 import io.shmsketch.store.internal.mapping.NameWatch;
@@ -49,7 +48,7 @@ public record Opened<T extends Sketch>(T sketch, MappedFile first) implements Au
             continue;
           }
           Optional<Opened<T>> opened = tryAttach(file, mode, type);
-          if (opened.isPresent() && !outwaitsFreeze(opened.get())) {
+          if (opened.isPresent()) {
             return opened.get();
           }
         } catch (SketchFormatException | NoSuchFileException e) {
@@ -60,18 +59,6 @@ public record Opened<T extends Sketch>(T sketch, MappedFile first) implements Au
         }
       }
     }
-  }
-
-  /** A handle that cannot follow a rebuild is of no use to a writer until that has ended. */
-  private static boolean outwaitsFreeze(Opened<?> opened) {
-    if (opened.sketch.isReadOnly()
-        || SketchCopies.isResizable(opened.sketch)
-        || !Claims.isFreeze(opened.first.claimIfOpen())) {
-      return false;
-    }
-    Freeze.awaitEnd(opened.first.memory());
-    opened.close();
-    return true;
   }
 
   /** Checks that the sketch of a name is what a caller asked for. */

@@ -74,12 +74,9 @@ public final class Rebuild {
 
   /** A single-writer file cannot be opened for writing twice, so its writer's handle must serve. */
   private static Optional<Sketch> ownSingleWriter(Path name) throws IOException {
-    for (MappedFile file : NameWatch.filesOf(name)) {
+    for (MappedFile file : NameWatch.mappingsOf(name)) {
       Lineage lineage = file.lineage();
-      if (lineage != null
-          && file.memory().seat() != null
-          && !file.memory().isClosed()
-          && file.inode().isAt(name)) {
+      if (lineage != null && file.memory().seat() != null && !file.memory().isClosed()) {
         return Optional.of(lineage.newest());
       }
     }

@@ -98,7 +98,7 @@ final class Footprint {
     join(UNUSED);
     if (join(NAMELESS) && isMapped()) {
       Leftovers.noteGarbage();
-      Leftovers.guardSpaceFrom(this);
+      SpaceGuard.add(this);
     }
   }
 
@@ -108,7 +108,8 @@ final class Footprint {
     }
   }
 
-  private synchronized boolean join(Sum sum) {
+  /** Counts this file toward a sum from now on. Returns false if it did already. */
+  synchronized boolean join(Sum sum) {
     if (sums.contains(sum)) {
       return false;
     }

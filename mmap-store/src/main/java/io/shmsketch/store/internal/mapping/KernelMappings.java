@@ -24,9 +24,12 @@ final class KernelMappings {
   private static final Path LIST = Path.of("/proc/self/maps");
   private static final String REMOVED_SUFFIX = " (deleted)";
 
-  /** Groups: the inode number and the name, of a shared mapping of a file. */
-  private static final Pattern LINE =
-      Pattern.compile("\\S+ ...s \\S+ \\S+ (\\d+) +(/.*)", Pattern.DOTALL);
+  /** This is apart because it is slow to compile, and most checks need no list. */
+  private static final class Line {
+    /** Groups: the inode number and the name, of a shared mapping of a file. */
+    static final Pattern PATTERN =
+        Pattern.compile("\\S+ ...s \\S+ \\S+ (\\d+) +(/.*)", Pattern.DOTALL);
+  }
 
   /** By inode number, which files on different devices may share. */
   private final Map<String, Set<String>> names = new HashMap<>();
@@ -72,7 +75,7 @@ final class KernelMappings {
     names.clear();
     try (BufferedReader lines = Files.newBufferedReader(LIST, ISO_8859_1)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        Matcher fields = LINE.matcher(line);
+        Matcher fields = Line.PATTERN.matcher(line);
         if (fields.matches()) {
           names.computeIfAbsent(fields.group(1), number -> new HashSet<>()).add(fields.group(2));
         }

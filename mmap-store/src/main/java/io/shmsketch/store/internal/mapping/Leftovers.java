@@ -100,13 +100,13 @@ final class Leftovers {
     }
   }
 
-  static void noteGarbage() {
-    NEW_GARBAGE.set(true);
+  /** Returns whether so many bytes in memory are too many for this process's container. */
+  static boolean strainsContainer(long bytes) {
+    return bytes > Limits.MEMORY / SHARE_OF_LIMIT;
   }
 
-  /** Frees a nameless file once its file system is short of space, which others may need. */
-  static void guardSpaceFrom(Footprint file) {
-    Housekeeper.repeat(new SpaceGuard(file));
+  static void noteGarbage() {
+    NEW_GARBAGE.set(true);
   }
 
   private static void reclaim(BooleanSupplier isShort, String reason) throws IOException {
@@ -120,7 +120,7 @@ final class Leftovers {
   }
 
   /** Asks for a collection if that is allowed and could help, and returns whether it did. */
-  private static boolean collect(String reason) {
+  static boolean collect(String reason) {
     if (Jdk.HAS_ARENAS || !NEW_GARBAGE.getAndSet(false)) {
       return false;
     }
@@ -138,48 +138,5 @@ final class Leftovers {
             .formatted(reason, MAY_COLLECT));
     System.gc();
     return true;
-  }
-
-  /** The program may still be using the file, so the attempts thin out. */
-  private static final class SpaceGuard implements BooleanSupplier {
-    private static final int THINNING = 4;
-
-    private final Footprint file;
-    private final File directory;
-    private long ticks;
-    private long nextAttempt = 2; // By then its grace can be cut short.
-
-    SpaceGuard(Footprint file) {
-      this.file = file;
-      this.directory = Descriptor.directoryOf(file.path()).toFile();
-    }
-
-    @Override
-    public boolean getAsBoolean() {
-      if (file.isMapped() && ++ticks >= nextAttempt && isShortOfSpace()) {
-        Grace.cutShort();
-        if (nextAttempt > 2) {
-          noteGarbage(); // The program may have let go of the file since the last attempt.
-        }
-        nextAttempt = ticks * THINNING;
-        collect("replaced files are using up the space of " + directory);
-      }
-      return file.isMapped();
-    }
-
-    /** A file in memory also counts toward the limit of the container that wrote it. */
-    private boolean isShortOfSpace() {
-      long nameless = Footprint.NAMELESS.bytes.get();
-      return (directory.getUsableSpace() < 2 * nameless && directory.getTotalSpace() > 0)
-          || (nameless > Limits.MEMORY / SHARE_OF_LIMIT && isTmpfs(directory.toPath()));
-    }
-
-    private static boolean isTmpfs(Path directory) {
-      try {
-        return Files.getFileStore(directory).type().equals("tmpfs");
-      } catch (IOException unknown) {
-        return false;
-      }
-    }
   }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 /**
  * Notices when a mapped file loses its name. Neither {@code rm} nor {@code mv} tells the processes
@@ -44,15 +46,13 @@ public final class NameWatch {
 
   /** Checks now the files that this process opened by a name. */
   public static void check(Path name) {
-    Path absolute = name.toAbsolutePath();
-    if (!watchesOf(absolute).isEmpty()) {
-      check(absolute, new KernelMappings());
-    }
+    check(name.toAbsolutePath(), new KernelMappings());
   }
 
-  /** Returns the files that this process has open by a name. */
-  public static List<MappedFile> filesOf(Path name) {
-    return watchesOf(name.toAbsolutePath()).stream()
+  /** Returns this process's mappings of the file that has a name. */
+  public static List<MappedFile> mappingsOf(Path name) throws IOException {
+    Inode named = namedFile(name).orElse(null);
+    return watchesOf(name.toAbsolutePath(), inode -> inode.equals(named)).stream()
         .map(watch -> watch.file.get())
         .filter(Objects::nonNull)
         .toList();
@@ -60,12 +60,14 @@ public final class NameWatch {
 
   private static void check(Path name, KernelMappings mappings) {
     try {
-      List<NameWatch> watches = watchesOf(name);
-      Optional<Inode> named = watches.isEmpty() ? Optional.empty() : namedFile(name);
-      for (NameWatch watch : watches) {
-        if (!named.equals(Optional.of(watch.inode))) {
-          watch.followLoss(name, mappings);
-        }
+      // A file that is first watched after this may have the name by then.
+      Set<Inode> lost = watchedAs(name);
+      if (lost.isEmpty()) {
+        return;
+      }
+      lost.remove(namedFile(name).orElse(null));
+      for (NameWatch watch : watchesOf(name, lost::contains)) {
+        watch.followLoss(name, mappings);
       }
     } catch (IOException cannotTell) {
       // The directory may have become unreadable, which takes no name away.
@@ -104,7 +106,11 @@ public final class NameWatch {
     synchronized (DIRECTORIES) {
       Directory directory =
           DIRECTORIES.computeIfAbsent(Descriptor.directoryOf(name), Directory::new);
-      directory.watches.computeIfAbsent(name, unwatched -> new HashSet<>()).add(this);
+      directory
+          .watches
+          .computeIfAbsent(name, unwatched -> new HashMap<>())
+          .computeIfAbsent(inode, first -> new HashSet<>())
+          .add(this);
       directory.checksLeft = Directory.CHECKS_AFTER_CHANGE;
     }
     footprint.whenUnmapped(() -> forget(name));
@@ -112,25 +118,42 @@ public final class NameWatch {
 
   private boolean forget(Path name) {
     synchronized (DIRECTORIES) {
-      Directory directory = DIRECTORIES.get(Descriptor.directoryOf(name));
-      Set<NameWatch> watches = directory == null ? null : directory.watches.get(name);
-      if (directory == null || watches == null || !watches.remove(this)) {
+      Map<Inode, Set<NameWatch>> files = filesAt(name);
+      Set<NameWatch> watches = files.get(inode);
+      if (watches == null || !watches.remove(this)) {
         return false;
       }
       if (watches.isEmpty()) {
-        directory.watches.remove(name);
+        files.remove(inode);
+      }
+      if (files.isEmpty()) {
+        Objects.requireNonNull(DIRECTORIES.get(Descriptor.directoryOf(name))).watches.remove(name);
       }
       return true;
     }
   }
 
-  private static List<NameWatch> watchesOf(Path name) {
+  private static Set<Inode> watchedAs(Path name) {
     synchronized (DIRECTORIES) {
-      Directory directory = DIRECTORIES.get(Descriptor.directoryOf(name));
-      return directory == null
-          ? List.of()
-          : List.copyOf(directory.watches.getOrDefault(name, Set.of()));
+      return new HashSet<>(filesAt(name).keySet());
     }
+  }
+
+  private static List<NameWatch> watchesOf(Path name, Predicate<Inode> wanted) {
+    List<NameWatch> found = new ArrayList<>();
+    synchronized (DIRECTORIES) {
+      for (Map.Entry<Inode, Set<NameWatch>> file : filesAt(name).entrySet()) {
+        if (wanted.test(file.getKey())) {
+          found.addAll(file.getValue());
+        }
+      }
+    }
+    return found;
+  }
+
+  private static Map<Inode, Set<NameWatch>> filesAt(Path name) {
+    Directory directory = DIRECTORIES.get(Descriptor.directoryOf(name));
+    return directory == null ? Map.of() : directory.watches.getOrDefault(name, Map.of());
   }
 
   /** The housekeeper's chore for one directory. */
@@ -138,7 +161,9 @@ public final class NameWatch {
     /** File times are coarse, so a second change can hide behind the time of the first. */
     static final int CHECKS_AFTER_CHANGE = 3;
 
-    final Map<Path, Set<NameWatch>> watches = new HashMap<>();
+    /** By name and then by file, since a file that is opened again and again has thousands. */
+    final Map<Path, Map<Inode, Set<NameWatch>>> watches = new HashMap<>();
+
     int checksLeft;
 
     private final Path path;

@@ -68,6 +68,13 @@ public final class CsvRows {
    * @throws IllegalArgumentException if the row shows that the input is not understood
    */
   public Role classify(byte[] row, int from, int to, long line) {
+    // Most rows start with a byte that no other role could, and only one thread can be here.
+    int first = row[from] & 0xFF;
+    boolean data = weights[first] < 0 && first > ' ' && (first | 0x20) != 's' && rowsToCheck == 0;
+    return data ? Role.DATA : examine(row, from, to, line);
+  }
+
+  private Role examine(byte[] row, int from, int to, long line) {
     if (isEmpty(row, from, to) || takeSepLine(row, from, to)) {
       return Role.NOTHING;
     }

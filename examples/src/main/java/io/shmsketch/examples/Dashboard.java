@@ -1,13 +1,13 @@
 package io.shmsketch.examples;
 
 import io.shmsketch.Sketch;
-import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.examples.Traffic.Request;
 import io.shmsketch.examples.recipes.SiteMetrics;
 import io.shmsketch.frequency.KeyCount;
 import io.shmsketch.frequency.WindowedHeavyHitters;
 import io.shmsketch.keyed.SketchMap;
-import io.shmsketch.quantile.QuantileSketch;
+import io.shmsketch.quantile.WindowedQuantileSketch;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.SharedLongs;
@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Answers three questions about a service of several processes. What is p99.9 across all workers?
- * How many distinct visitors has each page? Which products are hot in the last five minutes?
+ * Answers three questions about the last five minutes of a service of several processes. What is
+ * p99.9 across all workers? How many distinct visitors has each page? Which products are hot?
  *
  * <p>Three worker JVMs run the {@link SiteMetrics} recipe. One is killed at work, and the others go
  * on. A reporter that only reads then prints each answer beside the exact one, which it gets by
@@ -85,18 +85,21 @@ public final class Dashboard {
   private static void report(Path directory, Traffic exact) throws IOException {
     try (SketchStore store = SketchStore.openReadOnly(directory)) {
       System.out.printf("%-28s%12s%12s%n", "", "sketch", "exact");
-      QuantileSketch latency = store.open("latency", QuantileSketch.class);
+      SketchMap<WindowedQuantileSketch> byPage =
+          SketchMap.cast(store.open("latency_seconds", Sketch.class), WindowedQuantileSketch.class);
+      WindowedQuantileSketch latency = byPage.innerSpec().allocateDirect();
+      byPage.forEach((page, seconds) -> latency.merge(seconds));
       print("requests", latency.count(), exact.requests().size());
-      print("p50 in ns", (long) latency.quantile(0.5), exact.nanosAt(0.5));
-      print("p99.9 in ns", (long) latency.quantile(0.999), exact.nanosAt(0.999));
-      SketchMap.cast(store.open("pages", Sketch.class), HyperLogLog.class)
+      print("p50 in ns", (long) (1e9 * latency.quantile(0.5)), exact.nanosAt(0.5));
+      print("p99.9 in ns", (long) (1e9 * latency.quantile(0.999)), exact.nanosAt(0.999));
+      SketchMap.cast(store.open("visitors", Sketch.class), WindowedHyperLogLog.class)
           .forEach(
               (page, visitors) ->
                   print(
                       "visitors of " + page,
                       visitors.estimate(),
                       exact.visitorsOf(page.asString())));
-      for (KeyCount hot : store.open("products", WindowedHeavyHitters.class).top(3).entries()) {
+      for (KeyCount hot : store.open("views", WindowedHeavyHitters.class).top(3).entries()) {
         print("views of " + hot.keyAsString(), hot.count(), exact.viewsOf(hot.keyAsString()));
       }
     }

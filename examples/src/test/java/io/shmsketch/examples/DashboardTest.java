@@ -56,13 +56,13 @@ class DashboardTest {
   @Test
   void theGaugesDescribeAllWorkers() throws IOException {
     List<Double> gauges =
-        Pattern.compile("value=([0-9.]+)")
+        Pattern.compile("quantile='0\\.(?:5|99)'\\]; value=([0-9.]+)")
             .matcher(run(LatencyMetrics.class))
             .results()
             .map(found -> Double.parseDouble(found.group(1)))
             .sorted()
             .toList();
-    List<Double> exact = List.of(715.0, 9700.0, 20 * 715.0, 20 * 9700.0);
+    List<Double> exact = List.of(0.715, 9.7, 20 * 0.715, 20 * 9.7);
     assertThat(gauges)
         .zipSatisfy(
             exact, (gauge, truth) -> assertThat(gauge).isCloseTo(truth, withinPercentage(1)));

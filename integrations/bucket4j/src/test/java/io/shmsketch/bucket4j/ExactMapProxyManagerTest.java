@@ -164,6 +164,7 @@ class ExactMapProxyManagerTest {
       }
       victim.go();
       while (taken.get(0) == 0) {
+        victim.requireAlive();
         LockSupport.parkNanos(100_000);
       }
       victim.kill();

@@ -1,12 +1,17 @@
 package io.shmsketch.bucket4j;
 
+import static io.github.bucket4j.distributed.serialization.InternalSerializationHelper.deserializeState;
+import static io.github.bucket4j.distributed.serialization.InternalSerializationHelper.serializeState;
+
 import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;
 import io.github.bucket4j.distributed.proxy.AbstractProxyManager;
 import io.github.bucket4j.distributed.proxy.AbstractProxyManagerBuilder;
 import io.github.bucket4j.distributed.remote.CommandResult;
 import io.github.bucket4j.distributed.remote.MutableBucketEntry;
+import io.github.bucket4j.distributed.remote.RemoteBucketState;
 import io.github.bucket4j.distributed.remote.Request;
 import io.github.bucket4j.distributed.serialization.Mapper;
+import io.github.bucket4j.distributed.serialization.SerializationStyle;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
 import java.time.Duration;
@@ -33,6 +38,9 @@ public final class ExactMapProxyManager<K> extends AbstractProxyManager<K> {
 
   /** Bucket4j can ask for more than the map takes, so any time past this counts as for ever. */
   private static final long LONGEST_TTL_MILLIS = Duration.ofDays(20 * 365).toMillis();
+
+  /** Bucket4j's default goes through streams, which would take most of each call's time. */
+  private static final SerializationStyle STYLE = SerializationStyle.BYTE_BUFFER;
 
   private final ExactMap map;
   private final Mapper<K> keys;
@@ -98,12 +106,13 @@ public final class ExactMapProxyManager<K> extends AbstractProxyManager<K> {
 
     @Override
     public void update(Value value) {
-      MutableBucketEntry bucket =
-          new MutableBucketEntry(value.isPresent() ? value.toByteArray() : null);
+      RemoteBucketState state =
+          value.isPresent() ? deserializeState(value.toByteArray(), STYLE) : null;
+      MutableBucketEntry bucket = new MutableBucketEntry(state);
       long nowNanos = currentTimeNanos();
       result = request.getCommand().execute(bucket, nowNanos);
       if (bucket.isStateModified()) {
-        value.set(bucket.getStateBytes(request.getBackwardCompatibilityVersion()));
+        value.set(serializeState(bucket.get(), request.getBackwardCompatibilityVersion(), STYLE));
         long ttl = expiry.calculateTimeToLiveMillis(bucket.get(), nowNanos);
         if (ttl < 0 || ttl > LONGEST_TTL_MILLIS) { // Bucket4j says "never" with -1.
           value.persist();

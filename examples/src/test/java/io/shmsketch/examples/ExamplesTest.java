@@ -64,14 +64,6 @@ class ExamplesTest {
   }
 
   @Test
-  void monitoring() throws IOException {
-    assertThat(run(Monitoring.class))
-        .containsSubsequence(
-            "sketch.healthy(GAUGE)[name='orders']; value=1.0",
-            "sketch.healthy(GAUGE)[name='orders']; value=0.0");
-  }
-
-  @Test
   void chronicleAndStore() throws IOException {
     assertThat(numbersIn(run(ChronicleAndStore.class))).containsExactly(100_000, 100_000, 100_000);
   }

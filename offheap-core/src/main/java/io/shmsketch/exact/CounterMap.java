@@ -423,7 +423,8 @@ public final class CounterMap extends ExactTable implements KeySink, Mergeable {
 
   /**
    * Passes about {@code count} keys to an action, and returns the cursor for the next call. Start
-   * with 0, and stop when it returns 0. A key that is there throughout is passed exactly once.
+   * with 0, and stop when it returns 0. A key that is there throughout is passed exactly once,
+   * unless a resize makes the scan start again.
    */
   public long scan(long cursor, int count, ObjLongConsumer<? super StoredKey> action) {
     return walk(

@@ -56,7 +56,19 @@ public final class ExactMap extends ExactTable {
   private static final class LentValue extends Scratch {
     static final ScratchPool<LentValue> POOL = new ScratchPool<>(LentValue::new);
 
-    final Value value = new Value();
+    final Value value = new Value(this::now);
+    @Nullable Table table;
+
+    private long now() {
+      Table lender = Objects.requireNonNull(table, "a value is valid only during its update");
+      return lender.time().forUpdate(lender.clock());
+    }
+
+    @Override
+    public void close() {
+      table = null;
+      super.close();
+    }
   }
 
   ExactMap(Attachment attachment, ExactMapLayout layout) {
@@ -362,7 +374,8 @@ public final class ExactMap extends ExactTable {
 
   /**
    * Passes about {@code count} keys to an action, and returns the cursor for the next call. Start
-   * with 0, and stop when it returns 0. A key that is there throughout is passed exactly once.
+   * with 0, and stop when it returns 0. A key that is there throughout is passed exactly once,
+   * unless a resize makes the scan start again.
    */
   public long scan(long cursor, int count, BiConsumer<? super StoredKey, byte[]> action) {
     return walk(
@@ -439,23 +452,24 @@ public final class ExactMap extends ExactTable {
   private boolean expireKey(KeyView key, Duration ttl) {
     try (key;
         LentValue lent = LentValue.POOL.borrow()) {
-      return change(key, lent.value, null, millis(ttl));
+      return change(key, lent, null, millis(ttl));
     }
   }
 
   private boolean updateKey(KeyView key, Updater updater) {
     try (key;
         LentValue lent = LentValue.POOL.borrow()) {
-      return change(key, lent.value, Objects.requireNonNull(updater, "updater"), 0);
+      return change(key, lent, Objects.requireNonNull(updater, "updater"), 0);
     }
   }
 
   /** Applies an updater or, with none, a new time to live. */
-  private boolean change(KeyView key, Value value, @Nullable Updater updater, long ttlMillis) {
+  private boolean change(KeyView key, LentValue lent, @Nullable Updater updater, long ttlMillis) {
+    Value value = lent.value;
     while (true) {
       Table table = tableForUpdate();
       Lookup entry = table.readForUpdate(key);
-      table.timeOfUpdate(entry);
+      lent.table = table;
       value.load(entry);
       if (updater != null) {
         updater.update(value);

@@ -4,6 +4,7 @@ import static io.shmsketch.internal.type.CommonOptions.CAPACITY;
 import static io.shmsketch.internal.type.CommonOptions.MAX_KEY_BYTES;
 
 import io.shmsketch.internal.legacy.OldTable;
+import io.shmsketch.internal.table.TableShape;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Layout;
 import io.shmsketch.internal.type.Parameter;
@@ -44,6 +45,13 @@ record ExactMapLayout(TableSize size) implements TableLayout<ExactMap> {
   @Override
   public int valueBytes() {
     return TYPICAL_VALUE_BYTES;
+  }
+
+  /** Its values may have any length, so slots of one size would not suit them. */
+  @Override
+  public TableShape shape() {
+    int entryBytes = TableShape.entryBytes(size.keyRoom(), valueBytes());
+    return new TableShape(size.capacity(), entryBytes, 0, 0, size.grows());
   }
 
   @Override

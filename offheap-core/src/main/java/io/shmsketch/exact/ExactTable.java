@@ -2,6 +2,7 @@ package io.shmsketch.exact;
 
 import io.shmsketch.Health;
 import io.shmsketch.Key;
+import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFullException;
@@ -107,10 +108,22 @@ public abstract class ExactTable extends AbstractSketch {
     return !isReadOnly() && tableForUpdate().room().prepare();
   }
 
+  /**
+   * Starts loading the parts of the table that hold some keys, so that single calls on them soon
+   * after wait less for memory. It changes nothing.
+   */
+  public final void prefetch(KeyBatch keys) {
+    try (KeyGroups groups = hasher.groups(keys)) {
+      while (groups.next()) {
+        table().prefetch(groups);
+      }
+    }
+  }
+
   /** {@inheritDoc} The count is {@link #size}, and the fill is of the space that it has now. */
   @Override
   public final Statistics statistics() {
-    return new Statistics(size(), table().room().fill(), 0, health());
+    return new Statistics(size(), table().fill(), 0, health());
   }
 
   /** {@inheritDoc} It warns when the table is nearly full and cannot grow. */
@@ -222,7 +235,7 @@ public abstract class ExactTable extends AbstractSketch {
     try (groups) {
       requireOpen();
       while (groups.next()) {
-        (updates ? tableForUpdate() : table()).prefetch(groups, updates);
+        (updates ? tableForUpdate() : table()).prefetch(groups);
         for (int i = 0; i < groups.size(); i++, done++) {
           int index = groups.start() + i;
           counted +=

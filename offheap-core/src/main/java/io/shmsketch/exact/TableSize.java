@@ -115,7 +115,7 @@ record TableSize(long capacity, int maxKeyBytes, long sizeLimit, int keyRoom, bo
   }
 
   TableShape shape(int valueBytes) {
-    return new TableShape(capacity, TableShape.entryBytes(keyRoom, valueBytes), 0, grows);
+    return TableShape.ofEven(capacity, keyRoom, valueBytes, grows);
   }
 
   /** Returns the header's parameters, with a type's own after the capacity. */

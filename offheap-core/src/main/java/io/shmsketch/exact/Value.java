@@ -8,7 +8,9 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reusable copy of what an {@link ExactMap} holds for one key. {@link ExactMap#get(long, Value)}
@@ -28,8 +30,17 @@ public final class Value {
   long deadline = Table.NEVER;
   boolean changed;
 
+  /** Reads the clock for an update, which most never need. */
+  private final @Nullable LongSupplier lender;
+
   /** Creates an absent value. */
-  public Value() {}
+  public Value() {
+    this(null);
+  }
+
+  Value(@Nullable LongSupplier lender) {
+    this.lender = lender;
+  }
 
   /** Becomes an entry's value. */
   void load(Lookup entry) {
@@ -79,12 +90,15 @@ public final class Value {
   }
 
   /**
-   * Returns the map's time in milliseconds, inside an update. It never goes back and all processes
-   * share it, so it suits times that are kept in the value.
+   * Returns the map's time in milliseconds, inside an update or if the key has a deadline. It never
+   * goes back and all processes share it, so it suits times that are kept in the value.
    */
   public long now() {
     if (now == UNKNOWN) {
-      throw new IllegalStateException("only the value that an update lends has the time");
+      if (lender == null) {
+        throw new IllegalStateException("only the value that an update lends has the time");
+      }
+      now = lender.getAsLong();
     }
     return now;
   }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * leaks it. A reader may meet a block that is being reused, so {@link #read} trusts nothing.
  */
 final class Blocks {
-  /** Stands for no block. It is the address of a span's first unit, where no block starts. */
+  /** Stands for no block. */
   static final long NONE = 0;
 
   static final int UNIT_BYTES = 32;
@@ -45,6 +45,8 @@ final class Blocks {
   /** A long block is content with pieces of this many units, if no longer run is at hand. */
   private static final int GOOD_UNITS = 16;
 
+  private static final int LAST_FOUND = GOOD_UNITS;
+
   /** After this many spans without a run, a search accepts one of half the length. */
   private static final int PATIENCE = 8;
 
@@ -56,7 +58,9 @@ final class Blocks {
   private final TableShape shape;
   private final Segments segments;
   private final Dice dice;
-  private final Stripes lastUsed;
+
+  /** Where a run of each length was last freed, and the span that a search last found. */
+  private final Stripes hints;
 
   /** It is immutable, so threads may race to set it. */
   private Spans known;
@@ -67,13 +71,13 @@ final class Blocks {
     this.body = body;
     this.shape = shape;
     this.segments = segments;
-    this.lastUsed = new Stripes(shape);
+    this.hints = new Stripes(shape, LAST_FOUND + 1);
     this.known = new Spans(root, body, shape, List.of());
   }
 
   /** Returns whether an address can be that of a block. */
   static boolean isBlock(long address) {
-    return (address & IN_SPAN) != 0;
+    return address >= Spans.FIRST_ADDRESS && (address & IN_SPAN) != 0;
   }
 
   /** Returns about how much space a block of a length takes. */
@@ -105,6 +109,7 @@ final class Blocks {
         return -1;
       }
       long at = area.offsetOf(piece);
+      prefetch(area, piece);
       long header = area.memory().getPlain(at);
       int remaining = (int) (header >>> REMAINING_SHIFT);
       length = done == 0 ? remaining : length;
@@ -121,17 +126,24 @@ final class Blocks {
     }
   }
 
-  /** Starts the cache misses for a block, and for the word that will free it. */
-  void prefetch(long block, boolean toReplace) {
+  /** Starts the cache misses for a block. */
+  void prefetch(long block) {
     Area area = known.areaOf(block);
     if (area != null) {
-      long span = area.offsetOf(block & ~IN_SPAN);
-      long at = area.offsetOf(block);
-      area.memory().prefetch(at);
-      area.memory().prefetch(Math.min(at + 2 * UNIT_BYTES, span + SPAN_ROOM));
-      if (toReplace) {
-        area.memory().prefetch(span);
-      }
+      area.memory().prefetch(area.offsetOf(block));
+      prefetch(area, block);
+    }
+  }
+
+  /** Starts the miss for a piece's second cache line, which need not wait for its header. */
+  private static void prefetch(Area area, long piece) {
+    area.memory().prefetch(area.offsetOf(Math.min(piece + 2, piece | IN_SPAN)));
+  }
+
+  /** Keeps a writer's stores behind the update that freed their space. */
+  void beforeReuse() {
+    if (root.seat() != null) { // A single writer has no CAS that does so.
+      VarHandle.storeStoreFence();
     }
   }
 
@@ -146,10 +158,7 @@ final class Blocks {
         free(first);
         return NONE;
       }
-      if (root.seat() != null) {
-        // A single writer has no CAS to keep these stores behind the one that unlinked the units.
-        VarHandle.storeStoreFence();
-      }
+      beforeReuse();
       long piece = run & ADDRESS_MASK;
       int bytes = Math.min(length - done, roomIn(unitsIn(run)));
       Area area = requireArea(piece);
@@ -182,9 +191,8 @@ final class Blocks {
       if (!isInSpan(piece, unitsIn(header)) || header >>> REMAINING_SHIFT >= remaining) {
         throw damaged();
       }
-      long span = piece & ~IN_SPAN;
-      area.memory().getAndAdd(area.offsetOf(span), -bitsOf(piece, unitsIn(header)));
-      lastUsed.set(span);
+      area.memory().getAndAdd(area.offsetOf(piece & ~IN_SPAN), -bitsOf(piece, unitsIn(header)));
+      hints.set(Math.min(unitsIn(header), GOOD_UNITS) - 1, piece);
       remaining = header >>> REMAINING_SHIFT;
       piece = header & ADDRESS_MASK;
     }
@@ -192,10 +200,14 @@ final class Blocks {
 
   /**
    * Takes a run of at most so many units, and returns its length above its address, as in a header.
-   * The span that this thread last used comes first, since that is in the cache.
+   * The last run of that length that this thread freed comes first, since that is in the cache.
    */
   private long take(int wanted) {
-    long run = takeFrom(lastUsed.get(), Math.min(wanted, GOOD_UNITS), wanted);
+    int least = Math.min(wanted, GOOD_UNITS);
+    long run = takeFrom(hints.get(least - 1), least, wanted);
+    if (run == NONE) {
+      run = takeFrom(hints.get(LAST_FOUND), least, wanted);
+    }
     return run != NONE ? run : search(wanted);
   }
 
@@ -208,15 +220,22 @@ final class Blocks {
       long span = spans.addressOf(index);
       long run = takeFrom(span, Math.max(1, least), wanted);
       if (run != NONE) {
-        lastUsed.set(span);
+        hints.set(LAST_FOUND, span);
         return run;
       }
     }
     return NONE;
   }
 
-  private long takeFrom(long span, int least, int wanted) {
-    Area area = requireArea(span);
+  /**
+   * Takes a run from the span of an address, and at or after that address if there is one there.
+   */
+  private long takeFrom(long near, int least, int wanted) {
+    Area area = known.areaOf(near);
+    if (area == null) {
+      return NONE;
+    }
+    long span = near & ~IN_SPAN;
     long at = area.offsetOf(span);
     while (true) {
       long taken = area.memory().getToUpdate(at);
@@ -224,7 +243,8 @@ final class Blocks {
       if (starts == 0) {
         return NONE;
       }
-      int start = Long.numberOfTrailingZeros(starts);
+      int start =
+          (int) (near + Long.numberOfTrailingZeros(Long.rotateRight(starts, (int) near))) & IN_SPAN;
       int free = Math.min(UNITS_PER_SPAN - start, Long.numberOfTrailingZeros(taken >>> start));
       int units = Math.min(wanted, free);
       if (area.memory().compareAndSet(at, taken, taken | bitsOf(start, units))) {

@@ -26,7 +26,8 @@ final class Entries {
 
   static final int OUTSIDE_BYTES = 3 * Long.BYTES;
 
-  private static final int MAX_INSIDE_BYTES = 128;
+  static final int MAX_INSIDE_BYTES = 128;
+
   private static final int KEY_SHIFT = 45;
   private static final int VALUE_SHIFT = KEY_SHIFT + Byte.SIZE;
   private static final int LENGTH_MASK = 0xFF;
@@ -38,7 +39,9 @@ final class Entries {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  byte[] bytes = new byte[2048];
+  /** From the start, it has room for whatever a home may seem to hold. */
+  byte[] bytes = new byte[(Homes.SLOTS + 2) * SLACK];
+
   int length;
 
   static boolean fitsInside(int keyBytes, int valueBytes) {
@@ -47,6 +50,12 @@ final class Entries {
 
   static int bytes(int keyBytes, int valueBytes) {
     return Long.BYTES + padded(keyBytes) + padded(valueBytes);
+  }
+
+  /** Returns the size of the entry that starts with a word. */
+  static int bytes(long first) {
+    return bytes(
+        (int) (first >>> KEY_SHIFT) & LENGTH_MASK, (int) (first >>> VALUE_SHIFT) & LENGTH_MASK);
   }
 
   static long word(byte[] bytes, int at) {
@@ -70,7 +79,7 @@ final class Entries {
 
   /** Returns the offset after an entry. */
   int after(int entry) {
-    int end = entry + bytes(keyLength(entry), valueLength(entry));
+    int end = entry + bytes(word(bytes, entry));
     if (end > length) {
       throw Blocks.damaged();
     }

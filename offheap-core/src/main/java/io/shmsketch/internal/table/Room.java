@@ -27,7 +27,7 @@ public final class Room {
   /** A small sample only raises a suspicion, which a large one confirms. */
   private static final int SMALL_SAMPLE = 64;
 
-  private static final int LARGE_SAMPLE = 1024;
+  static final int LARGE_SAMPLE = 1024;
 
   /** So many threads can spend their budgets at once before they reach the reserve. */
   private static final int BUDGETS = 16;
@@ -35,12 +35,13 @@ public final class Room {
   private static final long MAX_BUDGET = 1 << 18;
   private static final int SWEPT_BUCKETS = 256;
 
-  /** The mean number of entries at which the buckets double. */
-  private static final double MAX_LOAD = 4;
+  // The mean number of entries at which the buckets double. That gives up the homes, so it waits.
+  private static final int MAX_LOAD = 4;
+  private static final int MAX_LOAD_AT_HOME = 7;
 
-  // An add to a bucket of this many entries has the load measured. With the second it doubles the
-  // buckets at once, and with the third number of bytes it is refused.
-  private static final int LONG_BUCKET = 11;
+  // An add to a bucket that has so many entries more has the load measured. With the second number
+  // of entries it doubles the buckets at once, and with the third of bytes it is refused.
+  private static final int SUSPECT_EXCESS = 8;
   private static final int OVERLONG_BUCKET = 32;
   private static final int MAX_BUCKET_BYTES = 1 << 20;
 
@@ -60,7 +61,7 @@ public final class Room {
     this.heads = heads;
     this.blocks = blocks;
     this.grower = new Grower(segments);
-    this.budgets = new Stripes(shape);
+    this.budgets = new Stripes(shape, 1);
   }
 
   public Grower grower() {
@@ -69,11 +70,15 @@ public final class Room {
 
   /** Lets an update add so many bytes to a bucket, or throws {@link SketchFullException}. */
   void admit(Table table, Entries bucket, int bytes, boolean newKey) {
-    long left = budgets.get() - bytes - Blocks.UNIT_BYTES;
-    budgets.set(left >= 0 ? left : review(table, bytes, newKey));
-    if (newKey && bucket.length >= LONG_BUCKET * 2 * Long.BYTES && bucket.count() >= LONG_BUCKET) {
+    long left = budgets.get(0) - bytes - Blocks.UNIT_BYTES;
+    budgets.set(0, left >= 0 ? left : review(table, bytes, newKey));
+    if (newKey && bucket.count() >= maxLoad(heads.known()) + SUSPECT_EXCESS) {
       reviewLoad(table, bucket);
     }
+  }
+
+  private static int maxLoad(Heads.Level level) {
+    return level.spacing() > Long.BYTES ? MAX_LOAD_AT_HOME : MAX_LOAD;
   }
 
   /** Makes room for so many bytes if need be, and returns the next budget. */
@@ -145,7 +150,7 @@ public final class Room {
     boolean urgent = bucket.count() >= OVERLONG_BUCKET;
     if (urgent || (!grower.isBusy() && segments.roomAfter(seen, true) >= bytes)) {
       try (Sweep sweep = Sweep.borrow()) {
-        if (sweep.load(table, level.bits(), SMALL_SAMPLE) > MAX_LOAD) {
+        if (sweep.load(table, level, SMALL_SAMPLE) > maxLoad(level)) {
           grower.grow(seen, Kind.HEADS, bytes, bytes, urgent);
         }
       }
@@ -175,7 +180,7 @@ public final class Room {
         : segments.roomAfter(spans.segments, false) >= Blocks.SPAN_BYTES;
   }
 
-  /** Returns about what share of the space for entries is taken, by expired ones too. */
+  /** Returns about what share of the spans is taken. */
   public double fill() {
     return blocks.fill(LARGE_SAMPLE);
   }

@@ -22,7 +22,11 @@ final class Spans {
 
   private static final int UNIT_BITS = 27;
   private static final long UNIT_MASK = (1L << UNIT_BITS) - 1;
-  private static final int MAX_AREAS = 1 << (ADDRESS_BITS - UNIT_BITS);
+  private static final int FIRST_AREA = 1 << (Integer.SIZE - UNIT_BITS);
+  private static final int MAX_AREAS = (1 << (ADDRESS_BITS - UNIT_BITS)) - FIRST_AREA;
+
+  /** Lower numbers are left for the tags of {@link Homes}. */
+  static final long FIRST_ADDRESS = 1L << Integer.SIZE;
 
   static final long MAX_AREA_BYTES = (long) UNIT_BYTES << UNIT_BITS;
 
@@ -69,8 +73,8 @@ final class Spans {
 
   /** Returns the area of an address, or null if the address is in none of these spans. */
   @Nullable Area areaOf(long address) {
-    int number = (int) (address >>> UNIT_BITS);
-    Area area = number < areas.length ? areas[number] : null;
+    int number = (int) (address >>> UNIT_BITS) - FIRST_AREA;
+    Area area = number >= 0 && number < areas.length ? areas[number] : null;
     return area != null && (address & UNIT_MASK) < area.units ? area : null;
   }
 
@@ -85,6 +89,6 @@ final class Spans {
         high = middle - 1;
       }
     }
-    return (long) low << UNIT_BITS | (index - areas[low].before) * UNITS_PER_SPAN;
+    return (long) (FIRST_AREA + low) << UNIT_BITS | (index - areas[low].before) * UNITS_PER_SPAN;
   }
 }

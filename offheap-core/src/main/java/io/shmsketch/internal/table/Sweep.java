@@ -20,14 +20,14 @@ final class Sweep extends Scratch {
   }
 
   /** Returns the mean number of live entries in so many random buckets of a level. */
-  double load(Table table, int bits, int buckets) {
+  double load(Table table, Heads.Level level, int buckets) {
     long time = table.time().recorded();
     double count = 0;
     for (int i = 0; i < buckets; i++) {
-      bucket.read(table, table.dice.below(1L << bits), false);
+      bucket.read(table, level.hashOf(table.dice.below(level.count())), true);
       bucket.dropExpired(time);
       // A bucket that has not been split yet stands for several.
-      count += Math.scalb((double) bucket.entries.count(), bucket.bits() - bits);
+      count += Math.scalb((double) bucket.entries.count(), bucket.bits() - level.bits());
     }
     return count / buckets;
   }
@@ -37,8 +37,9 @@ final class Sweep extends Scratch {
     liveBytes = 0;
     deadBytes = 0;
     for (long index = from; index < from + buckets; index++) {
-      bucket.read(table, index, drop);
-      long dead = measure(table, time);
+      bucket.read(table, table.heads.known().hashOf(index), true);
+      long dead =
+          bucket.isAtHome() ? 0 : measure(table, time); // A home takes nothing of the spans.
       if (dead > 0 && drop) {
         bucket.dropExpired(time);
         dead = !bucket.isFrozen() && bucket.replace(table) ? dead : 0;

@@ -24,9 +24,9 @@ import org.agrona.concurrent.EpochClock;
  * } while (!table.put(entry, deadline, value, length));
  * }</pre>
  *
- * <p>{@link Bucket} has the protocol, {@link Heads} and {@link Blocks} the storage, and {@link
- * Room} decides when to grow. An update drops the expired entries of its bucket, so expiry needs no
- * thread.
+ * <p>{@link Bucket} has the protocol, {@link Heads}, {@link Homes} and {@link Blocks} the storage,
+ * and {@link Room} decides when to grow. An update drops the expired entries of its bucket, so
+ * expiry needs no thread.
  */
 public final class Table {
   public static final long NEVER = Entries.NEVER;
@@ -38,15 +38,16 @@ public final class Table {
       TableShape.MAX_KEY_BYTES + TableShape.MAX_VALUE_BYTES;
   private static final byte[] NO_VALUE = {};
 
+  final Memory root;
   final KeyHasher hasher;
   final Segments segments;
   final Heads heads;
+  final Homes homes;
   final Blocks blocks;
   final Room room;
   final Dice dice;
 
   private final Memory header;
-  private final Memory memory;
   private final long body;
   private final SharedClock time;
   private final EpochClock clock;
@@ -76,21 +77,22 @@ public final class Table {
       boolean onEventTime,
       EpochClock clock) {
     this.header = place.header;
-    this.memory = place.memory;
+    this.root = place.memory;
     this.body = place.body;
     this.hasher = hasher;
-    this.segments = new Segments(memory, body, shape, sizeLimit);
-    this.heads = new Heads(memory, body, shape, segments);
+    this.segments = new Segments(root, body, shape, sizeLimit);
+    this.heads = new Heads(root, body, shape, segments);
+    this.homes = new Homes(root, shape);
     this.dice = new Dice();
-    this.blocks = new Blocks(memory, body, shape, segments, dice);
+    this.blocks = new Blocks(root, body, shape, segments, dice);
     this.room = new Room(shape, segments, heads, blocks);
-    this.time = new SharedClock(memory, body + TableShape.CLOCK_OFFSET, onEventTime);
+    this.time = new SharedClock(root, body + TableShape.CLOCK_OFFSET, onEventTime);
     this.clock = clock;
   }
 
   private Table(Table other, EpochClock clock) {
     this.header = other.header;
-    this.memory = other.memory;
+    this.root = other.root;
     this.body = other.body;
     this.hasher = other.hasher;
     this.segments = other.segments;
@@ -98,6 +100,7 @@ public final class Table {
     this.blocks = other.blocks;
     this.room = other.room;
     this.dice = other.dice;
+    this.homes = other.homes;
     this.time = other.time;
     this.clock = clock;
   }
@@ -121,7 +124,7 @@ public final class Table {
     Lookup entry = Lookup.of(key);
     Entries entries = entry.bucket.entries;
     while (true) {
-      entry.bucket.read(this, key.hash(), forUpdate);
+      entry.bucket.read(this, key.hash(), false);
       entry.time = Lookup.NO_TIME;
       entry.at = entries.find(key, 0);
       entry.present = entry.at != Lookup.ABSENT;
@@ -219,15 +222,65 @@ public final class Table {
    */
   public boolean put(Lookup entry, long deadline, byte[] value, int length) {
     Bucket bucket = entry.bucket;
-    if (entry.present
-        && entry.valueLength() == length
-        && !entry.isOutside()
-        && !bucket.isFrozen()) {
+    if (!bucket.isAtHome() || !homes.exist() || !Entries.fitsInside(entry.key.length(), length)) {
+      return putInBlock(entry, deadline, value, length);
+    }
+    int bytes = Entries.bytes(entry.key.length(), length);
+    int slot = homes.freeSlot(bucket.tags(), bytes, entry.at == Lookup.ABSENT);
+    if (slot == Homes.NO_SLOT
+        || bucket.isStuck(this)
+        || (!entry.present && heads.known().bits() > 0)) {
+      return leaveHome(entry, deadline, value, length);
+    }
+    int kept =
+        entry.at == Lookup.ABSENT
+            ? bucket.tags()
+            : Homes.without(bucket.tags(), bucket.slotOf(entry.at));
+    int at = entry.at;
+    if (entry.present && entry.valueLength() == length) {
+      bucket.entries.overwrite(at, deadline, value);
+    } else {
+      at = bucket.entries.length;
+      bucket.entries.addInside(deadline, entry.key, value, length);
+    }
+    return bucket.putAtHome(this, at, bytes, slot, kept);
+  }
+
+  /**
+   * Makes room at home if anything there has expired, and otherwise moves the bucket to a block.
+   */
+  private boolean leaveHome(Lookup entry, long deadline, byte[] value, int length) {
+    Bucket bucket = entry.bucket;
+    int live = bucket.liveTags(this, time.recorded());
+    if (live != bucket.tags()) {
+      bucket.keepAtHome(this, live);
+      return false;
+    }
+    boolean sameSize = entry.present && entry.valueLength() >= length;
+    if (!putInBlock(entry, deadline, value, length)) {
+      return false;
+    }
+    if (sameSize) { // It was not admitted, so it gives the block back, or a full table would
+      // overflow.
+      bucket.read(this, entry.key.hash(), true);
+      if (bucket.bits() == 0
+          && !bucket.isAtHome()
+          && homes.fit(bucket.entries)
+          && !bucket.isHeld()) {
+        bucket.replace(this);
+      }
+    }
+    return true;
+  }
+
+  private boolean putInBlock(Lookup entry, long deadline, byte[] value, int length) {
+    Bucket bucket = entry.bucket;
+    if (!readRest(entry) || !makeRoom(entry, length)) {
+      return false;
+    }
+    if (entry.present && entry.valueLength() == length && !entry.isOutside()) {
       bucket.entries.overwrite(entry.at, deadline, value);
       return replace(bucket);
-    }
-    if (!makeRoom(entry, length)) {
-      return false;
     }
     if (entry.at != Lookup.ABSENT) {
       bucket.drop(entry.at);
@@ -239,20 +292,33 @@ public final class Table {
     return putOutside(entry, deadline, value, length);
   }
 
+  /** Makes a lookup's copy of its bucket whole. Returns false if the bucket has changed. */
+  private boolean readRest(Lookup entry) {
+    int before = entry.bucket.entries.length;
+    if (!entry.bucket.readRest(this)) {
+      return false;
+    }
+    if (entry.bucket.entries.length != before) {
+      entry.at = entry.bucket.entries.find(entry.key, 0);
+    }
+    return true;
+  }
+
   /**
    * Grows or splits before an update that needs it. Returns false if the caller must read again.
    */
   private boolean makeRoom(Lookup entry, int length) {
     Bucket bucket = entry.bucket;
-    int added = TableShape.entryBytes(entry.key.length(), length);
-    if (entry.present) {
-      added -= TableShape.entryBytes(entry.key.length(), entry.valueLength());
-    }
-    if (added > 0 && !isRetired()) {
+    boolean adds = !entry.present || entry.valueLength() < length;
+    if (adds && !isRetired()) {
+      int before =
+          entry.present ? TableShape.entryBytes(entry.key.length(), entry.valueLength()) : 0;
+      int moved = bucket.isAtHome() ? bucket.entries.length : 0;
+      int added = TableShape.entryBytes(entry.key.length(), length) - before + moved;
       room.admit(this, bucket.entries, added, !entry.present);
     }
     // A split takes a little more space, so only an update that has been admitted begins one.
-    if (bucket.isFrozen() || (added > 0 && bucket.bits() < heads.known().bits())) {
+    if (bucket.isFrozen() || (adds && bucket.bits() < heads.known().bits())) {
       bucket.split(this);
       return false;
     }
@@ -280,12 +346,19 @@ public final class Table {
 
   /** Removes a key that is present, on the same condition as {@link #put}. */
   public boolean remove(Lookup entry) {
-    if (entry.bucket.isFrozen()) {
-      entry.bucket.split(this);
+    Bucket bucket = entry.bucket;
+    if (bucket.isAtHome()) {
+      return bucket.keepAtHome(this, Homes.without(bucket.tags(), bucket.slotOf(entry.at)));
+    }
+    if (!readRest(entry)) {
       return false;
     }
-    entry.bucket.drop(entry.at);
-    return replace(entry.bucket);
+    if (bucket.isFrozen()) {
+      bucket.split(this);
+      return false;
+    }
+    bucket.drop(entry.at);
+    return replace(bucket);
   }
 
   private boolean replace(Bucket bucket) {
@@ -300,8 +373,8 @@ public final class Table {
     return header.getPlain(StatusWords.CLAIM) != 0;
   }
 
-  /** Starts the cache misses for a group's heads, and then for the blocks that they name. */
-  public void prefetch(HashGroup group, boolean forUpdate) {
+  /** Starts the cache misses for a group's heads, and then for the entries that they lead to. */
+  public void prefetch(HashGroup group) {
     Heads.Level level = heads.known();
     long[] words = group.scratch();
     for (int i = 0; i < group.size(); i++) {
@@ -309,7 +382,14 @@ public final class Table {
     }
     level.memory().gather(words, 0, group.size());
     for (int i = 0; i < group.size(); i++) {
-      blocks.prefetch(Heads.blockOf(words[i]), forUpdate);
+      long hash = group.hashes()[i];
+      if (!Heads.isAtHome(words[i])) {
+        blocks.prefetch(Heads.contentOf(words[i]));
+      } else if (level.spacing() > Long.BYTES) {
+        int likely = Homes.slotsWithTag((int) words[i], Homes.tagOf(hash));
+        likely = likely != 0 ? likely : Homes.slotsWithTag((int) words[i], 0);
+        homes.prefetch(level.offsetOf(hash), Homes.firstOf(likely));
+      }
     }
   }
 
@@ -345,7 +425,7 @@ public final class Table {
     } finally {
       setFilling(false);
     }
-    sourceTime.copyTo(memory, body + TableShape.CLOCK_OFFSET);
+    sourceTime.copyTo(root, body + TableShape.CLOCK_OFFSET);
   }
 
   private void setFilling(boolean filling) {
@@ -356,6 +436,22 @@ public final class Table {
   /** Makes the updates fail that are under way. Later ones find the header's claim, and stop. */
   public void interruptUpdates() {
     heads.raiseVersions();
+  }
+
+  /** Returns about what share of the space for entries is taken, by expired ones too. */
+  public double fill() {
+    Heads.Level first = heads.level(0);
+    double homeBytes = heads.newest().bits() > 0 ? 0 : first.count() * (first.spacing() - 8.0);
+    double spanBytes = (double) blocks.spans().count * Blocks.SPAN_ROOM;
+    long sample = Math.min(first.count(), Room.LARGE_SAMPLE);
+    double slots = 0;
+    for (long index = 0; index < sample; index++) {
+      long head = first.get(first.hashOf(index));
+      int free = Heads.isAtHome(head) ? Homes.slotsWithTag((int) head, 0) : 0;
+      slots += Homes.SLOTS - Integer.bitCount(free);
+    }
+    return (homeBytes * slots / sample / Homes.SLOTS + spanBytes * room.fill())
+        / (homeBytes + spanBytes);
   }
 
   public Room room() {

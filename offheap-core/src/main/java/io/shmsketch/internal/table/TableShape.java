@@ -8,15 +8,17 @@ import org.agrona.BitUtil;
 
 /**
  * Where everything is in the root of a table: the clock, the directory of its further segments, the
- * first heads, any bytes of its owner, and the first spans. Offsets count from the start of the
- * body, and a body of zeros is an empty table.
+ * first heads with their homes, any bytes of its owner, and the first spans. Offsets count from the
+ * start of the body, and a body of zeros is an empty table.
  *
  * @param capacity how many entries fit before the table first grows
  * @param entryBytes the space of each of those entries; see {@link #entryBytes(int, int)}
+ * @param usableSlots how many of the slots of a home new keys may fill, or 0 if it has no homes
  * @param ownerBytes the space at {@link #ownerOffset} that the table leaves to its owner
  * @param grows whether the table has a directory
  */
-public record TableShape(long capacity, int entryBytes, long ownerBytes, boolean grows) {
+public record TableShape(
+    long capacity, int entryBytes, int usableSlots, long ownerBytes, boolean grows) {
   public static final int MAX_KEY_BYTES = 1 << 14;
   public static final int MAX_VALUE_BYTES = 1 << 16;
 
@@ -28,7 +30,9 @@ public record TableShape(long capacity, int entryBytes, long ownerBytes, boolean
 
   static final long CLOCK_OFFSET = 0;
   static final long DIRECTORY_OFFSET = CLOCK_OFFSET + SharedClock.BYTES;
-  static final int DIRECTORY_WORDS = 448;
+  static final int DIRECTORY_WORDS = 440;
+
+  private static final long MAX_BUCKETS = 1L << 30;
 
   /** A block's header and its rounding to whole units, on average over all buckets. */
   private static final int OVERHEAD_PER_BUCKET = 30;
@@ -45,6 +49,16 @@ public record TableShape(long capacity, int entryBytes, long ownerBytes, boolean
     if (capacity > SketchSpec.MAX_SIZE_IN_BYTES / entryBytes) {
       throw Checks.tooLarge();
     }
+  }
+
+  /**
+   * Returns the shape of a table of entries of about one size, which has homes if they are small.
+   */
+  public static TableShape ofEven(long capacity, int keyBytes, int valueBytes, boolean grows) {
+    // How many keys leave their homes is a matter of chance, which a fixed size must not depend on.
+    boolean homes = grows && Entries.fitsInside(keyBytes, valueBytes);
+    int slots = valueBytes == 0 ? Homes.SLOTS : Homes.SLOTS - 1;
+    return new TableShape(capacity, entryBytes(keyBytes, valueBytes), homes ? slots : 0, 0, grows);
   }
 
   /** Returns the space that a key and a value of these lengths take. */
@@ -65,12 +79,19 @@ public record TableShape(long capacity, int entryBytes, long ownerBytes, boolean
   }
 
   public long ownerOffset() {
-    return BitUtil.align(headsOffset() + ((long) Long.BYTES << bits()), BitUtil.CACHE_LINE_LENGTH);
+    return BitUtil.align(headsOffset() + buckets() * homeBytes(), BitUtil.CACHE_LINE_LENGTH);
   }
 
-  /** Returns how many bits of a hash choose a bucket at first. Each has 1.75 to 3.5 entries. */
-  int bits() {
-    return Long.SIZE - Long.numberOfLeadingZeros((2 * capacity - 1) / 7);
+  /**
+   * Returns the number of the first heads. There are 4.5 entries to a home, and else 3 to a head.
+   */
+  long buckets() {
+    return Math.min(MAX_BUCKETS, usableSlots > 0 ? (2 * capacity + 8) / 9 : (capacity + 2) / 3);
+  }
+
+  /** Returns the size of a first head with its slots. */
+  int homeBytes() {
+    return Long.BYTES + (usableSlots > 0 ? Homes.SLOTS * entryBytes : 0);
   }
 
   long headsOffset() {
@@ -82,7 +103,13 @@ public record TableShape(long capacity, int entryBytes, long ownerBytes, boolean
   }
 
   long spans() {
-    long bytes = capacity * entryBytes + ((long) OVERHEAD_PER_BUCKET << bits());
+    long bytes = capacity * entryBytes + buckets() * OVERHEAD_PER_BUCKET;
+    if (usableSlots > 0) { // About 9 or 17 in 100 keys are in buckets that do not fit their homes.
+      long away =
+          capacity / (usableSlots == Homes.SLOTS ? 9 : 5)
+              + 10 * (long) Math.sqrt((double) capacity);
+      bytes = Math.min(capacity, away) * (entryBytes + 4);
+    }
     return bytes * 100 / FILL_PERCENT / Blocks.SPAN_ROOM + SPARE_SPANS;
   }
 }

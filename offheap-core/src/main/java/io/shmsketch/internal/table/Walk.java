@@ -2,7 +2,9 @@ package io.shmsketch.internal.table;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyView;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,11 +21,18 @@ public final class Walk {
     void visit(Item item);
   }
 
-  /** A cursor is a hash's low bits in reverse order, so that each bucket is one range of them. */
+  /** A cursor has a position, below a few bits that tell when the table has been resized. */
+  private static final int POSITION_BITS = 40;
+
   private static final int CURSOR_BITS = 52;
 
   private final Table table;
   private final long time;
+  private final Heads.Level first;
+
+  /** The most low bits that a level of this table can have. */
+  private final int depth;
+
   private final Lookup entry = Lookup.of(new KeyView());
   private final Bucket bucket = entry.bucket;
   private final Entries entries = bucket.entries;
@@ -33,6 +42,10 @@ public final class Walk {
   public Walk(Table table, long time) {
     this.table = table;
     this.time = time;
+    this.first = table.heads.level(0);
+    this.depth =
+        Math.min(
+            Heads.MAX_BITS, POSITION_BITS - Long.SIZE + Long.numberOfLeadingZeros(first.count()));
   }
 
   /** Counts the entries, but stops at the first bucket that brings the count up to a limit. */
@@ -42,9 +55,11 @@ public final class Walk {
 
   private long visitAll(long limit, @Nullable Visitor visitor) {
     long count = 0;
-    int bits = table.heads.newest().bits();
-    for (long index = 0; index < 1L << bits && count < limit; index++) {
-      count += visit(index, bits, visitor);
+    Heads.Level level = table.heads.newest();
+    long stride = visitor == null ? 1 : strideThrough(level.count());
+    for (long done = 0, index = 0; done < level.count() && count < limit; done++) {
+      count += visit(level.hashOf(index), level.bits(), visitor);
+      index = (index + stride) % level.count();
     }
     return count;
   }
@@ -57,43 +72,65 @@ public final class Walk {
     return visitAll(Long.MAX_VALUE, visitor);
   }
 
-  /** Visits and counts the entries whose hashes end with so many bits of an index. */
-  private long visit(long index, int bits, @Nullable Visitor visitor) {
+  /** Returns a step that reaches every one of so many indices, and spreads evenly on the way. */
+  private static long strideThrough(long count) {
+    long stride = (long) (count * 0.618) + 1;
+    while (!BigInteger.valueOf(stride).gcd(BigInteger.valueOf(count)).equals(BigInteger.ONE)) {
+      stride++;
+    }
+    return stride;
+  }
+
+  /** Visits and counts the entries that share a hash's head, in a level of so many bits. */
+  private long visit(long hash, int bits, @Nullable Visitor visitor) {
     do {
-      bucket.read(table, index, false);
+      bucket.read(table, hash, true);
       if (bucket.bits() > bits) {
-        return visit(index, bits + 1, visitor) + visit(index | 1L << bits, bits + 1, visitor);
+        return visit(hash, bits + 1, visitor) + visit(hash | 1L << bits, bits + 1, visitor);
       }
       boolean shared = bucket.bits() < bits || bucket.isFrozen();
-      keepLive(shared, cursorOf(index), cursorOf(index) + width(bits));
+      keepLive(shared, positionOf(hash), positionOf(hash) + width(bits));
     } while (visitor != null && !readOutside());
     return visitor == null ? entries.count() : pass(visitor);
   }
 
   /**
    * Visits whole buckets from a cursor until it has passed so many entries, or has seen ten times
-   * as many buckets. Returns the next cursor, which is 0 at the end.
+   * as many buckets. Returns the next cursor, which is 0 at the end. After a resize it starts
+   * again.
    */
   public long scan(long from, int count, Visitor visitor) {
-    long cursor = Checks.inRange("cursor", from, 0, width(0) - 1);
+    Checks.inRange("cursor", from, 0, (1L << CURSOR_BITS) - 1);
     long effort = 10L * Checks.inRange("count", count, 1, Integer.MAX_VALUE);
-    while (effort > 0 && cursor < width(0)) {
-      bucket.read(table, Long.reverse(cursor << (Long.SIZE - CURSOR_BITS)), false);
-      long end = (cursor | (width(bucket.bits()) - 1)) + 1;
-      keepLive(true, cursor, end);
+    long mark = Hashes.derive(first.count(), 0) >>> (Long.SIZE - CURSOR_BITS + POSITION_BITS);
+    long position = from >>> POSITION_BITS == mark ? from & ((1L << POSITION_BITS) - 1) : 0;
+    while (effort > 0 && position >>> depth < first.count()) {
+      long lowBits = Long.reverse(position << (Long.SIZE - depth));
+      bucket.read(table, first.hashOf(position >>> depth) | lowBits, true);
+      long end = (position | (width(bucket.bits()) - 1)) + 1;
+      keepLive(true, position, end);
       if (readOutside()) {
         effort -= Math.max(1, 10 * pass(visitor));
-        cursor = end;
+        position = end;
       }
     }
-    return cursor & (width(0) - 1);
+    return position >>> depth < first.count() ? mark << POSITION_BITS | position : 0;
+  }
+
+  /** Visits the entries that may have a hash. */
+  public void forEachLike(long hash, Visitor visitor) {
+    do {
+      bucket.read(table, hash, false);
+      keepLive(true, positionOf(hash), positionOf(hash) + 1);
+    } while (!readOutside());
+    pass(visitor);
   }
 
   /** Leaves in the copy only live entries and, if it is to be checked, only those in a range. */
   private void keepLive(boolean checkRange, long from, long to) {
     for (int at = 0; at < entries.length; ) {
-      long cursor = checkRange ? cursorOf(entries.hash(at, table.hasher)) : from;
-      if (entries.deadline(at) > time && cursor >= from && cursor < to) {
+      long position = checkRange ? positionOf(entries.hash(at, table.hasher)) : from;
+      if (entries.deadline(at) > time && position >= from && position < to) {
         at = entries.after(at);
       } else {
         entries.remove(at);
@@ -141,10 +178,10 @@ public final class Walk {
   public void verify(Visitor checker) {
     table.segments.verify();
     table.time().recorded();
-    int bits = table.heads.newest().bits();
-    for (long index = 0; index < 1L << bits; ) {
-      bucket.read(table, index, false);
-      String fault = faultOfBucket(index);
+    Heads.Level level = table.heads.newest();
+    for (long index = 0; index < level.count(); ) {
+      bucket.read(table, level.hashOf(index), true);
+      String fault = faultOfBucket(level.hashOf(index));
       if (fault == null) {
         index++;
       } else if (bucket.isCurrent(table)) {
@@ -155,19 +192,22 @@ public final class Walk {
   }
 
   /** Returns what is wrong with the bucket that has been read, if it has not changed since. */
-  private @Nullable String faultOfBucket(long index) {
-    if (Blocks.isBlock(bucket.block())
-        ? !table.blocks.isTaken(bucket.block())
-        : bucket.block() > Heads.EMPTY) {
+  private @Nullable String faultOfBucket(long bucketsHash) {
+    if (Blocks.isBlock(bucket.content()) && !table.blocks.isTaken(bucket.content())) {
       return "a bucket lies in space that counts as free";
     }
-    long own = (1L << bucket.bits()) - 1;
+    long own = width(bucket.bits());
+    int tags = 0;
     for (int at = 0; at < entries.length; at = entries.after(at)) {
       long hash = entries.hash(at, table.hasher);
-      if (((hash ^ index) & (bucket.isFrozen() ? own >> 1 : own)) != 0) {
+      long distance = positionOf(hash) ^ positionOf(bucketsHash);
+      if (distance >= (bucket.isFrozen() ? 2 * own : own)) {
         return "a key is not where its hash leads";
       }
-      if (entries.isOutside(at) && ((hash ^ index) & own) == 0) {
+      if (bucket.isAtHome()) {
+        tags = table.homes.with(tags, bucket.slotOf(at), entries.after(at) - at, hash);
+      }
+      if (entries.isOutside(at) && distance < own) {
         if (!table.readOutside(entry, at)
             || !table.blocks.isTaken(entries.outsideBlock(at))
             || table.hasher.hashStored(entry.outside, 0, entries.outsideKeyLength(at)) != hash) {
@@ -175,15 +215,17 @@ public final class Walk {
         }
       }
     }
-    return null;
+    return bucket.isAtHome() && tags != bucket.tags() ? "a home has the wrong tags" : null;
   }
 
-  private static long cursorOf(long hash) {
-    return Long.reverse(hash) >>> (Long.SIZE - CURSOR_BITS);
+  /** Puts hashes in an order in which every bucket of every level is one range. */
+  private long positionOf(long hash) {
+    return Heads.firstIndexOf(hash, first.count()) << depth
+        | Long.reverse(hash) >>> (Long.SIZE - depth);
   }
 
-  /** Returns how many cursors a bucket of so many bits has. */
-  private static long width(int bits) {
-    return 1L << (CURSOR_BITS - bits);
+  /** Returns how many positions a bucket has in a level of so many bits. */
+  private long width(int bits) {
+    return 1L << (depth - bits);
   }
 }

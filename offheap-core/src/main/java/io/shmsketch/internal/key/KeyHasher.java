@@ -159,7 +159,7 @@ public abstract class KeyHasher {
   }
 
   /** Hashes {@code count} keys from {@code from} into the start of {@code hashes}. */
-  final void hashEach(long[] keys, int from, int count, long[] hashes) {
+  void hashEach(long[] keys, int from, int count, long[] hashes) {
     for (int i = 0; i < count; i++) {
       hashes[i] = hash(keys[from + i]);
     }

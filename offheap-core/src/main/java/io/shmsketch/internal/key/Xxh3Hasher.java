@@ -41,6 +41,14 @@ final class Xxh3Hasher extends KeyHasher {
     return hash ^ (hash >>> 28);
   }
 
+  /** Its own copy of the loop keeps the hash inlined in a program that also uses other hashes. */
+  @Override
+  void hashEach(long[] keys, int from, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = hash(keys[from + i]);
+    }
+  }
+
   @Override
   long hashArray(byte[] bytes, int offset, int length) {
     return xxh3.hashBytesToLong(bytes, offset, length);

@@ -4,8 +4,10 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
+import io.shmsketch.store.internal.mapping.Claims;
 import io.shmsketch.store.internal.mapping.Inode;
 import io.shmsketch.store.internal.mapping.MapMode;
+import io.shmsketch.store.internal.mapping.MappedFile;
 import io.shmsketch.store.internal.mapping.NameWatch;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
@@ -99,7 +101,12 @@ public final class Checkpoint {
               + " was removed while this process had it open; to keep what it held, pass its handle"
               + " to replace, and otherwise close the handle");
     }
-    if (!handle.sketch().isLive() || saved.contains(handle.file().inode())) {
+    MappedFile file = handle.file();
+    if (!handle.sketch().isLive() || saved.contains(file.inode())) {
+      return;
+    }
+    if (file.inode().isAt(name) || Claims.isRebuild(file.claimIfOpen())) {
+      save(name); // It was resized during the pass.
       return;
     }
     if (snapshots.isPresent()) {

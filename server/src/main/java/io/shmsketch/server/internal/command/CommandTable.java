@@ -36,6 +36,7 @@ import io.shmsketch.server.internal.command.sketch.DistinctCounts;
 import io.shmsketch.server.internal.command.sketch.Frequencies;
 import io.shmsketch.server.internal.command.sketch.TopLists;
 import io.shmsketch.server.internal.dispatch.Command;
+import io.shmsketch.server.internal.dispatch.Command.Probe;
 import io.shmsketch.server.internal.dispatch.Commands;
 import io.shmsketch.server.internal.dispatch.Dispatcher;
 import java.util.ArrayList;
@@ -51,6 +52,7 @@ public final class CommandTable {
   private final List<Command> rows = new ArrayList<>();
   private final Map<String, String> unsupported = new HashMap<>();
   private String group = "";
+  private Probe probe = Probe.NOTHING;
 
   private CommandTable() {}
 
@@ -62,7 +64,7 @@ public final class CommandTable {
   }
 
   private void declareCommands() {
-    group = "Strings";
+    group("Strings", Probe.KEY);
     add("GET", 2, READ, ONE, Strings::get);
     add("MGET", -2, READ, ALL, Strings::mget);
     add("STRLEN", 2, READ, ONE, Strings::strlen);
@@ -83,7 +85,7 @@ public final class CommandTable {
     add("DECRBY", 3, WRITE, ONE, Strings::decrby);
     add("INCRBYFLOAT", 3, WRITE, ONE, Strings::incrbyfloat);
 
-    group = "Hashes";
+    group("Hashes", Probe.MEMBER);
     add("HGET", 3, READ, ONE, Hashes::hget);
     add("HMGET", -3, READ, ONE, Hashes::hmget);
     add("HEXISTS", 3, READ, ONE, Hashes::hexists);
@@ -107,7 +109,7 @@ public final class CommandTable {
     add("HTTL", -5, READ, ONE, call -> FieldExpiries.httl(call, EX));
     add("HPTTL", -5, READ, ONE, call -> FieldExpiries.httl(call, PX));
 
-    group = "Sets";
+    group("Sets", Probe.MEMBER);
     add("SADD", -3, WRITE, ONE, Sets::sadd);
     add("SREM", -3, WRITE, ONE, Sets::srem);
     add("SISMEMBER", 3, READ, ONE, Sets::sismember);
@@ -116,7 +118,7 @@ public final class CommandTable {
     add("SMEMBERS", 2, READ, ONE, Sets::smembers);
     add("SSCAN", -3, READ, ONE, Sets::sscan);
 
-    group = "Sorted sets";
+    group("Sorted sets", Probe.LAST_MEMBER);
     add("ZADD", -4, WRITE, ONE, SortedSetAdd::zadd);
     add("ZINCRBY", 4, WRITE, ONE, SortedSetAdd::zincrby);
     add("ZREM", -3, WRITE, ONE, SortedSets::zrem);
@@ -136,15 +138,15 @@ public final class CommandTable {
     add("ZREVRANGEBYSCORE", -4, READ, ONE, call -> SortedSetRanges.zrange(call, true, true));
     add("ZSCAN", -3, READ, ONE, SortedSets::zscan);
 
-    group = "Rate limits";
+    group("Rate limits", Probe.NOTHING);
     add("CL.THROTTLE", -5, WRITE, ONE, Throttle::throttle);
 
-    group = "HyperLogLog";
+    group("HyperLogLog", Probe.NOTHING);
     add("PFADD", -2, WRITE, ONE, DistinctCounts::pfadd);
     add("PFCOUNT", -2, READ, ALL, DistinctCounts::pfcount);
     add("PFMERGE", -2, WRITE, ALL, DistinctCounts::pfmerge);
 
-    group = "Bloom filters";
+    group("Bloom filters", Probe.NOTHING);
     add("BF.RESERVE", -4, WRITE, ONE, BloomFilters::reserve);
     add("BF.ADD", 3, WRITE, ONE, BloomFilters::add);
     add("BF.MADD", -3, WRITE, ONE, BloomFilters::madd);
@@ -154,7 +156,7 @@ public final class CommandTable {
     add("BF.CARD", 2, READ, ONE, BloomFilters::card);
     add("BF.INFO", -2, READ, ONE, BloomFilters::info);
 
-    group = "Cuckoo filters";
+    group("Cuckoo filters", Probe.NOTHING);
     add("CF.RESERVE", -3, WRITE, ONE, CuckooFilters::reserve);
     add("CF.ADD", 3, WRITE, ONE, call -> CuckooFilters.add(call, false));
     add("CF.ADDNX", 3, WRITE, ONE, call -> CuckooFilters.add(call, true));
@@ -166,7 +168,7 @@ public final class CommandTable {
     add("CF.COUNT", 3, READ, ONE, CuckooFilters::count);
     add("CF.INFO", 2, READ, ONE, CuckooFilters::info);
 
-    group = "Count-Min";
+    group("Count-Min", Probe.NOTHING);
     add("CMS.INITBYDIM", 4, WRITE, ONE, Frequencies::initbydim);
     add("CMS.INITBYPROB", 4, WRITE, ONE, Frequencies::initbyprob);
     add("CMS.INCRBY", -4, WRITE, ONE, Frequencies::incrby);
@@ -174,7 +176,7 @@ public final class CommandTable {
     add("CMS.QUERY", -3, READ, ONE, Frequencies::query);
     add("CMS.INFO", 2, READ, ONE, Frequencies::info);
 
-    group = "Top keys";
+    group("Top keys", Probe.NOTHING);
     add("TOPK.RESERVE", -3, WRITE, ONE, TopLists::reserve);
     add("TOPK.ADD", -3, WRITE, ONE, call -> TopLists.add(call, 1));
     add("TOPK.INCRBY", -4, WRITE, ONE, call -> TopLists.add(call, 2));
@@ -183,7 +185,7 @@ public final class CommandTable {
     add("TOPK.LIST", -2, READ, ONE, TopLists::list);
     add("TOPK.INFO", 2, READ, ONE, TopLists::info);
 
-    group = "Quantiles";
+    group("Quantiles", Probe.NOTHING);
     add("TDIGEST.CREATE", -2, WRITE, ONE, Digests::create);
     add("TDIGEST.ADD", -3, WRITE, ONE, Digests::add);
     add("TDIGEST.MERGE", -4, WRITE, ONE, Digests::merge);
@@ -199,7 +201,7 @@ public final class CommandTable {
     add("TDIGEST.TRIMMED_MEAN", 4, READ, ONE, DigestQueries::trimmedMean);
     add("TDIGEST.INFO", 2, READ, ONE, DigestQueries::info);
 
-    group = "Any key";
+    group("Any key", Probe.NOTHING);
     add("DEL", -2, WRITE, ALL, AnyKey::del);
     add("UNLINK", -2, WRITE, ALL, AnyKey::del);
     add("EXISTS", -2, READ, ALL, AnyKey::exists);
@@ -216,7 +218,7 @@ public final class CommandTable {
     add("EXPIRETIME", 2, READ, ONE, call -> AnyKey.ttl(call, EXAT));
     add("PEXPIRETIME", 2, READ, ONE, call -> AnyKey.ttl(call, PXAT));
 
-    group = "The store";
+    group("The store", Probe.NOTHING);
     add("SCAN", -2, READ, NONE, KeyLists::scan);
     add("KEYS", 2, READ, NONE, KeyLists::keys);
     add("DBSIZE", 1, READ, NONE, KeyLists::dbsize);
@@ -224,12 +226,12 @@ public final class CommandTable {
     add("FLUSHALL", -1, WRITE_ALL, NONE, AnyKey::flush);
     add("SAVE", 1, ALONE, NONE, Introspection::save);
 
-    group = "Transactions";
+    group("Transactions", Probe.NOTHING);
     add("MULTI", 1, CONTROL, NONE, Dispatcher::multi);
     add("EXEC", 1, CONTROL, NONE, Dispatcher::exec);
     add("DISCARD", 1, CONTROL, NONE, Dispatcher::discard);
 
-    group = "The connection";
+    group("The connection", Probe.NOTHING);
     add("HELLO", -1, GREETING, NONE, Connections::hello);
     add("AUTH", -2, GREETING, NONE, Connections::auth);
     add("PING", -1, PLAIN, NONE, Connections::ping);
@@ -239,7 +241,7 @@ public final class CommandTable {
     add("RESET", 1, PARTING, NONE, Connections::reset);
     add("QUIT", -1, PARTING, NONE, Connections::quit);
 
-    group = "The server";
+    group("The server", Probe.NOTHING);
     add("INFO", -1, PLAIN, NONE, Introspection::info);
     add("COMMAND", -1, PLAIN, NONE, Introspection::command);
     add("CONFIG", -2, PLAIN, NONE, Introspection::config);
@@ -259,9 +261,15 @@ public final class CommandTable {
     refuse("blocking commands", "BZPOPMIN BZPOPMAX BZMPOP");
   }
 
+  /** Sets two columns for the rows that follow. */
+  private void group(String group, Probe probe) {
+    this.group = group;
+    this.probe = probe;
+  }
+
   private void add(
       String name, int arity, Command.Kind kind, Command.Keys keys, Command.Handler handler) {
-    rows.add(new Command(name, group, arity, kind, keys, handler));
+    rows.add(new Command(name, group, arity, kind, keys, probe, handler));
   }
 
   private void refuse(String purpose, String names) {

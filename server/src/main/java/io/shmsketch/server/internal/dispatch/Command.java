@@ -14,7 +14,7 @@ import java.util.Locale;
  * @param group the heading under which the manual lists it
  * @param arity how many words it has with its name; if negative, at least so many
  */
-public record Command(String name, String group, int arity, Kind kind, Keys keys, Handler handler) {
+public record Command(String name, String group, int arity, Kind kind, Keys keys, Probe probe, Handler handler) {
   /** Runs a command, and writes one reply or throws. */
   public interface Handler {
     void run(Call call) throws IOException;
@@ -66,6 +66,17 @@ public record Command(String name, String group, int arity, Kind kind, Keys keys
     private int end(Request request) {
       return this == NONE ? 0 : last < 0 ? request.size() : last + 1;
     }
+  }
+
+  /** Which word a command most likely looks up in a hash table, for {@link ReadAhead}. */
+  public enum Probe {
+    NOTHING,
+    /** Its key, among the strings. */
+    KEY,
+    /** The word after its key, in the key's sketch. */
+    MEMBER,
+    /** Its last word, in the key's sketch. */
+    LAST_MEMBER
   }
 
   /** Returns the name as replies spell it. */

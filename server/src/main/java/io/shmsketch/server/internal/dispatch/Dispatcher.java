@@ -6,6 +6,7 @@ import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.resp.Refusal;
 import io.shmsketch.server.internal.resp.Reply;
 import io.shmsketch.server.internal.resp.Request;
+import io.shmsketch.server.internal.resp.RequestParser;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 
@@ -22,12 +23,14 @@ public final class Dispatcher {
   private final Keyspace keys;
   private final Host host;
   private final Jobs jobs;
+  private final ReadAhead readAhead;
 
   public Dispatcher(Commands commands, Keyspace keys, Host host, Loop loop, Executor worker) {
     this.commands = commands;
     this.keys = keys;
     this.host = host;
     this.jobs = new Jobs(loop, worker);
+    this.readAhead = new ReadAhead(commands, keys);
   }
 
   public Commands commands() {
@@ -62,6 +65,11 @@ public final class Dispatcher {
     } catch (Jobs.MustWait mustWait) {
       jobs.await(session);
     }
+  }
+
+  /** Prepares for a client's next requests, and returns after how many to call this again. */
+  public int readAhead(RequestParser parser) {
+    return readAhead.prefetch(parser);
   }
 
   /** Does one turn of the keyspace's upkeep, and returns whether that was all there is. */

@@ -62,9 +62,14 @@ final class Index {
     return byKey.isEmpty();
   }
 
+  /** Returns a key's entry, even if its time is over. */
+  @Nullable Entry peek(Bytes key) {
+    return last != null && last.key.equals(key) ? last : byKey.get(key);
+  }
+
   /** Returns a key's entry, if it has one. One whose time is over is deleted here. */
   @Nullable Entry get(Bytes key) throws IOException {
-    Entry entry = last != null && last.key.equals(key) ? last : byKey.get(key);
+    Entry entry = peek(key);
     if (entry == null) {
       return null;
     }

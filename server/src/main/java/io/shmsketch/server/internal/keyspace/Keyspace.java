@@ -76,6 +76,17 @@ public final class Keyspace {
     return sketches.table(strings, ExactMap.class);
   }
 
+  /** Returns the strings' table if it is open. It may have been replaced, and no file is touched. */
+  public @Nullable Sketch stringsIfOpen() {
+    return strings.sketch;
+  }
+
+  /** As {@link #stringsIfOpen}, for the sketch of a key. */
+  public @Nullable Sketch sketchIfOpen(Bytes key) {
+    Entry entry = index.peek(key);
+    return entry == null ? null : entry.sketch;
+  }
+
   public RateLimiter throttle() throws IOException {
     return sketches.tableOrCreate(throttle, RateLimiter.class, THROTTLE);
   }

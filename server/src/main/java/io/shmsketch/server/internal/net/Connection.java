@@ -158,7 +158,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** Returns whether it stopped for want of input. */
   private boolean runRequests(Reply reply) {
     long began = System.nanoTime();
-    for (int count = 1; canRun(); count++) {
+    for (int count = 1, readAheadAt = 1; canRun(); count++) {
+      if (count == readAheadAt) {
+        readAheadAt += session.authenticated ? clients.dispatcher.readAhead(parser) : 1;
+      }
       if (!session.isUnanswered() && !parser.next(session.authenticated)) {
         return true;
       }

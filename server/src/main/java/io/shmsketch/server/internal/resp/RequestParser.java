@@ -16,6 +16,7 @@ public final class RequestParser {
   /** A larger buffer is given up once it is empty. */
   private static final int KEPT_BYTES = 8 * 1024;
 
+  private static final byte[] NO_INPUT = {};
   private static final int MAX_LENGTH_DIGITS = 18;
   private static final long INCOMPLETE = Long.MIN_VALUE;
 
@@ -34,6 +35,9 @@ public final class RequestParser {
   /** Where the line ends that {@link #readLength} read last. */
   private int afterLength;
 
+  /** Whether the input is another parser's, and so must stay as it is. */
+  private boolean previewing;
+
   /** Takes more input. The words of the last request stay as they are. */
   public void append(ByteBuf bytes) {
     int length = bytes.readableBytes();
@@ -48,6 +52,21 @@ public final class RequestParser {
     }
     bytes.readBytes(input, end, length);
     end += length;
+  }
+
+  /** Makes this parser read what another will read next, as far as that is whole arrays. */
+  public void beginPreview(RequestParser other) {
+    previewing = true;
+    input = other.input;
+    position = other.position;
+    end = other.expected == 0 ? other.end : position;
+    expected = 0;
+  }
+
+  /** Lets go of the other parser's input. */
+  public void endPreview() {
+    input = NO_INPUT;
+    request.release();
   }
 
   /** Returns the request that {@link #next} found. */
@@ -74,6 +93,9 @@ public final class RequestParser {
   public boolean next(boolean trusted) {
     while (expected == 0) {
       start = position;
+      if (previewing && (position == end || input[position] != '*')) {
+        return false;
+      }
       if (position == end) {
         rewind();
         return false;

@@ -35,9 +35,12 @@ async function attempt(...command) {
 (async () => {
   console.log("ready");
   await r.connect();
-  for (let number = 0; number % 100 !== 0 || !(await stopped()); number++) {
-    if ((await attempt("SADD", "numbers", String(number))) === 1) won.push(number);
-    if ((await attempt("CL.THROTTLE", "api", burst, "1", period))?.[0] === 0) permits++;
+  for (let tries = 0; tries % 100 !== 0 || !(await stopped()); tries++) {
+    const number = String(Date.now());
+    if ((await attempt("SADD", "numbers", number)) === 1) {
+      won.push(number);
+      if ((await attempt("CL.THROTTLE", "api", burst, "1", period))?.[0] === 0) permits++;
+    }
   }
   console.log([permits, unknown.SADD, unknown["CL.THROTTLE"], ...won].join("\n"));
   await r.disconnect();

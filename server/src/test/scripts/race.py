@@ -28,11 +28,11 @@ def attempt(*command):
 
 
 print("ready", flush=True)
-number = 0
-while number % 100 != 0 or not stopped():
-    if attempt("SADD", "numbers", number) == 1:
-        won.append(number)
-    decision = attempt("CL.THROTTLE", "api", burst, 1, period)
-    permits += decision is not None and decision[0] == 0
-    number += 1
+while not stopped():
+    for _ in range(100):
+        number = time.time_ns() // 1_000_000
+        if attempt("SADD", "numbers", number) == 1:
+            won.append(number)
+            decision = attempt("CL.THROTTLE", "api", burst, 1, period)
+            permits += decision is not None and decision[0] == 0
 print(permits, unknown["SADD"], unknown["CL.THROTTLE"], *won, sep="\n")

@@ -24,9 +24,10 @@ import org.junit.jupiter.api.Test;
 /**
  * Java, Python and Node race for one set and one limit, while the server is killed and restarted.
  *
- * <p>Each racer goes for the next number that the set lacks, and asks for a permit after each try.
- * A kill can swallow the reply to one command of each script, which the script reports as unknown.
- * Apart from those, every number and every permit must have gone to exactly one racer.
+ * <p>Each racer adds the current millisecond to the set, so all go for the same number at once, and
+ * the winner asks for a permit. A kill can swallow the reply to one command of each script, which
+ * the script reports as unknown. Apart from those, every number and every permit must have gone to
+ * exactly one racer.
  */
 @Tag("slow")
 class KillRaceTest {
@@ -34,7 +35,7 @@ class KillRaceTest {
   private static final int NUMBERS_PER_LIFE = 1000;
 
   /** They run out during the race, and none comes back while it lasts. */
-  private static final int PERMITS = 9000;
+  private static final int PERMITS = 6000;
 
   private static final Duration PERIOD = Duration.ofDays(1);
 
@@ -99,12 +100,12 @@ class KillRaceTest {
     List<Long> won = tallies.stream().flatMap(each -> each.won.stream()).toList();
     long unknownAdds = tallies.stream().mapToLong(Tally::unknownAdds).sum();
     long unknownPermits = tallies.stream().mapToLong(Tally::unknownPermits).sum();
-    assertThat(tallies).allMatch(each -> !each.won.isEmpty() && each.permits > 0);
     assertThat(unknownAdds + unknownPermits).isBetween(1L, 2L * KILLS);
     assertThat(won).doesNotHaveDuplicates().allMatch(number -> set.contains(number.toString()));
     assertThat(set.size() - 1).isBetween((long) won.size(), won.size() + unknownAdds);
     assertThat(tallies.stream().mapToLong(Tally::permits).sum())
         .isBetween(PERMITS - unknownPermits, (long) PERMITS);
+    assertThat(tallies).extracting(Tally::permits).doesNotContain(0L);
   }
 
   /** The JVM pauses after each step, or the scripts would win nothing. */
@@ -113,12 +114,13 @@ class KillRaceTest {
     return () -> {
       List<Long> won = new ArrayList<>();
       long permits = 0;
-      for (long number = 0; !over.get(); number++) {
+      while (!over.get()) {
+        long number = System.currentTimeMillis();
         if (set.add(Long.toString(number))) {
           won.add(number);
           permits += limiter.tryAcquire("api", 1, limit) ? 1 : 0;
-          Thread.sleep(3);
         }
+        Thread.sleep(1);
       }
       return new Tally(won, permits, 0, 0);
     };

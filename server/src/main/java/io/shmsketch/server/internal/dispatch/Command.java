@@ -14,7 +14,8 @@ import java.util.Locale;
  * @param group the heading under which the manual lists it
  * @param arity how many words it has with its name; if negative, at least so many
  */
-public record Command(String name, String group, int arity, Kind kind, Keys keys, Probe probe, Handler handler) {
+public record Command(
+    String name, String group, int arity, Kind kind, Keys keys, Probe probe, Handler handler) {
   /** Runs a command, and writes one reply or throws. */
   public interface Handler {
     void run(Call call) throws IOException;

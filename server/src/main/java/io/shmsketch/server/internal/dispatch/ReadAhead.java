@@ -74,7 +74,8 @@ final class ReadAhead {
         break;
       }
       table = used;
-      Bytes word = request.word(probe == Probe.KEY ? 1 : probe == Probe.MEMBER ? 2 : request.size() - 1);
+      Bytes word =
+          request.word(probe == Probe.KEY ? 1 : probe == Probe.MEMBER ? 2 : request.size() - 1);
       batch.add(word.array(), word.offset(), Math.min(word.length(), Limits.KEY_BYTES));
     }
     return table;

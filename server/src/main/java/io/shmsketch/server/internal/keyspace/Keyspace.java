@@ -76,7 +76,9 @@ public final class Keyspace {
     return sketches.table(strings, ExactMap.class);
   }
 
-  /** Returns the strings' table if it is open. It may have been replaced, and no file is touched. */
+  /**
+   * Returns the strings' table if it is open. It may have been replaced, and no file is touched.
+   */
   public @Nullable Sketch stringsIfOpen() {
     return strings.sketch;
   }

@@ -32,7 +32,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** Replies are sent when there are so many bytes of them, and so much input is read ahead. */
   private static final int BATCH_BYTES = 64 * 1024;
 
-  /** Reading the clock costs a tenth of a command, so it is read only after so many. */
+  /**
+   * Reading the clock costs a tenth of a command, so it is read at doubling intervals up to this.
+   */
   private static final int COMMANDS_PER_CLOCK = 16;
 
   /** How long a client has to read its last reply, once that has been sent. */
@@ -170,7 +172,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
       if (reply.length() >= BATCH_BYTES) {
         send(reply);
       }
-      if (count % COMMANDS_PER_CLOCK == 0 && Loop.isTurnOver(began)) {
+      boolean readsClock = count % COMMANDS_PER_CLOCK == 0 || Integer.bitCount(count) == 1;
+      if (readsClock && parser.unread() > 0 && Loop.isTurnOver(began)) {
         break;
       }
     }

@@ -107,9 +107,6 @@ class KafkaRecipeTest {
     startConsumer();
     awaitWorkBy(2);
 
-    send(0, null, "/no-id");
-    send(1, "too-long", "/".repeat(1000));
-    cleanPass.put("(bad record)", 2L);
     while (!Arrays.equals(positions(), sent)) {
       pause();
     }
@@ -180,7 +177,10 @@ class KafkaRecipeTest {
     }
   }
 
-  /** An id comes back long after it has expired. Some clicks are also sent again soon after. */
+  /**
+   * An id comes back long after it has expired. Some clicks are also sent again soon after. Bad
+   * records pass no check for repeats, so their count shows any record that is applied twice.
+   */
   private void sendClick() {
     int id = clicks++ % EXPIRED_AFTER_CLICKS;
     String page = "/page/" + random.nextInt(20);
@@ -189,6 +189,10 @@ class KafkaRecipeTest {
     if (random.nextInt(4) == 0) {
       int repeat = (clicks - 1 - random.nextInt(Math.min(clicks, 1000))) % EXPIRED_AFTER_CLICKS;
       send(repeat % PARTITIONS, "click-" + repeat, page);
+    }
+    if (random.nextInt(10) == 0) {
+      send(id % PARTITIONS, random.nextBoolean() ? null : "x".repeat(300), page);
+      cleanPass.merge("(bad record)", 1L, Long::sum);
     }
   }
 

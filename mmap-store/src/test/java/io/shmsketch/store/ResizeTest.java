@@ -223,6 +223,23 @@ class ResizeTest {
     assertThat(set.score(7)).isEqualTo((double) increments);
   }
 
+  @Test
+  void checkpointsGoOn() throws IOException {
+    store.close();
+    store = SketchStore.openWithSnapshots(directory, directory.resolve("saved"));
+    SkipListSet set = store.openOrCreate("x", SPEC);
+    long checkpoints =
+        duringResizes(
+            100,
+            Effort.of(10, 200),
+            before -> {
+              set.increment(7, 1);
+              assertThatCode(store::checkpoint).doesNotThrowAnyException();
+            });
+    store.restore("x");
+    assertThat(store.open("x", SkipListSet.class).score(7)).isEqualTo((double) checkpoints);
+  }
+
   /** The batch is summed in two parts, and one key recurs all through it. */
   @Test
   void aSummaryCountsEveryKeyOfABatchOrAMergeOnce() throws IOException {

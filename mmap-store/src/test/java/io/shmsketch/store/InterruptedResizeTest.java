@@ -1,7 +1,7 @@
 package io.shmsketch.store;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.SketchFullException;
 import io.shmsketch.internal.format.StatusWords;
@@ -81,7 +81,10 @@ class InterruptedResizeTest {
         Stream.generate(() -> new Thread(() -> set.increment(0, 1))).limit(100).toList();
     do { // One thread polls, and the others sleep until it wakes them.
       StatusWords.set(SketchCopies.memoryOf(set), StatusWords.PULSE, System.currentTimeMillis());
-      writers.stream().filter(t -> t.getState() == Thread.State.NEW).limit(5).forEach(Thread::start);
+      writers.stream()
+          .filter(t -> t.getState() == Thread.State.NEW)
+          .limit(5)
+          .forEach(Thread::start);
       assumeTrue(isFrozen(), "this thread was too slow to keep the pulse going");
       LockSupport.parkNanos(1_000_000);
     } while (writers.stream().filter(t -> t.getState() == Thread.State.WAITING).count() < 99);

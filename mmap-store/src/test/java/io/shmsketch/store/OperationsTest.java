@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Resetting and restoring a sketch that processes are using. */
+/** Resetting, restoring and moving a sketch that processes are using. */
 class OperationsTest {
   private static final SketchSpec<BloomFilter> SPEC = BloomFilter.spec(1000, 0.001).withSeed(3);
 
@@ -53,6 +53,29 @@ class OperationsTest {
       }
       store.checkpoint();
       assertThat(store.list()).containsExactly("x");
+    }
+  }
+
+  @Test
+  void aMoveTakesTheSnapshotAlongAndDeletesTheSketchInItsWay() throws IOException {
+    try (SketchStore store =
+        SketchStore.openWithSnapshots(directory.resolve("live"), directory.resolve("saved"))) {
+      BloomFilter moved = store.openOrCreate("x", SPEC);
+      BloomFilter displaced = store.openOrCreate("y", SPEC);
+      moved.add("saved");
+      store.checkpoint();
+      SketchFile from = SketchFile.at(store.pathOf("x"));
+      SketchFile to = SketchFile.at(store.pathOf("y"));
+      from.moveTo(to);
+      to.moveTo(to);
+      assertThatThrownBy(() -> from.moveTo(to)).isInstanceOf(NoSuchFileException.class);
+
+      assertThat(store.list()).containsExactly("y");
+      assertThat(displaced.isLive()).isFalse();
+      assertThat(moved.add("later")).isTrue();
+      store.restore("y");
+      assertThat(store.open("y", BloomFilter.class).mightContain("saved")).isTrue();
+      store.checkpoint();
     }
   }
 

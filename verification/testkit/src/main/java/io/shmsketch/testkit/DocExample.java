@@ -96,7 +96,7 @@ public record DocExample(Path page, int line, String code) {
     Path file =
         Files.writeString(
             scratch.resolve(name + ".java"),
-            source.replaceAll("\"/(dev/shm|var/lib)/", "\"" + scratch + "/"));
+            source.replaceAll("\"/(dev/shm|var/lib|run)/", "\"" + scratch + "/"));
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
     String[] arguments = {
       "-proc:none",

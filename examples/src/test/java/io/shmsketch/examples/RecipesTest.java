@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.shmsketch.examples.recipes.Gateway;
+import io.shmsketch.examples.recipes.InFlight;
+import io.shmsketch.examples.recipes.Replies;
+import io.shmsketch.examples.recipes.RiskLimit;
 import io.shmsketch.examples.recipes.SiteMetrics;
 import io.shmsketch.examples.recipes.Throttle;
 import io.shmsketch.membership.FuseFilter;
@@ -16,7 +18,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
@@ -33,7 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The recipes are right in several processes, of which one is killed. The scripts run here, from
- * the page's text. The Java recipes run in the example programs, which have tests of their own.
+ * the page's text. The Java recipes run in {@link ExactRecipesTest} and {@link DashboardTest}.
  */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RecipesTest {
@@ -52,27 +53,13 @@ class RecipesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(classes = {Gateway.class, Throttle.class, SiteMetrics.class})
-  void thePageHasTheClassThatTheExamplesRun(Class<?> recipe) throws IOException {
+  @ValueSource(
+      classes = {Replies.class, Throttle.class, InFlight.class, RiskLimit.class, SiteMetrics.class})
+  void thePageHasTheClassThatIsTested(Class<?> recipe) throws IOException {
     Path source = Path.of("src/main/java", recipe.getName().replace('.', '/') + ".java");
     assertThat(DocExample.ofKind("java recipe"))
         .extracting(DocExample::code)
         .contains(Files.readString(source).replaceFirst("package .*\n\n", ""));
-  }
-
-  @Test
-  void afterARebootTheGatewaysStillKnowTheOrdersThatWereSent() throws IOException {
-    Files.writeString(
-        Files.createDirectory(scratch.resolve("gateway")).resolve("sent"), "acme|1\n");
-    Path orders = Files.createDirectory(scratch.resolve("orders"));
-    shell.run(commandsOf("order-store.service"));
-    List<String> forwarded = new ArrayList<>();
-    try (SketchStore store = SketchStore.open(orders)) {
-      Gateway gateway = new Gateway(store);
-      gateway.receive("acme", 1, order -> forwarded.add(order.toString()));
-      gateway.receive("acme", 2, order -> forwarded.add(order.toString()));
-    }
-    assertThat(forwarded).containsExactly("acme|2");
   }
 
   @Test

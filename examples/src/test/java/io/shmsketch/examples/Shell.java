@@ -1,7 +1,7 @@
 package io.shmsketch.examples;
 
 import io.shmsketch.cli.Main;
-import io.shmsketch.examples.recipes.Gateway;
+import io.shmsketch.examples.recipes.Throttle;
 import io.shmsketch.testkit.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +24,7 @@ final class Shell {
     install(
         "java",
         "#!/bin/sh\nclass=%s.${3%%.java}\nshift 3\n%s\"$class\" \"$@\"\n"
-            .formatted(Gateway.class.getPackageName(), jvm));
+            .formatted(Throttle.class.getPackageName(), jvm));
   }
 
   void install(String name, String script) throws IOException {

@@ -3,6 +3,7 @@ package io.shmsketch.benchmarks.survey;
 import static io.shmsketch.benchmarks.timing.Floor.WORDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shmsketch.Key;
 import io.shmsketch.KeyBatch;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Texts;
@@ -31,6 +32,7 @@ final class KeyPool {
     ARRAY("byte[], 20", byte[].class),
     BYTE_BUFFER("ByteBuffer, 120", ByteBuffer.class),
     AGRONA("DirectBuffer, 20", DirectBuffer.class),
+    KEY("Key, 20", Key.class),
     LONG_BATCH("long[]", long[].class),
     KEY_BATCH("KeyBatch, 20", KeyBatch.class);
 
@@ -93,6 +95,7 @@ final class KeyPool {
               case ARRAY -> bytes;
               case BYTE_BUFFER -> slice;
               case AGRONA -> new UnsafeBuffer(slice);
+              case KEY -> new Key().wrap(slice);
               default -> text;
             };
         batch.add(bytes);

@@ -1,13 +1,21 @@
 package io.shmsketch.benchmarks.survey;
 
+import static java.util.Map.entry;
+import static java.util.stream.Collectors.joining;
+
 import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.benchmarks.survey.KeyPool.Form;
+import io.shmsketch.exact.ExactMap;
+import io.shmsketch.exact.RateDecision;
+import io.shmsketch.exact.RateLimit;
+import io.shmsketch.exact.Value;
 import io.shmsketch.ordered.PutRule;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -35,14 +43,39 @@ final class KeyedCall {
           "reverseRank",
           "contains",
           "get",
+          "available",
+          "millisToLive",
           "millisToWait");
 
-  /** The labels of the methods that matter most. A structure has at most one from each list. */
+  /** These updates are timed on keys that are held. Any other is timed on new keys. */
+  private static final Set<String> OF_HELD_KEYS =
+      Set.of("remove", "increment", "compareAndSet", "expire", "refund");
+
+  /** What a parameter adds to a label, to tell a method's overloads apart. */
+  private static final Map<Class<?>, String> QUALIFIERS =
+      Map.of(
+          PutRule.class, ", with a rule",
+          Duration.class, ", with a TTL",
+          RateLimit.class, ", with a limit",
+          RateDecision.class, " and a decision",
+          Value.class, ", into a Value");
+
+  private static final byte[] VALUE = new byte[32];
+  private static final Duration TTL = Duration.ofHours(1);
+
+  /** The labels of the methods that matter most. The first that a structure has is its main one. */
   private static final List<String> MAIN_UPDATES =
       List.of("add", "put", "addAndGet", "tryAcquire", "record", "getOrCreate");
 
   private static final List<String> MAIN_QUERIES =
-      List.of("mightContain", "estimate", "score", "contains", "get", "millisToWait");
+      List.of(
+          "mightContain",
+          "estimate",
+          "score",
+          "get, into a Value",
+          "get",
+          "contains",
+          "millisToWait");
 
   private final String name;
   private final KeyPool keys;
@@ -83,7 +116,9 @@ final class KeyedCall {
   }
 
   private static Optional<Method> labelled(Class<?> type, List<String> labels) {
-    return methodsOf(type).stream().filter(method -> labels.contains(label(method))).findFirst();
+    return methodsOf(type).stream()
+        .filter(method -> labels.contains(label(method)))
+        .min(Comparator.comparing(method -> labels.indexOf(label(method))));
   }
 
   static boolean isQuery(Method method) {
@@ -94,8 +129,15 @@ final class KeyedCall {
     boolean weighted =
         Set.of("add", "tryAcquire", "millisToWait", "record").contains(method.getName())
             && method.getParameterCount() == 2;
+    List<Class<?>> rest = afterKey(method);
     return method.getName()
-        + (weighted ? ", weighted" : method.getParameterCount() == 3 ? ", with a rule" : "");
+        + (weighted ? ", weighted" : "")
+        + (method.getName().equals("remove") && rest.contains(byte[].class) ? ", if equal" : "")
+        + rest.stream().map(type -> QUALIFIERS.getOrDefault(type, "")).collect(joining());
+  }
+
+  private static List<Class<?>> afterKey(Method method) {
+    return List.of(method.getParameterTypes()).subList(1, method.getParameterCount());
   }
 
   /** Returns nothing if the method has no such form. */
@@ -103,17 +145,15 @@ final class KeyedCall {
     KeyPool keys = new KeyPool(form, type);
     String name = method.getName();
     int count = method.getParameterCount();
-    Stream<Optional<Method>> overloads =
+    Stream<Method> overloads =
         form.isBatch()
             ? Stream.of(
-                find(type, name.replace("AndGet", "") + "All", keys, count),
-                find(type, name + "Each", keys, 2).filter(m -> count == 1),
-                find(type, name + "All", keys, 3).filter(m -> count == 1))
-            : Stream.of(find(type, name, keys, count));
-    return overloads
-        .flatMap(Optional::stream)
-        .findFirst()
-        .map(overload -> new KeyedCall(name, keys, bind(overload, keys)));
+                    find(type, name.replace("AndGet", "") + "All", keys, count),
+                    find(type, name + "Each", keys, 2).filter(m -> count == 1),
+                    find(type, name + "All", keys, 3).filter(m -> count == 1))
+                .flatMap(found -> found)
+            : find(type, name, keys, count).filter(m -> afterKey(m).equals(afterKey(method)));
+    return overloads.findFirst().map(overload -> new KeyedCall(name, keys, bind(overload, keys)));
   }
 
   /** Returns a method's form for a single long, which every structure has. */
@@ -121,11 +161,10 @@ final class KeyedCall {
     return of(type, method, Form.LONG).orElseThrow();
   }
 
-  private static Optional<Method> find(Class<?> type, String name, KeyPool keys, int parameters) {
+  private static Stream<Method> find(Class<?> type, String name, KeyPool keys, int parameters) {
     return Arrays.stream(type.getMethods())
         .filter(method -> method.getName().equals(name) && method.getParameterCount() == parameters)
-        .filter(method -> method.getParameterTypes()[0] == keys.form.type)
-        .findAny();
+        .filter(method -> method.getParameterTypes()[0] == keys.form.type);
   }
 
   private static MethodHandle bind(Method method, KeyPool keys) {
@@ -145,7 +184,7 @@ final class KeyedCall {
       sources[i + 1] = 1;
     }
     if (!method.getReturnType().isPrimitive()) {
-      handle = handle.asType(handle.type().changeReturnType(void.class)); // a map's sketch
+      handle = handle.asType(handle.type().changeReturnType(void.class)); // a sketch or a value
     }
     MethodType own =
         MethodType.methodType(handle.type().returnType(), method.getDeclaringClass(), int.class);
@@ -163,21 +202,22 @@ final class KeyedCall {
       return MethodHandles.arrayElementGetter(array.getClass()).bindTo(array);
     }
     Map<Class<?>, Object> constants =
-        Map.of(
-            long.class,
-            1L,
-            long[].class,
-            isKey ? keys.longs : LongStream.generate(() -> 1).limit(KeyPool.SIZE).toArray(),
-            double[].class,
-            keys.scores,
-            boolean[].class,
-            new boolean[KeyPool.SIZE],
-            int.class,
-            position == 1 ? 0 : KeyPool.SIZE,
-            PutRule.class,
-            PutRule.IF_GREATER,
-            KeyBatch.class,
-            keys.batch);
+        Map.ofEntries(
+            entry(long.class, 1L),
+            entry(
+                long[].class,
+                isKey ? keys.longs : LongStream.generate(() -> 1).limit(KeyPool.SIZE).toArray()),
+            entry(double[].class, keys.scores),
+            entry(boolean[].class, new boolean[KeyPool.SIZE]),
+            entry(int.class, position == 1 ? 0 : KeyPool.SIZE),
+            entry(PutRule.class, PutRule.IF_GREATER),
+            entry(KeyBatch.class, keys.batch),
+            entry(byte[].class, VALUE),
+            entry(Duration.class, TTL),
+            entry(Value.class, new Value()),
+            entry(ExactMap.Updater.class, (ExactMap.Updater) value -> value.set(VALUE)),
+            entry(RateLimit.class, RateLimit.of(100, TTL)),
+            entry(RateDecision.class, new RateDecision()));
     return MethodHandles.dropArguments(
         MethodHandles.constant(type, constants.get(type)), 0, int.class);
   }
@@ -192,8 +232,7 @@ final class KeyedCall {
   }
 
   /**
-   * Times one round, and returns nanoseconds per key. Half the queries hit, increments and removals
-   * are of held keys, and any other update is of a new key.
+   * Times one round, and returns nanoseconds per key. Half the queries hit.
    *
    * @param round which of the keys that are held, or of as many new ones, to use
    */
@@ -223,7 +262,7 @@ final class KeyedCall {
     if (QUERIES.contains(name)) {
       keys.load(i -> random.nextLong(2L * held));
     } else {
-      keys.load(i -> first + i + (name.equals("remove") || name.equals("increment") ? 0 : held));
+      keys.load(i -> first + i + (OF_HELD_KEYS.contains(name) ? 0 : held));
     }
   }
 

@@ -129,7 +129,7 @@ public final class Survey {
     Sketch sketch = subject.filledLarge();
     new UnkeyedSurvey(subject.large(), "large", sketch, growth).run();
     for (Method method : methods) {
-      nextRound = method.getName().equals("remove") ? 0 : nextRound;
+      nextRound = KeyedCall.label(method).equals("remove") ? 0 : nextRound;
       String row = subject.row(method);
       KeyedCall single = KeyedCall.ofLong(subject.type(), method);
       double nanos = timeOn(sketch, single);

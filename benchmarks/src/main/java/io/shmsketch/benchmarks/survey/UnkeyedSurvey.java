@@ -10,6 +10,7 @@ import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.ExactTable;
 import io.shmsketch.frequency.FrequencySketch;
@@ -35,12 +36,15 @@ record UnkeyedSurvey(Specimen specimen, String size, Sketch sketch, Growth growt
   private static final Duration TIME_PER_FIGURE = Duration.ofMillis(60);
   private static final Duration SAMPLE = Duration.ofMillis(2);
   private static final int PAGE = 100;
+  private static final String SCAN = "scan of " + PAGE + " keys";
 
   /** The operations whose work should not depend on the size. The rest read the whole sketch. */
   private static final Set<String> FIXED_WORK =
       Set.of(
           "open and close",
           "health",
+          "isEmpty",
+          SCAN,
           "first",
           "count",
           "rank",
@@ -110,13 +114,20 @@ record UnkeyedSurvey(Specimen specimen, String size, Sketch sketch, Growth growt
     }
     if (sketch instanceof ExactTable table) {
       report("size", table::size);
+      report("isEmpty", table::isEmpty);
     }
     if (sketch instanceof ExactSet set) {
       report("forEach", () -> set.forEach(key -> {}));
+      report(SCAN, () -> set.scan(0, PAGE, key -> {}));
+    }
+    if (sketch instanceof ExactMap map) {
+      report("forEach", () -> map.forEach((key, value) -> {}));
+      report(SCAN, () -> map.scan(0, PAGE, (key, value) -> {}));
     }
     if (sketch instanceof CounterMap map) {
       report("top(10)", () -> map.top(10));
       report("forEach", () -> map.forEach((key, count) -> {}));
+      report(SCAN, () -> map.scan(0, PAGE, (key, count) -> {}));
     }
     if (sketch instanceof SketchMap<?> map) {
       report("size", map::size);

@@ -130,8 +130,11 @@ final class ExactSuite extends Suite {
         });
   }
 
+  /**
+   * A capacity is for values of 32 bytes, so it takes more to fit these, as the peer's size does.
+   */
   private static AnyMap ourMap(int n) throws IOException {
-    ExactMap map = Scratch.mapped(ExactMap.spec(n));
+    ExactMap map = Scratch.mapped(ExactMap.spec(n * 3L / 2));
     Value value = new Value();
     return new AnyMap(
         key -> {

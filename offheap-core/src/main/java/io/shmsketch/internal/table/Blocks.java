@@ -85,6 +85,11 @@ final class Blocks {
     return length + length / GOOD_UNITS + HEADER_BYTES + UNIT_BYTES;
   }
 
+  /** Returns the space that a block of a length takes if each of its pieces is one unit. */
+  static long mostBytes(long length) {
+    return length * UNIT_BYTES / roomIn(1) + UNIT_BYTES;
+  }
+
   /** Returns the spans that there are now. */
   Spans spans() {
     List<Segment> all = segments.all();
@@ -151,9 +156,10 @@ final class Blocks {
   long write(byte[] source, int length) {
     long first = NONE;
     long previous = NONE;
+    int good = GOOD_UNITS;
     for (int done = 0; done < length; ) {
       int wanted = (length - done + HEADER_BYTES + UNIT_BYTES - 1) / UNIT_BYTES;
-      long run = take(Math.min(wanted, IN_SPAN));
+      long run = take(Math.min(wanted, good), Math.min(wanted, IN_SPAN));
       if (run == NONE) {
         free(first);
         return NONE;
@@ -171,6 +177,7 @@ final class Blocks {
         link(previous, piece);
       }
       previous = piece;
+      good = Math.min(2 * unitsIn(run), GOOD_UNITS); // A search for much more would be in vain.
       done += bytes;
     }
     return first;
@@ -202,21 +209,20 @@ final class Blocks {
    * Takes a run of at most so many units, and returns its length above its address, as in a header.
    * The last run of that length that this thread freed comes first, since that is in the cache.
    */
-  private long take(int wanted) {
-    int least = Math.min(wanted, GOOD_UNITS);
+  private long take(int least, int wanted) {
     long run = takeFrom(hints.get(least - 1), least, wanted);
     if (run == NONE) {
       run = takeFrom(hints.get(LAST_FOUND), least, wanted);
     }
-    return run != NONE ? run : search(wanted);
+    return run != NONE ? run : search(least, wanted);
   }
 
-  private long search(int wanted) {
+  private long search(int good, int wanted) {
     Spans spans = spans();
     long index = 0;
     for (long tries = 0; tries < GUESSES + spans.count; tries++) {
       index = tries < GUESSES ? dice.below(spans.count) : (index + 1) % spans.count;
-      int least = Math.min(wanted, GOOD_UNITS) >> (Math.min(tries, GUESSES) / PATIENCE);
+      int least = good >> (Math.min(tries, GUESSES) / PATIENCE);
       long span = spans.addressOf(index);
       long run = takeFrom(span, Math.max(1, least), wanted);
       if (run != NONE) {

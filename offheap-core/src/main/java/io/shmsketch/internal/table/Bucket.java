@@ -16,7 +16,7 @@ import org.agrona.collections.LongArrayList;
  *
  * <ol>
  *   <li>Read, and change the copy.
- *   <li>Write the copy to a new block. A kill from here on leaks one block, and no more.
+ *   <li>Write the copy to a new block. A kill from here on leaks the new blocks or the old.
  *   <li>CAS the head. The winner frees the old block, and a loser its own.
  * </ol>
  *
@@ -213,8 +213,7 @@ final class Bucket {
   }
 
   // Each of the updates below returns false if the bucket has changed, or the table is retired.
-  // They
-  // look for that after the head was read, so that raising its version stops them.
+  // They look for the latter after the head was read, so that raising its version stops them.
 
   /** Takes entries out of a bucket that is at home, which leaves it with some tags. */
   boolean keepAtHome(Table table, int tags) {

@@ -40,7 +40,10 @@ public final class Grower {
   private final Runnable task = this::serve;
   private volatile @Nullable Failure failure;
 
-  /** Whether the table is a copy that is being filled, which grows at once and has no limit. */
+  /**
+   * Whether the table is a copy that is being filled, which grows at once. What it needs urgently,
+   * it gets even past the size limit.
+   */
   private boolean filling;
 
   Grower(Segments segments) {
@@ -52,7 +55,10 @@ public final class Grower {
    * the bytes as the size limit allows. Returns false if it cannot have the least of them.
    */
   public boolean grow(List<Segment> seen, Kind kind, long least, long bytes, boolean urgent) {
-    long allowed = Math.min(bytes, segments.roomAfter(seen, filling));
+    long allowed = Math.min(bytes, segments.roomAfter(seen, false));
+    if (allowed < least && filling && urgent) {
+      allowed = Math.min(bytes, segments.roomAfter(seen, true));
+    }
     if (allowed < least || isResting(seen)) {
       return false;
     }

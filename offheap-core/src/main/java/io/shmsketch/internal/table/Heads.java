@@ -29,8 +29,7 @@ final class Heads {
   static final long FROZEN = 1L << 63;
   static final long HELD = 1L << 62;
 
-  // Neither of these is tags, or the address of a block. The first keeps a set head from being
-  // zero.
+  // Neither of these is tags, or a block's address. The first keeps a set head from being zero.
   static final long EMPTY = Spans.FIRST_ADDRESS;
   static final long SPLIT = EMPTY + Blocks.UNITS_PER_SPAN;
 

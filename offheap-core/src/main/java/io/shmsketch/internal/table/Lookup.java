@@ -28,6 +28,9 @@ public final class Lookup {
 
   int outsideLength;
 
+  /** How long its thread has waited for room since it last wrote a block. */
+  long pausedNanos;
+
   private byte[] draft = new byte[64];
 
   private Lookup(KeyView key) {

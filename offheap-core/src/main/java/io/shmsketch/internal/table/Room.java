@@ -6,16 +6,18 @@ import io.shmsketch.internal.table.Segments.Kind;
 import io.shmsketch.internal.table.Segments.Segment;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Decides when a table drops expired entries, when it grows, and when it refuses a key.
  *
- * <p>A shared count of the space in use would be contended, and wrong after a kill. So each thread
- * has a <em>budget</em> of bytes that it may add, and when that is spent it samples how full the
- * spans are. The budget is a small part of what was free, so it shrinks as they fill.
+ * <p>Now and then, as the {@link Gauge} says, a writer <em>reviews</em> how full the spans are. The
+ * reviews are a small part of the free space apart, so they come closer as the spans fill.
  *
  * <p>Only updates that add bytes come here. They are refused while some space is still free, and
- * that reserve lets every key that is held be updated and removed.
+ * that <em>reserve</em> lets every key that is held be updated and removed. It is a share of the
+ * spans, and room for a copy of the longest value.
  */
 public final class Room {
   // How full the spans are when the table grows in the background, when it must grow or else
@@ -29,11 +31,18 @@ public final class Room {
 
   static final int LARGE_SAMPLE = 1024;
 
-  /** So many threads can spend their budgets at once before they reach the reserve. */
-  private static final int BUDGETS = 16;
+  /** The chance that so many intervals pass with no review is one in nine million. */
+  private static final int INTERVALS_TO_FULL = 16;
 
-  private static final long MAX_BUDGET = 1 << 18;
   private static final int SWEPT_BUCKETS = 256;
+
+  /** If all the space went to the longest values, a sweep would still meet so many of them. */
+  private static final int SWEPT_VALUES = 16;
+
+  /** How long an update waits for other writers to give back the reserve. */
+  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   // The mean number of entries at which the buckets double. That gives up the homes, so it waits.
   private static final int MAX_LOAD = 4;
@@ -49,29 +58,42 @@ public final class Room {
   private final Heads heads;
   private final Blocks blocks;
   private final Grower grower;
-  private final Stripes budgets;
+  private final Gauge gauge;
 
   // These only spare work, so threads share them without order.
   private long nextToSweep = ThreadLocalRandom.current().nextLong() >>> Byte.SIZE;
   private long sweptInVainAt;
   private boolean wasFull;
 
-  Room(TableShape shape, Segments segments, Heads heads, Blocks blocks) {
+  Room(Gauge gauge, Segments segments, Heads heads, Blocks blocks) {
     this.segments = segments;
     this.heads = heads;
     this.blocks = blocks;
     this.grower = new Grower(segments);
-    this.budgets = new Stripes(shape, 1);
+    this.gauge = gauge;
   }
 
   public Grower grower() {
     return grower;
   }
 
-  /** Lets an update add so many bytes to a bucket, or throws {@link SketchFullException}. */
-  void admit(Table table, Entries bucket, int bytes, boolean newKey) {
-    long left = budgets.get(0) - bytes - Blocks.UNIT_BYTES;
-    budgets.set(0, left >= 0 ? left : review(table, bytes, newKey));
+  /**
+   * Lets an update add so many bytes to a bucket, or throws {@link SketchFullException}.
+   *
+   * @param outside the length of the key and value if they will lie outside the bucket, or else 0
+   */
+  void admit(Table table, Entries bucket, int bytes, int outside, boolean newKey) {
+    long interval = gauge.interval();
+    if (Gauge.isDue(interval, bytes + Blocks.UNIT_BYTES, table.dice)
+        || (outside > 0 && outside > gauge.longest())) {
+      long next = 0;
+      try {
+        next = review(table, bytes, outside, newKey);
+      } finally {
+        gauge.setInterval(interval, next);
+      }
+      gauge.raiseLongest(outside);
+    }
     if (newKey && bucket.count() >= maxLoad(heads.known()) + SUSPECT_EXCESS) {
       reviewLoad(table, bucket);
     }
@@ -81,31 +103,29 @@ public final class Room {
     return level.spacing() > Long.BYTES ? MAX_LOAD_AT_HOME : MAX_LOAD;
   }
 
-  /** Makes room for so many bytes if need be, and returns the next budget. */
-  private long review(Table table, int bytes, boolean newKey) {
+  /** Makes room for so many bytes if need be, and returns the interval to the next review. */
+  private long review(Table table, int bytes, int outside, boolean newKey) {
     heads.newest(); // This is how a handle learns that others have doubled the buckets.
-    while (true) {
+    long copy = roomToCopy(Math.max(outside, gauge.longest()));
+    long needed = bytes + copy - roomToCopy(gauge.longest());
+    // The copy of a table that was full must not pass the size limit just to be as full again.
+    double full = grower.isFilling() ? BRIM : FULL;
+    while (!table.isRetired()) { // Then nothing can be swept, and the update will fail anyway.
       Spans spans = blocks.spans();
       double total = (double) spans.count * Blocks.SPAN_ROOM;
-      // In a tiny table, the reserve must be more than a share to hold a bucket's copy.
-      double extra = (bytes + Blocks.SPAN_ROOM / 2.0) / total;
-      double fill = blocks.fill(SMALL_SAMPLE) + extra;
-      if (fill > AMPLE && !(fill > FULL ? wasFull : grower.isBusy())) {
-        fill = blocks.fill(LARGE_SAMPLE) + extra;
-      }
-      wasFull = false;
-      long budget = Math.min(MAX_BUDGET, (long) ((FULL - fill) * total / BUDGETS));
-      if (fill <= AMPLE || (fill <= FULL && grower.isBusy())) {
-        return budget;
+      double fill = sampleFill((bytes + copy) / total);
+      long interval = (long) ((full - fill) * total / INTERVALS_TO_FULL);
+      if (fill <= AMPLE || (fill <= full && grower.isBusy())) {
+        return interval;
       }
       try (Sweep sweep = sweep(table)) {
         // Growing is cheaper than sweeping, unless much of the table is dead.
         boolean sweepingPays = sweep.deadBytes > sweep.liveBytes / 2;
-        if (sweepingPays || !growSpans(spans, bytes, fill > FULL)) {
-          if (fill <= FULL) {
-            return Math.min(budget, Math.max(sweep.deadBytes, budget / 4));
+        if (sweepingPays || !growSpans(spans, bytes, fill > full)) {
+          if (fill <= full) {
+            return Math.min(interval, Math.max(sweep.deadBytes, interval / 4));
           }
-          if (sweep.deadBytes >= bytes || (!newKey && fill <= BRIM) || grower.isFilling()) {
+          if (sweep.deadBytes >= needed || (!newKey && fill <= BRIM) || grower.isFilling()) {
             return 0;
           }
           if (sweep.deadBytes == 0) {
@@ -114,16 +134,40 @@ public final class Room {
           }
         }
       }
-      if (fill <= FULL) {
-        return budget;
+      if (fill <= full) {
+        return interval;
       }
     }
+    return 0;
+  }
+
+  /**
+   * Returns the space that replacing a value of some length needs, in the smallest pieces. In a
+   * tiny table, the reserve must also be more than a share to hold the copy of a bucket.
+   */
+  private static long roomToCopy(long bytes) {
+    return Math.max(Blocks.SPAN_ROOM / 2, Blocks.mostBytes(bytes));
+  }
+
+  /** Returns how full the spans would be with a share more. A small sample may only agree. */
+  private double sampleFill(double extra) {
+    double fill = blocks.fill(SMALL_SAMPLE) + extra;
+    boolean agrees = wasFull ? fill > FULL : fill <= (grower.isBusy() ? FULL : AMPLE);
+    wasFull = false;
+    return agrees ? fill : blocks.fill(LARGE_SAMPLE) + extra;
+  }
+
+  /** Returns how many buckets are a fair sample of what takes the space. */
+  private long bucketsToSweep() {
+    long count = heads.newest().count();
+    double share = (double) gauge.longest() / blocks.spans().count / Blocks.SPAN_ROOM;
+    return Math.min(count, Math.max(SWEPT_BUCKETS, (long) (SWEPT_VALUES * share * count)));
   }
 
   /** Drops the expired entries of the next few buckets. */
   private Sweep sweep(Table table) {
     long time = table.time().recorded() == 0 ? 0 : table.time().forUpdate(table.clock());
-    long buckets = time == sweptInVainAt ? 0 : Math.min(SWEPT_BUCKETS, heads.known().count());
+    long buckets = time == sweptInVainAt ? 0 : bucketsToSweep();
     Sweep sweep = Sweep.borrow();
     try {
       sweep.run(table, nextToSweep, buckets, time, true);
@@ -160,16 +204,37 @@ public final class Room {
     }
   }
 
-  /** Returns a new block with the first bytes of an array, or none if there are no bytes. */
+  /** Returns a new block with the first bytes of an array, of which there is at least one. */
   long write(byte[] source, int length) {
     long block = blocks.write(source, length);
-    while (block == Blocks.NONE && length > 0) {
+    while (block == Blocks.NONE) {
       if (!growSpans(blocks.spans(), length, true)) {
         throw new SketchFullException(whyFull());
       }
       block = blocks.write(source, length);
     }
     return block;
+  }
+
+  /**
+   * Pauses a writer that found no room to {@link #write}, and that holds no block now. The reserve
+   * has room for one copy of the longest value, so writers that each make one must take turns. One
+   * that is stopped or killed does not give its copy back, so in the end the update is refused.
+   */
+  void awaitTurn(Lookup entry, SketchFullException noRoom) {
+    if (grower.isFilling() || entry.pausedNanos > PATIENCE_NANOS) {
+      entry.pausedNanos = 0;
+      throw noRoom;
+    }
+    long pause = ThreadLocalRandom.current().nextLong(MAX_PAUSE_NANOS);
+    entry.pausedNanos += pause;
+    LockSupport.parkNanos(pause);
+  }
+
+  /** Starts or ends the filling of a copy, which leaves no advice behind. */
+  void setFilling(boolean filling) {
+    grower.setFilling(filling);
+    gauge.setInterval(gauge.interval(), 0);
   }
 
   /** Adds the next segment now if it would soon be needed. Returns false if there can be none. */
@@ -192,9 +257,12 @@ public final class Room {
       return Health.OK;
     }
     try (Sweep sweep = Sweep.borrow()) {
-      sweep.run(table, 0, Math.min(SWEPT_BUCKETS, heads.newest().count()), table.now(), false);
-      double live = (double) sweep.liveBytes / Math.max(1, sweep.liveBytes + sweep.deadBytes);
-      double reserve = 0.5 / blocks.spans().count;
+      sweep.run(table, 0, bucketsToSweep(), table.now(), false);
+      double live = 1 - (double) sweep.deadBytes / Math.max(1, sweep.liveBytes + sweep.deadBytes);
+      // One more of the longest values must fit, beside the room to copy one.
+      double reserve =
+          (double) (gauge.longest() + roomToCopy(gauge.longest()))
+              / (blocks.spans().count * Blocks.SPAN_ROOM);
       return fill() * live + reserve < (AMPLE + FULL) / 2
           ? Health.OK
           : new Health(Health.Status.WARNING, whyFull());

@@ -80,6 +80,9 @@ public final class Segments {
   /** Returns the size of the step by which a table with these segments should grow. */
   public long step(List<Segment> seen) {
     long length = endOf(seen);
+    if (sizeLimit - length < Blocks.SPAN_BYTES) { // Only a copy grows now, by as little as it can.
+      return length / 32;
+    }
     return Math.max(length / 8, Math.min(length, SMALL_STEP_BYTES));
   }
 

@@ -85,7 +85,7 @@ public final class Table {
     this.homes = new Homes(root, shape);
     this.dice = new Dice();
     this.blocks = new Blocks(root, body, shape, segments, dice);
-    this.room = new Room(shape, segments, heads, blocks);
+    this.room = new Room(new Gauge(root, body), segments, heads, blocks);
     this.time = new SharedClock(root, body + TableShape.CLOCK_OFFSET, onEventTime);
     this.clock = clock;
   }
@@ -260,8 +260,8 @@ public final class Table {
     if (!putInBlock(entry, deadline, value, length)) {
       return false;
     }
-    if (sameSize) { // It was not admitted, so it gives the block back, or a full table would
-      // overflow.
+    // Such an update was not admitted, so it gives the block back, or a full table would overflow.
+    if (sameSize) {
       bucket.read(this, entry.key.hash(), true);
       if (bucket.bits() == 0
           && !bucket.isAtHome()
@@ -274,20 +274,36 @@ public final class Table {
   }
 
   private boolean putInBlock(Lookup entry, long deadline, byte[] value, int length) {
-    Bucket bucket = entry.bucket;
-    if (!readRest(entry) || !makeRoom(entry, length)) {
+    if (!readRest(entry)) {
       return false;
     }
+    boolean admitted = admit(entry, length);
+    Bucket bucket = entry.bucket;
+    try {
+      // A split takes a little more space, so only an update that has been admitted begins one.
+      if (bucket.isFrozen() || (admitted && bucket.bits() < heads.known().bits())) {
+        bucket.split(this);
+        return false;
+      }
+      return replaceEntry(entry, deadline, value, length);
+    } catch (SketchFullException noRoom) {
+      room.awaitTurn(entry, noRoom);
+      return false;
+    }
+  }
+
+  private boolean replaceEntry(Lookup entry, long deadline, byte[] value, int length) {
+    Bucket bucket = entry.bucket;
     if (entry.present && entry.valueLength() == length && !entry.isOutside()) {
       bucket.entries.overwrite(entry.at, deadline, value);
-      return replace(bucket);
+      return replace(entry);
     }
     if (entry.at != Lookup.ABSENT) {
       bucket.drop(entry.at);
     }
     if (Entries.fitsInside(entry.key.length(), length)) {
       bucket.entries.addInside(deadline, entry.key, value, length);
-      return replace(bucket);
+      return replace(entry);
     }
     return putOutside(entry, deadline, value, length);
   }
@@ -304,24 +320,19 @@ public final class Table {
     return true;
   }
 
-  /**
-   * Grows or splits before an update that needs it. Returns false if the caller must read again.
-   */
-  private boolean makeRoom(Lookup entry, int length) {
-    Bucket bucket = entry.bucket;
-    boolean adds = !entry.present || entry.valueLength() < length;
-    if (adds && !isRetired()) {
-      int before =
-          entry.present ? TableShape.entryBytes(entry.key.length(), entry.valueLength()) : 0;
-      int moved = bucket.isAtHome() ? bucket.entries.length : 0;
-      int added = TableShape.entryBytes(entry.key.length(), length) - before + moved;
-      room.admit(this, bucket.entries, added, !entry.present);
-    }
-    // A split takes a little more space, so only an update that has been admitted begins one.
-    if (bucket.isFrozen() || (adds && bucket.bits() < heads.known().bits())) {
-      bucket.split(this);
+  /** Makes room if an update adds bytes, and returns whether it does. */
+  private boolean admit(Lookup entry, int length) {
+    boolean replaces = entry.at != Lookup.ABSENT; // An entry that has expired gives way too.
+    if (replaces && entry.valueLength() >= length) {
       return false;
     }
+    Bucket bucket = entry.bucket;
+    int keyBytes = entry.key.length();
+    int before = replaces ? TableShape.entryBytes(keyBytes, entry.valueLength()) : 0;
+    int moved = bucket.isAtHome() ? bucket.entries.length : 0;
+    int added = TableShape.entryBytes(keyBytes, length) - before + moved;
+    int outside = Entries.fitsInside(keyBytes, length) ? 0 : keyBytes + length;
+    room.admit(this, bucket.entries, added, outside, !entry.present);
     return true;
   }
 
@@ -333,7 +344,7 @@ public final class Table {
     long block = room.write(both, keyBytes + length);
     entry.bucket.entries.addOutside(deadline, entry.key, block);
     try {
-      if (replace(entry.bucket)) {
+      if (replace(entry)) {
         return true;
       }
     } catch (SketchFullException noRoomForBucket) {
@@ -353,20 +364,27 @@ public final class Table {
     if (!readRest(entry)) {
       return false;
     }
-    if (bucket.isFrozen()) {
-      bucket.split(this);
+    try {
+      if (bucket.isFrozen()) {
+        bucket.split(this);
+        return false;
+      }
+      bucket.drop(entry.at);
+      return replace(entry);
+    } catch (SketchFullException noRoom) {
+      room.awaitTurn(entry, noRoom);
       return false;
     }
-    bucket.drop(entry.at);
-    return replace(bucket);
   }
 
-  private boolean replace(Bucket bucket) {
+  private boolean replace(Lookup entry) {
     long recorded = time.recorded();
     if (recorded != 0) {
-      bucket.dropExpired(recorded);
+      entry.bucket.dropExpired(recorded);
     }
-    return bucket.replace(this);
+    boolean replaced = entry.bucket.replace(this);
+    entry.pausedNanos = 0;
+    return replaced;
   }
 
   boolean isRetired() {
@@ -429,7 +447,7 @@ public final class Table {
   }
 
   private void setFilling(boolean filling) {
-    room.grower().setFilling(filling);
+    room.setFilling(filling);
     dice.setRepeatable(filling);
   }
 

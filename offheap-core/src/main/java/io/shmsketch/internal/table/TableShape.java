@@ -29,6 +29,10 @@ public record TableShape(
   public static final int TYPICAL_KEY_BYTES = 24;
 
   static final long CLOCK_OFFSET = 0;
+
+  /** The clock uses only the first two words of its cache line. */
+  static final long GAUGE_OFFSET = CLOCK_OFFSET + 2 * Long.BYTES;
+
   static final long DIRECTORY_OFFSET = CLOCK_OFFSET + SharedClock.BYTES;
   static final int DIRECTORY_WORDS = 440;
 

@@ -46,12 +46,39 @@ class SharingTest extends ServerFixture {
   @Test
   void stringsAndLimitsAreTablesThatAJvmCanOpen() throws IOException {
     expect("SET greeting hello => +OK\nCL.THROTTLE api 1 1 3600 => *[:0 ...]");
-    assertThat(store.open("keys", ExactMap.class).get("greeting"))
+    assertThat(store.openOrCreate("keys", ExactMap.spec(1024, 16_384).textKeys()).get("greeting"))
         .asString(UTF_8)
         .isEqualTo("hello");
-    RateLimiter limiter = store.open("throttle", RateLimiter.class);
+    RateLimiter limiter = store.openOrCreate("throttle", RateLimiter.spec(1024).textKeys());
     assertThat(limiter.tryAcquire("api", 1, RateLimit.of(1, HOUR, 2))).isTrue();
     expect("CL.THROTTLE api 1 1 3600 => *[:1 ...]\nKEYS * => *[$greeting]");
+  }
+
+  @Test
+  void aJvmMayCreateTheStringsWithShorterKeys() throws IOException {
+    store.openOrCreate("keys", ExactMap.spec(10, 4));
+    expect("GET longer => $-1\nSET longer v => -ERR ...\nSADD longer a => :1\nSET k v => +OK");
+  }
+
+  @Test
+  void aPipelineOnALargeTableIsReadAheadAndStillRunsInOrder() throws IOException {
+    store.openOrCreate("keys", ExactMap.spec(200_000));
+    expect("SET n 0", "+OK");
+    for (int i = 0; i < 200; i++) {
+      client
+          .queue("INCR", "n")
+          .queue("GET", "k".repeat(10 * i))
+          .raw(i % 50 == 0 ? "GET \"n\"\r\n" : "");
+    }
+    client.raw("*1\r\n?");
+    for (int i = 0; i < 200; i++) {
+      assertThat(client.next() + client.next()).isEqualTo(":" + (i + 1) + "$-1");
+      if (i % 50 == 0) {
+        assertThat(client.next()).isEqualTo("$" + (i + 1));
+      }
+    }
+    assertThat(client.next()).startsWith("-ERR Protocol error");
+    assertThat(Files.size(store.pathOf("keys"))).isGreaterThan(16 << 20);
   }
 
   @Test

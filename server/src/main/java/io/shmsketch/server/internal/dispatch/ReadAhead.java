@@ -24,8 +24,8 @@ final class ReadAhead {
   /** Less input than this has too few commands to gain anything. */
   private static final int MIN_INPUT_BYTES = 192;
 
-  /** A smaller table stays in the processor's cache. */
-  private static final long MIN_TABLE_BYTES = 1 << 20;
+  /** In a smaller table, the waits that are saved do not pay for reading each request twice. */
+  private static final long MIN_TABLE_BYTES = 16 << 20;
 
   private final Commands commands;
   private final Keyspace keys;

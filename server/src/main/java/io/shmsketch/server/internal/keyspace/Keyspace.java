@@ -72,7 +72,13 @@ public final class Keyspace {
     return sketches.tableOrCreate(strings, ExactMap.class, STRINGS);
   }
 
-  public @Nullable ExactMap stringsIfAny() throws IOException {
+  /** Returns the strings' table, unless there is none, or it could not hold a key so long. */
+  public @Nullable ExactMap stringsFor(Bytes key) throws IOException {
+    ExactMap table = stringsIfAny();
+    return table != null && key.length() <= table.spec().maxKeyBytes() ? table : null;
+  }
+
+  @Nullable ExactMap stringsIfAny() throws IOException {
     return sketches.table(strings, ExactMap.class);
   }
 
@@ -94,7 +100,7 @@ public final class Keyspace {
   }
 
   public boolean hasString(Bytes key) throws IOException {
-    ExactMap table = stringsIfAny();
+    ExactMap table = stringsFor(key);
     return table != null && table.contains(key.key());
   }
 
@@ -281,7 +287,7 @@ public final class Keyspace {
   }
 
   private boolean removeString(Bytes key) throws IOException {
-    ExactMap table = stringsIfAny();
+    ExactMap table = stringsFor(key);
     return table != null && table.remove(key.key());
   }
 

@@ -37,7 +37,7 @@ public final class Limits {
   /** The requests and replies that are held for all clients together. */
   public static final long BUFFER_BYTES = 256L * MIB;
 
-  /** The size of a sketch that a client reserves, or of a sorted set that it fills. */
+  /** The size of a sketch that a client reserves, or of a set or sorted set that it fills. */
   public static final long SKETCH_BYTES = 1024L * MIB;
 
   /** How long a client may take to give the password. */

@@ -95,7 +95,7 @@ public final class AnyKey {
   private static void changeDeadline(Call call, Expiry.Condition condition, long deadline)
       throws IOException {
     Keyspace keys = call.keys();
-    ExactMap strings = keys.stringsIfAny();
+    ExactMap strings = keys.stringsFor(call.key());
     if (strings != null && keys.hasString(call.key())) {
       call.reply().oneIf(condition.expire(strings, call.key(), deadline));
       return;

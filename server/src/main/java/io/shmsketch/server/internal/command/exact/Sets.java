@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sets, each of which is an {@link ExactSet}. */
 public final class Sets {
-  private static final SketchSpec<ExactSet> SPEC = ExactSet.spec(16, Limits.KEY_BYTES).textKeys();
+  private static final SketchSpec<ExactSet> SPEC =
+      ExactSet.spec(16, Limits.KEY_BYTES).textKeys().withSizeLimit(Limits.SKETCH_BYTES);
 
   private Sets() {}
 

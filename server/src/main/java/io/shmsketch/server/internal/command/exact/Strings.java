@@ -119,7 +119,7 @@ public final class Strings {
 
   public static void delifeq(Call call) throws IOException {
     requireNoSketch(call);
-    ExactMap strings = call.keys().stringsIfAny();
+    ExactMap strings = call.keys().stringsFor(call.key());
     call.reply().oneIf(strings != null && strings.remove(call.key().key(), call.word(2).toArray()));
   }
 
@@ -163,7 +163,7 @@ public final class Strings {
   }
 
   public static boolean read(Keyspace keys, Bytes key, Value into) throws IOException {
-    ExactMap strings = keys.stringsIfAny();
+    ExactMap strings = keys.stringsFor(key);
     return strings != null && strings.get(key.key(), into);
   }
 
@@ -247,7 +247,7 @@ public final class Strings {
   private static void getAndChange(Call call, Consumer<Value> change) throws IOException {
     requireNoSketch(call);
     AtomicReference<byte[]> old = new AtomicReference<>();
-    ExactMap strings = call.keys().stringsIfAny();
+    ExactMap strings = call.keys().stringsFor(call.key());
     if (strings != null) {
       strings.update(
           call.key().key(),

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.shmsketch.exact.ExactMap;
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.memory.Backing;
 import io.shmsketch.internal.memory.Memory;
@@ -204,7 +203,7 @@ public abstract class SketchContract<T extends Sketch> {
 
   private static List<KeyForms.Call> batchCalls(Sketch sketch, KeyBatch keys) {
     List<KeyForms.Call> calls = KeyForms.batchCalls(sketch, keys, keys.size());
-    assertThat(calls.isEmpty()).isEqualTo(sketch instanceof ExactMap);
+    assertThat(calls).isNotEmpty();
     return calls;
   }
 

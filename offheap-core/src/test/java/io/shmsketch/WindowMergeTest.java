@@ -13,7 +13,6 @@ import io.shmsketch.quantile.WindowedQuantileSketch;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,7 +57,7 @@ class WindowMergeTest {
 
   private static long count(Sketch sketch) {
     if (sketch instanceof SketchMap<?> map) {
-      return ((FrequencySketch) Objects.requireNonNull(map.get("host"))).total();
+      return map.get("host") instanceof FrequencySketch host ? host.total() : 0;
     }
     return sketch instanceof WindowedBloomFilter filter
         ? LongStream.range(0, KEYS).filter(filter::mightContain).count()

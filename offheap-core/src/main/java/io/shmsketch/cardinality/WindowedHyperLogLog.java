@@ -7,9 +7,12 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.kernel.hll.RegisterSink;
 import io.shmsketch.internal.kernel.hll.WindowedRegisters;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
+import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowClock;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
 
@@ -49,29 +52,54 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
   /** {@inheritDoc} Each key keeps its age, so it expires here when it does there. */
   @Override
   public void merge(Sketch other) {
-    WindowedRegisters.merge(window, beforeMerge(other, WindowedHyperLogLog.class).window);
+    WindowedHyperLogLog source = beforeMerge(other, WindowedHyperLogLog.class);
+    mergeHere(
+        source,
+        (WindowedHyperLogLog to, WindowedHyperLogLog from) ->
+            WindowedRegisters.merge(to.window, from.window));
   }
 
   @Override
   public Health health() {
-    return window.health();
+    return atHere(false, (WindowedHyperLogLog now) -> now.window.health());
+  }
+
+  @Override
+  protected WindowClock window() {
+    return window;
+  }
+
+  @Override
+  protected Handle viewOf(Handle newest) {
+    return ((WindowedHyperLogLog) newest).withClock(attachment.clock());
   }
 
   @Override
   boolean addHash(long hash) {
-    return WindowedRegisters.add(window, precision, hash, window.forUpdateUnordered());
+    try {
+      WindowedHyperLogLog now = here(true);
+      return WindowedRegisters.add(now.window, precision, hash, now.window.forUpdateUnordered());
+    } catch (Lease.Lost moved) {
+      return addHash(hash);
+    }
   }
 
   @Override
   void addGroup(long[] hashes, int size) {
-    long epoch = window.forUpdate();
-    for (int i = 0; i < size; i++) {
-      WindowedRegisters.add(window, precision, hashes[i], epoch);
+    try {
+      WindowedHyperLogLog now = here(true);
+      long epoch = now.window.forUpdate();
+      for (int i = 0; i < size; i++) {
+        WindowedRegisters.add(now.window, precision, hashes[i], epoch);
+      }
+    } catch (Lease.Lost moved) {
+      addGroup(hashes, size);
     }
   }
 
   @Override
   void readInto(RegisterSink sink) {
-    WindowedRegisters.readInto(window, precision, sink, window.forQuery());
+    WindowedHyperLogLog now = here(false);
+    WindowedRegisters.readInto(now.window, precision, sink);
   }
 }

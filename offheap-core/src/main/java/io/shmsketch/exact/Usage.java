@@ -37,44 +37,55 @@ final class Usage {
 
   /**
    * Drafts an account for each rule, followed by those that belong to other calls' rules, and
-   * returns how many that makes. A rule takes the account of its own kind and period. Failing that
-   * it is a changed rule, and takes any other of its kind.
+   * returns how many that makes.
+   *
+   * <p>A rule has the account of its own kind and period. If there is none it may be a changed
+   * rule, so it starts from a copy of the account of its kind that was used last. The original
+   * stays, for callers who still use it. So do accounts that have lapsed, or their rules would seem
+   * new again.
    */
   static int load(Lookup entry, Rule[] rules, long now) {
     int stored = entry.isPresent() ? entry.valueLength() / (WORDS * Long.BYTES) : 0;
     if (stored > MAX_ACCOUNTS) {
       throw damaged();
     }
-    int spare = 0;
-    for (int account = 0; account < stored; account++) {
-      spare |= entry.word(account * WORDS + LAPSES) > now ? 1 << account : 0;
-    }
+    int others = (1 << stored) - 1;
     int unmatched = 0;
     for (int i = 0; i < rules.length; i++) {
-      int match = find(entry, spare, kindOf(rules[i]), -1);
-      spare &= ~match;
-      unmatched |= match == 0 ? 1 << i : 0;
-      draft(entry, i, rules[i], match, now);
+      int own = find(entry, others, kindOf(rules[i]));
+      others &= ~own;
+      unmatched |= own == 0 ? 1 << i : 0;
+      draft(entry, i, rules[i], own, now);
     }
-    for (; unmatched != 0 && spare != 0; unmatched &= unmatched - 1) {
+    for (; unmatched != 0 && others != 0; unmatched &= unmatched - 1) {
       int i = Integer.numberOfTrailingZeros(unmatched);
-      int match = find(entry, spare, kindOf(rules[i]), 1);
-      spare &= ~match;
-      draft(entry, i, rules[i], match, now);
+      draft(entry, i, rules[i], latest(entry, others, rules[i]), now);
     }
     int accounts = rules.length;
-    for (; spare != 0; spare &= spare - 1, accounts++) {
+    // The accounts are in the order of their last use, so it is the stalest that find no room.
+    for (; others != 0 && accounts < MAX_ACCOUNTS; others &= others - 1, accounts++) {
       for (int word = 0; word < WORDS; word++) {
-        entry.draft(accounts * WORDS + word, entry.word(offsetOf(spare) + word));
+        entry.draft(accounts * WORDS + word, entry.word(offsetOf(others) + word));
       }
     }
     return accounts;
   }
 
-  /** Returns the bit of the first of some accounts whose kind agrees in a mask, or 0. */
-  private static int find(Lookup entry, int accounts, long kind, long mask) {
+  /** Returns the bit of the first of some accounts that has a kind and period, or 0. */
+  private static int find(Lookup entry, int accounts, long kind) {
     int left = accounts;
-    while (left != 0 && ((entry.word(offsetOf(left) + KIND) ^ kind) & mask) != 0) {
+    while (left != 0 && entry.word(offsetOf(left) + KIND) != kind) {
+      left &= left - 1;
+    }
+    return left & -left;
+  }
+
+  /**
+   * Returns the bit of the first of some accounts that is, like a rule, a quota or a rate, or 0.
+   */
+  private static int latest(Lookup entry, int accounts, Rule rule) {
+    int left = accounts;
+    while (left != 0 && ((entry.word(offsetOf(left) + KIND) ^ kindOf(rule)) & 1) != 0) {
       left &= left - 1;
     }
     return left & -left;
@@ -85,7 +96,7 @@ final class Usage {
     long used = 0;
     long part = 0;
     long lapses = now;
-    if (account != 0) {
+    if (account != 0 && entry.word(offsetOf(account) + LAPSES) > now) {
       int from = offsetOf(account);
       long kind = entry.word(from + KIND);
       used = entry.word(from + USED);
@@ -102,6 +113,12 @@ final class Usage {
       if (kind != kindOf(rule) && part != 0) { // Parts of another period do not carry over.
         used++;
         part = 0;
+      }
+      if (rule.isQuota()
+          && kind != kindOf(rule)) { // What was used counts in one period of this rule.
+        long counted = now - elapsed;
+        lapses = Math.max(now, Math.min(lapses, counted - counted % rule.period() + rule.period()));
+        used = lapses > now ? used : 0;
       }
       if (!rule.isQuota() && elapsed > 0) {
         long earned = Rule.divide(elapsed, rule.permits(), 0, rule.period());

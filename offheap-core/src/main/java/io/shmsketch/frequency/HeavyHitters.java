@@ -75,7 +75,7 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   public Health health() {
-    return hasCrashed() ? CrashMark.health("restore a snapshot or rebuild it") : Health.OK;
+    return hasCrashed() ? CrashMark.health("restore a snapshot or rebuild it") : super.health();
   }
 
   @Override

@@ -10,8 +10,11 @@ import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.kernel.countmin.WindowedCounters;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
+import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.WindowClock;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
@@ -59,7 +62,12 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
   /** {@inheritDoc} Only the window counts. Reads one row. */
   @Override
   public long total() {
-    return counters.total(counters.window().forQuery());
+    try {
+      WindowedCountMinSketch now = here(false);
+      return now.counters.total(now.window().forQuery());
+    } catch (Lease.Lost moved) {
+      return total();
+    }
   }
 
   @Override
@@ -70,48 +78,98 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
   /** {@inheritDoc} Each add keeps its age, so it expires here when it does there. */
   @Override
   public void merge(Sketch other) {
-    counters.merge(beforeMerge(other, WindowedCountMinSketch.class).counters);
+    WindowedCountMinSketch source = beforeMerge(other, WindowedCountMinSketch.class);
+    mergeHere(
+        source,
+        (WindowedCountMinSketch to, WindowedCountMinSketch from) ->
+            to.counters.merge(from.counters));
   }
 
   @Override
   public Statistics statistics() {
-    return statistics(
-        (double) counters.firstRow(counters.window().forQuery()).filter(count -> count != 0).count()
-            / (double) layout.grid().width());
+    long used =
+        atHere(
+            false,
+            (WindowedCountMinSketch now) ->
+                now.counters.firstRow(now.window().forQuery()).filter(count -> count != 0).count());
+    return statistics((double) used / (double) layout.grid().width());
   }
 
   @Override
   public Health health() {
-    return counters.seemsToHaveLostCount() ? LOST_COUNT : counters.window().health();
+    return atHere(
+        false,
+        (WindowedCountMinSketch now) ->
+            now.counters.seemsToHaveLostCount() ? LOST_COUNT : now.window().health());
+  }
+
+  @Override
+  protected WindowClock window() {
+    return counters.window();
+  }
+
+  @Override
+  protected Handle viewOf(Handle newest) {
+    return ((WindowedCountMinSketch) newest).withClock(attachment.clock());
   }
 
   @Override
   void addHash(long hash, long weight) {
-    counters.add(hash, weight);
+    try {
+      WindowedCountMinSketch now = here(true);
+      now.counters.add(hash, weight);
+    } catch (Lease.Lost moved) {
+      addHash(hash, weight);
+    }
   }
 
   @Override
   long estimateHash(long hash) {
-    return counters.estimate(hash);
+    try {
+      WindowedCountMinSketch now = here(false);
+      return now.counters.estimate(hash);
+    } catch (Lease.Lost moved) {
+      return estimateHash(hash);
+    }
   }
 
   @Override
   long estimateInOrder(long hash) {
-    return counters.estimatePrefetched(hash);
+    try {
+      WindowedCountMinSketch now = here(false);
+      return now.counters.estimatePrefetched(hash);
+    } catch (Lease.Lost moved) {
+      return estimateHash(hash);
+    }
   }
 
   @Override
   void prefetch(KeyGroups group) {
-    counters.beginGroup(group);
+    try {
+      WindowedCountMinSketch now = here(true);
+      now.counters.beginGroup(group);
+    } catch (Lease.Lost moved) {
+      prefetch(group);
+    }
   }
 
   @Override
   void addPrefetched(long hash, long weight) {
-    counters.addPrefetched(hash, weight);
+    try {
+      WindowedCountMinSketch now = here(true);
+      now.counters.addPrefetched(hash, weight);
+    } catch (Lease.Lost moved) {
+      addHash(hash, weight);
+    }
   }
 
   @Override
   void estimateGroup(KeyGroups group, long[] estimates) {
-    counters.estimateGroup(group, estimates);
+    try {
+      WindowedCountMinSketch now = here(false);
+      now.counters.estimateGroup(group, estimates);
+    } catch (Lease.Lost moved) {
+      estimateGroup(group, estimates);
+    }
   }
 }

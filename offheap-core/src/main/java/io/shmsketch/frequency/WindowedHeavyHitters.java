@@ -14,10 +14,13 @@ import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
+import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowClock;
 import io.shmsketch.internal.window.WindowClock.Move;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -94,7 +97,12 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   /** {@inheritDoc} Only the window counts. Reads one row. */
   @Override
   public long total() {
-    return counters.total(window.forQuery());
+    try {
+      WindowedHeavyHitters now = here(false);
+      return now.counters.total(now.window.forQuery());
+    } catch (Lease.Lost moved) {
+      return total();
+    }
   }
 
   @Override
@@ -104,11 +112,15 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   @Override
   public Statistics statistics() {
-    return statistics(candidates.fill());
+    return statistics(atHere(false, (WindowedHeavyHitters now) -> now.candidates.fill()));
   }
 
   @Override
   public Health health() {
+    return atHere(false, WindowedHeavyHitters::healthHere);
+  }
+
+  private Health healthHere() {
     if (counters.seemsToHaveLostCount()) {
       return LOST_COUNT;
     }
@@ -121,7 +133,10 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   /** {@inheritDoc} Each add keeps its age, so it expires here when it does there. */
   @Override
   public void merge(Sketch other) {
-    WindowedHeavyHitters source = beforeMerge(other, WindowedHeavyHitters.class);
+    mergeHere(beforeMerge(other, WindowedHeavyHitters.class), WindowedHeavyHitters::take);
+  }
+
+  private void take(WindowedHeavyHitters source) {
     boolean mayLackKeys = source.mayLackKeys();
     List<Move> moves = window.beginMerge(window.align(source.window));
     if (mayLackKeys) {
@@ -145,38 +160,71 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   }
 
   @Override
+  protected WindowClock window() {
+    return window;
+  }
+
+  @Override
+  protected Handle viewOf(Handle newest) {
+    return ((WindowedHeavyHitters) newest).withClock(attachment.clock());
+  }
+
+  @Override
   void addKey(KeyView key, long weight) {
-    long epoch = window.forUpdateUnordered();
-    counters.prefetchIfLarge(key.hash(), epoch);
-    candidates.add(key, weight, epoch);
+    try {
+      WindowedHeavyHitters now = here(true);
+      long epoch = now.window.forUpdateUnordered();
+      now.counters.prefetchIfLarge(key.hash(), epoch);
+      now.candidates.add(key, weight, epoch);
+    } catch (Lease.Lost moved) {
+      addKey(key, weight);
+    }
   }
 
   @Override
   void addTally(Tally tally, KeyGroups keys) {
     beforeUpdate();
-    long epoch = window.forUpdate();
-    for (int i = 0; i < tally.size(); i++) {
-      if (i % HashGroup.MAX_SIZE == 0) {
-        candidates.prefetch(tally.group(i), epoch);
+    try {
+      WindowedHeavyHitters now = here(true);
+      long epoch = now.window.forUpdate();
+      for (int i = 0; i < tally.size(); i++) {
+        if (i % HashGroup.MAX_SIZE == 0) {
+          now.candidates.prefetch(tally.group(i), epoch);
+        }
+        now.candidates.add(tally.key(keys, i), tally.weight(i), epoch);
       }
-      candidates.add(tally.key(keys, i), tally.weight(i), epoch);
+    } catch (Lease.Lost moved) {
+      addTally(tally, keys);
     }
   }
 
   @Override
   long estimateKey(KeyView key) {
-    return counters.estimate(key.hash());
+    try {
+      WindowedHeavyHitters now = here(false);
+      return now.counters.estimate(key.hash());
+    } catch (Lease.Lost moved) {
+      return estimateKey(key);
+    }
   }
 
   @Override
   void estimateGroup(KeyGroups group, long[] estimates) {
-    counters.estimateGroup(group, estimates);
+    try {
+      WindowedHeavyHitters now = here(false);
+      now.counters.estimateGroup(group, estimates);
+    } catch (Lease.Lost moved) {
+      estimateGroup(group, estimates);
+    }
   }
 
   @Override
   Ranking.Result rank(int most, boolean heavyOnly) {
     double share = heavyOnly ? layout.slice().threshold() : 0;
-    return candidates.report(hasher, most, share, mayLackKeys());
+    return atHere(
+        false,
+        (WindowedHeavyHitters now) ->
+            now.candidates.report(hasher, most, share, now.mayLackKeys()));
   }
 
   private boolean mayLackKeys() {

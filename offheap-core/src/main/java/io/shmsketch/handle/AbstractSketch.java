@@ -58,7 +58,7 @@ public abstract class AbstractSketch extends Handle implements Sketch {
   @Override
   public final boolean isLive() {
     if (isInner()) {
-      return outer().isLive();
+      return outer().isLive() && memory.isStillEqual();
     }
     if (((AbstractSketch) known()).isFileLive()) {
       return true;
@@ -166,7 +166,7 @@ public abstract class AbstractSketch extends Handle implements Sketch {
   }
 
   private AbstractSketch now() {
-    return current();
+    return isInner() ? this : current();
   }
 
   /** An inner sketch has no header, and leaves the care of its file to the sketch around it. */

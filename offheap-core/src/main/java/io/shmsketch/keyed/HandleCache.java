@@ -1,27 +1,31 @@
 package io.shmsketch.keyed;
 
+import io.shmsketch.Sketch;
 import io.shmsketch.internal.key.Hashes;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers handles on the heap, each under a 64-bit <em>tag</em>, so that a lookup need not make
  * one. It is a hash table with linear probing, and takes no lock.
  *
- * <p>A key of a map never moves and is never removed, so an entry never goes stale. An entry may be
- * lost, though, at the small cost of making its handle again. That keeps growth simple: one thread
- * copies the table, and what others add to the old one meanwhile is dropped.
+ * <p>The caller checks that an entry's key is still there. An entry may be lost, at the small cost
+ * of making its handle again. That keeps growth simple: one thread copies the entries that are
+ * still of use, and what others add to the old table meanwhile is dropped.
  */
-final class HandleCache<T> {
+final class HandleCache<T extends Sketch> {
   /**
    * Its fields are final, so a thread that finds it without synchronizing sees the whole handle.
    *
    * @param key the key, which a caller must compare, or null if the tag is the key itself
    */
-  record Entry<T>(long tag, @Nullable Object key, T handle) {}
+  record Entry<T extends Sketch>(long tag, @Nullable Object key, Resident<T> resident) {}
 
   private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Entry[].class);
   private static final int FIRST_SLOTS = 64;
@@ -33,7 +37,7 @@ final class HandleCache<T> {
   /** A table has only final fields, so it needs no ordering. A thread may see an older one. */
   private Table<T> table = new Table<>(FIRST_SLOTS);
 
-  private static final class Table<T> {
+  private static final class Table<T extends Sketch> {
     final @Nullable Entry<T>[] slots;
     final int shift;
     final AtomicInteger used = new AtomicInteger();
@@ -56,7 +60,7 @@ final class HandleCache<T> {
     }
   }
 
-  /** Adds an entry, unless there is one with its tag. */
+  /** Adds an entry, in place of any with its tag. */
   void offer(Entry<T> entry) {
     Table<T> current = table;
     int size = current.slots.length;
@@ -70,31 +74,35 @@ final class HandleCache<T> {
     }
     // Slots are cheap beside handles, and each further probe costs a cache miss.
     if (used == size / 4 && size < MAX_SLOTS) {
-      table = doubled(current);
+      table = rebuilt(current);
     }
   }
 
-  private Table<T> doubled(Table<T> old) {
-    Table<T> larger = new Table<>(2 * old.slots.length);
-    int used = 0;
+  private Table<T> rebuilt(Table<T> old) {
+    List<Entry<T>> live = new ArrayList<>();
     for (Entry<T> entry : old.slots) {
-      if (entry != null) {
-        insert(larger, entry);
-        used++;
+      if (entry != null && entry.resident.isHeld()) {
+        live.add(entry);
       }
     }
-    // The count must stay below the one that starts the next doubling, or that would never come.
-    larger.used.set(Math.min(used, larger.slots.length / 4 - 1));
-    return larger;
+    // The count must stay below the one that starts the next rebuild, or that would never come.
+    int size = Math.min(2 * old.slots.length, BitUtil.findNextPositivePowerOfTwo(6 * live.size()));
+    Table<T> next = new Table<>(Math.max(FIRST_SLOTS, size));
+    live.forEach(entry -> insert(next, entry));
+    next.used.set(Math.min(live.size(), next.slots.length / 4 - 1));
+    return next;
   }
 
   private void insert(Table<T> target, Entry<T> entry) {
     for (int at = start(entry.tag, target); ; at++) {
+      int slot = at & (target.slots.length - 1);
       Entry<?> found =
-          (Entry<?>)
-              SLOTS.compareAndExchange(
-                  target.slots, at & (target.slots.length - 1), (Entry<?>) null, entry);
-      if (found == null || found.tag == entry.tag) {
+          (Entry<?>) SLOTS.compareAndExchange(target.slots, slot, (Entry<?>) null, entry);
+      if (found == null) {
+        return;
+      }
+      if (found.tag == entry.tag) {
+        SLOTS.setRelease(target.slots, slot, entry);
         return;
       }
     }

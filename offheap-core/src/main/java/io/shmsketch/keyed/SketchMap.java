@@ -1,9 +1,11 @@
 package io.shmsketch.keyed;
 
 import io.shmsketch.Health;
+import io.shmsketch.Key;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.SpecMismatchException;
@@ -11,17 +13,18 @@ import io.shmsketch.Statistics;
 import io.shmsketch.UpdateRefusedException;
 import io.shmsketch.exact.StoredKey;
 import io.shmsketch.handle.AbstractSketch;
-import io.shmsketch.internal.chain.Chains;
-import io.shmsketch.internal.chain.GrowingChains;
+import io.shmsketch.internal.format.Growth;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyView;
-import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.legacy.OldMap;
+import io.shmsketch.internal.table.Table;
+import io.shmsketch.internal.table.TableShape;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Nest;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.window.SharedClock;
 import io.shmsketch.keyed.HandleCache.Entry;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
@@ -33,15 +36,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A sketch for each key, all of one spec and in one file, which grows as keys arrive. Processes
- * that race to create a key get the same sketch. Keys are never removed.
+ * that race to create a key get the same sketch. A map of windows forgets a key once all of its
+ * updates have expired, and gives its space to another.
  *
  * <p>An <em>inner</em> sketch is an ordinary one, which can be exported or merged, and its handle
  * may be kept. It lives as long as the map: it throws {@link SketchRetiredException} on updates
  * once the map is replaced or deleted, and closes when the map does. Its own {@code close} does
  * nothing, and its {@code flush} and {@code preTouch} act on the whole map.
  *
+ * <p>A kept handle on a window stands for its key: it reads as empty while the key is absent, and
+ * an update creates the key again. Any other kept handle throws {@link SketchRetiredException} once
+ * its key is removed.
+ *
  * <p>The first lookup of a key makes a handle, which this map keeps on the heap, with the key:
- * about 200 bytes more than the key for a HyperLogLog. Later lookups make no garbage.
+ * about 300 bytes more than the key for a HyperLogLog. Later lookups make no garbage.
  *
  * <p>A machine crash can tear a map. Opening one that may be torn fails, unless a snapshot restores
  * it.
@@ -49,12 +57,15 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the inner sketches
  */
 public final class SketchMap<T extends Sketch> extends AbstractSketch implements Mergeable {
-  private static final int DEFAULT_MAX_KEY_BYTES = 1024;
   private static final int HEALTH_SAMPLE = 256;
+  private static final double FILL_TO_WARN = 0.95;
 
   private final Attachment attachment;
   private final SketchMapLayout<T> layout;
-  private final InnerSketches<T> sketches;
+
+  // One of these has the keys. The second is for a file of release 2, which is only read.
+  private final @Nullable Residents<T> residents;
+  private final @Nullable OldMap<T> old;
 
   // A key that has been seen finds its handle on the heap alone. A long and a String have caches of
   // their own, which spare them encoding and hashing; every other form goes by the key's hash.
@@ -66,18 +77,39 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
-    this.sketches =
-        new InnerSketches<>(
-            new GrowingChains(memory, layout.shape(), hasher),
-            new Nest<>(this, layout.inner()),
-            layout.alignment());
+    if (layout.isOld()) {
+      Nest<T> nest = new Nest<>(this, layout.inner(), null);
+      this.old = new OldMap<>(memory, layout.oldShape(), layout.inner(), hasher, nest);
+      this.residents = null;
+      return;
+    }
+    // The map's time is set by its windows, so its table reads no clock.
+    Table table =
+        new Table(
+            new Table.Place(memory, memory, body),
+            layout.shape(),
+            layout.effectiveSizeLimit(),
+            hasher,
+            true,
+            SharedClock.NONE);
+    this.old = null;
+    this.residents =
+        new Residents<>(
+            table,
+            new Regions(table, memory, body, layout),
+            new Nest<>(this, layout.inner(), table.time()),
+            layout,
+            hasher,
+            this::beforeUpdate,
+            attachment.clock());
   }
 
   private SketchMap(SketchMap<T> map, EpochClock clock) {
     super(map.attachment);
     this.attachment = map.attachment;
     this.layout = map.layout;
-    this.sketches = map.sketches.withClock(Objects.requireNonNull(clock));
+    this.residents = map.residents == null ? null : map.residents.withClock(clock);
+    this.old = map.old == null ? null : map.old.withNest(map.old.nest().withClock(clock));
   }
 
   /**
@@ -91,13 +123,14 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
    */
   public static <T extends Sketch> SketchSpec<SketchMap<T>> spec(
       SketchSpec<T> inner, long capacity) {
-    return spec(inner, capacity, DEFAULT_MAX_KEY_BYTES);
+    return spec(inner, capacity, TableShape.DEFAULT_MAX_KEY_BYTES);
   }
 
   /** As {@link #spec(SketchSpec, long)}, for keys of up to {@code maxKeyBytes}, at most 16,384. */
   public static <T extends Sketch> SketchSpec<SketchMap<T>> spec(
       SketchSpec<T> inner, long capacity, int maxKeyBytes) {
-    return Spec.withRandomSeed(new SketchMapLayout<>((Spec<T>) inner, capacity, maxKeyBytes));
+    return Spec.withRandomSeed(
+        new SketchMapLayout<>((Spec<T>) inner, capacity, maxKeyBytes, 0, false));
   }
 
   /** Returns the inner spec of a map's spec, or nothing for any other spec. */
@@ -123,7 +156,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   /** Returns the spec of every inner sketch. */
   public SketchSpec<T> innerSpec() {
-    return layout.inner();
+    return layout.isOld() ? ((SketchMapLayout<T>) layout.upgraded()).inner() : layout.inner();
   }
 
   /**
@@ -131,14 +164,14 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
    * they have any use for one. Closing either map closes both.
    */
   public SketchMap<T> withClock(EpochClock clock) {
-    return new SketchMap<>(this, clock);
+    return new SketchMap<>(this, Objects.requireNonNull(clock, "clock"));
   }
 
   /**
    * Returns a key's sketch, and first adds an empty one if the key is new. This counts as an update
    * even if the key is there, so a read-only handle calls {@link #get(long)} instead.
    *
-   * @throws UncheckedIOException if the file must grow and there is no space; nothing changes
+   * @throws SketchFullException if the key is new, and the map is full and cannot grow
    */
   public T getOrCreate(long key) {
     beforeUpdate();
@@ -186,6 +219,12 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
   public <S> T getOrCreate(S key, long offset, long length, KeyAccess<S> access) {
     beforeUpdate();
     return Objects.requireNonNull(lookUp(hasher.view(key, offset, length, access), true));
+  }
+
+  /** As {@link #getOrCreate(long)}, for a reusable key. */
+  public T getOrCreate(Key key) {
+    beforeUpdate();
+    return Objects.requireNonNull(lookUp(hasher.view(key), true));
   }
 
   /** Returns a key's sketch, or null if the key is absent. */
@@ -237,33 +276,61 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     return lookUp(hasher.view(key, offset, length, access), false);
   }
 
+  /** As {@link #get(long)}, for a reusable key. */
+  public @Nullable T get(Key key) {
+    memory.requireOpen();
+    return lookUp(hasher.view(key), false);
+  }
+
+  /**
+   * Removes a key and its sketch, and returns whether it was there. Its space serves another key
+   * once its window has passed or, if it has none, after ten minutes.
+   */
+  public boolean remove(long key) {
+    return removeKey(hasher.view(key));
+  }
+
+  /** As {@link #remove(long)}, for text. */
+  public boolean remove(CharSequence key) {
+    return removeKey(hasher.view(key));
+  }
+
+  /** As {@link #remove(long)}, for an array. */
+  public boolean remove(byte[] key) {
+    return removeKey(hasher.view(key));
+  }
+
+  /** As {@link #remove(long)}, for a reusable key. */
+  public boolean remove(Key key) {
+    return removeKey(hasher.view(key));
+  }
+
   /** Returns the number of keys. Reads the whole table, but no sketch. */
   public long size() {
     long[] size = {0};
-    sketches.table.forEach(record -> size[0]++);
+    if (residents != null) {
+      residents.forEach(residents.now(), Long.MAX_VALUE, (key, region, lease) -> size[0]++);
+    } else {
+      visit(Long.MAX_VALUE, (key, sketch) -> size[0]++);
+    }
     return size[0];
   }
 
   /**
-   * Visits each key once with its sketch, oldest first. That includes every key added before this
-   * call, and perhaps some added during it. The map keeps none of these handles, but a caller may.
+   * Visits each key that is there throughout the call once, with its sketch. The oldest come first,
+   * until keys reuse the space of others. The map keeps none of these handles, but a caller may.
    */
   public void forEach(BiConsumer<? super StoredKey, ? super T> action) {
-    sketches.table.forEach(
-        record -> action.accept(StoredKey.of(sketches.table.keyOf(record)), sketches.at(record)));
+    visit(Long.MAX_VALUE, (key, sketch) -> action.accept(StoredKey.of(key), sketch));
   }
 
   /**
-   * Adds the space that the file will need next, so that no lookup has to. Returns false if the map
-   * is at its size limit.
+   * Grows now if that would soon be needed. A map does so by itself, so this only suits a program
+   * that wants to choose the moment. Returns false if the map cannot grow.
    */
   public boolean prepareGrowth() throws IOException {
     memory.requireOpen();
-    try {
-      return sketches.table.prepareGrowth();
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
+    return !readOnly && residents().regions.prepare() && residents().table.room().prepare();
   }
 
   /**
@@ -279,15 +346,15 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
   @Override
   public void merge(Sketch other) {
     SketchMap<?> source = beforeMerge(other, SketchMap.class);
-    sketches.merge(source.sketches, hasher, this::beforeUpdate);
+    MapCopies.merge(action -> source.visit(Long.MAX_VALUE, action::accept), residents(), hasher);
   }
 
   /** {@inheritDoc} The count is of keys. The error and health are the worst of any sketch. */
   @Override
   public Statistics statistics() {
-    WorstOfSketches worst = new WorstOfSketches();
-    sketches.table.forEach(record -> worst.add(sketches.at(record).statistics()));
-    return worst.statistics(sketches.table.fill());
+    WorstOfSketches worst = new WorstOfSketches(healthOfSpace());
+    visit(Long.MAX_VALUE, (key, sketch) -> worst.add(sketch.statistics()));
+    return worst.statistics(residents == null ? 1 : residents.fill());
   }
 
   /**
@@ -295,93 +362,139 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
    */
   @Override
   public Health health() {
-    WorstOfSketches worst = new WorstOfSketches();
-    sketches.table.forSample(HEALTH_SAMPLE, record -> worst.add(sketches.at(record).health()));
+    WorstOfSketches worst = new WorstOfSketches(healthOfSpace());
+    visit(HEALTH_SAMPLE, (key, sketch) -> worst.add(sketch.health()));
     return worst.health();
+  }
+
+  private Health healthOfSpace() {
+    if (residents == null) {
+      return Health.OK;
+    }
+    return !residents.regions.canGrow() && residents.fill() > FILL_TO_WARN
+        ? new Health(Health.Status.WARNING, residents.table.room().whyFull())
+        : residents.table.health();
   }
 
   @Override
   protected long lengthOfCopy() {
-    return sketches.table.length();
+    return Growth.length(memory);
   }
 
   @Override
-  protected void copyBodyTo(Memory target) {
-    sketches.copyTo(target);
+  protected boolean isCopiedByEntries() {
+    return true;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // a copy has this map's spec
+  protected void copyEntriesTo(Sketch target) {
+    Residents<T> copy = ((SketchMap<T>) target).residents();
+    if (old == null) {
+      MapCopies.copy(residents(), copy, hasher);
+    } else {
+      MapCopies.migrate(old, copy, hasher, layout.lifeMillis() != 0);
+    }
+  }
+
+  @Override
+  protected void settle() {
+    if (residents != null) {
+      residents.table.room().grower().settle();
+    }
   }
 
   @Override
   protected void verifyBody() {
-    sketches.verify();
+    if (old == null) {
+      residents().verify();
+    } else {
+      old.forEach((key, sketch) -> old.nest().verify(sketch));
+    }
+  }
+
+  private Residents<T> residents() {
+    return Objects.requireNonNull(residents, "a map of release 2 is only read");
+  }
+
+  private void visit(long sample, BiConsumer<byte[], T> action) {
+    if (old == null) {
+      residents().forEachSketch(sample, action);
+    } else {
+      old.forEach(action);
+    }
+  }
+
+  private boolean removeKey(KeyView key) {
+    try (key) {
+      beforeUpdate();
+      return residents().remove(key);
+    }
   }
 
   private @Nullable T lookUp(long key, boolean create) {
     Entry<T> known = byLong.get(key);
-    return known != null ? known.handle() : lookUpInTable(key, create);
-  }
-
-  private @Nullable T lookUpInTable(long key, boolean create) {
+    if (known != null && known.resident().isPresent(create)) {
+      return known.resident().sketch;
+    }
     try (KeyView view = hasher.view(key)) {
-      return remember(byLong, key, null, recordOf(view, create));
+      return lookUpInTable(view, create, byLong, key, null);
     }
   }
 
   private @Nullable T lookUp(CharSequence key, boolean create) {
     if (key instanceof String text) {
       Entry<T> known = byString.get(text.hashCode());
-      if (known == null) {
-        return lookUpInTable(text, create);
+      // Of strings with one hash code only one is kept here, so crafted ones form no chain.
+      if (known != null && text.equals(known.key()) && known.resident().isPresent(create)) {
+        return known.resident().sketch;
       }
-      // Of strings with one hash code only the first is kept here, so crafted ones form no chain.
-      if (text.equals(known.key())) {
-        return known.handle();
+      if (known == null || text.equals(known.key()) || !known.resident().isHeld()) {
+        try (KeyView view = hasher.view(text)) {
+          return lookUpInTable(view, create, byString, text.hashCode(), text);
+        }
       }
     }
     return lookUp(hasher.view(key), create);
   }
 
-  private @Nullable T lookUpInTable(String key, boolean create) {
-    try (KeyView view = hasher.view(key)) {
-      return remember(byString, key.hashCode(), key, recordOf(view, create));
-    }
-  }
-
   /** An array can be hashed and compared where it is, which spares a known key the copy. */
   private @Nullable T lookUp(byte[] key, int offset, int length, boolean create) {
     Entry<T> known = byHash.get(hasher.hash(key, offset, length, BufferAccess.INSTANCE));
-    return known != null && isOf(known, key, offset, length)
-        ? known.handle()
+    return known != null && serves(known, key, offset, length, create)
+        ? known.resident().sketch
         : lookUp(hasher.view(key, offset, length, BufferAccess.INSTANCE), create);
   }
 
   private @Nullable T lookUp(KeyView key, boolean create) {
     try (key) {
       Entry<T> known = byHash.get(key.hash());
-      if (known != null && isOf(known, key.array(), 0, key.length())) {
-        return known.handle();
-      }
-      long record = recordOf(key, create);
-      return record == Chains.NONE
-          ? null
-          : remember(byHash, key.hash(), sketches.table.keyOf(record), record);
+      return known != null && serves(known, key.array(), 0, key.length(), create)
+          ? known.resident().sketch
+          : lookUpInTable(key, create, byHash, key.hash(), null);
     }
   }
 
-  private static boolean isOf(Entry<?> entry, byte[] key, int offset, int length) {
+  private static boolean serves(
+      Entry<?> entry, byte[] key, int offset, int length, boolean create) {
     return entry.key() instanceof byte[] own
-        && Arrays.equals(own, 0, own.length, key, offset, offset + length);
+        && Arrays.equals(own, 0, own.length, key, offset, offset + length)
+        && entry.resident().isPresent(create);
   }
 
-  private long recordOf(KeyView key, boolean create) {
-    return create ? sketches.findOrAdd(key) : sketches.table.find(key);
-  }
-
-  private @Nullable T remember(HandleCache<T> cache, long tag, @Nullable Object key, long record) {
-    if (record == Chains.NONE) {
+  /** Makes a handle, and keeps it in a cache under a tag, with the key if that is a string. */
+  private @Nullable T lookUpInTable(
+      KeyView key, boolean create, HandleCache<T> cache, long tag, @Nullable String text) {
+    if (old != null && !create) {
+      return old.get(ByteBuffer.wrap(key.array(), 0, key.length()));
+    }
+    Resident<T> found = create ? residents().findOrAdd(key) : residents().find(key);
+    if (found == null) {
       return null;
     }
-    T handle = sketches.at(record);
-    cache.offer(new Entry<>(tag, key, handle));
-    return handle;
+    cache.offer(
+        new Entry<>(
+            tag, cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text, found));
+    return found.sketch;
   }
 }

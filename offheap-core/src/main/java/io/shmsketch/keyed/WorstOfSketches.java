@@ -7,7 +7,12 @@ import io.shmsketch.Statistics;
 final class WorstOfSketches {
   private long count;
   private double error;
-  private Health health = Health.OK;
+  private Health health;
+
+  /** Starts from the health of the map itself. */
+  WorstOfSketches(Health own) {
+    this.health = own;
+  }
 
   void add(Statistics one) {
     count++;

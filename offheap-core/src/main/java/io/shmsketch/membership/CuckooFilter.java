@@ -67,11 +67,13 @@ public final class CuckooFilter extends RemovableFilter {
 
   @Override
   boolean containsHash(long hash) {
+    memory.refresh();
     return table.contains(hash);
   }
 
   @Override
   int countHash(long hash) {
+    memory.refresh();
     return table.count(hash);
   }
 

@@ -15,9 +15,12 @@ import io.shmsketch.internal.kernel.bloom.WindowedBloomBits;
 import io.shmsketch.internal.key.BufferAccess;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
+import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowClock;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.agrona.DirectBuffer;
@@ -167,18 +170,28 @@ public final class WindowedBloomFilter extends DedupFilter implements Mergeable 
    */
   @Override
   public void merge(Sketch other) {
-    bits.merge(beforeMerge(other, WindowedBloomFilter.class).bits, guard, budget);
+    WindowedBloomFilter source = beforeMerge(other, WindowedBloomFilter.class);
+    mergeHere(
+        source,
+        (WindowedBloomFilter to, WindowedBloomFilter from) ->
+            to.bits.merge(from.bits, to.guard, to.budget));
   }
 
   @Override
   public Statistics statistics() {
-    Occupancy occupancy = occupancy(Occupancy.ALL, 0);
-    return FilterHealth.statistics(occupancy, health(occupancy));
+    return atHere(
+        false,
+        (WindowedBloomFilter now) -> {
+          Occupancy occupancy = now.occupancy(Occupancy.ALL, 0);
+          return FilterHealth.statistics(occupancy, now.health(occupancy));
+        });
   }
 
   @Override
   public Health health() {
-    return health(occupancy(Occupancy.SAMPLE, layout.fpp()));
+    return atHere(
+        false,
+        (WindowedBloomFilter now) -> now.health(now.occupancy(Occupancy.SAMPLE, layout.fpp())));
   }
 
   private Occupancy occupancy(long maxBlocks, double enough) {
@@ -196,26 +209,57 @@ public final class WindowedBloomFilter extends DedupFilter implements Mergeable 
   }
 
   @Override
+  protected WindowClock window() {
+    return window;
+  }
+
+  @Override
+  protected Handle viewOf(Handle newest) {
+    WindowedBloomFilter view = ((WindowedBloomFilter) newest).withClock(attachment.clock());
+    return guard == FullnessGuard.NONE ? view.allowingOverfill() : view;
+  }
+
+  @Override
   void prefetch(KeyGroups group) {
-    bits.prefetch(group);
+    try {
+      WindowedBloomFilter now = here(false);
+      now.bits.prefetch(group);
+    } catch (Lease.Lost moved) {
+      prefetch(group);
+    }
   }
 
   @Override
   boolean containsHash(long hash) {
-    return bits.contains(hash);
+    try {
+      WindowedBloomFilter now = here(false);
+      return now.bits.contains(hash);
+    } catch (Lease.Lost moved) {
+      return containsHash(hash);
+    }
   }
 
   @Override
   boolean addHash(long hash) {
-    long epoch = window.forUpdate();
-    guard.beforeAdd(hash, epoch);
-    return bits.add(hash, epoch);
+    try {
+      WindowedBloomFilter now = here(true);
+      long epoch = now.window.forUpdate();
+      now.guard.beforeAdd(hash, epoch);
+      return now.bits.add(hash, epoch);
+    } catch (Lease.Lost moved) {
+      return addHash(hash);
+    }
   }
 
   private void renewHash(long hash) {
     beforeUpdate();
-    long epoch = window.forUpdate();
-    guard.beforeAdd(hash, epoch);
-    bits.renew(hash, epoch);
+    try {
+      WindowedBloomFilter now = here(true);
+      long epoch = now.window.forUpdate();
+      now.guard.beforeAdd(hash, epoch);
+      now.bits.renew(hash, epoch);
+    } catch (Lease.Lost moved) {
+      renewHash(hash);
+    }
   }
 }

@@ -8,8 +8,11 @@ import io.shmsketch.internal.kernel.quantile.Reading;
 import io.shmsketch.internal.kernel.quantile.WindowedBucketCounts;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
+import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
+import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.WindowClock;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import org.agrona.concurrent.EpochClock;
@@ -62,18 +65,21 @@ public final class WindowedQuantileSketch extends DistributionSketch {
   /** {@inheritDoc} Each value keeps its age, so it expires here when it does there. */
   @Override
   public void merge(Sketch other) {
-    counts.merge(beforeMerge(other, WindowedQuantileSketch.class).counts);
+    WindowedQuantileSketch source = beforeMerge(other, WindowedQuantileSketch.class);
+    mergeHere(
+        source,
+        (WindowedQuantileSketch to, WindowedQuantileSketch from) -> to.counts.merge(from.counts));
   }
 
   @Override
   public Health health() {
-    Health time = counts.window().health();
+    Health time = atHere(false, (WindowedQuantileSketch now) -> now.window().health());
     return time.equals(Health.OK) ? super.health() : time;
   }
 
   @Override
   public long countUnderRange() {
-    return counts.underRange();
+    return atHere(false, (WindowedQuantileSketch now) -> now.counts.underRange());
   }
 
   @Override
@@ -82,17 +88,37 @@ public final class WindowedQuantileSketch extends DistributionSketch {
   }
 
   @Override
+  protected WindowClock window() {
+    return counts.window();
+  }
+
+  @Override
+  protected Handle viewOf(Handle newest) {
+    return ((WindowedQuantileSketch) newest).withClock(attachment.clock());
+  }
+
+  @Override
   void increment(int bucket) {
-    counts.add(bucket, 1);
+    add(bucket, 1);
   }
 
   @Override
   void add(int bucket, long count) {
-    counts.add(bucket, count);
+    try {
+      WindowedQuantileSketch now = here(true);
+      now.counts.add(bucket, count);
+    } catch (Lease.Lost moved) {
+      add(bucket, count);
+    }
   }
 
   @Override
   void read(Reading reading) {
-    counts.read(reading);
+    try {
+      WindowedQuantileSketch now = here(false);
+      now.counts.read(reading);
+    } catch (Lease.Lost moved) {
+      read(reading);
+    }
   }
 }

@@ -83,6 +83,22 @@ class RateLimitTest {
   }
 
   @Test
+  void limitsOfOtherPeriodsDoNotEraseEachOther() {
+    RateLimit perDay = RateLimit.of(10, DAY);
+    RateLimit perSecond = RateLimit.of(100, SECOND);
+    assertThat(limits.tryAcquire("key", 10, perDay)).isTrue();
+    assertThat(greedy(perSecond, 1, 3, 1000)).isEqualTo(290);
+    assertThat(limits.available("key", perDay)).isZero();
+
+    assertThat(limits.tryAcquire("other", 1000, RateLimit.quota(1000, DAY))).isTrue();
+    RateLimit hourly = RateLimit.quota(50, Duration.ofHours(1));
+    assertThat(limits.available("other", hourly)).isZero();
+    time += Duration.ofHours(1).toMillis();
+    assertThat(limits.tryAcquire("other", 50, hourly)).isTrue();
+    assertThat(limits.available("other", RateLimit.quota(1000, DAY))).isZero();
+  }
+
+  @Test
   void aRefundNeverPassesTheLimit() {
     assertThat(limits.tryAcquire("key", 8, FREE)).isTrue();
     limits.refund("key", 3, FREE);

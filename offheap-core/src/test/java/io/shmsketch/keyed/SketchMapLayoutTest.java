@@ -33,8 +33,9 @@ class SketchMapLayoutTest {
     for (long key = 0; key < 100_000; key++) {
       sketch.add(key);
     }
-    // The first record is at 528, after two heads, so its value is at 544.
-    assertThat(ByteBuffer.wrap(map.toByteArray(), 576, 2048))
+    // The clock, the directory and one head end at 3848. The counter has two lines from 3904, and
+    // the first region's lease has one.
+    assertThat(ByteBuffer.wrap(map.toByteArray(), 4096, 2048))
         .isEqualTo(ByteBuffer.wrap(sketch.toByteArray(), BODY, 2048));
   }
 }

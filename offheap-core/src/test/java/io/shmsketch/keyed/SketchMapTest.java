@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shmsketch.Health;
+import io.shmsketch.Key;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchContract;
 import io.shmsketch.SketchFormatException;
@@ -86,6 +87,7 @@ class SketchMapTest extends SketchContract<SketchMap<HyperLogLog>> {
     ByteBuffer heap = ByteBuffer.wrap(padded);
     UnsafeBuffer whole = new UnsafeBuffer(bytes);
     UnsafeBuffer part = new UnsafeBuffer(padded);
+    Key pointer = new Key().wrap(padded, 1, length);
     CharBuffer chars = CharBuffer.wrap(key);
     return List.of(
         () -> map.getOrCreate(key),
@@ -97,6 +99,8 @@ class SketchMapTest extends SketchContract<SketchMap<HyperLogLog>> {
         () -> map.getOrCreate(whole),
         () -> map.getOrCreate(part, 1, length),
         () -> map.getOrCreate(padded, 1, length, (array, index) -> array[(int) index]),
+        () -> map.getOrCreate(pointer),
+        () -> map.get(pointer),
         () -> map.get(key),
         () -> map.get(chars),
         () -> map.get(bytes),
@@ -111,7 +115,7 @@ class SketchMapTest extends SketchContract<SketchMap<HyperLogLog>> {
   @Test
   void anotherThreadMayPrepareTheGrowthOfASingleWritersMap() {
     var map = SketchMap.spec(HyperLogLog.spec(4), 4).singleWriter().allocateDirect();
-    map.getOrCreate("a");
+    LongStream.range(0, 4).forEach(map::getOrCreate);
     FutureTask<Boolean> prepared = new FutureTask<>(map::prepareGrowth);
     new Thread(prepared).start();
     assertThat(prepared).succeedsWithin(Duration.ofMinutes(1)).isEqualTo(true);
@@ -126,9 +130,9 @@ class SketchMapTest extends SketchContract<SketchMap<HyperLogLog>> {
     for (String key : keys) {
       assertThat(map.get(key)).isNull();
       lookups(map, key).forEach(lookup -> lookup.get().add(1));
-      assertThat(map.getOrCreate(key).total()).as(key).isEqualTo(18);
+      assertThat(map.getOrCreate(key).total()).as(key).isEqualTo(20);
     }
-    assertThat(map.getOrCreate(7).total()).isEqualTo(18);
+    assertThat(map.getOrCreate(7).total()).isEqualTo(20);
     List<String> visited = new ArrayList<>();
     map.forEach((key, sketch) -> visited.add(key.asString()));
     assertThat(visited).isEqualTo(keys);
@@ -246,7 +250,7 @@ class SketchMapTest extends SketchContract<SketchMap<HyperLogLog>> {
     time.addAndGet(2000);
     List<Long> estimates = new ArrayList<>();
     map.forEach((key, sketch) -> estimates.add(sketch.estimate()));
-    assertThat(estimates).containsExactly(0L, 1L);
+    assertThat(estimates).containsExactly(1L);
   }
 
   @Test

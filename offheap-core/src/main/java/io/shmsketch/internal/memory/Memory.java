@@ -1,5 +1,6 @@
 package io.shmsketch.internal.memory;
 
+import io.shmsketch.SketchRetiredException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -36,7 +37,7 @@ public final class Memory {
   private static final int CACHE_LINE_BYTES = 64;
   private static final int PAGE_BYTES = 4096;
   private static final int CACHED_BYTES = 1 << 20;
-  private static final VarHandle CHUNKS = chunksHandle();
+  private static final VarHandle WATCHED = watchedHandle();
   private static final VarHandle WORDS =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -65,6 +66,11 @@ public final class Memory {
   // keep their results across a store, which it cannot after a var handle's.
   private @Nullable LongBuffer onlyWords;
 
+  // One more than the offset of a word whose masked bits must keep a value, or 0. See whileEqual.
+  private final long watched;
+  private final long watchedMask;
+  private final long watchedValue;
+
   /** Spans direct buffers, of which all but the last have {@link #CHUNK_BYTES}. */
   public Memory(ByteBuffer[] buffers, Backing backing) {
     MappedByteBuffer[] views = new MappedByteBuffer[buffers.length];
@@ -89,6 +95,34 @@ public final class Memory {
     this.isSplit = views.length > 1;
     this.only = isSplit ? null : views[0];
     this.onlyWords = isSplit ? null : views[0].asLongBuffer();
+    this.watched = 0;
+    this.watchedMask = 0;
+    this.watchedValue = 0;
+  }
+
+  private Memory(Memory whole, long watched, long mask, long value) {
+    this.size = whole.size;
+    this.readOnly = whole.readOnly;
+    this.isSplit = whole.isSplit;
+    this.backing = whole.backing;
+    this.closed = whole.closed;
+    this.extents = whole.extents;
+    this.seat = whole.seat;
+    this.only = whole.only;
+    this.chunks = whole.chunks;
+    this.onlyWords = whole.onlyWords;
+    this.watched = watched + 1;
+    this.watchedMask = mask;
+    this.watchedValue = value & mask;
+  }
+
+  /**
+   * Returns a view for a sketch whose bytes may be given to another. Once the masked bits of a word
+   * differ from a value, {@link #refresh} throws {@link SketchRetiredException}, and so does every
+   * operation on the sketch.
+   */
+  public Memory whileEqual(long offset, long mask, long value) {
+    return new Memory(this, offset, mask, value);
   }
 
   /** Returns zeroed, cache-aligned memory that the collector frees. */
@@ -157,7 +191,14 @@ public final class Memory {
 
   /** Stops the compiler from reusing earlier reads, at the cost of one cached load. */
   public void refresh() {
-    var unused = (MappedByteBuffer[]) CHUNKS.getOpaque(this);
+    if ((long) WATCHED.getOpaque(this) != 0 && !isStillEqual()) {
+      throw isClosed() ? closedError() : new SketchRetiredException();
+    }
+  }
+
+  /** Returns false if this is a view {@link #whileEqual} whose time is over. */
+  public boolean isStillEqual() {
+    return watched == 0 || (!isClosed() && (getPlain(watched - 1) & watchedMask) == watchedValue);
   }
 
   /**
@@ -377,8 +418,13 @@ public final class Memory {
 
   /** Zeroes memory that nobody else can see yet. */
   public void clear() {
-    for (long offset = 0; offset < size; offset += Long.BYTES) {
-      putPlain(offset, 0);
+    clear(0, size);
+  }
+
+  /** As {@link #clear()}, for a range. */
+  public void clear(long offset, long bytes) {
+    for (long at = 0; at < bytes; at += Long.BYTES) {
+      putPlain(offset + at, 0);
     }
   }
 
@@ -422,6 +468,7 @@ public final class Memory {
     if (isClosed()) {
       throw closedError();
     }
+    refresh();
   }
 
   public void close() {
@@ -464,9 +511,9 @@ public final class Memory {
     return (int) offset & (CHUNK_BYTES - 1);
   }
 
-  private static VarHandle chunksHandle() {
+  private static VarHandle watchedHandle() {
     try {
-      return MethodHandles.lookup().findVarHandle(Memory.class, "chunks", MappedByteBuffer[].class);
+      return MethodHandles.lookup().findVarHandle(Memory.class, "watched", long.class);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("no such field", e);
     }

@@ -472,6 +472,10 @@ public final class Table {
         / (homeBytes + spanBytes);
   }
 
+  public Dice dice() {
+    return dice;
+  }
+
   public Room room() {
     return room;
   }

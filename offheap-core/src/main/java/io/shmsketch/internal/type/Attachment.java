@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param nest what made the handle, if the sketch is inside another
  * @param place where it is inside that other, or else 0
  * @param clock the clock that the handle reads, if it has any use for one
+ * @param tenancy its hold on that place, if it is a window that a map may forget
  */
 public record Attachment(
     Header header,
@@ -21,10 +22,11 @@ public record Attachment(
     boolean afterCrash,
     @Nullable Nest<?> nest,
     long place,
-    EpochClock clock) {
+    EpochClock clock,
+    @Nullable Tenancy tenancy) {
   /** Describes a sketch that starts with a header of its own, and has been given no clock. */
   public Attachment(Header header, Memory memory, boolean afterCrash) {
-    this(header, memory, Header.BYTES, afterCrash, null, 0, header.spec().defaultClock());
+    this(header, memory, Header.BYTES, afterCrash, null, 0, header.spec().defaultClock(), null);
   }
 
   /** Returns the memory that starts with the header, which for an inner sketch is its owner's. */
@@ -36,6 +38,13 @@ public record Attachment(
   public Attachment withClock(EpochClock other) {
     Objects.requireNonNull(other, "clock");
     return new Attachment(
-        header, memory, body, afterCrash, nest, place, nest == null ? other : nest.clockFor(other));
+        header,
+        memory,
+        body,
+        afterCrash,
+        nest,
+        place,
+        nest == null ? other : nest.clockFor(other),
+        tenancy);
   }
 }

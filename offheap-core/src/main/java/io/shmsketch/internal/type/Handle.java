@@ -9,7 +9,11 @@ import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.memory.WriterSeat;
+import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.WindowClock;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +46,9 @@ public abstract class Handle {
   /** Where an inner sketch is in its owner, or else 0. */
   private final long place;
 
+  /** The hold on that place, if the sketch is a window that its map may forget. */
+  private final @Nullable Tenancy tenancy;
+
   /** Whether the handle is writable, and its memory starts with its header. */
   private final boolean writesOwnFile;
 
@@ -58,6 +65,7 @@ public abstract class Handle {
     this.hasher = nest == null ? spec.newHasher() : nest.hasher;
     this.owner = nest == null ? this : nest.owner;
     this.place = attachment.place();
+    this.tenancy = attachment.tenancy();
     this.writesOwnFile = !readOnly && nest == null;
     this.seat = memory.seat();
   }
@@ -102,6 +110,9 @@ public abstract class Handle {
    */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // It has this handle's class.
   protected final <T extends Handle> T current() {
+    if (tenancy != null) {
+      return here(false);
+    }
     Handle known = known();
     try {
       known.memory.refresh();
@@ -121,6 +132,10 @@ public abstract class Handle {
    */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // It has this handle's class.
   protected final <T extends Handle> T forUpdate() {
+    if (tenancy != null) {
+      beforeUpdate();
+      return here(true);
+    }
     Handle known = known();
     try {
       known.beforeUpdate();
@@ -134,10 +149,57 @@ public abstract class Handle {
   protected final <T extends Handle, R> R scan(Function<T, R> read) {
     beginScan();
     try {
-      return read.apply(this.<T>current());
+      return tenancy != null ? atHere(false, read) : read.apply(this.<T>current());
     } finally {
       endScan();
     }
+  }
+
+  /**
+   * Returns the handle on the place where a window is now, which is this one unless a map has
+   * forgotten its key. Each call of a window starts here, and again on {@link Lease.Lost}.
+   *
+   * @param forUpdate whether to create the key again, rather than read it as empty
+   */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // It has this handle's class.
+  protected final <T extends Handle> T here(boolean forUpdate) {
+    return (T) (tenancy == null ? this : followKey(tenancy, forUpdate));
+  }
+
+  private Handle followKey(Tenancy first, boolean create) {
+    Handle known = known();
+    if (Objects.requireNonNull(known.tenancy).isHeld()) {
+      return known;
+    }
+    Handle found = (Handle) first.find(create);
+    return found.tenancy == null ? found : adopt(found);
+  }
+
+  /** Applies a call that is not frequent to the handle that {@link #here} returns. */
+  protected final <T extends Handle, R> R atHere(boolean forUpdate, Function<T, R> call) {
+    while (true) {
+      try {
+        return call.apply(this.<T>here(forUpdate));
+      } catch (Lease.Lost moved) {
+        // The next turn finds the key's new place.
+      }
+    }
+  }
+
+  /** Applies a merge of windows to the places where both are now. */
+  protected final <T extends Handle> void mergeHere(T source, BiConsumer<T, T> merge) {
+    var unused =
+        atHere(
+            true,
+            (T target) -> {
+              merge.accept(target, source.here(false));
+              return target;
+            });
+  }
+
+  /** Returns the clock of a structure that is a window. */
+  protected WindowClock window() {
+    throw new UnsupportedOperationException(spec.typeName() + " is not a window");
   }
 
   /** Throws if the program has closed this handle. */
@@ -176,13 +238,15 @@ public abstract class Handle {
   private Handle moveOn() {
     Lineage lineage = lineage();
     if (lineage == null) {
+      memory.refresh(); // This throws for a sketch that has been removed from its map.
       return this;
     }
     Handle newest = (Handle) lineage.newest();
     Handle known = known();
-    if (known.memory.equals(newest.memory)) {
-      return known;
-    }
+    return known.memory.equals(newest.memory) ? known : adopt(newest);
+  }
+
+  private Handle adopt(Handle newest) {
     Handle view = viewOf(newest);
     VarHandle.releaseFence(); // Other threads read the field plainly.
     successor = view;

@@ -5,6 +5,7 @@ import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.window.InnerClock;
 import io.shmsketch.internal.window.SharedClock;
+import io.shmsketch.internal.window.WindowClock;
 import org.agrona.concurrent.EpochClock;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +28,11 @@ public final class Nest<T extends Sketch> {
   /** The time of an owner on event time, which all its sketches share. Otherwise null. */
   private final @Nullable SharedClock ownersTime;
 
-  /** Serves the sketches of {@code spec} in {@code owner}, which have been given no clock. */
-  public Nest(Handle owner, Spec<T> spec) {
-    this(owner, spec, null);
-  }
-
-  /** As {@link #Nest(Handle, Spec)}, for an owner that records a time of its own. */
+  /**
+   * Serves the sketches of {@code spec} in {@code owner}, which have been given no clock.
+   *
+   * @param ownersTime the time that the owner records, if it has one
+   */
   public Nest(Handle owner, Spec<T> spec, @Nullable SharedClock ownersTime) {
     this.owner = owner;
     this.hasher = spec.newHasher();
@@ -66,8 +66,14 @@ public final class Nest<T extends Sketch> {
    *
    * @param place a number other than 0 that names this body in every handle on the owner
    */
-  public T attach(Memory memory, long offset, long place) {
-    return layout.attach(new Attachment(header, memory, offset, false, this, place, clock));
+  public T attach(Memory memory, long offset, long place, @Nullable Tenancy tenancy) {
+    return layout.attach(
+        new Attachment(header, memory, offset, false, this, place, clock, tenancy));
+  }
+
+  /** Returns the clock of an inner sketch that is a window. */
+  public WindowClock windowOf(T sketch) {
+    return ((Handle) sketch).window();
   }
 
   /** Copies the body of an inner sketch, which may be in use, to the zeros at an offset. */

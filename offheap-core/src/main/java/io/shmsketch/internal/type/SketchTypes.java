@@ -37,7 +37,7 @@ public final class SketchTypes {
               new Entry(17, "quantiles", "quantile.QuantileLayout", 2),
               new Entry(18, "windowed-quantiles", "quantile.WindowedQuantileLayout", 2),
               new Entry(19, "windowed-heavy-hitters", "frequency.WindowedHeavyHittersLayout"),
-              new Entry(20, "sketch-map", "keyed.SketchMapLayout"),
+              new Entry(20, "sketch-map", "keyed.SketchMapLayout", 2),
               new Entry(21, "exact-map", "exact.ExactMapLayout"),
               new Entry(30, "theta", "cardinality.ThetaLayout"),
               new Entry(31, "fuse", "membership.FuseLayout")));

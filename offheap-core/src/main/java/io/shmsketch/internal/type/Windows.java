@@ -5,6 +5,7 @@ import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The options, header parameters and set-up that all sliding-window types have in common. */
@@ -31,6 +32,14 @@ public final class Windows {
         .toList();
   }
 
+  /** Returns the longest that an update counts in a sketch of a spec, or 0 if it has no window. */
+  public static long lifeMillis(Spec<?> spec) {
+    Map<String, Number> parameters = spec.parameters();
+    long millis = parameters.getOrDefault("window-ms", 0).longValue();
+    long slices = parameters.getOrDefault("slices", 1).longValue();
+    return (millis + slices - 1) / slices * (slices + 1);
+  }
+
   /** Returns the window at an offset of a handle's memory, with tags of the usual length. */
   public static Window attach(Attachment attachment, long base, WindowLayout layout) {
     return attach(attachment, base, layout, Integer.SIZE);
@@ -38,6 +47,13 @@ public final class Windows {
 
   public static Window attach(Attachment attachment, long base, WindowLayout layout, int tagBits) {
     boolean onEventTime = attachment.header().spec().isOnEventTime();
-    return new Window(attachment.memory(), base, layout, attachment.clock(), onEventTime, tagBits);
+    return new Window(
+        attachment.memory(),
+        base,
+        layout,
+        attachment.clock(),
+        onEventTime,
+        tagBits,
+        attachment.tenancy());
   }
 }

@@ -22,6 +22,6 @@ public record InnerClock(SharedClock outer, EpochClock clock) implements EpochCl
   }
 
   void advanceOuterTo(long millis) {
-    outer.advance(SharedClock.NONE, millis);
+    outer.record(millis);
   }
 }

@@ -61,6 +61,9 @@ public sealed class SharedClock permits WindowClock {
   /** Null on event time. */
   private final @Nullable EpochClock systemClock;
 
+  /** Null unless the structure is in a map that may forget it. */
+  final @Nullable Lease lease;
+
   /**
    * The last tick after the recorded one that a query was allowed. While nobody updates, this
    * spares queries the system clock. Threads share it without order, since it is checked on use.
@@ -69,7 +72,7 @@ public sealed class SharedClock permits WindowClock {
 
   /** Uses the {@link #BYTES} bytes at {@code base}, which start as zeros. */
   public SharedClock(Memory memory, long base, boolean onEventTime) {
-    this(memory, base, 1, MILLISECOND_TOLERANCE, systemClockUnless(onEventTime));
+    this(memory, base, 1, MILLISECOND_TOLERANCE, systemClockUnless(onEventTime), null);
   }
 
   SharedClock(
@@ -77,7 +80,9 @@ public sealed class SharedClock permits WindowClock {
       long base,
       long tickMillis,
       long toleranceMillis,
-      @Nullable EpochClock systemClock) {
+      @Nullable EpochClock systemClock,
+      @Nullable Lease lease) {
+    this.lease = lease;
     this.memory = memory;
     this.timeOffset = base;
     this.tickMillis = tickMillis;
@@ -92,7 +97,17 @@ public sealed class SharedClock permits WindowClock {
 
   /** Returns the time of the latest update, without reading a clock. */
   public final long recorded() {
-    return checked(memory.getVolatile(timeOffset));
+    long time = checked(memory.getVolatile(timeOffset));
+    if (lease != null && !lease.isHeld()) {
+      throw Lease.Lost.INSTANCE;
+    }
+    return time;
+  }
+
+  /** Advances the recorded time to one that another clock has admitted, and returns it. */
+  public final long record(long millis) {
+    long recorded = recorded();
+    return millis <= recorded ? recorded : advance(NONE, millis);
   }
 
   /**
@@ -152,6 +167,9 @@ public sealed class SharedClock permits WindowClock {
       } else {
         if (clock instanceof InnerClock inner) {
           inner.advanceOuterTo(startOf(wanted));
+        }
+        if (lease != null) {
+          lease.renew(startOf(wanted));
         }
         if (memory.compareAndSetAtomically(timeOffset, recorded, wanted)) {
           return wanted;

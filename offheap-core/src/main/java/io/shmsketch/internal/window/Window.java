@@ -5,6 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An array of <em>cells</em> that forget. Each cell has a word for every slot of the ring (see
@@ -37,7 +38,8 @@ public final class Window extends WindowClock {
       WindowLayout layout,
       EpochClock clock,
       boolean onEventTime,
-      int tagBits) {
+      int tagBits,
+      @Nullable Lease lease) {
     super(
         memory,
         base + layout.clockOffset(),
@@ -45,7 +47,8 @@ public final class Window extends WindowClock {
         layout.sliceMillis(),
         clock,
         systemClockUnless(onEventTime),
-        tagBits);
+        tagBits,
+        lease);
     this.base = base;
     this.cells = layout.cells();
     this.contentBits = Long.SIZE - tagBits;

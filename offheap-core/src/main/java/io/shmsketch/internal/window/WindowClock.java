@@ -39,8 +39,9 @@ public non-sealed class WindowClock extends SharedClock {
       long sliceMillis,
       EpochClock clock,
       @Nullable EpochClock systemClock,
-      int tagBits) {
-    super(memory, base, sliceMillis, sliceMillis, systemClock);
+      int tagBits,
+      @Nullable Lease lease) {
+    super(memory, base, sliceMillis, sliceMillis, systemClock, lease);
     this.ring = ring;
     this.lapLimit = Math.min((1L << tagBits) - 1, Long.MAX_VALUE / 2 / (ring * sliceMillis));
     this.clock = clock;
@@ -57,11 +58,22 @@ public non-sealed class WindowClock extends SharedClock {
 
   /** As {@link #forUpdate()}, for an update that needs no order between this read and its next. */
   public final long forUpdateUnordered() {
-    return forUpdate(clock, checked(memory.getPlain(timeOffset)));
+    return forUpdate(clock, lease == null ? checked(memory.getPlain(timeOffset)) : recorded());
   }
 
   public final long forQuery() {
     return forQuery(clock);
+  }
+
+  /** Returns whether all that was ever written has expired by this handle's clock. */
+  public final boolean isIdle() {
+    long recorded = recorded();
+    return forQuery() >= recorded + LAP || recorded == 0;
+  }
+
+  /** Returns the first millisecond of an epoch. */
+  public final long millisOf(long epoch) {
+    return startOf(epoch);
   }
 
   public final Health health() {

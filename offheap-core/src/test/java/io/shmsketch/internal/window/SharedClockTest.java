@@ -24,7 +24,7 @@ class SharedClockTest {
   private final SharedClock time = onSystemTime();
 
   private SharedClock onSystemTime() {
-    return new SharedClock(Memory.allocate(SharedClock.BYTES), 0, 1, 100, system);
+    return new SharedClock(Memory.allocate(SharedClock.BYTES), 0, 1, 100, system, null);
   }
 
   private static SharedClock onEventTime() {
@@ -84,7 +84,8 @@ class SharedClockTest {
     Memory copy = Memory.allocate(SharedClock.BYTES);
     time.copyTo(copy, 0);
     systemTime++;
-    assertThat(new SharedClock(copy, 0, 1, 100, system).forQuery(system)).isEqualTo(START + 22);
+    assertThat(new SharedClock(copy, 0, 1, 100, system, null).forQuery(system))
+        .isEqualTo(START + 22);
   }
 
   @Test

@@ -25,7 +25,7 @@ class WindowClockTest {
 
   private static WindowClock on(ByteBuffer buffer, EpochClock clock, EpochClock system) {
     return new WindowClock(
-        Memory.over(buffer, WindowClock.BYTES), 0, 5, SLICE, clock, system, Integer.SIZE);
+        Memory.over(buffer, WindowClock.BYTES), 0, 5, SLICE, clock, system, Integer.SIZE, null);
   }
 
   /** Returns the slices since the start of the test, by an update unless the clock is read-only. */

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.kernel.hll;
 
+import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.Window;
 
 /**
@@ -36,16 +37,23 @@ public final class WindowedRegisters {
     window.merge(source, window.beginMerge(window.align(source)), WindowedRegisters::max);
   }
 
-  /** Passes every register to a sink, given the window's current epoch. */
-  public static void readInto(Window window, int precision, RegisterSink sink, long epoch) {
-    for (long cell = 0; cell < cells(precision); cell++) {
-      long registers = union(window, cell, epoch);
-      // Only this cell is read again, so that the count ends however short a slice is.
-      while (window.movedFrom(epoch)) {
-        epoch = window.recorded();
-        registers = union(window, cell, epoch);
+  /** Passes every register to a sink. If a map forgets the window meanwhile, the rest are empty. */
+  public static void readInto(Window window, int precision, RegisterSink sink) {
+    long cell = 0;
+    try {
+      for (long epoch = window.forQuery(); cell < cells(precision); cell++) {
+        long registers = union(window, cell, epoch);
+        // Only this cell is read again, so that the count ends however short a slice is.
+        while (window.movedFrom(epoch)) {
+          epoch = window.recorded();
+          registers = union(window, cell, epoch);
+        }
+        sink.add(registers, PER_CELL);
       }
-      sink.add(registers, PER_CELL);
+    } catch (Lease.Lost forgotten) {
+      for (; cell < cells(precision); cell++) {
+        sink.add(0, PER_CELL);
+      }
     }
   }
 

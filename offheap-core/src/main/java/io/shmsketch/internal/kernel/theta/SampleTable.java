@@ -200,6 +200,7 @@ public record SampleTable(Memory memory, long base, int slots) {
   }
 
   public long theta() {
+    memory.refresh();
     long theta = flip(memory.getVolatile(base));
     if (theta <= 0) {
       throw new SketchDamagedException("an impossible theta at byte " + base);

@@ -1,0 +1,355 @@
+package io.shmsketch.keyed;
+
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchDamagedException;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.internal.key.BufferAccess;
+import io.shmsketch.internal.key.KeyHasher;
+import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.table.Item;
+import io.shmsketch.internal.table.Lookup;
+import io.shmsketch.internal.table.Table;
+import io.shmsketch.internal.table.Walk;
+import io.shmsketch.internal.type.Nest;
+import io.shmsketch.internal.type.Tenancy;
+import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.SharedClock;
+import io.shmsketch.internal.window.WindowClock;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
+import org.agrona.concurrent.EpochClock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of one map, each with a {@link Region}. Nothing here keeps a handle, so going through a
+ * million sketches takes no lasting heap. To create a key:
+ *
+ * <ol>
+ *   <li>Take a vacant region by a CAS of its lease, for ever. A kill before step 4 leaks the
+ *       region.
+ *   <li>Remove the ticket of the key that had it, if that is still in the table.
+ *   <li>Empty the sketch. A window only needs its time moved on, since all in it has expired.
+ *   <li>Put the ticket in the table. Of racing creators, the losers leave their regions vacant.
+ * </ol>
+ *
+ * <p>A window's lease then ends when its last update has expired; see {@link Lease}. Any other
+ * sketch stays until it is removed. An update that was under way then can still land in the region,
+ * and such a sketch cannot tell a late write from a new one. So its region rests before it is
+ * reused.
+ */
+final class Residents<T extends Sketch> {
+  private static final long REST_MILLIS = Duration.ofMinutes(10).toMillis();
+
+  final Table table;
+  final Regions regions;
+  final Nest<T> nest;
+
+  private final SketchMapLayout<T> layout;
+  private final KeyHasher hasher;
+  private final Runnable beforeUpdate;
+  private final EpochClock clock;
+
+  /** How long an update of a window counts, or 0 for any other sketch. */
+  private final long lifeMillis;
+
+  /** The start of the latest slice of any window. */
+  private final SharedClock time;
+
+  private volatile @Nullable T blank;
+
+  Residents(
+      Table table,
+      Regions regions,
+      Nest<T> nest,
+      SketchMapLayout<T> layout,
+      KeyHasher hasher,
+      Runnable beforeUpdate,
+      EpochClock clock) {
+    this.table = table;
+    this.regions = regions;
+    this.nest = nest;
+    this.layout = layout;
+    this.hasher = hasher;
+    this.beforeUpdate = beforeUpdate;
+    this.clock = clock;
+    this.lifeMillis = layout.lifeMillis();
+    this.time = table.time();
+  }
+
+  Residents<T> withClock(EpochClock other) {
+    return new Residents<>(
+        table, regions, nest.withClock(other), layout, hasher, beforeUpdate, other);
+  }
+
+  /** Returns the time by which a query takes keys as forgotten. */
+  long now() {
+    return Math.min(SharedClock.LIMIT_MILLIS, Math.max(time.recorded(), clock.time()));
+  }
+
+  /** Returns whether a lease has not ended. An update will renew it, and so needs no clock. */
+  boolean lasts(long lease, boolean forUpdate) {
+    long until = Region.until(lease);
+    return until == Region.FOREVER || until > (forUpdate ? time.recorded() : now());
+  }
+
+  /** Notes that a window has reached a time, and returns until when it needs its region. */
+  long record(long millis) {
+    return time.record(millis) + lifeMillis;
+  }
+
+  /** Returns a key that is present, or null. */
+  @Nullable Resident<T> find(KeyView key) {
+    Lookup entry = table.read(key);
+    // An idle key is told from its lease alone, so that asking for it makes no garbage.
+    return entry.isPresent() && lasts(regions.leaseOf(Region.numberIn(entry.word(0))), false)
+        ? residentOf(entry.word(0), key)
+        : null;
+  }
+
+  /** Returns a key, which starts with an empty sketch if it was absent. */
+  Resident<T> findOrAdd(KeyView key) {
+    @Nullable Resident<T> spare = null;
+    try {
+      while (true) {
+        beforeUpdate.run();
+        Lookup entry = table.readForUpdate(key);
+        Resident<T> found = entry.isPresent() ? residentOf(entry.word(0), key) : null;
+        if (found != null && revive(found)) {
+          return found;
+        }
+        if (spare == null || !spare.isHeld()) {
+          spare = create(key); // This takes long, so the table is read again.
+        } else if (table.putWord(entry, Table.NEVER, spare.ticket)) {
+          Resident<T> added = spare;
+          spare = null;
+          return added;
+        }
+      }
+    } finally {
+      if (spare != null) {
+        leave(spare.ticket, false);
+      }
+    }
+  }
+
+  /** Returns the key that has a ticket, unless its term is over. */
+  private @Nullable Resident<T> residentOf(long ticket, KeyView key) {
+    Region region = regions.get(Region.numberIn(ticket));
+    boolean current = Region.isSameTerm(region.lease(), ticket) && region.hash() == key.hash();
+    return current ? resident(region, ticket, key.array(), key.length()) : null;
+  }
+
+  private Resident<T> resident(Region region, long ticket, byte[] key, int length) {
+    return new Resident<>(
+        this, region, ticket, lifeMillis == 0 ? null : Arrays.copyOf(key, length));
+  }
+
+  /** Makes an idle window's key present again, unless another key has taken its region. */
+  private boolean revive(Resident<T> resident) {
+    try {
+      if (lifeMillis != 0) {
+        WindowClock window = nest.windowOf(resident.sketch);
+        resident.renew(window.millisOf(window.forQuery()));
+      }
+      return true;
+    } catch (Lease.Lost taken) {
+      return false;
+    }
+  }
+
+  /** Does steps 1 to 3. */
+  private Resident<T> create(KeyView key) {
+    long now = now();
+    long[] before = {0};
+    Region region =
+        regions.offer(
+            offered -> {
+              before[0] = offered.lease();
+              return Region.until(before[0]) <= now
+                  && (lifeMillis == 0 || nest.windowOf(bare(offered)).isIdle())
+                  && offered.changeLease(before[0], Region.nextTerm(before[0], Region.FOREVER));
+            });
+    if (before[0] != 0) {
+      forgetTicketOf(region);
+      if (lifeMillis == 0) {
+        region.memory().clear(bodyOf(region), layout.inner().layout().bodyBytes());
+      } else {
+        nest.windowOf(bare(region)).forUpdate();
+      }
+    }
+    region.setHash(key.hash());
+    long ticket = region.ticket(Region.nextTerm(before[0], 0));
+    Resident<T> resident = resident(region, ticket, key.array(), key.length());
+    revive(resident);
+    return resident;
+  }
+
+  private void forgetTicketOf(Region region) {
+    Item old = itemOf(region);
+    if (old != null) {
+      try (KeyView key = hasher.view(old.key())) {
+        removeTicket(key, old.word());
+      }
+    }
+  }
+
+  private void removeTicket(KeyView key, long ticket) {
+    Lookup entry;
+    do {
+      beforeUpdate.run();
+      entry = table.readForUpdate(key);
+    } while (entry.isPresent() && entry.word(0) == ticket && !table.remove(entry));
+  }
+
+  /** Removes a key, and returns whether it was present. */
+  boolean remove(KeyView key) {
+    Lookup entry = table.readForUpdate(key);
+    Resident<T> found = entry.isPresent() ? residentOf(entry.word(0), key) : null;
+    if (found == null) {
+      return false;
+    }
+    boolean wasPresent =
+        found.isPresent(false); // An idle key goes too, though it counts as absent.
+    boolean left = leave(found.ticket, true);
+    removeTicket(key, found.ticket);
+    return wasPresent && left;
+  }
+
+  /** Ends a term, and returns false if it was over already. */
+  private boolean leave(long ticket, boolean wasUsed) {
+    Region region = regions.get(Region.numberIn(ticket));
+    for (long lease = region.lease(); Region.isSameTerm(lease, ticket); lease = region.lease()) {
+      long until = !wasUsed ? 0 : lifeMillis == 0 ? now() + REST_MILLIS : Region.until(lease);
+      if (region.changeLease(lease, Region.nextTerm(lease, until))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** See {@link Tenancy#find}. */
+  T follow(byte[] key, boolean create) {
+    try (KeyView view = hasher.view(key, 0, key.length, BufferAccess.INSTANCE)) {
+      Resident<T> found = create ? findOrAdd(view) : find(view);
+      if (found != null) {
+        return found.sketch;
+      }
+    }
+    T empty = blank;
+    if (empty == null) {
+      empty = nest.blankIn(nest.newScratch());
+      blank = empty;
+    }
+    return empty;
+  }
+
+  /** Returns a handle that knows when a term is over. */
+  T attach(Region region, long ticket, @Nullable Tenancy tenancy) {
+    Memory memory =
+        tenancy != null
+            ? region.memory()
+            : region.memory().whileEqual(region.offset(), Region.TERM_MASK, ticket);
+    return nest.attach(memory, bodyOf(region), region.number() + 1, tenancy);
+  }
+
+  /** Returns a handle on whatever is in a region. */
+  T bare(Region region) {
+    return nest.attach(region.memory(), bodyOf(region), region.number() + 1, null);
+  }
+
+  long bodyOf(Region region) {
+    return region.offset() + layout.bodyOffset();
+  }
+
+  /** Returns the table's entry whose ticket names a region, in any term. */
+  private @Nullable Item itemOf(Region region) {
+    return itemOf(region, new Walk(table, 0));
+  }
+
+  private static @Nullable Item itemOf(Region region, Walk walk) {
+    @Nullable Item[] found = {null};
+    walk.forEachLike(
+        region.hash(),
+        item -> {
+          if (Region.numberIn(item.word()) == region.number()) {
+            found[0] = Item.of(item.key(), item.deadline(), item.word());
+          }
+        });
+    return found[0];
+  }
+
+  /** Receives a key that is present. */
+  interface Visitor {
+    void visit(byte[] key, Region region, long lease);
+  }
+
+  /**
+   * Visits the keys that are present at a time, in the order of their regions, or only a sample.
+   */
+  void forEach(long at, long sample, Visitor visitor) {
+    Walk walk = new Walk(table, 0);
+    long count = regions.count();
+    for (long number = 0; number < count; number += Math.max(1, count / sample)) {
+      Region region = regions.get(number);
+      long lease = region.lease();
+      Item item = Region.until(lease) > at ? itemOf(region, walk) : null;
+      if (item != null && Region.isSameTerm(lease, item.word())) {
+        visitor.visit(item.key(), region, lease);
+      }
+    }
+  }
+
+  /** Visits keys with handles that the caller may keep. */
+  void forEachSketch(long sample, BiConsumer<byte[], T> action) {
+    forEach(
+        now(),
+        sample,
+        (key, region, lease) -> {
+          Resident<T> resident = resident(region, region.ticket(lease), key, key.length);
+          try {
+            action.accept(key, resident.sketch);
+          } catch (SketchRetiredException e) {
+            if (resident.isHeld()) { // Otherwise the key was removed meanwhile, and is passed over.
+              throw e;
+            }
+          }
+        });
+  }
+
+  /** Returns the share of the regions that a sample finds taken. */
+  double fill() {
+    long count = regions.count();
+    long now = now();
+    long step = Math.max(1, count / 1024);
+    long taken = 0;
+    for (long number = 0; number < count; number += step) {
+      taken += Region.until(regions.get(number).lease()) > now ? step : 0;
+    }
+    return Math.min(1, (double) taken / regions.room());
+  }
+
+  void verify() {
+    new Walk(table, -1)
+        .verify(
+            item -> {
+              if (Region.numberIn(item.word()) >= regions.count()) {
+                throw new SketchDamagedException(
+                    "a key's sketch lies in space that counts as free");
+              }
+            });
+    forEach(
+        time.recorded(),
+        Long.MAX_VALUE,
+        (key, region, lease) -> {
+          try {
+            nest.verify(bare(region));
+          } catch (SketchDamagedException e) {
+            if (Region.isSameTerm(region.lease(), lease)) {
+              throw e;
+            }
+          }
+        });
+  }
+}

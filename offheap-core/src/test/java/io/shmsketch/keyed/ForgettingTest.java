@@ -1,0 +1,261 @@
+package io.shmsketch.keyed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.shmsketch.Health;
+import io.shmsketch.KeySink;
+import io.shmsketch.Sketch;
+import io.shmsketch.SketchFullException;
+import io.shmsketch.SketchRetiredException;
+import io.shmsketch.SketchSpec;
+import io.shmsketch.SketchType;
+import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.exact.ExactSet;
+import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.TypeDescriptor;
+import io.shmsketch.internal.type.Windows;
+import io.shmsketch.quantile.DistributionSketch;
+import io.shmsketch.testkit.Allocations;
+import io.shmsketch.testkit.Effort;
+import io.shmsketch.testkit.Race;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Keys that are removed or forgotten, the reuse of their space, and the handles that were kept. */
+class ForgettingTest {
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+  private static final long LIFE = 70_000;
+  private static final SketchSpec<WindowedCountMinSketch> COUNTS =
+      WindowedCountMinSketch.spec(0.2, 0.2, MINUTE, 6);
+
+  private final AtomicLong time = new AtomicLong(LIFE * 1000);
+
+  private <T extends Sketch> SketchMap<T> mapOf(SketchSpec<T> inner, int capacity) {
+    return SketchMap.spec(inner, capacity).allocateDirect().withClock(time::get);
+  }
+
+  private static Stream<SketchSpec<?>> examples(boolean windowed) {
+    return Stream.concat(
+            SketchType.all().stream()
+                .filter(type -> !type.name().equals("fuse"))
+                .<SketchSpec<?>>map(type -> TypeDescriptor.exampleOf(type, 500)),
+            Stream.of(ExactSet.spec(20, MINUTE)))
+        .filter(spec -> ((Spec<?>) spec).layout().fixed().isPresent())
+        .filter(spec -> (Windows.lifeMillis((Spec<?>) spec) != 0) == windowed);
+  }
+
+  static Stream<SketchSpec<?>> windows() {
+    return examples(true);
+  }
+
+  static Stream<SketchSpec<?>> others() {
+    return examples(false);
+  }
+
+  private static void add(Sketch sketch, int keys) {
+    if (sketch instanceof KeySink sink) {
+      sink.addAll(LongStream.range(0, keys).toArray());
+    } else if (sketch instanceof DistributionSketch values) {
+      values.record(1, keys);
+    }
+  }
+
+  @Test
+  void aDashboardWithAHundredLiveKeysStaysItsSizeForFourWeeks() throws IOException {
+    SketchMap<WindowedHyperLogLog> map =
+        SketchMap.spec(WindowedHyperLogLog.spec(6, Duration.ofHours(1), 6), 100)
+            .onEventTime()
+            .allocateDirect()
+            .withClock(time::get);
+    WindowedHyperLogLog home = map.getOrCreate("home");
+    for (long key = 0; key < 28 * 24 * 85; key++) {
+      time.addAndGet(3_600_000 / 85);
+      WindowedHyperLogLog page = map.getOrCreate(key);
+      assertThat(page.estimate()).isZero();
+      page.add(key);
+      home.add(1);
+    }
+    map.verify();
+    assertThat(map.size()).isBetween(86L, 101L);
+    assertThat(map.get("home").estimate()).isOne();
+    assertThat(map.sizeInBytes()).isLessThan(3 * map.spec().sizeInBytes());
+  }
+
+  @ParameterizedTest
+  @MethodSource("windows")
+  void aKeptWindowStandsForItsKeyAfterItsSpaceIsReused(SketchSpec<?> inner) {
+    time.set(Duration.ofDays(1).toMillis());
+    SketchMap<?> map = mapOf(inner, 1);
+    Sketch kept = map.getOrCreate("idle");
+    add(kept, 1);
+    time.addAndGet(Windows.lifeMillis((Spec<?>) inner));
+    assertThat(map.get("idle")).isNull();
+    add(map.getOrCreate("next"), 5);
+    assertThat(map.sizeInBytes()).isEqualTo(map.spec().sizeInBytes());
+    assertThat(kept.statistics().count()).isZero();
+    assertThat(map.size()).isOne();
+
+    add(kept, 2);
+    assertThat(map.get("next").statistics().count()).isEqualTo(5);
+    assertThat(List.of(kept, map.get("idle"))).allMatch(idle -> idle.statistics().count() == 2);
+    assertThat(map.remove("idle")).isTrue();
+    assertThat(kept.statistics().count()).isZero();
+    add(map.getOrCreate("idle"), 3);
+    assertThat(kept.statistics().count()).isEqualTo(3);
+    assertThat(kept.isLive()).isTrue();
+  }
+
+  @ParameterizedTest
+  @MethodSource("others")
+  void anyOtherKeptHandleNeverShowsOrChangesAnotherKey(SketchSpec<?> inner) {
+    SketchMap<?> map = mapOf(inner, 1);
+    Sketch kept = map.getOrCreate("old");
+    add(kept, 3);
+    assertThat(map.remove("old") && !map.remove("old") && map.get("old") == null).isTrue();
+    time.addAndGet(10 * MINUTE.toMillis());
+    assertThat(map.getOrCreate("new").statistics().count()).isZero();
+    assertThat(map.sizeInBytes()).isEqualTo(map.spec().sizeInBytes());
+    assertThat(kept.isLive()).isFalse();
+    assertThat(kept.spec()).isEqualTo(map.innerSpec());
+
+    // These say what the sketch is, and not what it holds.
+    Set<String> blind =
+        Set.of(
+            "spec",
+            "sizeInBytes",
+            "snapshotTime",
+            "isLive",
+            "isReadOnly",
+            "releaseWriter",
+            "preTouch",
+            "flush",
+            "close",
+            "toString",
+            "standardError",
+            "error",
+            "range",
+            "minValue",
+            "maxValue",
+            "allowingOverfill",
+            "capacity",
+            "cursor");
+    for (Method method : kept.getClass().getMethods()) {
+      if (method.getDeclaringClass() != Object.class
+          && !Modifier.isStatic(method.getModifiers())
+          && !blind.contains(method.getName())
+          && !method.getName().matches("to(Redis|DataSketches).*")
+          && Arrays.stream(method.getParameterTypes())
+              .allMatch(type -> type == long.class || type == int.class)) {
+        Object[] numbers = new Object[method.getParameterCount()];
+        Arrays.setAll(numbers, index -> index + 1);
+        assertThat(catchThrowable(() -> method.invoke(kept, numbers)))
+            .as(method.toString())
+            .hasCauseInstanceOf(SketchRetiredException.class);
+      }
+    }
+  }
+
+  @Test
+  void aRemovedSketchRestsBeforeItsSpaceIsReused() {
+    SketchMap<HyperLogLog> map = mapOf(HyperLogLog.spec(14), 1);
+    map.getOrCreate("old").add(1);
+    map.remove("old");
+    time.addAndGet(10 * MINUTE.toMillis() - 1);
+    assertThat(map.getOrCreate("old").estimate()).isZero();
+    assertThat(map.sizeInBytes()).isGreaterThan(map.spec().sizeInBytes());
+  }
+
+  /** The clock is read in the middle of an update, so the key loses its space just there. */
+  @Test
+  void aWriterThatIsOvertakenCountsOnceUnderItsOwnKey() {
+    SketchMap<WindowedCountMinSketch> map = mapOf(COUNTS, 1);
+    Runnable[] meanwhile = {() -> {}};
+    WindowedCountMinSketch slow =
+        map.getOrCreate("slow")
+            .withClock(
+                () -> {
+                  Runnable once = meanwhile[0];
+                  meanwhile[0] = () -> {};
+                  once.run();
+                  return time.get();
+                });
+    meanwhile[0] =
+        () -> {
+          time.addAndGet(LIFE);
+          map.getOrCreate("next").add(1, 100);
+        };
+    slow.add(1);
+    assertThat(List.of(map.get("slow").total(), map.get("next").total())).containsExactly(1L, 100L);
+  }
+
+  /** Each key only ever counts its own number, so a count of another shows a stray write. */
+  @Test
+  void racersNeverCountUnderAnotherKeyWhileTimeRaces() {
+    SketchSpec<WindowedCountMinSketch> wide = WindowedCountMinSketch.spec(0.1, 0.5, MINUTE, 1);
+    SketchMap<WindowedCountMinSketch> map =
+        SketchMap.spec(wide, 2).onEventTime().allocateDirect().withClock(time::get);
+    int keys = 4;
+    List<WindowedCountMinSketch> kept =
+        LongStream.range(0, keys).mapToObj(map::getOrCreate).toList();
+    Race.run(
+        2,
+        thread -> {
+          for (int step = 0; step < Effort.of(60_000, 600_000); step++) {
+            int key = (step * (thread + 1) + step / 7) % keys;
+            time.addAndGet(step % 3 == 0 ? MINUTE.toMillis() : 0);
+            kept.get(key).add(0, 1L << (7 * key));
+            assertThat(kept.get(key).estimate(0) & ~(0x7FL << (7 * key))).isZero();
+          }
+        });
+    assertThat(map.sizeInBytes()).isLessThan(5 * map.spec().sizeInBytes());
+  }
+
+  @Test
+  void lookingAtIdleKeysForgetsNoneAndMakesNoGarbage() throws IOException {
+    SketchMap<WindowedCountMinSketch> plain = SketchMap.spec(COUNTS, 4).allocateDirect();
+    plain.withClock(time::get).getOrCreate("replayed").add(1);
+    assertThat(plain.size()).isZero();
+    assertThat(Allocations.of(() -> plain.get("replayed"))).isZero();
+    assertThat(plain.health()).isEqualTo(Health.OK);
+    Sketch copy = Sketch.fromBytes(plain.toByteArray(), Sketch.class);
+    for (Sketch map : List.of(plain, copy)) {
+      assertThat(
+              SketchMap.cast(map, WindowedCountMinSketch.class)
+                  .withClock(time::get)
+                  .get("replayed")
+                  .total())
+          .isOne();
+    }
+  }
+
+  @Test
+  void atTheSizeLimitOnlyNewKeysAreRefusedUntilOthersAreForgotten() {
+    SketchMap<WindowedCountMinSketch> map =
+        SketchMap.spec(COUNTS, 4).withSizeLimit(100_000).allocateDirect().withClock(time::get);
+    assertThatThrownBy(() -> LongStream.range(0, 1000).forEach(key -> map.getOrCreate(key).add(1)))
+        .isInstanceOf(SketchFullException.class)
+        .hasMessageContaining("size limit of 100000");
+    long held = map.size();
+    assertThat(map.health().advice()).contains("size limit");
+    LongStream.range(0, held).forEach(key -> map.getOrCreate(key).add(1));
+    time.addAndGet(LIFE);
+    assertThat(map.health()).isEqualTo(Health.OK);
+    LongStream.range(-held, 0).forEach(key -> assertThat(map.getOrCreate(key).total()).isZero());
+    assertThat(map.sizeInBytes()).isLessThanOrEqualTo(100_000);
+  }
+}

@@ -90,11 +90,6 @@
       <version>3.2.2</version>
     </dependency>
     <dependency>
-      <groupId>com.bucket4j</groupId>
-      <artifactId>bucket4j_jdk17-core</artifactId>
-      <version>8.14.0</version>
-    </dependency>
-    <dependency>
       <groupId>org.apache.datasketches</groupId>
       <artifactId>datasketches-java</artifactId>
       <!-- Version 7 needs an incubator flag on Java 17, and later ones need a later Java. -->

@@ -11,7 +11,7 @@ const { createClient } = require("redis");
   same({ ...(await r.hGetAll("h")) }, { f: "v" });
   same(await r.zAdd("z", { score: 1.5, value: "m" }), 1);
   same(await r.zRangeWithScores("z", 0, -1), [{ value: "m", score: 1.5 }]);
-  same(await r.pfAdd("p", ["x", "y"]), true);
+  same(Number(await r.pfAdd("p", ["x", "y"])), 1);
 
   same(await r.bf.mAdd("b", ["x", "x"]), [true, false]);
   same((await r.bf.info("b")).numberOfInsertedItems, 1);

@@ -14,7 +14,8 @@ const { createClient } = require("redis");
   same(Number(await r.pfAdd("p", ["x", "y"])), 1);
 
   same(await r.bf.mAdd("b", ["x", "x"]), [true, false]);
-  same((await r.bf.info("b")).numberOfInsertedItems, 1);
+  const info = await r.bf.info("b");
+  same(info.numberOfInsertedItems ?? info["Number of items inserted"], 1);
   same([await r.cf.add("c", "x"), await r.cf.del("c", "x")], [true, true]);
   await r.cms.initByProb("m", 0.01, 0.01);
   same(await r.cms.incrBy("m", { item: "x", incrementBy: 3 }), [3]);

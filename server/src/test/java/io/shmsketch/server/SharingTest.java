@@ -112,9 +112,11 @@ class SharingTest extends ServerFixture {
         SADD pages:/none x => -WRONGTYPE ...
         SET pages:/home x => -WRONGTYPE ...
         EXPIRE pages:/home 5 => -ERR shmsketch does not support ...
+        DEL pages:/home pages:/none => :1
         """);
     assertThat(pages.get("/a:b").estimate()).isEqualTo(1);
-    assertThat(pages.size()).isEqualTo(2);
+    assertThat(pages.size()).isEqualTo(1);
+    expect("EXISTS pages:" + "x".repeat(2000), ":0");
     assertThat(store.list()).containsExactly("pages");
   }
 

@@ -48,6 +48,10 @@ public final class Keyspace {
 
   /** A map, and the part of a key that is a key of that map. */
   private record Inner(SketchMap<?> map, Bytes key) {
+    boolean isPossible() {
+      return key.length() <= map.spec().maxKeyBytes();
+    }
+
     boolean isOf(Class<?> type) {
       return type.isAssignableFrom(map.innerSpec().type().handleClass());
     }
@@ -165,7 +169,7 @@ public final class Keyspace {
     if (inner == null || !inner.isOf(type)) {
       throw Refusal.wrongType();
     }
-    return type.cast(inner.map.getOrCreate(inner.key.toArray()));
+    return type.cast(inner.map.getOrCreate(inner.key.key()));
   }
 
   /**
@@ -257,9 +261,7 @@ public final class Keyspace {
       deletion.add(entry);
     } else if (!wasString) {
       Inner inner = innerOf(key, true);
-      if (inner != null) {
-        throw Refusal.unsupported("deleting a key that lies in a map");
-      }
+      existed |= inner != null && inner.isPossible() && inner.map.remove(inner.key.key());
     }
     return existed || wasString;
   }
@@ -329,7 +331,7 @@ public final class Keyspace {
       sketch = index.open(index.discover(key));
       inner = sketch == null ? innerOf(key, true) : null;
     }
-    return inner == null ? sketch : inner.map.get(inner.key.toArray());
+    return inner == null || !inner.isPossible() ? sketch : inner.map.get(inner.key.key());
   }
 
   private @Nullable Inner innerOf(Bytes key, boolean discover) throws IOException {

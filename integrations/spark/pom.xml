@@ -15,6 +15,7 @@
   <description>Builds sketches from Spark Datasets.</description>
 
   <properties>
+    <spark.version>4.3.0</spark.version>
     <!-- The heap is that of a default driver. -->
     <test.module.flags>-Xmx1g --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</test.module.flags>
   </properties>
@@ -27,7 +28,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>4.3.0</version>
+      <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -55,6 +56,34 @@
         <configuration>
           <legacyMode>true</legacyMode>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- The client of Spark Connect cannot share a class path with the engine, so a test starts a JVM on it. -->
+          <execution>
+            <id>connect-client</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/connect-client</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-connect-client-jvm_2.13</artifactId>
+                  <version>${spark.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-connect-shims_2.13</artifactId>
+                  <version>${spark.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -54,6 +54,14 @@ final class Columns {
     };
   }
 
+  static void requireTimestamps(StructField column) {
+    if (!column.dataType().equals(DataTypes.TimestampType)) {
+      throw new IllegalArgumentException(
+          "column %s has type %s, and not timestamp; convert it, as timestamp_millis does"
+              .formatted(column.name(), column.dataType().simpleString()));
+    }
+  }
+
   /** Encoding a spec draws its seed, if that is random. */
   private static long seedOf(SketchSpec<?> spec) {
     try {

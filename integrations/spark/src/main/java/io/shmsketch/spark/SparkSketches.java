@@ -14,54 +14,51 @@ import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds any {@link Mergeable} sketch, of up to 2 GB, from a column, with Spark's default settings.
  * A {@link SketchMap} of such sketches is built from two, as by {@code GROUP BY}.
  *
- * <p>Each task fills a sketch of its own, and rounds of further tasks merge those until one is
- * left. No task changes shared state, so one that is retried counts once. Sketches live in files of
+ * <p>No task changes shared state, so one that is retried counts once. Sketches live in files of
  * Spark's local directory and travel in small pieces, so their size does not depend on any heap.
+ * That needs a classic session, and not one of Spark Connect.
  *
  * <p>An integer column gives {@code long} keys, a string column text, and a binary column bytes. A
  * quantile sketch takes any numeric column. A row with a null in a column that is used is skipped.
+ *
+ * <p>A spec that is {@linkplain SketchSpec#onEventTime on event time} needs a further column, of
+ * timestamps, and each row counts from its own. In any other spec a row counts from when it is read.
  */
 public final class SparkSketches {
-  private static final int SKETCHES_PER_MERGE = 8;
-
-  /** The driver fetches this much with one job, far below {@code spark.driver.maxResultSize}. */
-  private static final int BYTES_PER_FETCH = 32 << 20;
-
   private SparkSketches() {}
 
   /**
-   * Returns the sketch of a column. It lives in a nameless file on the driver, which the garbage
-   * collector frees after the sketch is closed.
+   * Returns the sketch of a column. One of fixed size lives in a nameless file on the driver, which
+   * the garbage collector frees after the sketch is closed. One that grows lives in direct memory,
+   * so {@link #write(Dataset, String, SketchSpec, Path) write} one that is too large for that.
    */
   public static <T extends Sketch & Mergeable> T build(
       Dataset<?> data, String column, SketchSpec<T> spec) {
-    Dataset<Row> rows = data.select(column);
-    SketchSpec<T> declared = Columns.declare(spec, rows.schema().fields()[0]);
-    int size = Workspace.checkSize(spec.sizeInBytes());
-    try {
-      return fetch(compute(rows, declared), size, Workspace.of(declared));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return build(Input.of(data, column, spec, null));
   }
 
-  /**
-   * Returns a map from each key of one column to the sketch of its rows in another. It lives in
-   * direct memory on the driver, so {@link #write(Dataset, String, String, SketchSpec, Path) write}
-   * one that is too large for that.
-   */
+  /** As {@link #build(Dataset, String, SketchSpec)}, on event time. */
+  public static <T extends Sketch & Mergeable> T build(
+      Dataset<?> data, String column, SketchSpec<T> spec, String timeColumn) {
+    return build(Input.of(data, column, spec, timeColumn));
+  }
+
+  /** Returns a map, in direct memory, from each key of one column to the sketch of another. */
   public static <T extends Sketch & Mergeable> SketchMap<T> build(
       Dataset<?> data, String keyColumn, String column, SketchSpec<SketchMap<T>> spec) {
-    try {
-      return buildMap(data, keyColumn, column, spec, SparkSketches::copyToDirect);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return build(Input.ofMap(data, keyColumn, column, spec, null));
+  }
+
+  /** As {@link #build(Dataset, String, String, SketchSpec)}, on event time. */
+  public static <T extends Sketch & Mergeable> SketchMap<T> build(
+      Dataset<?> data, String keyColumn, String column, SketchSpec<SketchMap<T>> spec, String timeColumn) {
+    return build(Input.ofMap(data, keyColumn, column, spec, timeColumn));
   }
 
   /**
@@ -70,108 +67,50 @@ public final class SparkSketches {
    */
   public static <T extends Sketch & Mergeable> void write(
       Dataset<?> data, String column, SketchSpec<T> spec, Path file) throws IOException {
-    try (T sketch = build(data, column, spec)) {
-      SketchFile.at(file).replace(sketch);
-    }
+    write(Input.of(data, column, spec, null), file);
+  }
+
+  /** As {@link #write(Dataset, String, SketchSpec, Path)}, on event time. */
+  public static <T extends Sketch & Mergeable> void write(
+      Dataset<?> data, String column, SketchSpec<T> spec, String timeColumn, Path file) throws IOException {
+    write(Input.of(data, column, spec, timeColumn), file);
   }
 
   /** As {@link #write(Dataset, String, SketchSpec, Path)}, for a map. */
   public static <T extends Sketch & Mergeable> void write(
       Dataset<?> data, String keyColumn, String column, SketchSpec<SketchMap<T>> spec, Path file)
       throws IOException {
-    buildMap(
-        data,
-        keyColumn,
-        column,
-        spec,
-        map -> {
-          SketchFile.at(file).replace(map);
-          return file;
-        });
+    write(Input.ofMap(data, keyColumn, column, spec, null), file);
   }
 
-  /** Copies a map before its temporary file is deleted. */
-  private interface Copier<T extends Sketch, R> {
-    R copy(SketchMap<T> map) throws IOException;
-  }
-
-  private static <T extends Sketch, R> R buildMap(
-      Dataset<?> data,
-      String keyColumn,
-      String column,
-      SketchSpec<SketchMap<T>> spec,
-      Copier<T, R> copier)
+  /** As {@link #write(Dataset, String, SketchSpec, Path)}, for a map on event time. */
+  public static <T extends Sketch & Mergeable> void write(
+      Dataset<?> data, String keyColumn, String column, SketchSpec<SketchMap<T>> spec, String timeColumn, Path file)
       throws IOException {
-    Dataset<Row> rows = data.select(keyColumn, column);
-    StructField[] fields = rows.schema().fields();
-    SketchSpec<SketchMap<T>> declared = Columns.declare(spec, fields[0], fields[1]);
-    Workspace.checkSize(spec.sizeInBytes());
-    try (Workspace<SketchMap<T>> workspace = Workspace.of(declared);
-        SketchMap<T> map = fetch(compute(rows, declared), Workspace.MAX_BYTES, workspace)) {
-      return copier.copy(map);
-    }
+    write(Input.ofMap(data, keyColumn, column, spec, timeColumn), file);
   }
 
-  @SuppressWarnings("unchecked") // a map's spec makes maps of the same type
-  private static <T extends Sketch> SketchMap<T> copyToDirect(SketchMap<T> map) {
-    SketchMap<T> copy = (SketchMap<T>) map.spec().allocateDirect();
-    copy.merge(map);
-    return copy;
-  }
-
-  /** Returns the pieces of the whole sketch, in one partition, or in none if the data has none. */
-  private static JavaRDD<byte[]> compute(Dataset<Row> rows, SketchSpec<?> spec) {
-    PartialSketches partials = new PartialSketches(spec);
-    JavaRDD<byte[]> pieces =
-        rows.toJavaRDD().filter(row -> !row.anyNull()).mapPartitions(partials::fill);
-    while (pieces.getNumPartitions() > 1) {
-      int merges = (pieces.getNumPartitions() - 1) / SKETCHES_PER_MERGE + 1;
-      pieces =
-          shuffle(pieces, merges, piece -> piece.sketch() % merges).mapPartitions(partials::merge);
-    }
-    return pieces;
-  }
-
-  private static JavaRDD<byte[]> shuffle(
-      JavaRDD<byte[]> pieces, int partitions, Function<Piece, Integer> partitionOf) {
-    return pieces
-        .keyBy(encoded -> partitionOf.call(Piece.decode(encoded)))
-        .partitionBy(new HashPartitioner(partitions))
-        .values();
-  }
-
-  /** Puts the pieces of the last sketch together on the driver. Its first piece tells its size. */
-  private static <T extends Sketch> T fetch(
-      JavaRDD<byte[]> pieces, int maxSize, Workspace<T> workspace) throws IOException {
-    if (pieces.getNumPartitions() == 0) {
-      return workspace.create();
-    }
-    JavaRDD<byte[]> parts =
-        fetchesFor(maxSize) == 1
-            ? pieces
-            : shuffle(pieces, fetchesFor(maxSize), piece -> piece.offset() / BYTES_PER_FETCH);
-    Piece first = null;
-    for (int part = 0; first == null || part < fetchesFor(first.size()); part++) {
-      for (byte[] encoded : parts.collectPartitions(new int[] {part})[0]) {
-        Piece piece = Piece.decode(encoded);
-        first = first == null ? piece : first;
-        requireSameSketch(piece.size() == first.size() && piece.checksum() == first.checksum());
-        workspace.receive(piece);
+  private static <T extends Sketch & Mergeable> T build(Input<T> input) {
+    SketchSpec<T> spec = input.spec();
+    try {
+      if (!Workspace.grows(spec)) {
+        return Job.run(input.rows(), spec, Workspace.of(spec));
       }
+      try (Workspace<T> workspace = Workspace.of(spec);
+          T built = Job.run(input.rows(), spec, workspace)) {
+        T copy = spec.allocateDirect(); // The workspace's file is about to be deleted.
+        copy.merge(built);
+        return copy;
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    requireSameSketch(first.checksum() == Piece.checksumOf(workspace.bytes()));
-    return workspace.open();
   }
 
-  private static int fetchesFor(int size) {
-    return (size - 1) / BYTES_PER_FETCH + 1;
-  }
-
-  /** If an executor is lost between two fetches, Spark computes the sketch again. */
-  private static void requireSameSketch(boolean same) {
-    if (!same) {
-      throw new IllegalStateException(
-          "Spark computed the sketch again while it was being fetched, and the data had changed; run the build again");
+  private static <T extends Sketch> void write(Input<T> input, Path file) throws IOException {
+    try (Workspace<T> workspace = Workspace.of(input.spec());
+        T built = Job.run(input.rows(), input.spec(), workspace)) {
+      SketchFile.at(file).replace(built);
     }
   }
 }

@@ -1,5 +1,14 @@
 package io.shmsketch.spark;
 
+import java.time.Duration;
+import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.frequency.WindowedHeavyHitters;
+import io.shmsketch.frequency.KeyCount;
+import io.shmsketch.membership.WindowedBloomFilter;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.quantile.WindowedQuantileSketch;
+import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -174,6 +183,60 @@ class SparkSketchesTest {
             assertThat(values.max()).isCloseTo(endpoint.asLong() + 500.0, withinPercentage(1));
           });
     }
+  }
+
+  @Test
+  void textThatIsNotUtf8KeepsItsBytes() {
+    Dataset<?> latin = spark.range(1).selectExpr("cast(x'636166E9' as string) as `a.b`");
+    byte[] key = {'c', 'a', 'f', (byte) 0xE9};
+    BloomFilter filter = SparkSketches.build(latin, "`a.b`", BloomFilter.spec(10, 1e-9));
+    assertThat(filter.mightContain(key)).isTrue();
+    assertThat(filter.mightContain("caf\uFFFD")).isFalse();
+    SketchSpec<SketchMap<HyperLogLog>> byKey = SketchMap.spec(HyperLogLog.spec(4), 1);
+    assertThat(SparkSketches.build(latin, "`a.b`", "`a.b`", byKey).get(key)).isNotNull();
+  }
+
+  /** A row every ten milliseconds, in no order, so that the last minute has 6,000 of them. */
+  private static Dataset<?> events() {
+    return ids().selectExpr("id * 7919 % " + ROWS + " as n")
+        .selectExpr("n", "n % 1000 as user", "n % 2 as page", "timestamp_millis(1700000000000 + n * 10) as time");
+  }
+
+  @Test
+  void windowsHoldTheRowsOfTheirLastMinuteOfEventTime(@TempDir Path directory) throws IOException {
+    Duration window = Duration.ofSeconds(50); // With the slice being filled, that is a minute.
+    SketchSpec<WindowedCountMinSketch> counts = WindowedCountMinSketch.spec(1e-4, 0.01, window, 5);
+    WindowedCountMinSketch hits = SparkSketches.build(events(), "user", counts.onEventTime(), "time");
+    assertThat(hits.total()).isEqualTo(6000);
+    assertThat(hits.estimate(7)).isEqualTo(6);
+    WindowedBloomFilter seen =
+        SparkSketches.build(events(), "user", WindowedBloomFilter.spec(10_000, 1e-6, window, 5).onEventTime(), "time");
+    assertThat(LongStream.range(0, 1000)).allMatch(seen.withClock(() -> 1_700_001_049_000L)::mightContain);
+    assertThat(SparkSketches.build(events(), "n", WindowedHyperLogLog.spec(14, window, 5).onEventTime(), "time").estimate())
+        .isCloseTo(6000, withinPercentage(3));
+    assertThat(SparkSketches.build(events(), "page", WindowedHeavyHitters.spec(0.1, window, 5).onEventTime(), "time").heavyHitters().entries())
+        .extracting(KeyCount::count).containsExactly(3000L, 3000L);
+    Path file = directory.resolve("built");
+    SparkSketches.write(events(), "page", "n", SketchMap.spec(WindowedQuantileSketch.spec(0.01, window, 5), 2).onEventTime(), "time", file);
+    try (Sketch built = SketchFile.at(file).openReadOnly(Sketch.class)) {
+      assertThat(SketchMap.cast(built, WindowedQuantileSketch.class).get(1).count()).isEqualTo(3000);
+    }
+
+    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts, "time")).hasMessageContaining("onEventTime");
+    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts.onEventTime())).hasMessageContaining("timestamps");
+    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts.onEventTime(), "n")).hasMessageContaining("bigint");
+  }
+
+  @Test
+  void countersAndExactSetsGrowToHoldEveryKey() {
+    CounterMap counts = SparkSketches.build(events(), "user", CounterMap.spec(10));
+    assertThat(LongStream.range(0, 1000)).allMatch(user -> counts.get(user) == 100);
+    assertThat(SparkSketches.build(events(), "n", ExactSet.spec(10)).size()).isEqualTo(ROWS);
+    SketchSpec<ExactSet> recent = ExactSet.spec(10, Duration.ofMinutes(1)).onEventTime();
+    assertThat(SparkSketches.build(events(), "n", recent, "time").size()).isEqualTo(6000);
+ // A user has 100 rows, ten seconds apart, so the last deadline covers the last four.
+ SketchSpec<CounterMap> lately = CounterMap.spec(10, Duration.ofMinutes(1)).onEventTime();
+ assertThat(SparkSketches.build(events(), "user", lately, "time").get(7)).isEqualTo(4);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import org.agrona.concurrent.EpochClock;
 import io.shmsketch.internal.type.Provider;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,6 +50,14 @@ public interface Sketch extends AutoCloseable {
 
   /** Returns when the snapshot began that this sketch is, or was restored from. */
   Optional<Instant> snapshotTime();
+
+  /**
+   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes, or this
+   * handle if nothing in the sketch expires. Closing either closes both.
+   */
+  default Sketch withClock(EpochClock clock) {
+    return this;
+  }
 
   /** Measures the sketch. This may read all of it. */
   Statistics statistics();

@@ -1,5 +1,6 @@
 package io.shmsketch;
 
+import org.agrona.concurrent.EpochClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -322,7 +323,7 @@ public abstract class SketchContract<T extends Sketch> {
   void lookingChangesNothing() throws IOException {
     T plain = spec().allocateDirect();
     T filled =
-        fill(spec().hasTime() ? Clocks.view(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
+        fill(spec().hasTime() ? withClock(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
     List<Object> answers = answers(filled);
     byte[] bytes = filled.toByteArray();
     look(filled);
@@ -342,8 +343,8 @@ public abstract class SketchContract<T extends Sketch> {
     }
     for (long time : new long[] {LONG_AGO, System.currentTimeMillis() + TWENTY_YEARS}) {
       T plain = spec().onEventTime().allocateDirect();
-      List<Object> answers = answers(fill(Clocks.view(plain, () -> time), 0, KEYS));
-      T later = Clocks.view(plain, () -> time + TWENTY_YEARS);
+      List<Object> answers = answers(fill(withClock(plain, () -> time), 0, KEYS));
+      T later = withClock(plain, () -> time + TWENTY_YEARS);
       look(later);
       assertThat(answers(later)).isNotEqualTo(answers);
       T copy = Sketch.fromBytes(later.toByteArray(), spec().type().handleClass());
@@ -353,7 +354,9 @@ public abstract class SketchContract<T extends Sketch> {
     }
   }
 
-  private void look(T sketch) throws IOException {
+  private T withClock(T sketch, EpochClock clock) { return spec().type().handleClass().cast(sketch.withClock(clock)); }
+
+ private void look(T sketch) throws IOException {
     answers(sketch);
     sketch.statistics();
     sketch.health();

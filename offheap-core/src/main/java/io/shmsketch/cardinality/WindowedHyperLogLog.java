@@ -41,10 +41,7 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
     return Spec.of(WindowedHyperLogLogLayout.of(window, slices, precision));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
-   * either closes both.
-   */
+  @Override
   public WindowedHyperLogLog withClock(EpochClock clock) {
     return new WindowedHyperLogLog(attachment.withClock(clock), layout);
   }

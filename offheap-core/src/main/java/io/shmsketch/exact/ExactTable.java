@@ -383,10 +383,7 @@ public abstract class ExactTable extends AbstractSketch {
     return ((ExactTable) newest).withClock(attachment.clock());
   }
 
-  /**
-   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
-   * either closes both.
-   */
+  @Override
   public abstract ExactTable withClock(EpochClock clock);
 
   @Override

@@ -51,10 +51,7 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
     return Spec.of(new WindowedCountMinLayout(WindowLayout.of(window, slices, grid.cells()), grid));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
-   * either closes both.
-   */
+  @Override
   public WindowedCountMinSketch withClock(EpochClock clock) {
     return new WindowedCountMinSketch(attachment.withClock(clock), layout);
   }

@@ -86,10 +86,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
             window, slices, HeavyHittersLayout.sized(threshold, maxKeyBytes)));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
-   * either closes both.
-   */
+  @Override
   public WindowedHeavyHitters withClock(EpochClock clock) {
     return new WindowedHeavyHitters(attachment.withClock(clock), layout, crashMark);
   }

@@ -163,6 +163,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
    * Returns a view whose inner sketches read {@code clock}, as their own {@code withClock} says, if
    * they have any use for one. Closing either map closes both.
    */
+  @Override
   public SketchMap<T> withClock(EpochClock clock) {
     return new SketchMap<>(this, Objects.requireNonNull(clock, "clock"));
   }

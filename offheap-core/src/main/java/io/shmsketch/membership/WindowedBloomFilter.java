@@ -95,10 +95,7 @@ public final class WindowedBloomFilter extends DedupFilter implements Mergeable 
     return Spec.of(WindowedBloomLayout.sized(capacity, fpp, window, slices, true));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
-   * either closes both.
-   */
+  @Override
   public WindowedBloomFilter withClock(EpochClock clock) {
     return new WindowedBloomFilter(attachment.withClock(clock), layout, guard);
   }

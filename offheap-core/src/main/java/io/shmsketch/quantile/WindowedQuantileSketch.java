@@ -54,10 +54,7 @@ public final class WindowedQuantileSketch extends DistributionSketch {
         new WindowedQuantileLayout(WindowLayout.of(window, slices, values.counters()), values));
   }
 
-  /**
-   * Returns a view that reads {@code clock}, as {@link SketchSpec#onEventTime} describes. Closing
-   * either closes both.
-   */
+  @Override
   public WindowedQuantileSketch withClock(EpochClock clock) {
     return new WindowedQuantileSketch(attachment.withClock(clock), layout);
   }

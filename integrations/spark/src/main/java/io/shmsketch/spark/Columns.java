@@ -46,7 +46,9 @@ final class Columns {
     long capacity = Objects.requireNonNull(spec.parameters().get("capacity")).longValue();
     SketchSpec<SketchMap<T>> map =
         SketchMap.spec(inner, capacity, spec.maxKeyBytes()).withSeed(seedOf(spec));
-    map = spec.isSingleWriter() ? map.singleWriter() : map;
+    long sizeLimit = spec.parameters().getOrDefault("size-limit", 0).longValue();
+ map = sizeLimit == 0 ? map : map.withSizeLimit(sizeLimit);
+ map = spec.isSingleWriter() ? map.singleWriter() : map;
     return switch (declareKeys(spec, keys).keyType()) {
       case LONG -> map.longKeys();
       case TEXT -> map.textKeys();

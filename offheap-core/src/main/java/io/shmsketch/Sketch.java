@@ -1,12 +1,12 @@
 package io.shmsketch;
 
-import org.agrona.concurrent.EpochClock;
 import io.shmsketch.internal.type.Provider;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Optional;
+import org.agrona.concurrent.EpochClock;
 
 /**
  * A handle on a structure in direct or mapped memory. Any number of threads may use one handle, and

@@ -1,6 +1,5 @@
 package io.shmsketch;
 
-import org.agrona.concurrent.EpochClock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -32,6 +31,7 @@ import java.util.concurrent.Callable;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.agrona.concurrent.EpochClock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 
@@ -322,8 +322,7 @@ public abstract class SketchContract<T extends Sketch> {
   @Test
   void lookingChangesNothing() throws IOException {
     T plain = spec().allocateDirect();
-    T filled =
-        fill(spec().hasTime() ? withClock(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
+    T filled = fill(spec().hasTime() ? withClock(plain, () -> LONG_AGO) : prepared(plain), 0, KEYS);
     List<Object> answers = answers(filled);
     byte[] bytes = filled.toByteArray();
     look(filled);
@@ -354,9 +353,11 @@ public abstract class SketchContract<T extends Sketch> {
     }
   }
 
-  private T withClock(T sketch, EpochClock clock) { return spec().type().handleClass().cast(sketch.withClock(clock)); }
+  private T withClock(T sketch, EpochClock clock) {
+    return spec().type().handleClass().cast(sketch.withClock(clock));
+  }
 
- private void look(T sketch) throws IOException {
+  private void look(T sketch) throws IOException {
     answers(sketch);
     sketch.statistics();
     sketch.health();

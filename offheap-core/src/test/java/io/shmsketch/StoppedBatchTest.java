@@ -123,12 +123,12 @@ class StoppedBatchTest {
   void addsThatAClockStops(SketchSpec<?> spec) {
     AtomicInteger readings = new AtomicInteger();
     Sketch sketch =
-        spec.allocateDirect().withClock( () -> readings.incrementAndGet() < 3 ? 0 : Long.MAX_VALUE);
+        spec.allocateDirect().withClock(() -> readings.incrementAndGet() < 3 ? 0 : Long.MAX_VALUE);
     StoppedUpdateException stop =
         catchThrowableOfType(StoppedUpdateException.class, () -> addFirst(sketch, KEYS.length));
     assertThat(stop.applied()).isBetween(1, KEYS.length - 1);
     assertThat(stop).hasMessageContaining("ahead of the system clock");
-    Sketch expected = spec.allocateDirect().withClock( () -> 0);
+    Sketch expected = spec.allocateDirect().withClock(() -> 0);
     addFirst(expected, stop.applied());
     assertThat(Arrays.mismatch(sketch.toByteArray(), expected.toByteArray())).isEqualTo(-1);
   }

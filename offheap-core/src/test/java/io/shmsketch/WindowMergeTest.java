@@ -38,7 +38,7 @@ class WindowMergeTest {
   }
 
   private static Sketch at(Sketch sketch, long second) {
-    return sketch.withClock( () -> second * 1000);
+    return sketch.withClock(() -> second * 1000);
   }
 
   /** Adds key k in second k after a start, for each key. */

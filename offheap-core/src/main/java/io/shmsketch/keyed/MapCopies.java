@@ -2,6 +2,7 @@ package io.shmsketch.keyed;
 
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
+import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SpecMismatchException;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
@@ -118,7 +119,15 @@ final class MapCopies {
     source.accept(
         (bytes, sketch) -> {
           try (KeyView key = admit(bytes, hasher)) {
-            ((Mergeable) target.findOrAdd(key).sketch).merge(sketch);
+            Resident<T> own = target.findOrAdd(key);
+            try {
+              ((Mergeable) own.sketch).merge(sketch);
+            } catch (SketchRetiredException e) {
+              if (own.isHeld()) { // Otherwise the key was removed meanwhile, which counts as
+                // afterwards.
+                throw e;
+              }
+            }
           }
         });
   }

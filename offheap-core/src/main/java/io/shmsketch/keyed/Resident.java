@@ -3,6 +3,7 @@ package io.shmsketch.keyed;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Tenancy;
+import io.shmsketch.internal.window.SharedClock;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,11 @@ final class Resident<T extends Sketch> implements Tenancy {
   boolean isPresent(boolean forUpdate) {
     long lease = memory.getVolatile(offset);
     return Region.isSameTerm(lease, ticket) && map.lasts(lease, forUpdate);
+  }
+
+  @Override
+  public SharedClock mapTime() {
+    return map.table.time();
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.shmsketch.internal.table.Table;
 import io.shmsketch.internal.table.Walk;
 import io.shmsketch.internal.type.Nest;
 import io.shmsketch.internal.type.Tenancy;
+import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.SharedClock;
 import io.shmsketch.internal.window.WindowClock;
@@ -28,9 +29,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>Take a vacant region by a CAS of its lease, for ever. A kill before step 4 leaks the
- *       region.
+ *       region, or a window's only before the end of step 3.
  *   <li>Remove the ticket of the key that had it, if that is still in the table.
- *   <li>Empty the sketch. A window only needs its time moved on, since all in it has expired.
+ *   <li>Empty the sketch. A window only needs its time moved on, since all in it has expired, and
+ *       then its lease is given an end.
  *   <li>Put the ticket in the table. Of racing creators, the losers leave their regions vacant.
  * </ol>
  *
@@ -54,7 +56,7 @@ final class Residents<T extends Sketch> {
   /** How long an update of a window counts, or 0 for any other sketch. */
   private final long lifeMillis;
 
-  /** The start of the latest slice of any window. */
+  /** The time that some window has reached, with the shift that all of them use. */
   private final SharedClock time;
 
   private volatile @Nullable T blank;
@@ -75,7 +77,10 @@ final class Residents<T extends Sketch> {
     this.beforeUpdate = beforeUpdate;
     this.clock = clock;
     this.lifeMillis = layout.lifeMillis();
-    this.time = table.time();
+    this.time =
+        lifeMillis == 0 || layout.inner().isOnEventTime()
+            ? table.time()
+            : table.time().onSystemTime(Windows.sliceMillis(layout.inner()));
   }
 
   Residents<T> withClock(EpochClock other) {
@@ -83,9 +88,9 @@ final class Residents<T extends Sketch> {
         table, regions, nest.withClock(other), layout, hasher, beforeUpdate, other);
   }
 
-  /** Returns the time by which a query takes keys as forgotten. */
+  /** Returns the time by which a query takes keys as forgotten, or refuses a runaway clock. */
   long now() {
-    return Math.min(SharedClock.LIMIT_MILLIS, Math.max(time.recorded(), clock.time()));
+    return time.forQuery(clock);
   }
 
   /** Returns whether a lease has not ended. An update will renew it, and so needs no clock. */
@@ -168,7 +173,7 @@ final class Residents<T extends Sketch> {
             offered -> {
               before[0] = offered.lease();
               return Region.until(before[0]) <= now
-                  && (lifeMillis == 0 || nest.windowOf(bare(offered)).isIdle())
+                  && (lifeMillis == 0 || before[0] == 0 || isIdle(offered, now))
                   && offered.changeLease(before[0], Region.nextTerm(before[0], Region.FOREVER));
             });
     if (before[0] != 0) {
@@ -176,7 +181,8 @@ final class Residents<T extends Sketch> {
       if (lifeMillis == 0) {
         region.memory().clear(bodyOf(region), layout.inner().layout().bodyBytes());
       } else {
-        nest.windowOf(bare(region)).forUpdate();
+        // This goes by the time that ended the lease, since this handle's own clock may lag.
+        nest.windowOf(bare(region)).record(time.record(now));
       }
     }
     region.setHash(key.hash());
@@ -184,6 +190,12 @@ final class Residents<T extends Sketch> {
     Resident<T> resident = resident(region, ticket, key.array(), key.length());
     revive(resident);
     return resident;
+  }
+
+  /** A region that no key has used, such as a losing creator's, may still have a recent time. */
+  private boolean isIdle(Region region, long now) {
+    WindowClock window = nest.windowOf(bare(region));
+    return window.millisOf(window.recorded()) + lifeMillis <= now;
   }
 
   private void forgetTicketOf(Region region) {

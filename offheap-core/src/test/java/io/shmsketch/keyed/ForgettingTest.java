@@ -15,6 +15,7 @@ import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.internal.type.Windows;
@@ -29,9 +30,11 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -201,6 +204,58 @@ class ForgettingTest {
         };
     slow.add(1);
     assertThat(List.of(map.get("slow").total(), map.get("next").total())).containsExactly(1L, 100L);
+  }
+
+  /** A batch reads the clock once for a group of keys, and the key is removed just there. */
+  @Test
+  void aBatchWhoseKeyIsRemovedGoesOnInItsNewPlace() {
+    SketchMap<WindowedCountMinSketch> map = mapOf(COUNTS, 4);
+    map.getOrCreate("key").add(1);
+    AtomicBoolean once = new AtomicBoolean(true);
+    map.getOrCreate("key")
+        .withClock(
+            () -> {
+              if (once.getAndSet(false)) {
+                map.remove("key");
+              }
+              return time.get();
+            })
+        .addAll(new long[] {1, 2, 3});
+    assertThat(map.get("key").total()).isEqualTo(3);
+  }
+
+  @Test
+  void aRunawayClockIsRefusedAndTakesNoKeyAsForgotten() {
+    SketchMap<WindowedCountMinSketch> map = mapOf(COUNTS, 1);
+    map.getOrCreate("live").add(1);
+    SketchMap<WindowedCountMinSketch> wrong =
+        map.withClock(() -> System.currentTimeMillis() * 1000);
+    assertThatThrownBy(() -> wrong.get("live")).hasMessageContaining("not milliseconds");
+    assertThatThrownBy(() -> wrong.getOrCreate("new")).hasMessageContaining("not milliseconds");
+    assertThat(map.get("live").total()).isOne();
+  }
+
+  /** A map from a day ahead, with its flag for event time taken off, has seen such a step. */
+  @Tag("slow")
+  @Test
+  void afterTheSystemClockStepsBackOldAndNewKeysKeepOneTime() throws Exception {
+    var spec =
+        SketchMap.spec(WindowedCountMinSketch.spec(0.2, 0.2, Duration.ofSeconds(1), 4), 4)
+            .withSeed(1);
+    SketchMap<WindowedCountMinSketch> ahead = spec.onEventTime().allocateDirect();
+    ahead.withClock(() -> System.currentTimeMillis() + 86_400_000).getOrCreate("old").add(1);
+    byte[] bytes = ahead.toByteArray();
+    System.arraycopy(spec.toByteArray(), 0, bytes, 0, HeaderBytes.STATUS_OFFSET);
+    SketchMap<WindowedCountMinSketch> plain =
+        SketchMap.cast(Sketch.fromBytes(bytes, Sketch.class), WindowedCountMinSketch.class);
+    plain.getOrCreate("old").add(1);
+    Thread.sleep(1600);
+    long now = System.currentTimeMillis();
+    SketchMap<WindowedCountMinSketch> map = plain.withClock(() -> now);
+    assertThat(map.get("old")).isNull();
+    map.getOrCreate("new").add(1);
+    map.getOrCreate("old").add(1);
+    assertThat(List.of(map.get("old").total(), map.get("new").total())).containsExactly(1L, 1L);
   }
 
   /** Each key only ever counts its own number, so a count of another shows a stray write. */

@@ -47,8 +47,8 @@ final class Columns {
     SketchSpec<SketchMap<T>> map =
         SketchMap.spec(inner, capacity, spec.maxKeyBytes()).withSeed(seedOf(spec));
     long sizeLimit = spec.parameters().getOrDefault("size-limit", 0).longValue();
- map = sizeLimit == 0 ? map : map.withSizeLimit(sizeLimit);
- map = spec.isSingleWriter() ? map.singleWriter() : map;
+    map = sizeLimit == 0 ? map : map.withSizeLimit(sizeLimit);
+    map = spec.isSingleWriter() ? map.singleWriter() : map;
     return switch (declareKeys(spec, keys).keyType()) {
       case LONG -> map.longKeys();
       case TEXT -> map.textKeys();

@@ -1,11 +1,11 @@
 package io.shmsketch.spark;
 
-import io.shmsketch.exact.ExactTable;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.unix_millis;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.exact.ExactTable;
 import io.shmsketch.keyed.SketchMap;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +71,8 @@ record Input<T extends Sketch>(Dataset<Row> rows, SketchSpec<T> spec) {
    */
   private static Dataset<Row> convert(Dataset<Row> rows, SketchSpec<?> spec) {
     StructField[] fields = rows.schema().fields();
-    String[] names = IntStream.range(0, fields.length).mapToObj(i -> "c" + i).toArray(String[]::new);
+    String[] names =
+        IntStream.range(0, fields.length).mapToObj(i -> "c" + i).toArray(String[]::new);
     Column[] columns = new Column[fields.length];
     for (int i = 0; i < fields.length; i++) {
       boolean text = fields[i].dataType().equals(DataTypes.StringType);
@@ -84,7 +85,8 @@ record Input<T extends Sketch>(Dataset<Row> rows, SketchSpec<T> spec) {
     Columns.requireTimestamps(fields[last]);
     columns[last] = unix_millis(columns[last]).as("millis");
     Dataset<Row> timed = rows.toDF(names).select(columns);
-    if (ExactTable.class.isAssignableFrom(SketchMap.innerSpecOf(spec).orElse(spec).type().handleClass())) {
+    if (ExactTable.class.isAssignableFrom(
+        SketchMap.innerSpecOf(spec).orElse(spec).type().handleClass())) {
       // A key's first row sets its deadline, so one task must see them all.
       timed = timed.repartition(col(names[last - 1]));
     }

@@ -1,19 +1,13 @@
 package io.shmsketch.spark;
 
-import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.keyed.SketchMap;
-import io.shmsketch.store.SketchFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StructField;
 
 /**
  * The work of the driver. Each task fills a sketch of its own, and rounds of further tasks merge

@@ -8,13 +8,7 @@ import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import org.apache.spark.HashPartitioner;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.function.Function;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StructField;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds any {@link Mergeable} sketch, of up to 2 GB, from a column, with Spark's default settings.
@@ -28,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * quantile sketch takes any numeric column. A row with a null in a column that is used is skipped.
  *
  * <p>A spec that is {@linkplain SketchSpec#onEventTime on event time} needs a further column, of
- * timestamps, and each row counts from its own. In any other spec a row counts from when it is read.
+ * timestamps, and each row counts from its own. In any other spec a row counts from when it is
+ * read.
  */
 public final class SparkSketches {
   private SparkSketches() {}
@@ -57,7 +52,11 @@ public final class SparkSketches {
 
   /** As {@link #build(Dataset, String, String, SketchSpec)}, on event time. */
   public static <T extends Sketch & Mergeable> SketchMap<T> build(
-      Dataset<?> data, String keyColumn, String column, SketchSpec<SketchMap<T>> spec, String timeColumn) {
+      Dataset<?> data,
+      String keyColumn,
+      String column,
+      SketchSpec<SketchMap<T>> spec,
+      String timeColumn) {
     return build(Input.ofMap(data, keyColumn, column, spec, timeColumn));
   }
 
@@ -72,7 +71,8 @@ public final class SparkSketches {
 
   /** As {@link #write(Dataset, String, SketchSpec, Path)}, on event time. */
   public static <T extends Sketch & Mergeable> void write(
-      Dataset<?> data, String column, SketchSpec<T> spec, String timeColumn, Path file) throws IOException {
+      Dataset<?> data, String column, SketchSpec<T> spec, String timeColumn, Path file)
+      throws IOException {
     write(Input.of(data, column, spec, timeColumn), file);
   }
 
@@ -85,7 +85,12 @@ public final class SparkSketches {
 
   /** As {@link #write(Dataset, String, SketchSpec, Path)}, for a map on event time. */
   public static <T extends Sketch & Mergeable> void write(
-      Dataset<?> data, String keyColumn, String column, SketchSpec<SketchMap<T>> spec, String timeColumn, Path file)
+      Dataset<?> data,
+      String keyColumn,
+      String column,
+      SketchSpec<SketchMap<T>> spec,
+      String timeColumn,
+      Path file)
       throws IOException {
     write(Input.ofMap(data, keyColumn, column, spec, timeColumn), file);
   }

@@ -1,10 +1,8 @@
 package io.shmsketch.spark;
 
-import io.shmsketch.exact.ExactTable;
-import io.shmsketch.exact.ExactSet;
-import io.shmsketch.exact.CounterMap;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.exact.ExactTable;
 import io.shmsketch.keyed.SketchMap;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,12 +17,13 @@ interface Workspace<T extends Sketch> extends AutoCloseable {
   int MAX_BYTES = 2_000_000_000;
 
   static <T extends Sketch> Workspace<T> of(SketchSpec<T> spec) throws IOException {
-    return grows(spec) ? new GrowingWorkspace<>(spec) : new FixedWorkspace<>(spec); }
+    return grows(spec) ? new GrowingWorkspace<>(spec) : new FixedWorkspace<>(spec);
+  }
 
- static boolean grows(SketchSpec<?> spec) {
-   Class<?> type = spec.type().handleClass();
-   return type == SketchMap.class || ExactTable.class.isAssignableFrom(type);
- }
+  static boolean grows(SketchSpec<?> spec) {
+    Class<?> type = spec.type().handleClass();
+    return type == SketchMap.class || ExactTable.class.isAssignableFrom(type);
+  }
 
   static int checkSize(long bytes) {
     if (bytes > MAX_BYTES) {

@@ -24,8 +24,15 @@ class SparkConnectTest {
                 Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                     .filter(jar -> !jar.matches(".*/spark-(core|sql|sql-api|catalyst)_[^/]*jar")))
             .collect(Collectors.joining(File.pathSeparator));
-    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
-        ChildJvm client = ChildJvm.start(List.of(ChildJvm.java(), "-cp", classPath, Client.class.getName(), "" + silent.getLocalPort()))) {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        ChildJvm client =
+            ChildJvm.start(
+                List.of(
+                    ChildJvm.java(),
+                    "-cp",
+                    classPath,
+                    Client.class.getName(),
+                    "" + silent.getLocalPort()))) {
       assertThat(client.finish()).contains("Spark Connect cannot build a sketch");
     }
   }

@@ -1,14 +1,5 @@
 package io.shmsketch.spark;
 
-import java.time.Duration;
-import io.shmsketch.frequency.WindowedCountMinSketch;
-import io.shmsketch.frequency.WindowedHeavyHitters;
-import io.shmsketch.frequency.KeyCount;
-import io.shmsketch.membership.WindowedBloomFilter;
-import io.shmsketch.cardinality.WindowedHyperLogLog;
-import io.shmsketch.quantile.WindowedQuantileSketch;
-import io.shmsketch.exact.CounterMap;
-import io.shmsketch.exact.ExactSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -17,18 +8,27 @@ import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.WindowedHyperLogLog;
+import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.CountMinSketch;
 import io.shmsketch.frequency.HeavyHitters;
+import io.shmsketch.frequency.KeyCount;
 import io.shmsketch.frequency.StreamSummary;
+import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.frequency.WindowedHeavyHitters;
 import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.quantile.QuantileSketch;
+import io.shmsketch.quantile.WindowedQuantileSketch;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.DocExample;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -198,33 +198,65 @@ class SparkSketchesTest {
 
   /** A row every ten milliseconds, in no order, so that the last minute has 6,000 of them. */
   private static Dataset<?> events() {
-    return ids().selectExpr("id * 7919 % " + ROWS + " as n")
-        .selectExpr("n", "n % 1000 as user", "n % 2 as page", "timestamp_millis(1700000000000 + n * 10) as time");
+    return ids()
+        .selectExpr("id * 7919 % " + ROWS + " as n")
+        .selectExpr(
+            "n",
+            "n % 1000 as user",
+            "n % 2 as page",
+            "timestamp_millis(1700000000000 + n * 10) as time");
   }
 
   @Test
   void windowsHoldTheRowsOfTheirLastMinuteOfEventTime(@TempDir Path directory) throws IOException {
     Duration window = Duration.ofSeconds(50); // With the slice being filled, that is a minute.
     SketchSpec<WindowedCountMinSketch> counts = WindowedCountMinSketch.spec(1e-4, 0.01, window, 5);
-    WindowedCountMinSketch hits = SparkSketches.build(events(), "user", counts.onEventTime(), "time");
+    WindowedCountMinSketch hits =
+        SparkSketches.build(events(), "user", counts.onEventTime(), "time");
     assertThat(hits.total()).isEqualTo(6000);
     assertThat(hits.estimate(7)).isEqualTo(6);
     WindowedBloomFilter seen =
-        SparkSketches.build(events(), "user", WindowedBloomFilter.spec(10_000, 1e-6, window, 5).onEventTime(), "time");
-    assertThat(LongStream.range(0, 1000)).allMatch(seen.withClock(() -> 1_700_001_049_000L)::mightContain);
-    assertThat(SparkSketches.build(events(), "n", WindowedHyperLogLog.spec(14, window, 5).onEventTime(), "time").estimate())
+        SparkSketches.build(
+            events(),
+            "user",
+            WindowedBloomFilter.spec(10_000, 1e-6, window, 5).onEventTime(),
+            "time");
+    assertThat(LongStream.range(0, 1000))
+        .allMatch(seen.withClock(() -> 1_700_001_049_000L)::mightContain);
+    assertThat(
+            SparkSketches.build(
+                    events(), "n", WindowedHyperLogLog.spec(14, window, 5).onEventTime(), "time")
+                .estimate())
         .isCloseTo(6000, withinPercentage(3));
-    assertThat(SparkSketches.build(events(), "page", WindowedHeavyHitters.spec(0.1, window, 5).onEventTime(), "time").heavyHitters().entries())
-        .extracting(KeyCount::count).containsExactly(3000L, 3000L);
+    assertThat(
+            SparkSketches.build(
+                    events(),
+                    "page",
+                    WindowedHeavyHitters.spec(0.1, window, 5).onEventTime(),
+                    "time")
+                .heavyHitters()
+                .entries())
+        .extracting(KeyCount::count)
+        .containsExactly(3000L, 3000L);
     Path file = directory.resolve("built");
-    SparkSketches.write(events(), "page", "n", SketchMap.spec(WindowedQuantileSketch.spec(0.01, window, 5), 2).onEventTime(), "time", file);
+    SparkSketches.write(
+        events(),
+        "page",
+        "n",
+        SketchMap.spec(WindowedQuantileSketch.spec(0.01, window, 5), 2).onEventTime(),
+        "time",
+        file);
     try (Sketch built = SketchFile.at(file).openReadOnly(Sketch.class)) {
-      assertThat(SketchMap.cast(built, WindowedQuantileSketch.class).get(1).count()).isEqualTo(3000);
+      assertThat(SketchMap.cast(built, WindowedQuantileSketch.class).get(1).count())
+          .isEqualTo(3000);
     }
 
-    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts, "time")).hasMessageContaining("onEventTime");
-    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts.onEventTime())).hasMessageContaining("timestamps");
-    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts.onEventTime(), "n")).hasMessageContaining("bigint");
+    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts, "time"))
+        .hasMessageContaining("onEventTime");
+    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts.onEventTime()))
+        .hasMessageContaining("timestamps");
+    assertThatThrownBy(() -> SparkSketches.build(events(), "user", counts.onEventTime(), "n"))
+        .hasMessageContaining("bigint");
   }
 
   @Test
@@ -234,9 +266,9 @@ class SparkSketchesTest {
     assertThat(SparkSketches.build(events(), "n", ExactSet.spec(10)).size()).isEqualTo(ROWS);
     SketchSpec<ExactSet> recent = ExactSet.spec(10, Duration.ofMinutes(1)).onEventTime();
     assertThat(SparkSketches.build(events(), "n", recent, "time").size()).isEqualTo(6000);
- // A user has 100 rows, ten seconds apart, so the last deadline covers the last four.
- SketchSpec<CounterMap> lately = CounterMap.spec(10, Duration.ofMinutes(1)).onEventTime();
- assertThat(SparkSketches.build(events(), "user", lately, "time").get(7)).isEqualTo(4);
+    // A user has 100 rows, ten seconds apart, so the last deadline covers the last four.
+    SketchSpec<CounterMap> lately = CounterMap.spec(10, Duration.ofMinutes(1)).onEventTime();
+    assertThat(SparkSketches.build(events(), "user", lately, "time").get(7)).isEqualTo(4);
   }
 
   @Test

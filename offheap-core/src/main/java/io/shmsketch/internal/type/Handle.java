@@ -290,7 +290,18 @@ public abstract class Handle {
 
   /** Fills the body of a zeroed copy. Only a structure that grows overrides this. */
   protected void copyBodyTo(Memory target) {
-    copyBodyTo(target, Header.BYTES);
+    // If a map gives the place to another key meanwhile, the copy may have some of that key's
+    // sketch.
+    try {
+      copyBodyTo(target, Header.BYTES);
+      VarHandle.acquireFence();
+      memory.refresh();
+      if (tenancy != null && !tenancy.isHeld()) {
+        throw Lease.Lost.INSTANCE;
+      }
+    } catch (Lease.Lost forgotten) {
+      target.clear(Header.BYTES, spec.layout().bodyBytes());
+    }
   }
 
   /**

@@ -5,7 +5,6 @@ import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** The options, header parameters and set-up that all sliding-window types have in common. */
@@ -34,10 +33,17 @@ public final class Windows {
 
   /** Returns the longest that an update counts in a sketch of a spec, or 0 if it has no window. */
   public static long lifeMillis(Spec<?> spec) {
-    Map<String, Number> parameters = spec.parameters();
-    long millis = parameters.getOrDefault("window-ms", 0).longValue();
-    long slices = parameters.getOrDefault("slices", 1).longValue();
-    return (millis + slices - 1) / slices * (slices + 1);
+    return sliceMillis(spec) * (slices(spec) + 1);
+  }
+
+  /** Returns the length of a slice, or 0 if a spec has no window. */
+  public static long sliceMillis(Spec<?> spec) {
+    long millis = spec.parameters().getOrDefault("window-ms", 0).longValue();
+    return (millis + slices(spec) - 1) / slices(spec);
+  }
+
+  private static long slices(Spec<?> spec) {
+    return spec.parameters().getOrDefault("slices", 1).longValue();
   }
 
   /** Returns the window at an offset of a handle's memory, with tags of the usual length. */

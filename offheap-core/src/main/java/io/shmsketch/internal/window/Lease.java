@@ -24,6 +24,9 @@ public interface Lease {
 
   boolean isHeld();
 
+  /** Returns the map's time, which is the start of the latest slice of any of its windows. */
+  SharedClock mapTime();
+
   /** Keeps the place for as long as what is written at a time counts, or throws {@link Lost}. */
   void renew(long millis);
 }

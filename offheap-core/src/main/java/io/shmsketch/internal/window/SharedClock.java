@@ -65,6 +65,15 @@ public sealed class SharedClock permits WindowClock {
   final @Nullable Lease lease;
 
   /**
+   * The clock whose shift this one uses. That is itself, or its map's: were each window to notice a
+   * step back by itself, the times of a map's keys would drift apart, and live ones be forgotten.
+   */
+  private final SharedClock shifter;
+
+  private final Memory shiftMemory;
+  private final long shiftOffset;
+
+  /**
    * The last tick after the recorded one that a query was allowed. While nobody updates, this
    * spares queries the system clock. Threads share it without order, since it is checked on use.
    */
@@ -83,6 +92,9 @@ public sealed class SharedClock permits WindowClock {
       @Nullable EpochClock systemClock,
       @Nullable Lease lease) {
     this.lease = lease;
+    this.shifter = lease == null ? this : lease.mapTime();
+    this.shiftMemory = lease == null ? memory : shifter.memory;
+    this.shiftOffset = (lease == null ? base : shifter.timeOffset) + Long.BYTES;
     this.memory = memory;
     this.timeOffset = base;
     this.tickMillis = tickMillis;
@@ -106,8 +118,18 @@ public sealed class SharedClock permits WindowClock {
 
   /** Advances the recorded time to one that another clock has admitted, and returns it. */
   public final long record(long millis) {
-    long recorded = recorded();
-    return millis <= recorded ? recorded : advance(NONE, millis);
+    long wanted = timeAt(millis);
+    while (true) {
+      long recorded = recorded();
+      if (wanted <= recorded || memory.compareAndSetAtomically(timeOffset, recorded, wanted)) {
+        return Math.max(wanted, recorded);
+      }
+    }
+  }
+
+  /** Returns a clock on the same words that checks readings against the system clock. */
+  public final SharedClock onSystemTime(long toleranceMillis) {
+    return new SharedClock(memory, timeOffset, 1, toleranceMillis, SystemEpochClock.INSTANCE, null);
   }
 
   /**
@@ -120,7 +142,7 @@ public sealed class SharedClock permits WindowClock {
   }
 
   final long forUpdate(EpochClock clock, long recorded) {
-    long start = startOf(recorded) - memory.getPlain(shiftOffset());
+    long start = startOf(recorded) - shiftMemory.getPlain(shiftOffset);
     long reading = clock.time();
     return reading < start + tickMillis && reading >= start - lagMillis
         ? recorded
@@ -134,7 +156,7 @@ public sealed class SharedClock permits WindowClock {
    */
   public final long forQuery(EpochClock clock) {
     long recorded = recorded();
-    long shift = memory.getPlain(shiftOffset());
+    long shift = shiftMemory.getPlain(shiftOffset);
     long reading = clock.time();
     if (reading < startOf(recorded) - shift + tickMillis) {
       return recorded;
@@ -147,21 +169,23 @@ public sealed class SharedClock permits WindowClock {
   private long lookAhead(EpochClock clock, long reading) {
     long shift = shift();
     long recorded = recorded();
-    long time = Math.max(recorded, timeAt(admit(clock, reading, recorded, systemTime()) + shift));
+    long latest = latestMillis(recorded);
+    long time = Math.max(recorded, timeAt(admit(clock, reading, latest, systemTime()) + shift));
     lastQueried = time;
     return time;
   }
 
-  final long advance(EpochClock clock, long reading) {
+  private long advance(EpochClock clock, long reading) {
     while (true) {
       // The system clock is read last. Otherwise a thread that paused after reading it would take
       // the progress of others for a step back.
       long shift = shift();
       long recorded = recorded();
+      long latest = latestMillis(recorded);
       long system = systemTime();
-      long wanted = timeAt(admit(clock, reading, recorded, system) + shift);
-      if (hasSteppedBack(recorded, system + shift)) {
-        memory.compareAndSetAtomically(shiftOffset(), shift, startOf(recorded) - system);
+      long wanted = timeAt(admit(clock, reading, latest, system) + shift);
+      if (hasSteppedBack(latest, system + shift)) {
+        shiftMemory.compareAndSetAtomically(shiftOffset, shift, latest - system);
       } else if (wanted <= recorded) {
         return recorded;
       } else {
@@ -178,8 +202,13 @@ public sealed class SharedClock permits WindowClock {
     }
   }
 
+  /** Returns the latest time that has been recorded with this clock's shift. */
+  private long latestMillis(long recorded) {
+    return lease == null ? startOf(recorded) : shifter.recorded();
+  }
+
   /** Returns the milliseconds that a reading stands for, before the shift, or refuses it. */
-  private long admit(EpochClock clock, long reading, long recorded, long system) {
+  private long admit(EpochClock clock, long reading, long latest, long system) {
     if (systemClock == null) {
       if (reading >= LATEST_EVENT_MILLIS) {
         throw refusal(reading, "after the year 2099");
@@ -188,7 +217,7 @@ public sealed class SharedClock permits WindowClock {
       return system;
     } else if (reading > system + toleranceMillis) {
       // Just after a step back, a cached clock still shows a time that the sketch has seen.
-      if (reading < startOf(recorded) + tickMillis + toleranceMillis) {
+      if (reading < latest + tickMillis + toleranceMillis) {
         return system;
       }
       throw refusal(reading, (reading - system) + " ms ahead of the system clock");
@@ -202,8 +231,8 @@ public sealed class SharedClock permits WindowClock {
             .formatted(reading, problem));
   }
 
-  private boolean hasSteppedBack(long recorded, long shiftedSystemTime) {
-    return systemClock != null && startOf(recorded) > shiftedSystemTime + toleranceMillis;
+  private boolean hasSteppedBack(long latest, long shiftedSystemTime) {
+    return systemClock != null && latest > shiftedSystemTime + toleranceMillis;
   }
 
   private long systemTime() {
@@ -211,20 +240,16 @@ public sealed class SharedClock permits WindowClock {
   }
 
   private long shift() {
-    long shift = memory.getVolatile(shiftOffset());
-    if (shift < 0 || shift > startOf(recorded())) {
+    long shift = shiftMemory.getVolatile(shiftOffset);
+    if (shift < 0 || shift > latestMillis(recorded())) {
       throw new SketchDamagedException("an impossible shift of its time");
     }
     return shift;
   }
 
-  private long shiftOffset() {
-    return timeOffset + Long.BYTES;
-  }
-
   /** Gives the words at an offset, which nobody else can see yet, this time and shift. */
   public final void copyTo(Memory target, long base) {
-    target.putPlain(base + Long.BYTES, shift());
+    target.putPlain(base + Long.BYTES, lease == null ? shift() : 0);
     target.putPlain(base, recorded());
   }
 
@@ -255,7 +280,7 @@ public sealed class SharedClock permits WindowClock {
     }
     long offset = shift() - source.shift();
     if (systemClock == null) {
-      mine = Math.max(mine, timeAt(admit(clock, source.startOf(theirs) + offset, mine, 0)));
+      mine = Math.max(mine, timeAt(admit(clock, source.startOf(theirs) + offset, 0, 0)));
     }
     return new Alignment(mine, theirs, offset);
   }
@@ -272,7 +297,7 @@ public sealed class SharedClock permits WindowClock {
     if (ahead <= toleranceMillis || Objects.equals(clock, NONE)) {
       return Health.OK;
     }
-    if (hasSteppedBack(recorded(), systemTime() + shift)) {
+    if (hasSteppedBack(latestMillis(recorded()), systemTime() + shift)) {
       return new Health(
           Health.Status.WARNING,
           "its time is ahead of the system clock, so nothing expires; the next update sets it right");

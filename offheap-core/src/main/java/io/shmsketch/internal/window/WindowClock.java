@@ -61,14 +61,16 @@ public non-sealed class WindowClock extends SharedClock {
     return forUpdate(clock, lease == null ? checked(memory.getPlain(timeOffset)) : recorded());
   }
 
-  public final long forQuery() {
-    return forQuery(clock);
+  /**
+   * Returns the epoch for one of a group of updates that began with {@link #forUpdate()}. In a map
+   * the key may have moved since, to a window that has yet to be given the time.
+   */
+  public final long forUpdateInGroup() {
+    return lease == null ? recorded() : forUpdate();
   }
 
-  /** Returns whether all that was ever written has expired by this handle's clock. */
-  public final boolean isIdle() {
-    long recorded = recorded();
-    return forQuery() >= recorded + LAP || recorded == 0;
+  public final long forQuery() {
+    return forQuery(clock);
   }
 
   /** Returns the first millisecond of an epoch. */

@@ -7,7 +7,9 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.exact.CounterMap;
 import io.shmsketch.exact.ExactSet;
+import io.shmsketch.frequency.WindowedCountMinSketch;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.agrona.concurrent.EpochClock;
 import org.junit.jupiter.api.Test;
@@ -29,7 +32,10 @@ class ReplayTest {
   private static List<SketchSpec<?>> specs() {
     return Stream.concat(
             Samples.specs(4 * KEYS).stream(),
-            Stream.of(ExactSet.spec(KEYS, HOUR), CounterMap.spec(KEYS, HOUR)))
+            Stream.of(
+                ExactSet.spec(KEYS, HOUR),
+                CounterMap.spec(KEYS, HOUR),
+                SketchMap.spec(WindowedCountMinSketch.spec(0.1, 0.1, HOUR, 4), 4)))
         .filter(SketchSpec::hasTime)
         .flatMap(spec -> Stream.<SketchSpec<?>>of(spec, spec.onEventTime()))
         .toList();
@@ -57,6 +63,31 @@ class ReplayTest {
           }
         }
       }
+    }
+  }
+
+  @Test
+  void theSketchesOfAMapShareOneEventTime(@TempDir Path directory) throws IOException {
+    var spec = SketchMap.spec(WindowedCountMinSketch.spec(0.1, 0.1, HOUR, 4), 4).onEventTime();
+    try (SketchStore store = SketchStore.open(directory)) {
+      SketchMap<WindowedCountMinSketch> map = store.openOrCreate("map", spec);
+      map.withClock(REPLAY).getOrCreate("quiet").add(1);
+      WindowedCountMinSketch quiet = Objects.requireNonNull(map.get("quiet"));
+      assertThat(quiet.total()).isOne();
+      map.withClock(() -> REPLAY.time() + 2 * HOUR.toMillis()).getOrCreate("busy").add(1);
+      assertThat(quiet.total()).isZero();
+
+      store.open("map", Sketch.class).verify();
+      SketchMap<WindowedCountMinSketch> copy =
+          SketchMap.cast(
+              Sketch.fromBytes(store.open("map", Sketch.class).toByteArray(), Sketch.class),
+              WindowedCountMinSketch.class);
+      copy.getOrCreate("quiet").add(2);
+      assertThat(
+              copy.getOrCreate("quiet")
+                  .withClock(() -> REPLAY.time() + 3 * HOUR.toMillis())
+                  .total())
+          .isOne();
     }
   }
 

@@ -39,7 +39,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
    * As {@link #add(long, long)}, for a key of a group that has been through {@link #beginGroup}.
    */
   public void addPrefetched(long hash, long weight) {
-    add(hash, weight, window.recorded());
+    add(hash, weight, window.forUpdateInGroup());
   }
 
   /** Counts a key in an epoch, or in a later one if that has expired. Returns the epoch used. */

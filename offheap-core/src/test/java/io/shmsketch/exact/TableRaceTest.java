@@ -7,6 +7,7 @@ import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.format.StatusWords;
 import io.shmsketch.internal.type.SketchCopies;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.time.Duration;
@@ -46,7 +47,7 @@ class TableRaceTest {
     int limit = 4000;
     SketchSpec<CounterMap> spec =
         expires ? CounterMap.spec(limit, Duration.ofDays(1), 8) : CounterMap.spec(1);
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < Effort.of(20, 60); round++) {
       CounterMap map = spec.allocateDirect();
       CounterMap copy = spec.allocateDirect();
       AtomicLong steps = new AtomicLong();
@@ -103,7 +104,7 @@ class TableRaceTest {
   void anExportOfAGrowingTableHoldsEveryEarlierKey() {
     ExactSet set = ExactSet.spec(1).allocateDirect();
     AtomicLong added = new AtomicLong();
-    int keys = 50_000;
+    int keys = Effort.of(15_000, 50_000);
     Race.run(
         2,
         thread -> {
@@ -137,7 +138,7 @@ class TableRaceTest {
             LongStream.range(0, 8).forEach(set::contains); // An export should take under a TTL.
           }
           try {
-            for (int round = 0; thread == 1 && round < 50; round++) {
+            for (int round = 0; thread == 1 && round < Effort.of(15, 50); round++) {
               awaitSteps(time, time.get() + 1);
               long before = time.get();
               byte[] bytes = set.toByteArray();
@@ -158,15 +159,16 @@ class TableRaceTest {
     LongStream.range(0, HOT_KEYS).forEach(key -> map.put(key, new byte[] {(byte) key}));
     AtomicLong reads = new AtomicLong();
     AtomicLong writes = new AtomicLong();
+    int each = Effort.of(30_000, 100_000);
     Race.run(
         2,
         thread -> {
           Value seen = new Value();
           try {
-            for (long step = 0; reads.get() < 100_000 || writes.get() < 100_000; step++) {
+            for (long step = 0; reads.get() < each || writes.get() < each; step++) {
               long key = step % HOT_KEYS;
               if (thread == 0) {
-                byte[] value = new byte[step % 5 == 0 ? 3000 : 100];
+                byte[] value = new byte[step / 100 % 2 == 0 ? 3000 : 100];
                 Arrays.fill(value, (byte) (step % 40 * HOT_KEYS + key));
                 map.put(key, value);
                 writes.incrementAndGet();

@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
 /**
  * A step adds a key of its own, removes it and adds it again. It also adds a key for which all
  * lanes race. Without a TTL the set grows many times. With one, the adds reuse the space of expired
- * keys.
+ * keys. Every step also takes a token, which is a key that only its winner removes.
  */
 final class ExactSetWorkload extends Workload<ExactSet> implements Samples.Filler {
   private static final int ADDS_PER_STEP = 3;
@@ -47,6 +47,11 @@ final class ExactSetWorkload extends Workload<ExactSet> implements Samples.Fille
 
   @Override
   void step(ExactSet set, long key) {
+    long token = Long.MIN_VALUE;
+    while (!set.add(token)) {
+      token++; // Another lane has that one, or had it when it was killed.
+    }
+    require(set.remove(token), "a token had two winners");
     if (key % every == 0) {
       require(set.add(key), "a new key was taken for a repeat");
       set.add(sharedKey(key));

@@ -13,6 +13,7 @@ import io.shmsketch.cardinality.ThetaSketch;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.CountMinSketch;
@@ -100,6 +101,14 @@ class FormatVectorsTest {
             RateLimiter.spec(10, 100, MINUTE, 100, 8),
             "take 3 permits for hello",
             limits -> limits.tryAcquire(KEY, 3)),
+        seeded(
+            ExactMap.spec(10),
+            "put world under hello for a minute",
+            map -> map.put(KEY, "world".getBytes(UTF_8), MINUTE)),
+        seeded(
+            ExactMap.spec(10),
+            "put 200 zero bytes under hello",
+            map -> map.put(KEY, new byte[200])),
         recorded(QuantileSketch.spec(0.01)),
         recorded(WindowedQuantileSketch.spec(0.01, MINUTE, 6)),
         weighted(WindowedHeavyHitters.spec(0.1, MINUTE, 6, 8)),

@@ -50,7 +50,12 @@ class StoppedAcrossReuseTest {
       return new Counter(
           map,
           amount -> {
-            map.update(KEY, value -> { sum[0] = value.getLong(0) + amount; value.putLong(0, sum[0]); });
+            map.update(
+                KEY,
+                value -> {
+                  sum[0] = value.getLong(0) + amount;
+                  value.putLong(0, sum[0]);
+                });
             return sum[0];
           });
     }

@@ -4,6 +4,7 @@ import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
 import io.shmsketch.SpecMismatchException;
+import io.shmsketch.exact.ExactTable;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.legacy.OldMap;
@@ -11,6 +12,7 @@ import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.table.Item;
 import io.shmsketch.internal.table.Table;
 import io.shmsketch.internal.type.Nest;
+import io.shmsketch.internal.type.SketchCopies;
 import io.shmsketch.internal.window.SharedClock;
 import io.shmsketch.internal.window.WindowClock;
 import java.util.function.BiConsumer;
@@ -88,7 +90,12 @@ final class MapCopies {
                   long lease = Region.nextTerm(0, until);
                   region.changeLease(0, lease);
                   region.setHash(hasher.hashStored(key));
-                  from.copy(sketch, region.memory(), target.bodyOf(region));
+                  if (sketch
+                      instanceof ExactTable) { // One of release 2 does not know its new shape.
+                    SketchCopies.copyEntries(sketch, target.bare(region));
+                  } else {
+                    from.copy(sketch, region.memory(), target.bodyOf(region));
+                  }
                   items.visit(Item.of(key, Table.NEVER, region.ticket(lease)));
                   return region;
                 }));

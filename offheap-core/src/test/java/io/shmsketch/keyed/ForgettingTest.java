@@ -30,8 +30,10 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -258,26 +260,39 @@ class ForgettingTest {
     assertThat(List.of(map.get("old").total(), map.get("new").total())).containsExactly(1L, 1L);
   }
 
-  /** Each key only ever counts its own number, so a count of another shows a stray write. */
+  /**
+   * Each racer keeps a key, and also creates passing ones, which take the space of any that is
+   * idle. Only those have the large weight, so a count of the wrong size shows a stray write.
+   */
   @Test
   void racersNeverCountUnderAnotherKeyWhileTimeRaces() {
-    SketchSpec<WindowedCountMinSketch> wide = WindowedCountMinSketch.spec(0.1, 0.5, MINUTE, 1);
+    long large = 1 << 20;
+    var spec = SketchMap.spec(WindowedCountMinSketch.spec(0.9, 0.5, MINUTE, 1), 40).onEventTime();
     SketchMap<WindowedCountMinSketch> map =
-        SketchMap.spec(wide, 2).onEventTime().allocateDirect().withClock(time::get);
-    int keys = 4;
-    List<WindowedCountMinSketch> kept =
-        LongStream.range(0, keys).mapToObj(map::getOrCreate).toList();
+        spec.withSizeLimit(spec.sizeInBytes()).allocateDirect().withClock(time::get);
     Race.run(
         2,
         thread -> {
-          for (int step = 0; step < Effort.of(60_000, 600_000); step++) {
-            int key = (step * (thread + 1) + step / 7) % keys;
+          WindowedCountMinSketch kept = map.getOrCreate(thread).withClock(this::timeAfterAPause);
+          for (long step = 1; step <= Effort.of(3000, 60_000); step++) {
+            kept.add(0);
+            map.forEach(
+                (key, counts) -> {
+                  long total = counts.total();
+                  assertThat(key.asLong() < 2 ? total / large : total % large).isZero();
+                });
             time.addAndGet(step % 3 == 0 ? MINUTE.toMillis() : 0);
-            kept.get(key).add(0, 1L << (7 * key));
-            assertThat(kept.get(key).estimate(0) & ~(0x7FL << (7 * key))).isZero();
+            map.getOrCreate(2 * step + thread).add(0, large);
           }
         });
-    assertThat(map.sizeInBytes()).isLessThan(5 * map.spec().sizeInBytes());
+  }
+
+  /** Now and then lets the other thread get several steps ahead, in the middle of a call. */
+  private long timeAfterAPause() {
+    if (ThreadLocalRandom.current().nextInt(8) == 0) {
+      LockSupport.parkNanos(1);
+    }
+    return time.get();
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.FrequencySketch;
 import io.shmsketch.frequency.WindowedCountMinSketch;
@@ -31,7 +32,6 @@ class ForgottenKeysTest {
   private static final int STEPS = 1;
   private static final long LIFE_MILLIS = 1500;
   private static final int WRITERS_KEYS = 3;
-  private static final int OWN_KEYS = 12;
 
   @TempDir Path directory;
 
@@ -42,8 +42,9 @@ class ForgottenKeysTest {
         type.equals("count-min")
             ? WindowedCountMinSketch.spec(0.9, 0.01, second, 2)
             : WindowedHeavyHitters.spec(0.5, second, 2, 8);
+    var spec = SketchMap.spec(inner, 16).onEventTime();
     return SketchFile.at(directory.resolve("map"))
-        .openOrCreate(SketchMap.spec(inner, 2).onEventTime())
+        .openOrCreate(spec.withSizeLimit(spec.sizeInBytes()))
         .withClock(() -> shared.get(TIME));
   }
 
@@ -53,14 +54,16 @@ class ForgottenKeysTest {
     SharedLongs shared = new SharedLongs(directory.resolve("shared"));
     try (SketchMap<? extends FrequencySketch> map = open(directory, type, shared)) {
       for (int life = 0; life < Effort.of(1, 8); life++) {
+        shared.getAndAdd(TIME, LIFE_MILLIS);
         try (ChildJvm writer = ChildJvm.start(List.of("-Xint"), Writer.class, directory, type)) {
           for (int round = 0; round < Effort.of(25, 60); round++) {
+            shared.getAndAdd(TIME, LIFE_MILLIS);
             awaitSteps(writer, shared);
             writer.stop();
-            long first = takeOver(map, shared);
+            long[] keys = takeOver(map, shared);
             writer.resume();
             awaitSteps(writer, shared);
-            assertThat(totals(map, first)).containsOnly(1000L);
+            assertThat(totals(map, keys)).containsOnly(1000L);
           }
           writer.kill();
         }
@@ -70,21 +73,24 @@ class ForgottenKeysTest {
     }
   }
 
-  /** Lets every key expire, and gives their space to new keys. Returns the first of those. */
-  private static long takeOver(SketchMap<? extends FrequencySketch> map, SharedLongs shared) {
+  /** Lets every key expire, and fills the map with new keys, which it returns. */
+  private static long[] takeOver(SketchMap<? extends FrequencySketch> map, SharedLongs shared) {
     long first = shared.getAndAdd(TIME, LIFE_MILLIS) + LIFE_MILLIS;
-    LongStream.range(first, first + OWN_KEYS).forEach(key -> map.getOrCreate(key).add(-1, 1000));
-    return first;
+    for (long key = first; ; key++) {
+      try {
+        map.getOrCreate(key).add(-1, 1000);
+      } catch (SketchFullException full) {
+        return LongStream.range(first, key).toArray();
+      }
+    }
   }
 
-  private static long[] totals(SketchMap<? extends FrequencySketch> map, long first) {
-    return LongStream.range(first, first + OWN_KEYS)
-        .map(key -> Objects.requireNonNull(map.get(key)).total())
-        .toArray();
+  private static long[] totals(SketchMap<? extends FrequencySketch> map, long[] keys) {
+    return LongStream.of(keys).map(key -> Objects.requireNonNull(map.get(key)).total()).toArray();
   }
 
   private static void awaitSteps(ChildJvm writer, SharedLongs shared) throws IOException {
-    for (long steps = shared.get(STEPS); shared.get(STEPS) < steps + 3; ) {
+    for (long steps = shared.get(STEPS); shared.get(STEPS) < steps + 2 * WRITERS_KEYS; ) {
       writer.requireAlive();
       LockSupport.parkNanos(50_000);
     }
@@ -94,7 +100,16 @@ class ForgottenKeysTest {
     public static void main(String[] args) throws IOException {
       ChildJvm.exitWithParent();
       SharedLongs shared = new SharedLongs(Path.of(args[0], "shared"));
-      SketchMap<? extends FrequencySketch> map = open(Path.of(args[0]), args[1], shared);
+      // The clock is read in the middle of a call, so a slow one makes many stops land there.
+      SketchMap<? extends FrequencySketch> map =
+          open(Path.of(args[0]), args[1], shared)
+              .withClock(
+                  () -> {
+                    for (int spin = 0; spin < 300; spin++) {
+                      Thread.onSpinWait();
+                    }
+                    return shared.get(TIME);
+                  });
       List<? extends FrequencySketch> kept =
           LongStream.range(0, WRITERS_KEYS).mapToObj(map::getOrCreate).toList();
       long removedAt = -1;
@@ -105,11 +120,14 @@ class ForgottenKeysTest {
           map.remove(key);
           removedAt = time;
         }
-        FrequencySketch counts = step % 2 == 0 ? kept.get(key) : map.getOrCreate(key);
-        counts.add(key);
-
-        if (counts.estimate(key) == 0 && shared.get(TIME) == time) {
-          throw new AssertionError("an update was lost");
+        try {
+          FrequencySketch counts = step % 2 == 0 ? kept.get(key) : map.getOrCreate(key);
+          counts.add(key);
+          if (counts.estimate(key) == 0 && shared.get(TIME) == time) {
+            throw new AssertionError("an update was lost");
+          }
+        } catch (SketchFullException takenOver) {
+          // There is room again once the other keys have expired.
         }
         shared.getAndAdd(STEPS, 1);
       }

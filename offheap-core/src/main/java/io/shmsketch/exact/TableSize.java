@@ -27,6 +27,9 @@ record TableSize(long capacity, int maxKeyBytes, long sizeLimit, int keyRoom, bo
   static final SketchOption TTL =
       new SketchOption("ttl", DURATION, "TIME", "Keys expire this long after they are added.");
 
+  /** The capacity of a table whose options give none. */
+  private static final int FIRST_GUESS = 1000;
+
   /** The most room for a key that a limit on its length can ask for. */
   private static final int MAX_KEY_ROOM = 1024;
 
@@ -55,7 +58,7 @@ record TableSize(long capacity, int maxKeyBytes, long sizeLimit, int keyRoom, bo
 
   static TableSize of(SketchType.Options options) {
     return of(
-        options.integer(CAPACITY),
+        options.integer(CAPACITY, FIRST_GUESS),
         keyLimit(options.integer(MAX_KEY_BYTES, TableShape.DEFAULT_MAX_KEY_BYTES)));
   }
 

@@ -62,14 +62,14 @@ class ScarceResourcesTest {
     assertThat(output.contains("forcing a garbage collection")).isEqualTo(!HAS_ARENAS);
     assertThat(output)
         .doesNotContain("no space left")
-        .endsWith(HAS_ARENAS ? "0 collections\ndone" : "done");
+        .contains(HAS_ARENAS ? "0 collections\ndone" : "done");
   }
 
   @Test
   void aProgramCanForbidEvenTheLastResort() throws IOException {
     String output = withMegabytes(26, "forbid");
     assertThat(output.contains("no space left")).isEqualTo(!HAS_ARENAS);
-    assertThat(output).endsWith("0 collections\ndone");
+    assertThat(output).contains("0 collections\ndone"); // The log's warning may come last.
   }
 
   @Test

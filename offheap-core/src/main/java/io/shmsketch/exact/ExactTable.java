@@ -162,7 +162,7 @@ public abstract class ExactTable extends AbstractSketch {
     ExactTable now = forUpdate();
     if (now.old != null) {
       throw new UnsupportedOperationException(
-          "a table of release 2 in a buffer can only be read; Sketch.fromBytes converts its bytes");
+          "a table of release 2 in a buffer can only be read; Sketch.fromBytes converts its toByteArray()");
     }
     return now.ownTable();
   }

@@ -114,6 +114,9 @@ final class Usage {
         used++;
         part = 0;
       }
+      if (kind != kindOf(rule)) { // A long period's use may empty a short one, but not overdraw it.
+        used = Math.min(used, rule.burst());
+      }
       if (rule.isQuota()
           && kind != kindOf(rule)) { // What was used counts in one period of this rule.
         long counted = now - elapsed;

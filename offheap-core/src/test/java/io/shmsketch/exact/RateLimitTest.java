@@ -71,6 +71,7 @@ class RateLimitTest {
     assertThat(limits.available("key", RateLimit.of(60, DAY))).isEqualTo(10);
     assertThat(limits.available("key", RateLimit.of(10, Duration.ofHours(1)))).isZero();
     assertThat(limits.available("key", RateLimit.of(1000, DAY))).isEqualTo(950);
+    assertThat(limits.millisToWait("key", 1, RateLimit.of(10, SECOND))).isEqualTo(100);
   }
 
   @Test

@@ -133,7 +133,9 @@ public abstract class SketchContract<T extends Sketch> {
   void everyFormOfAKeyHasTheSameEffect() {
     assumeTrue(takesKeys());
     List<String> keys =
-        takesAnyKey() ? List.of(EIGHT_BYTES, "", "\0", "a\nb", "naïve 鍵 🔑") : List.of(EIGHT_BYTES);
+        takesAnyKey()
+            ? List.of(EIGHT_BYTES, "naïve 鍵 🔑", "", "\0", "a\nb").subList(0, Effort.of(2, 5))
+            : List.of(EIGHT_BYTES);
     for (String key : keys) {
       Set<List<Object>> outcomes = new HashSet<>();
       for (int form = 0;

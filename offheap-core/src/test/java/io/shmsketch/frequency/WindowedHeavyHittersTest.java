@@ -12,6 +12,7 @@ import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.KeyStream;
 import io.shmsketch.testkit.Race;
 import io.shmsketch.testkit.Rendezvous;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
   private static final int SLICES = 3;
-  private static final int EVICTION_ROUNDS = 4000;
+  private static final int EVICTION_ROUNDS = Effort.of(1000, 4000);
 
   private final AtomicLong seconds = new AtomicLong(1000);
 

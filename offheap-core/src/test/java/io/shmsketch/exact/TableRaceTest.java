@@ -98,6 +98,8 @@ class TableRaceTest {
         });
     set.verify();
     assertThat(wins.get()).isEqualTo(set.size()).isEqualTo(keys);
+    assertThat(set.removeAll(LongStream.range(0, keys).toArray())).isEqualTo(keys);
+    assertThat(set.table().room().fill()).as("what the losers leaked").isZero();
   }
 
   @Test
@@ -121,30 +123,32 @@ class TableRaceTest {
     assertThat(set.size()).isEqualTo(keys);
   }
 
-  /** Space is reused during each export, and every key that outlives the export must be in it. */
+  /** The few blocks are reused during each export, as keys are renewed and others expire. */
   @Test
-  void anExportOfAChurningTableHoldsEveryEarlierKeyThatIsStillLive() {
-    int ttl = 2000;
+  void anExportOfAChurningTableHoldsEveryKeyThatStays() {
     AtomicLong time = new AtomicLong();
     AtomicBoolean done = new AtomicBoolean();
-    ExactSet set =
-        ExactSet.spec(ttl, Duration.ofMillis(ttl), 8).allocateDirect().withClock(time::get);
+    ExactMap map = ExactMap.spec(2 * HOT_KEYS).allocateDirect().withClock(time::get);
+    byte[][] values = new byte[HOT_KEYS][20_000];
+    for (int key = 0; key < HOT_KEYS; key++) {
+      Arrays.fill(values[key], (byte) key);
+      map.put(key, values[key]);
+    }
     Race.run(
         2,
         thread -> {
           while (thread == 0 && !done.get()) {
-            set.add(time.get());
-            time.incrementAndGet();
-            LongStream.range(0, 8).forEach(set::contains); // An export should take under a TTL.
+            long step = time.incrementAndGet();
+            map.put(step % HOT_KEYS, values[(int) (step % HOT_KEYS)]);
+            map.put(-step, new byte[100], Duration.ofMillis(2));
           }
           try {
-            for (int round = 0; thread == 1 && round < Effort.of(15, 50); round++) {
-              awaitSteps(time, time.get() + 1);
-              long before = time.get();
-              byte[] bytes = set.toByteArray();
-              long oldestLive = Math.max(0, time.get() - ttl + 1);
-              ExactSet copy = Sketch.fromBytes(bytes, ExactSet.class).withClock(() -> 0);
-              assertThat(LongStream.range(oldestLive, before).allMatch(copy::contains)).isTrue();
+            for (int round = 0; thread == 1 && round < Effort.of(200, 1000); round++) {
+              awaitSteps(time, round);
+              ExactMap copy = Sketch.fromBytes(map.toByteArray(), ExactMap.class);
+              for (int key = 0; key < HOT_KEYS; key++) {
+                assertThat(Arrays.mismatch(copy.get(key), values[key])).isEqualTo(-1);
+              }
             }
           } finally {
             done.set(true);

@@ -84,6 +84,36 @@ class TableReserveTest {
     map.verify();
   }
 
+  /** If the long values took every byte, the short ones would have to share their few buckets. */
+  @Test
+  void longValuesLeaveRoomForTheBucketsThatShortOnesWillNeed() {
+    ExactMap map = limitedTo(300_000);
+    long next = untilFull(0, key -> map.put(key, new byte[20_000], TTL));
+    time += TTL.toMillis();
+    long last = untilFull(next, key -> map.put(key, SHORT));
+    long scans = 0;
+    long cursor = 0;
+    do {
+      cursor = map.scan(cursor, 1, (key, value) -> {}); // This passes one whole bucket.
+      scans++;
+    } while (cursor != 0);
+    assertThat((last - next) / scans).isLessThan(64);
+  }
+
+  /** Such a table has so few buckets that the copy of one needs much of its space. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4, 10})
+  void aTinyTableInABufferWarnsWhenFullAndKeepsRoomToCopyItsBucket(int capacity) {
+    SketchSpec<CounterMap> spec = CounterMap.spec(capacity, TTL, 200).withSeed(1);
+    CounterMap map =
+        spec.format(ByteBuffer.allocateDirect((int) spec.sizeInBytes())).withClock(() -> time);
+    long held = untilFull(0, key -> map.set(key, 1));
+    assertThat(map.health().status()).isEqualTo(Health.Status.WARNING);
+    for (long key = 0; key < held; key++) {
+      assertThat(map.addAndGet(key, 1)).isEqualTo(2);
+    }
+  }
+
   /** Few of the many buckets have a value, so a look at a few hundred of them may find none. */
   @Test
   void aFewLongValuesAmongManyBucketsAreNoticedAliveOrDead() {

@@ -13,7 +13,7 @@ import io.shmsketch.internal.memory.Memory;
  */
 final class Gauge {
   private static final long MAX_INTERVAL = 1 << 18;
-  private static final long MAX_LONGEST = TableShape.MAX_KEY_BYTES + TableShape.MAX_VALUE_BYTES;
+  private static final long MAX_LONGEST = 1 << 21;
 
   private final Memory root;
   private final long intervalAt;
@@ -43,7 +43,7 @@ final class Gauge {
     }
   }
 
-  /** Returns the most bytes that a key and value have had outside their bucket. */
+  /** Returns the most bytes that an update has written: a bucket, and an outside key and value. */
   long longest() {
     return Math.max(0, Math.min(root.getPlain(longestAt), MAX_LONGEST));
   }

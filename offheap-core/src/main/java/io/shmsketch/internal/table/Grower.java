@@ -55,7 +55,7 @@ public final class Grower {
    * the bytes as the size limit allows. Returns false if it cannot have the least of them.
    */
   public boolean grow(List<Segment> seen, Kind kind, long least, long bytes, boolean urgent) {
-    long allowed = Math.min(bytes, segments.roomAfter(seen, false));
+    long allowed = Math.min(bytes, segments.roomFor(kind, seen));
     if (allowed < least && filling && urgent) {
       allowed = Math.min(bytes, segments.roomAfter(seen, true));
     }

@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <p>Only updates that add bytes come here. They are refused while some space is still free, and
  * that <em>reserve</em> lets every key that is held be updated and removed. It is a share of the
- * spans, and room for a copy of the longest value.
+ * spans, and room for the longest copy that an update has made.
  */
 public final class Room {
   // How full the spans are when the table grows in the background, when it must grow or else
@@ -84,15 +84,15 @@ public final class Room {
    */
   void admit(Table table, Entries bucket, int bytes, int outside, boolean newKey) {
     long interval = gauge.interval();
-    if (Gauge.isDue(interval, bytes + Blocks.UNIT_BYTES, table.dice)
-        || (outside > 0 && outside > gauge.longest())) {
+    int written = bucket.length + outside;
+    if (Gauge.isDue(interval, bytes + Blocks.UNIT_BYTES, table.dice) || written > gauge.longest()) {
       long next = 0;
       try {
-        next = review(table, bytes, outside, newKey);
+        next = review(table, bytes, written, newKey);
       } finally {
         gauge.setInterval(interval, next);
       }
-      gauge.raiseLongest(outside);
+      gauge.raiseLongest(written);
     }
     if (newKey && bucket.count() >= maxLoad(heads.known()) + SUSPECT_EXCESS) {
       reviewLoad(table, bucket);
@@ -104,9 +104,9 @@ public final class Room {
   }
 
   /** Makes room for so many bytes if need be, and returns the interval to the next review. */
-  private long review(Table table, int bytes, int outside, boolean newKey) {
+  private long review(Table table, int bytes, int written, boolean newKey) {
     heads.newest(); // This is how a handle learns that others have doubled the buckets.
-    long copy = roomToCopy(Math.max(outside, gauge.longest()));
+    long copy = roomToCopy(Math.max(written, gauge.longest()));
     long needed = bytes + copy - roomToCopy(gauge.longest());
     // The copy of a table that was full must not pass the size limit just to be as full again.
     double full = grower.isFilling() ? BRIM : FULL;
@@ -141,10 +141,7 @@ public final class Room {
     return 0;
   }
 
-  /**
-   * Returns the space that replacing a value of some length needs, in the smallest pieces. In a
-   * tiny table, the reserve must also be more than a share to hold the copy of a bucket.
-   */
+  /** Returns the space for an update that writes so many bytes, or for a few short ones at once. */
   private static long roomToCopy(long bytes) {
     return Math.max(Blocks.SPAN_ROOM / 2, Blocks.mostBytes(bytes));
   }
@@ -259,7 +256,7 @@ public final class Room {
     try (Sweep sweep = Sweep.borrow()) {
       sweep.run(table, 0, bucketsToSweep(), table.now(), false);
       double live = 1 - (double) sweep.deadBytes / Math.max(1, sweep.liveBytes + sweep.deadBytes);
-      // One more of the longest values must fit, beside the room to copy one.
+      // One more of the longest values must fit, beside the room to copy it.
       double reserve =
           (double) (gauge.longest() + roomToCopy(gauge.longest()))
               / (blocks.spans().count * Blocks.SPAN_ROOM);

@@ -47,10 +47,14 @@ public final class Segments {
   /** A table doubles until its steps are this large, since each step costs a mapping. */
   private static final long SMALL_STEP_BYTES = 1 << 18;
 
+  /** Other segments leave enough of the size limit to have a head for each so many of its bytes. */
+  private static final long BYTES_PER_HEAD = 1024;
+
   private final Memory root;
   private final long directory;
   private final int words;
   private final long rootBytes;
+  private final long firstHeads;
   private final long sizeLimit;
   private final AtomicReference<List<Segment>> known = new AtomicReference<>(List.of());
 
@@ -59,6 +63,7 @@ public final class Segments {
     this.directory = body + TableShape.DIRECTORY_OFFSET;
     this.words = shape.grows() ? TableShape.DIRECTORY_WORDS : 0;
     this.rootBytes = shape.rootBytes();
+    this.firstHeads = shape.buckets();
     this.sizeLimit = shape.grows() && root.backing().canGrow() ? sizeLimit : rootBytes;
   }
 
@@ -80,23 +85,49 @@ public final class Segments {
   /** Returns the size of the step by which a table with these segments should grow. */
   public long step(List<Segment> seen) {
     long length = endOf(seen);
-    if (sizeLimit - length < Blocks.SPAN_BYTES) { // Only a copy grows now, by as little as it can.
+    if (roomAfter(seen, false) < Blocks.SPAN_BYTES) { // Only a copy grows now, and by little.
       return length / 32;
     }
     return Math.max(length / 8, Math.min(length, SMALL_STEP_BYTES));
   }
 
-  /** Returns the most that a segment after these may have. */
+  /** Returns the most that a segment after these may have, unless it is of heads. */
   public long roomAfter(List<Segment> seen, boolean ignoreLimit) {
-    long limit = ignoreLimit && words > 0 ? SketchSpec.MAX_SIZE_IN_BYTES : sizeLimit;
+    return ignoreLimit && words > 0
+        ? roomUpTo(SketchSpec.MAX_SIZE_IN_BYTES, seen)
+        : roomUpTo(sizeLimit - keptForHeads(seen), seen);
+  }
+
+  /** Returns the most that a segment of a kind may have, within the size limit. */
+  long roomFor(Kind kind, List<Segment> seen) {
+    return kind == Kind.HEADS ? roomUpTo(sizeLimit, seen) : roomAfter(seen, false);
+  }
+
+  private long roomUpTo(long limit, List<Segment> seen) {
     return seen.size() == words ? 0 : Math.max(0, limit - endOf(seen)) & -BitUtil.CACHE_LINE_LENGTH;
+  }
+
+  /**
+   * A few long values need few buckets. If they took all the space and then gave way to short ones,
+   * those would be in buckets of any length.
+   */
+  private long keptForHeads(List<Segment> seen) {
+    long heads = firstHeads;
+    for (int i = 0; i < seen.size(); i++) { // An iterator would be garbage.
+      heads <<= seen.get(i).kind == Kind.HEADS ? 1 : 0;
+    }
+    long bytes = 0;
+    for (; heads > 0 && heads < sizeLimit / BYTES_PER_HEAD; heads *= 2) {
+      bytes += BitUtil.align(2 * heads * Long.BYTES, BitUtil.CACHE_LINE_LENGTH);
+    }
+    return bytes;
   }
 
   /**
    * Makes sure that a segment follows those that the caller has seen. It is the one that is asked
    * for unless a racer came first, so the caller looks again.
    *
-   * @param bytes at most {@link #roomAfter}
+   * @param bytes at most what the size limit leaves
    * @throws UncheckedIOException if there is no space for it
    */
   public Extent add(List<Segment> seen, Kind kind, long bytes) {

@@ -79,7 +79,7 @@ public final class MetricsReport {
     StringBuilder text = new StringBuilder();
     for (Inspection file : files) {
       Contents held = Objects.requireNonNull(contents.get(file.file()));
-      String name = claimName(file, held, taken);
+      String name = uniqueName(file, held, taken);
       held.families.forEach((suffix, family) -> family.appendTo(text, name + suffix));
       leftOut.add(PrometheusReport.nameOf(file), held.leftOut);
     }
@@ -88,7 +88,7 @@ public final class MetricsReport {
   }
 
   /** Two metrics of one name would spoil the whole scrape, so the later gets a hash added. */
-  private static String claimName(Inspection file, Contents held, Set<String> taken) {
+  private static String uniqueName(Inspection file, Contents held, Set<String> taken) {
     for (String name = plainName(file); ; name += "_" + hashOf(file)) {
       List<String> needed = new ArrayList<>();
       for (String suffix : held.families.keySet()) {

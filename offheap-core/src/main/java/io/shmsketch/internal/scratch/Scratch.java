@@ -7,12 +7,12 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
  * borrower closes it exactly once, and does not use it afterwards.
  */
 public abstract class Scratch implements AutoCloseable {
-  private static final AtomicIntegerFieldUpdater<Scratch> CLAIMED =
-      AtomicIntegerFieldUpdater.newUpdater(Scratch.class, "claimed");
+  private static final AtomicIntegerFieldUpdater<Scratch> BORROWED =
+      AtomicIntegerFieldUpdater.newUpdater(Scratch.class, "borrowed");
 
   // A thread's own object needs no ordering, and a shared one does. Each uses one of these flags.
   private boolean inUseByOwner;
-  private volatile int claimed;
+  private volatile int borrowed;
 
   protected Scratch() {}
 
@@ -25,7 +25,7 @@ public abstract class Scratch implements AutoCloseable {
 
   /** Takes an object that other threads can reach, unless one of them has it. */
   final boolean tryTakeShared() {
-    return claimed == 0 && CLAIMED.compareAndSet(this, 0, 1);
+    return borrowed == 0 && BORROWED.compareAndSet(this, 0, 1);
   }
 
   /** Gives the object back. A subclass first drops whatever it should not keep alive. */
@@ -34,7 +34,7 @@ public abstract class Scratch implements AutoCloseable {
     if (inUseByOwner) {
       inUseByOwner = false;
     } else {
-      CLAIMED.lazySet(this, 0);
+      BORROWED.lazySet(this, 0);
     }
   }
 }

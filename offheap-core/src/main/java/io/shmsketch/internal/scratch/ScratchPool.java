@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A platform thread lives long, so it keeps an object of its own. A virtual thread often serves
  * one request and ends, so an object of its own would be garbage at once. Virtual threads therefore
- * share a list, from which each call claims a free object by CAS. A virtual thread stays on its
+ * share a list, from which each call takes a free object by CAS. A virtual thread stays on its
  * carrier during a call, so the list grows to about the number of carriers. A caller that finds
  * every object taken makes another, and never waits. A nested call on a platform thread also uses
  * the list.

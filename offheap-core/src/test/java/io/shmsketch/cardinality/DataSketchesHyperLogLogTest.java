@@ -19,11 +19,16 @@ import org.apache.datasketches.hll.Union;
 import org.apache.datasketches.memory.Memory;
 import org.apache.datasketches.memory.WritableMemory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnJre;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exchanges HyperLogLogs with the real library. */
+@EnabledOnJre(
+    value = {JRE.JAVA_17, JRE.JAVA_21},
+    disabledReason = "this release of DataSketches refuses other versions of Java")
 class DataSketchesHyperLogLogTest {
   /** Keys whose ranks are so high that four bits cannot hold them beside those of other keys. */
   private static final long[] HIGH_RANKS =

@@ -27,10 +27,15 @@ import org.apache.datasketches.theta.UpdateSketch;
 import org.apache.datasketches.theta.UpdateSketchBuilder;
 import org.apache.datasketches.thetacommon.ThetaUtil;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnJre;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exchanges Theta sketches with the real library. */
+@EnabledOnJre(
+    value = {JRE.JAVA_17, JRE.JAVA_21},
+    disabledReason = "this release of DataSketches refuses other versions of Java")
 class DataSketchesThetaTest {
   private static UpdateSketch theirs(UpdateSketchBuilder builder, long from, long to) {
     UpdateSketch sketch = builder.setNominalEntries(512).build();

@@ -256,6 +256,8 @@ class TableStepsTest {
         new Walk(table, 0).verify(item -> {});
       } catch (SketchDamagedException damaged) {
         reported++;
+      } catch (SketchFullException full) {
+        // The damage has made free space look taken or reserved, and a new key is refused.
       }
     }
     assertThat(reported).isGreaterThan(50);

@@ -249,8 +249,10 @@ public final class Room {
 
   /** Warns if live entries nearly fill a table that cannot grow. */
   Health health(Table table) {
-    if (segments.roomAfter(segments.all(), false) >= Blocks.SPAN_BYTES
-        && !segments.isUnfinished()) {
+    boolean isGrowing = grower.isBusy() && grower.failure() == null;
+    if (isGrowing
+        || (segments.roomAfter(segments.all(), false) >= Blocks.SPAN_BYTES
+            && !segments.isUnfinished())) {
       return Health.OK;
     }
     try (Sweep sweep = Sweep.borrow()) {

@@ -42,7 +42,10 @@
     <maven.install.skip>false</maven.install.skip>
     <test.module.flags/>
     <test.thorough>false</test.thorough>
-    <core.test.jvms>2</core.test.jvms>
+    <!-- Most test JVMs end before the optimising compiler pays. The core's tests and the slow profile use it. -->
+    <test.compilers>-XX:TieredStopAtLevel=1</test.compilers>
+    <!-- The test JVMs of a module that is built while no other can be. -->
+    <test.jvms.alone>2</test.jvms.alone>
     <chronicle.flags>--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=jdk.unsupported/sun.misc=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -Dchronicle.analytics.disable=true</chronicle.flags>
     <test.excluded.tags>slow,large</test.excluded.tags>
   </properties>
@@ -180,7 +183,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>-Dthorough=${test.thorough} ${test.jvm.flags} ${test.module.flags}</argLine>
+            <argLine>-Dthorough=${test.thorough} ${test.compilers} ${test.jvm.flags} ${test.module.flags}</argLine>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
@@ -387,7 +390,8 @@
       <properties>
         <test.excluded.tags>large</test.excluded.tags>
         <test.thorough>true</test.thorough>
-        <core.test.jvms>1</core.test.jvms>
+        <test.compilers/>
+        <test.jvms.alone>1</test.jvms.alone>
       </properties>
     </profile>
 
@@ -396,6 +400,7 @@
       <id>large</id>
       <properties>
         <groups>large</groups>
+        <test.compilers/>
         <test.excluded.tags>none</test.excluded.tags>
       </properties>
     </profile>

@@ -74,6 +74,12 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${test.jvms.alone}</forkCount>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -23,4 +23,15 @@
       <artifactId>testkit</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${test.jvms.alone}</forkCount>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,6 +13,10 @@
   <name>shmsketch core</name>
   <description>Every structure, over direct memory.</description>
 
+  <properties>
+    <test.compilers/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.agrona</groupId>
@@ -48,8 +52,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Every other module waits for this one, so its tests have the machine to themselves. -->
-          <forkCount>${core.test.jvms}</forkCount>
+          <forkCount>${test.jvms.alone}</forkCount>
         </configuration>
       </plugin>
     </plugins>

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ExamplesTest {
@@ -27,6 +28,7 @@ class ExamplesTest {
   }
 
   @Test
+  @Tag("slow")
   void streamAnalytics() throws IOException {
     List<String> answers = run(StreamAnalytics.class).lines().skip(1).toList();
     assertThat(answers).hasSize(6);

@@ -3,6 +3,7 @@ package io.shmsketch.exact;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.UpdateRefusedException;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.time.Duration;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ class TableLinearizabilityTest {
   private static final int THREADS = 2;
   private static final int CALLS = 6;
   private static final int HISTORIES = 1000;
-  private static final int MIN_OVERLAPS = 1000;
+  private static final int MIN_OVERLAPS = Effort.of(300, 1000);
   private static final int TTL = 3;
 
   /**

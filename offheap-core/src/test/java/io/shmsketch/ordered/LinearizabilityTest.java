@@ -3,6 +3,7 @@ package io.shmsketch.ordered;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.SketchFullException;
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -23,9 +24,9 @@ import org.junit.jupiter.api.Test;
 class LinearizabilityTest {
   private static final int THREADS = 3;
   private static final int CALLS = 4;
-  private static final int HISTORIES = 20_000;
-  private static final int MAX_ROUNDS = 40;
-  private static final int ENOUGH_OVERLAPS = 1000;
+  private static final int HISTORIES = Effort.of(2000, 20_000);
+  private static final int MAX_ROUNDS = 800_000 / HISTORIES;
+  private static final int ENOUGH_OVERLAPS = HISTORIES / 20;
   private static final int MEMBERS = 4;
   private static final int CAPACITY = 3;
   private static final int KINDS = 16;

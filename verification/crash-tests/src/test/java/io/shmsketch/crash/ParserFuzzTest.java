@@ -7,13 +7,13 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.testkit.ChildJvm;
-import io.shmsketch.testkit.Effort;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,6 +37,7 @@ class ParserFuzzTest {
   @TempDir Path corpus;
 
   @Test
+  @Tag("slow")
   @Timeout(value = 2, unit = TimeUnit.HOURS)
   void noInputEscapesTheTypedErrors() throws IOException {
     for (SketchSpec<?> spec : Samples.specs(20)) {
@@ -63,7 +64,7 @@ class ParserFuzzTest {
             "-artifact_prefix=target/",
             "-seed=1",
             "-timeout=20",
-            "-runs=" + Long.getLong("fuzz.runs", Effort.of(2000, 10_000)),
+            "-runs=" + Long.getLong("fuzz.runs", 10_000),
             corpus)) {
       assertThat(jazzer.finish()).contains("Done ");
     }

@@ -250,9 +250,8 @@ public final class Room {
   /** Warns if live entries nearly fill a table that cannot grow. */
   Health health(Table table) {
     boolean isGrowing = grower.isBusy() && grower.failure() == null;
-    if (isGrowing
-        || (segments.roomAfter(segments.all(), false) >= Blocks.SPAN_BYTES
-            && !segments.isUnfinished())) {
+    if (segments.roomAfter(segments.all(), false) >= Blocks.SPAN_BYTES
+        && (isGrowing || !segments.isUnfinished())) {
       return Health.OK;
     }
     try (Sweep sweep = Sweep.borrow()) {

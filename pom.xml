@@ -42,8 +42,8 @@
     <maven.install.skip>false</maven.install.skip>
     <test.module.flags/>
     <test.thorough>false</test.thorough>
-    <!-- Most test JVMs end before the optimising compiler pays. The core's tests and the slow profile use it. -->
-    <test.compilers>-XX:TieredStopAtLevel=1</test.compilers>
+    <!-- A short test run ends before the optimising compiler pays. The slow profile tests with the JVM's defaults. -->
+    <test.quick.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.quick.flags>
     <!-- The test JVMs of a module that is built while no other can be. -->
     <test.jvms.alone>2</test.jvms.alone>
     <chronicle.flags>--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=jdk.unsupported/sun.misc=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -Dchronicle.analytics.disable=true</chronicle.flags>
@@ -183,7 +183,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>-Dthorough=${test.thorough} ${test.compilers} ${test.jvm.flags} ${test.module.flags}</argLine>
+            <argLine>-Dthorough=${test.thorough} ${test.quick.flags} ${test.jvm.flags} ${test.module.flags}</argLine>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>
@@ -390,7 +390,7 @@
       <properties>
         <test.excluded.tags>large</test.excluded.tags>
         <test.thorough>true</test.thorough>
-        <test.compilers/>
+        <test.quick.flags/>
         <test.jvms.alone>1</test.jvms.alone>
       </properties>
     </profile>
@@ -400,7 +400,7 @@
       <id>large</id>
       <properties>
         <groups>large</groups>
-        <test.compilers/>
+        <test.quick.flags/>
         <test.excluded.tags>none</test.excluded.tags>
       </properties>
     </profile>

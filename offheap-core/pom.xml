@@ -13,10 +13,6 @@
   <name>shmsketch core</name>
   <description>Every structure, over direct memory.</description>
 
-  <properties>
-    <test.compilers/>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.agrona</groupId>

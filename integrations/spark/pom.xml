@@ -16,7 +16,7 @@
 
   <properties>
     <spark.version>4.3.0</spark.version>
-    <test.compilers/>
+    <test.quick.flags/>
     <!-- The heap is that of a default driver. -->
     <test.module.flags>-Xmx1g --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</test.module.flags>
   </properties>

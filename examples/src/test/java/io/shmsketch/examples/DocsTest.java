@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,7 @@ class DocsTest {
   /** In the expected output, three dots stand for the rest of a line. */
   @ParameterizedTest
   @MethodSource("sessions")
+  @Tag("slow")
   void aSessionPrintsWhatItShows(DocExample session) throws IOException {
     boolean needsRedis = session.code().contains("$REDIS");
     assumeTrue(!needsRedis || RedisServer.isInstalled(), "redis-server is not installed");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.RedisServer;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ class RedisSortedSetTest {
     assumeTrue(RedisServer.isInstalled(), "redis-server is not installed");
     try (RedisServer redis = new RedisServer()) {
       for (long seed = 0; seed < 12; seed++) {
-        SetModel.run(seed, 2000, new Zset(redis, "set" + seed));
+        SetModel.run(seed, Effort.of(500, 2000), new Zset(redis, "set" + seed));
       }
     }
   }

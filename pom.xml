@@ -44,7 +44,7 @@
     <test.thorough>false</test.thorough>
     <!-- A short test run ends before the optimising compiler pays. The slow profile tests with the JVM's defaults. -->
     <test.quick.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.quick.flags>
-    <!-- The test JVMs of a module that is built while no other can be. -->
+    <!-- The test JVMs of a module for which the rest of the build waits. -->
     <test.jvms.alone>2</test.jvms.alone>
     <chronicle.flags>--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=jdk.unsupported/sun.misc=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -Dchronicle.analytics.disable=true</chronicle.flags>
     <test.excluded.tags>slow,large</test.excluded.tags>

@@ -131,6 +131,12 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${test.jvms.alone}</forkCount>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

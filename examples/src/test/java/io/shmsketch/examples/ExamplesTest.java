@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ExamplesTest {
   static String run(Class<?> example) throws IOException {
     try (ChildJvm child =
@@ -28,7 +29,6 @@ class ExamplesTest {
   }
 
   @Test
-  @Tag("slow")
   void streamAnalytics() throws IOException {
     List<String> answers = run(StreamAnalytics.class).lines().skip(1).toList();
     assertThat(answers).hasSize(6);

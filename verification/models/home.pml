@@ -2,17 +2,18 @@
    holds the home to write a slot. One that finds it held may wait, or move the bucket to a block,
    and a later update brings it home. Meanwhile a rebuilder retires the table and raises the version.
 
-   A block is modelled as part of its head, since bucket.pml shows that it behaves so. Every update
-   begins with a read, so the writers are the readers too. A read that passes its check must show the
-   value as it is, and so must the bucket after every step. No update may succeed once the version has
-   been raised, and nobody may hold the home when all is done.
+   A slot here stands for whatever a head's plan can choose: a slot with its tag, or one of a
+   counter's twins. A block is modelled as part of its head, since bucket.pml shows that it behaves so.
+   Every update begins with a read, so the writers are the readers too. A read that passes its check
+   must show the value as it is, and so must the bucket after every step. No update may succeed once the
+   version has been raised, and nobody may hold the home when all is done.
 
    BROKEN_NO_HOLD        two writers may write the same free slot.
    BROKEN_IN_PLACE       a key's new value goes to the slot that has its old one.
    BROKEN_DROP_HELD      an update by another writer clears the bit that says the home is held.
    BROKEN_HOME_IF_HELD   a bucket comes home while a stopped writer still holds it.
    BROKEN_NO_CHECK       the head is not read again after the slot.
-   BROKEN_NO_VERSION     a head has only the tags, which come back.
+   BROKEN_NO_VERSION     a head has only the plan, which comes back.
    BROKEN_LOSER_HOLDS    a holder whose CAS fails does not let go.
    BROKEN_RETIRED_FIRST  a writer looks for retirement before it reads the head, and not after. */
 #define UPDATES 3

@@ -1,5 +1,6 @@
 package io.shmsketch.keyed;
 
+import io.shmsketch.internal.type.Nest;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.key.Hashes;
 import java.lang.invoke.MethodHandles;
@@ -25,7 +26,14 @@ final class HandleCache<T extends Sketch> {
    *
    * @param key the key, which a caller must compare, or null if the tag is the key itself
    */
-  record Entry<T extends Sketch>(long tag, @Nullable Object key, Resident<T> resident) {}
+  record Entry<T extends Sketch>(long tag, @Nullable Object key, T sketch) {
+    /** Returns whether the key is present, for an update or for a query. */
+    boolean isPresent(boolean forUpdate) {
+      return Nest.tenancyOf(sketch) instanceof Resident<?> window
+          ? window.isPresent(forUpdate)
+          : Nest.isInPlace(sketch);
+    }
+  }
 
   private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Entry[].class);
   private static final int FIRST_SLOTS = 64;
@@ -81,7 +89,7 @@ final class HandleCache<T extends Sketch> {
   private Table<T> rebuilt(Table<T> old) {
     List<Entry<T>> live = new ArrayList<>();
     for (Entry<T> entry : old.slots) {
-      if (entry != null && entry.resident.isHeld()) {
+      if (entry != null && Nest.isInPlace(entry.sketch)) {
         live.add(entry);
       }
     }

@@ -435,8 +435,8 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   private @Nullable T lookUp(long key, boolean create) {
     Entry<T> known = byLong.get(key);
-    if (known != null && known.resident().isPresent(create)) {
-      return known.resident().sketch;
+    if (known != null && known.isPresent(create)) {
+      return known.sketch();
     }
     try (KeyView view = hasher.view(key)) {
       return lookUpInTable(view, create, byLong, key, null);
@@ -447,10 +447,10 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     if (key instanceof String text) {
       Entry<T> known = byString.get(text.hashCode());
       // Of strings with one hash code only one is kept here, so crafted ones form no chain.
-      if (known != null && text.equals(known.key()) && known.resident().isPresent(create)) {
-        return known.resident().sketch;
+      if (known != null && text.equals(known.key()) && known.isPresent(create)) {
+        return known.sketch();
       }
-      if (known == null || text.equals(known.key()) || !known.resident().isHeld()) {
+      if (known == null || text.equals(known.key()) || !Nest.isInPlace(known.sketch())) {
         try (KeyView view = hasher.view(text)) {
           return lookUpInTable(view, create, byString, text.hashCode(), text);
         }
@@ -463,7 +463,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
   private @Nullable T lookUp(byte[] key, int offset, int length, boolean create) {
     Entry<T> known = byHash.get(hasher.hash(key, offset, length, BufferAccess.INSTANCE));
     return known != null && serves(known, key, offset, length, create)
-        ? known.resident().sketch
+        ? known.sketch()
         : lookUp(hasher.view(key, offset, length, BufferAccess.INSTANCE), create);
   }
 
@@ -471,7 +471,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     try (key) {
       Entry<T> known = byHash.get(key.hash());
       return known != null && serves(known, key.array(), 0, key.length(), create)
-          ? known.resident().sketch
+          ? known.sketch()
           : lookUpInTable(key, create, byHash, key.hash(), null);
     }
   }
@@ -480,7 +480,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
       Entry<?> entry, byte[] key, int offset, int length, boolean create) {
     return entry.key() instanceof byte[] own
         && Arrays.equals(own, 0, own.length, key, offset, offset + length)
-        && entry.resident().isPresent(create);
+        && entry.isPresent(create);
   }
 
   /** Makes a handle, and keeps it in a cache under a tag, with the key if that is a string. */
@@ -495,7 +495,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     }
     cache.offer(
         new Entry<>(
-            tag, cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text, found));
+            tag, cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text, found.sketch));
     return found.sketch;
   }
 }

@@ -131,18 +131,20 @@ final class Blocks {
     }
   }
 
-  /** Starts the cache misses for a block. */
+  /** Starts the cache misses for a block, and for the word through which it would be freed. */
   void prefetch(long block) {
     Area area = known.areaOf(block);
     if (area != null) {
       area.memory().prefetch(area.offsetOf(block));
+      area.memory().prefetch(area.offsetOf(block & ~IN_SPAN));
       prefetch(area, block);
     }
   }
 
-  /** Starts the miss for a piece's second cache line, which need not wait for its header. */
+  /** Starts the misses for a piece's next cache lines, which need not wait for its header. */
   private static void prefetch(Area area, long piece) {
     area.memory().prefetch(area.offsetOf(Math.min(piece + 2, piece | IN_SPAN)));
+    area.memory().prefetch(area.offsetOf(Math.min(piece + 4, piece | IN_SPAN)));
   }
 
   /** Keeps a writer's stores behind the update that freed their space. */

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.table;
 
+import io.shmsketch.internal.key.KeyView;
 import static io.shmsketch.internal.table.Heads.HELD;
 
 import io.shmsketch.SketchDamagedException;
@@ -24,8 +25,8 @@ import org.agrona.collections.LongArrayList;
  *
  * <ol>
  *   <li>Hold the home, by a CAS of the head that was read. Only the holder writes its slots.
- *   <li>Write to slots that are free.
- *   <li>CAS the head to the new tags, which also lets go. A loser just lets go.
+ *   <li>Write to slots that are free, or to the twin that does not count.
+ *   <li>CAS the head to the new plan, which also lets go. A loser just lets go.
  * </ol>
  *
  * Holding is not a lock. A writer that finds the home held for long moves the bucket to a block,
@@ -63,43 +64,57 @@ final class Bucket {
   /** For how many low bits of the hash the bucket has every key, and where that level's head is. */
   private int bits;
 
-  private long at;
+  long at;
 
-  /** If the bucket is at home, the slots whose entries are in the copy. */
-  private int copied;
+  /** Copies the bucket of a hash. */
+  void read(Table table, long hash) {
+    do {
+      readHead(table, hash);
+    } while (!copy(table));
+  }
 
-  /**
-   * Copies the bucket of a hash.
-   *
-   * @param whole false if only the entries that may have this hash are needed
-   */
-  void read(Table table, long hash, boolean whole) {
+  /** Reads the head of a hash's bucket, and none of its entries. */
+  void readHead(Table table, long hash) {
+    Level level = table.heads.known();
+    long offset = level.offsetOf(hash);
+    if (level.spacing() > Long.BYTES) {
+      table.homes.prefetch(offset, hash);
+    }
     this.hash = hash;
-    if (whole) {
-      dropped.clear();
+    at = offset;
+    bits = level.bits();
+    head = level.memory().getVolatile(offset);
+    if (head <= 0) {
+      bits = findHead(table.heads, level).bits();
     }
-    while (true) {
-      Level level = table.heads.known();
-      at = level.offsetOf(hash);
-      if (level.spacing() > Long.BYTES) {
-        table.homes.prefetch(at);
-      }
-      head = level.memory().getVolatile(at);
-      if (head <= 0) {
-        level = findHead(table.heads, level);
-      }
-      bits = level.bits();
-      boolean sound = Heads.isAtHome(head) ? copyHome(table, whole) : copyBlock(table);
-      if (isCurrent(level)) {
-        if (!sound) {
-          throw Blocks.damaged();
-        }
-        if (entries.length <= entries.room()) {
-          return;
-        }
-        entries.reserve(entries.length);
-      }
+  }
+
+  /** Copies the entries that the head leads to. Returns false if the bucket has changed. */
+  boolean copy(Table table) {
+    dropped.clear();
+    boolean sound = Heads.isAtHome(head) ? copyHome(table) : copyBlock(table);
+    if (!isCurrent(table)) {
+      return false;
     }
+    if (!sound) {
+      throw Blocks.damaged();
+    }
+    boolean fitted = entries.length <= entries.room();
+    entries.reserve(entries.length);
+    return fitted;
+  }
+
+  /** Looks for a key at home, in place. Returns false if the bucket has changed. */
+  boolean findAtHome(Table table, Lookup entry) {
+    boolean sound = (plan() == 0 || table.homes.exist()) && table.homes.find(at, plan(), entry);
+    VarHandle.acquireFence();
+    if (((table.root.getPlain(at) ^ head) & ~HELD) != 0) {
+      return false;
+    }
+    if (!sound) {
+      throw Blocks.damaged();
+    }
+    return true;
   }
 
   /** Goes up from an unset head and down from a frozen one, and returns the level to check. */
@@ -124,16 +139,11 @@ final class Bucket {
     return level;
   }
 
-  private boolean copyHome(Table table, boolean whole) {
-    entries.length = 0;
-    copied = whole ? Homes.slotsWithEntries(tags()) : Homes.slotsWithTag(tags(), Homes.tagOf(hash));
+  private boolean copyHome(Table table) {
     long home = bits == 0 ? at : table.heads.level(0).offsetOf(hash);
-    for (int left = copied; left != 0; left &= left - 1) {
-      if (!table.homes.exist() || !table.homes.read(home, Homes.firstOf(left), entries)) {
-        return false;
-      }
-    }
-    return bits <= (isFrozen() ? 1 : 0);
+    return bits <= (isFrozen() ? 1 : 0)
+        && (plan() == 0 || table.homes.exist())
+        && table.homes.copy(home, plan(), entries);
   }
 
   private boolean copyBlock(Table table) {
@@ -142,28 +152,10 @@ final class Bucket {
     return entries.length >= 0;
   }
 
-  /** Makes the copy whole, so that it can be changed. Returns false if the bucket has changed. */
-  boolean readRest(Table table) {
-    dropped.clear();
-    if (!Heads.isAtHome(head)) {
-      return true;
-    }
-    boolean sound = copyHome(table, true);
-    boolean current = isCurrent(table);
-    if (current && !sound) {
-      throw Blocks.damaged();
-    }
-    return current;
-  }
-
   /** Returns whether the bucket is as it was read, and so is all that was read from it since. */
   boolean isCurrent(Table table) {
-    return isCurrent(table.heads.level(bits));
-  }
-
-  private boolean isCurrent(Level level) {
     VarHandle.acquireFence();
-    return ((level.memory().getPlain(at) ^ Math.max(0, head)) & ~HELD) == 0;
+    return ((table.heads.level(bits).memory().getPlain(at) ^ Math.max(0, head)) & ~HELD) == 0;
   }
 
   int bits() {
@@ -188,17 +180,8 @@ final class Bucket {
     return Heads.contentOf(head);
   }
 
-  int tags() {
+  int plan() {
     return (int) head;
-  }
-
-  /** Returns the slot of an entry that was copied from home. */
-  int slotOf(int entry) {
-    int left = copied;
-    for (int before = 0; before != entry; before = entries.after(before)) {
-      left &= left - 1;
-    }
-    return Homes.firstOf(left);
   }
 
   /** Returns whether another writer holds the home, and does not let go as a running one would. */
@@ -215,24 +198,29 @@ final class Bucket {
   // Each of the updates below returns false if the bucket has changed, or the table is retired.
   // They look for the latter after the head was read, so that raising its version stops them.
 
-  /** Takes entries out of a bucket that is at home, which leaves it with some tags. */
-  boolean keepAtHome(Table table, int tags) {
-    long next = Heads.next(head, Integer.toUnsignedLong(tags));
+  /** Takes entries out of a bucket that is at home, which leaves it with a plan. */
+  boolean keepAtHome(Table table, int plan) {
+    long next = Heads.next(head, Integer.toUnsignedLong(plan));
     return !table.isRetired() && table.root.compareAndSet(at, head, next);
   }
 
-  /** Returns the tags that a bucket at home has without the entries that had expired by a time. */
-  int liveTags(Table table, long time) {
-    return table.homes.withoutExpired(at, tags(), time);
-  }
-
-  /** Puts an entry of the copy in free slots at home, beside the entries that some tags keep. */
-  boolean putAtHome(Table table, int entry, int bytes, int slot, int kept) {
+  /** Puts an entry in free slots at home, beside those that a plan keeps. */
+  boolean putAtHome(Table table, int kept, int slot, long first, KeyView key, byte[] value) {
     if (!hold(table)) {
       return false;
     }
-    table.homes.write(at, slot, entries, entry, bytes);
-    return letGo(table, table.homes.with(kept, slot, bytes, hash));
+    table.homes.write(at, slot, first, key, value);
+    return letGo(table, table.homes.with(kept, slot, first));
+  }
+
+  /** Changes a value of one word at home. */
+  boolean putTwin(Table table, int slot, long first, long word) {
+    if (!hold(table)) {
+      return false;
+    }
+    int next = plan() ^ Homes.twinBit(slot);
+    table.homes.writeTwin(at, next, slot, first, word);
+    return letGo(table, next);
   }
 
   private boolean hold(Table table) {
@@ -243,11 +231,12 @@ final class Bucket {
     return true;
   }
 
-  private boolean letGo(Table table, int tags) {
-    long next = Heads.next(head, Integer.toUnsignedLong(tags));
-    if (table.root.compareAndSet(at, head | HELD, next)) {
-      return true;
-    }
+  private boolean letGo(Table table, int plan) {
+    long next = Heads.next(head, Integer.toUnsignedLong(plan));
+    return table.root.compareAndSet(at, head | HELD, next) || giveUp(table);
+  }
+
+  private boolean giveUp(Table table) {
     long now;
     do { // A frozen head must stay as it is, and its home is not used again.
       now = table.root.getVolatile(at);
@@ -278,7 +267,7 @@ final class Bucket {
   boolean replace(Table table) {
     boolean homeIsFree = bits == 0 && table.homes.exist() && !isAtHome() && !isHeld();
     boolean goesHome = homeIsFree && table.homes.fit(entries);
-    boolean replaced = goesHome ? comeHome(table) : replaceByBlock(table);
+    boolean replaced = goesHome ? hold(table) && letGo(table, table.homes.write(at, entries, table.hasher)) : replaceByBlock(table);
     if (replaced) {
       table.blocks.free(content());
       for (int i = 0; i < dropped.size(); i++) {
@@ -286,20 +275,6 @@ final class Bucket {
       }
     }
     return replaced;
-  }
-
-  private boolean comeHome(Table table) {
-    if (!hold(table)) {
-      return false;
-    }
-    int tags = 0;
-    for (int entry = 0; entry < entries.length; entry = entries.after(entry)) {
-      int bytes = entries.after(entry) - entry;
-      int slot = table.homes.freeSlot(tags, bytes, false);
-      table.homes.write(at, slot, entries, entry, bytes);
-      tags = table.homes.with(tags, slot, bytes, entries.hash(entry, table.hasher));
-    }
-    return letGo(table, tags);
   }
 
   private boolean replaceByBlock(Table table) {

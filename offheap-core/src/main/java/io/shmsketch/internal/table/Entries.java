@@ -39,8 +39,7 @@ final class Entries {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  /** From the start, it has room for whatever a home may seem to hold. */
-  byte[] bytes = new byte[(Homes.SLOTS + 2) * SLACK];
+  byte[] bytes = new byte[4096];
 
   int length;
 
@@ -52,10 +51,22 @@ final class Entries {
     return Long.BYTES + padded(keyBytes) + padded(valueBytes);
   }
 
+  /** Returns the word with which an entry starts. */
+  static long firstWord(long deadline, int keyBytes, int valueBytes) {
+    return deadline | (long) keyBytes << KEY_SHIFT | (long) valueBytes << VALUE_SHIFT;
+  }
+
+  static int keyLengthIn(long first) {
+    return (int) (first >>> KEY_SHIFT) & LENGTH_MASK;
+  }
+
+  static int valueLengthIn(long first) {
+    return (int) (first >>> VALUE_SHIFT) & LENGTH_MASK;
+  }
+
   /** Returns the size of the entry that starts with a word. */
   static int bytes(long first) {
-    return bytes(
-        (int) (first >>> KEY_SHIFT) & LENGTH_MASK, (int) (first >>> VALUE_SHIFT) & LENGTH_MASK);
+    return bytes(keyLengthIn(first), valueLengthIn(first));
   }
 
   static long word(byte[] bytes, int at) {
@@ -94,6 +105,10 @@ final class Entries {
     return count;
   }
 
+  long first(int entry) {
+    return word(bytes, entry);
+  }
+
   long deadline(int entry) {
     return word(bytes, entry) & NEVER;
   }
@@ -107,7 +122,7 @@ final class Entries {
   }
 
   int keyLength(int entry) {
-    return (int) (word(bytes, entry) >>> KEY_SHIFT) & LENGTH_MASK;
+    return keyLengthIn(word(bytes, entry));
   }
 
   int valueStart(int entry) {
@@ -115,7 +130,7 @@ final class Entries {
   }
 
   int valueLength(int entry) {
-    return (int) (word(bytes, entry) >>> VALUE_SHIFT) & LENGTH_MASK;
+    return valueLengthIn(word(bytes, entry));
   }
 
   long outsideBlock(int entry) {
@@ -211,12 +226,11 @@ final class Entries {
     int entry = length;
     length += bytes(keyBytes, valueBytes);
     reserve(length);
-    putWord(
-        bytes, entry, deadline | (long) keyBytes << KEY_SHIFT | (long) valueBytes << VALUE_SHIFT);
+    putWord(bytes, entry, firstWord(deadline, keyBytes, valueBytes));
     return entry;
   }
 
-  private static int padded(int bytes) {
+  static int padded(int bytes) {
     return (bytes + Long.BYTES - 1) & -Long.BYTES;
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The words that say what each bucket holds. A <em>head</em> has its <em>content</em>, which is the
- * address of a block or the tags of a {@linkplain Homes home}, and a version that rises whenever
+ * address of a block or the plan of a {@linkplain Homes home}, and a version that rises whenever
  * that changes. One bit says that a writer <em>holds</em> the home, and one that the bucket is
  * <em>frozen</em> to be split.
  *
@@ -29,7 +29,7 @@ final class Heads {
   static final long FROZEN = 1L << 63;
   static final long HELD = 1L << 62;
 
-  // Neither of these is tags, or a block's address. The first keeps a set head from being zero.
+  // Neither of these is a plan, or a block's address. The first keeps a set head from being zero.
   static final long EMPTY = Spans.FIRST_ADDRESS;
   static final long SPLIT = EMPTY + Blocks.UNITS_PER_SPAN;
 

@@ -15,8 +15,14 @@ public final class Lookup {
   final KeyView key;
   final Bucket bucket = new Bucket();
 
-  /** Where the key is in the bucket, even if it has expired. */
+  /** The key's slot at home, or else its offset in the bucket's copy, even if it has expired. */
   int at;
+
+  /** The first word of its entry. */
+  long first;
+
+  /** Where its value is in the array of the bucket's copy, unless that is outside. */
+  private int valueStart;
 
   boolean present;
 
@@ -47,13 +53,37 @@ public final class Lookup {
     return entry;
   }
 
+  void found(int at, long first, int valueStart) {
+    this.at = at;
+    this.first = first;
+    this.valueStart = valueStart;
+    this.present = true;
+  }
+
+  void foundNothing() {
+    this.at = ABSENT;
+    this.first = Entries.NEVER;
+    this.present = false;
+  }
+
+  /** Looks for the key in the bucket's copy, from an offset on. */
+  void findInCopy(int from) {
+    Entries entries = bucket.entries;
+    int entry = entries.find(key, from);
+    if (entry == ABSENT) {
+      foundNothing();
+    } else {
+      found(entry, entries.first(entry), entries.valueStart(entry));
+    }
+  }
+
   public boolean isPresent() {
     return present;
   }
 
   /** Returns the first time at which a present key has expired, or {@link Table#NEVER}. */
   public long deadline() {
-    return bucket.entries.deadline(at);
+    return first & Entries.NEVER;
   }
 
   /** Returns the time of the read, which is known if the key has a deadline, or else -1. */
@@ -62,7 +92,7 @@ public final class Lookup {
   }
 
   public int valueLength() {
-    return isOutside() ? outsideLength - key.length() : bucket.entries.valueLength(at);
+    return isOutside() ? outsideLength - key.length() : Entries.valueLengthIn(first);
   }
 
   /** Returns the array that has the value, from {@link #valueStart}. */
@@ -71,7 +101,7 @@ public final class Lookup {
   }
 
   public int valueStart() {
-    return isOutside() ? key.length() : bucket.entries.valueStart(at);
+    return isOutside() ? key.length() : valueStart;
   }
 
   /** Returns one of the words of a value, which a damaged table may lack. */
@@ -104,7 +134,7 @@ public final class Lookup {
   }
 
   boolean isOutside() {
-    return bucket.entries.isOutside(at);
+    return first < 0;
   }
 
   /** Makes room for a key and value, and forgets those that were there. */

@@ -46,7 +46,7 @@ public final class Room {
 
   // The mean number of entries at which the buckets double. That gives up the homes, so it waits.
   private static final int MAX_LOAD = 4;
-  private static final int MAX_LOAD_AT_HOME = 7;
+  private static final int MAX_LOAD_AT_HOME = 14;
 
   // An add to a bucket that has so many entries more has the load measured. With the second number
   // of entries it doubles the buckets at once, and with the third of bytes it is refused.

@@ -25,7 +25,7 @@ final class Spans {
   private static final int FIRST_AREA = 1 << (Integer.SIZE - UNIT_BITS);
   private static final int MAX_AREAS = (1 << (ADDRESS_BITS - UNIT_BITS)) - FIRST_AREA;
 
-  /** Lower numbers are left for the tags of {@link Homes}. */
+  /** Lower numbers are left for the plans of {@link Homes}. */
   static final long FIRST_ADDRESS = 1L << Integer.SIZE;
 
   static final long MAX_AREA_BYTES = (long) UNIT_BYTES << UNIT_BITS;

@@ -24,7 +24,7 @@ final class Sweep extends Scratch {
     long time = table.time().recorded();
     double count = 0;
     for (int i = 0; i < buckets; i++) {
-      bucket.read(table, level.hashOf(table.dice.below(level.count())), true);
+      bucket.read(table, level.hashOf(table.dice.below(level.count())));
       bucket.dropExpired(time);
       // A bucket that has not been split yet stands for several.
       count += Math.scalb((double) bucket.entries.count(), bucket.bits() - level.bits());
@@ -37,7 +37,7 @@ final class Sweep extends Scratch {
     liveBytes = 0;
     deadBytes = 0;
     for (long index = from; index < from + buckets; index++) {
-      bucket.read(table, table.heads.known().hashOf(index), true);
+      bucket.read(table, table.heads.known().hashOf(index));
       long dead =
           bucket.isAtHome() ? 0 : measure(table, time); // A home takes nothing of the spans.
       if (dead > 0 && drop) {

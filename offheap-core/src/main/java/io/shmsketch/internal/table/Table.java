@@ -122,48 +122,46 @@ public final class Table {
 
   private Lookup read(KeyView key, boolean forUpdate) {
     Lookup entry = Lookup.of(key);
-    Entries entries = entry.bucket.entries;
-    while (true) {
-      entry.bucket.read(this, key.hash(), false);
+    Bucket bucket = entry.bucket;
+    do {
       entry.time = Lookup.NO_TIME;
-      entry.at = entries.find(key, 0);
-      entry.present = entry.at != Lookup.ABSENT;
-      if (!entry.present || (!entry.isOutside() && entry.deadline() == NEVER)) {
-        return entry;
-      }
-      if (findOutside(entry)) {
-        if (entry.at != Lookup.ABSENT && entry.deadline() != NEVER) {
-          entry.time = forUpdate ? time.forUpdate(clock) : time.forQuery(clock);
-        }
-        entry.present = entry.at != Lookup.ABSENT && entry.deadline() > entry.time;
-        // The time is read between two looks at the head, or a key that was renewed could seem
-        // dead.
-        if (entry.bucket.isCurrent(this)) {
-          return entry;
-        }
-      }
-    }
+      bucket.readHead(this, key.hash());
+    } while (!(bucket.isAtHome() ? bucket.findAtHome(this, entry) : findInBlock(entry, forUpdate))
+        || (entry.deadline() != NEVER && !applyDeadline(entry, forUpdate)));
+    return entry;
   }
 
-  /**
-   * Passes over entries that only share the key's hash. Returns false if the bucket has changed.
-   */
-  private boolean findOutside(Lookup entry) {
-    Entries entries = entry.bucket.entries;
+  // Each of these three returns false if the bucket has changed.
+
+  private boolean findInBlock(Lookup entry, boolean forUpdate) {
+    if (forUpdate) {
+      blocks.prefetch(entry.bucket.content());
+    }
+    if (!entry.bucket.copy(this)) {
+      return false;
+    }
     int keyBytes = entry.key.length();
-    while (entry.at != Lookup.ABSENT && entry.isOutside()) {
+    entry.findInCopy(0);
+    while (entry.isOutside()) { // Its entry has only the hash, which another key may share.
       if (!readOutside(entry, entry.at)) {
         return false;
       }
       if (Arrays.equals(entry.outside, 0, keyBytes, entry.key.array(), 0, keyBytes)) {
         break;
       }
-      entry.at = entries.find(entry.key, entries.after(entry.at));
+      entry.findInCopy(entry.bucket.entries.after(entry.at));
     }
     return true;
   }
 
-  /** Copies the key and value of an entry that is outside. Returns false if its bucket changed. */
+  /** The time is read between two looks at the head, or a key that was renewed could seem dead. */
+  private boolean applyDeadline(Lookup entry, boolean forUpdate) {
+    entry.time = forUpdate ? time.forUpdate(clock) : time.forQuery(clock);
+    entry.present = entry.deadline() > entry.time;
+    return entry.bucket.isCurrent(this);
+  }
+
+  /** Copies the key and value of an entry that is outside. */
   boolean readOutside(Lookup into, int at) {
     Entries entries = into.bucket.entries;
     while (true) {
@@ -205,6 +203,12 @@ public final class Table {
 
   /** As {@link #put}, with a value of one word. */
   public boolean putWord(Lookup entry, long deadline, long word) {
+    Bucket bucket = entry.bucket;
+    if (entry.first == Entries.firstWord(deadline, entry.key.length(), Long.BYTES)
+        && bucket.isAtHome()
+        && !bucket.isStuck(this)) {
+      return bucket.putTwin(this, entry.at, entry.first, word);
+    }
     entry.draft(0, word);
     return putDraft(entry, deadline, 1);
   }
@@ -222,28 +226,19 @@ public final class Table {
    */
   public boolean put(Lookup entry, long deadline, byte[] value, int length) {
     Bucket bucket = entry.bucket;
-    if (!bucket.isAtHome() || !homes.exist() || !Entries.fitsInside(entry.key.length(), length)) {
+    if (!bucket.isAtHome() || !homes.take(entry.key.length(), length)) {
       return putInBlock(entry, deadline, value, length);
     }
-    int bytes = Entries.bytes(entry.key.length(), length);
-    int slot = homes.freeSlot(bucket.tags(), bytes, entry.at == Lookup.ABSENT);
+    long first = Entries.firstWord(deadline, entry.key.length(), length);
+    boolean isNew = entry.at == Lookup.ABSENT;
+    int slot = homes.freeSlot(bucket.plan(), first, entry.key.hash(), isNew);
     if (slot == Homes.NO_SLOT
         || bucket.isStuck(this)
         || (!entry.present && heads.known().bits() > 0)) {
       return leaveHome(entry, deadline, value, length);
     }
-    int kept =
-        entry.at == Lookup.ABSENT
-            ? bucket.tags()
-            : Homes.without(bucket.tags(), bucket.slotOf(entry.at));
-    int at = entry.at;
-    if (entry.present && entry.valueLength() == length) {
-      bucket.entries.overwrite(at, deadline, value);
-    } else {
-      at = bucket.entries.length;
-      bucket.entries.addInside(deadline, entry.key, value, length);
-    }
-    return bucket.putAtHome(this, at, bytes, slot, kept);
+    int kept = isNew ? bucket.plan() : homes.without(bucket.plan(), entry.at, entry.first);
+    return bucket.putAtHome(this, kept, slot, first, entry.key, value);
   }
 
   /**
@@ -251,8 +246,8 @@ public final class Table {
    */
   private boolean leaveHome(Lookup entry, long deadline, byte[] value, int length) {
     Bucket bucket = entry.bucket;
-    int live = bucket.liveTags(this, time.recorded());
-    if (live != bucket.tags()) {
+    int live = homes.withoutExpired(bucket.at, bucket.plan(), time.recorded());
+    if (live != bucket.plan()) {
       bucket.keepAtHome(this, live);
       return false;
     }
@@ -262,7 +257,7 @@ public final class Table {
     }
     // Such an update was not admitted, so it gives the block back, or a full table would overflow.
     if (sameSize) {
-      bucket.read(this, entry.key.hash(), true);
+      bucket.read(this, entry.key.hash());
       if (bucket.bits() == 0
           && !bucket.isAtHome()
           && homes.fit(bucket.entries)
@@ -274,7 +269,7 @@ public final class Table {
   }
 
   private boolean putInBlock(Lookup entry, long deadline, byte[] value, int length) {
-    if (!readRest(entry)) {
+    if (entry.bucket.isAtHome() && !copyHome(entry)) {
       return false;
     }
     boolean admitted = admit(entry, length);
@@ -308,15 +303,14 @@ public final class Table {
     return putOutside(entry, deadline, value, length);
   }
 
-  /** Makes a lookup's copy of its bucket whole. Returns false if the bucket has changed. */
-  private boolean readRest(Lookup entry) {
-    int before = entry.bucket.entries.length;
-    if (!entry.bucket.readRest(this)) {
+  /** Copies a home in which a key was looked up in place. Returns false if it has changed. */
+  private boolean copyHome(Lookup entry) {
+    boolean present = entry.present;
+    if (!entry.bucket.copy(this)) {
       return false;
     }
-    if (entry.bucket.entries.length != before) {
-      entry.at = entry.bucket.entries.find(entry.key, 0);
-    }
+    entry.findInCopy(0);
+    entry.present = present;
     return true;
   }
 
@@ -359,10 +353,7 @@ public final class Table {
   public boolean remove(Lookup entry) {
     Bucket bucket = entry.bucket;
     if (bucket.isAtHome()) {
-      return bucket.keepAtHome(this, Homes.without(bucket.tags(), bucket.slotOf(entry.at)));
-    }
-    if (!readRest(entry)) {
-      return false;
+      return bucket.keepAtHome(this, homes.without(bucket.plan(), entry.at, entry.first));
     }
     try {
       if (bucket.isFrozen()) {
@@ -401,12 +392,12 @@ public final class Table {
     level.memory().gather(words, 0, group.size());
     for (int i = 0; i < group.size(); i++) {
       long hash = group.hashes()[i];
-      if (!Heads.isAtHome(words[i])) {
-        blocks.prefetch(Heads.contentOf(words[i]));
+      // A bucket that has not been split since the table grew is still its parent's.
+      long head = words[i] != 0 || level.bits() == 0 ? words[i] : heads.level(level.bits() - 1).get(hash);
+      if (!Heads.isAtHome(head)) {
+        blocks.prefetch(Heads.contentOf(head));
       } else if (level.spacing() > Long.BYTES) {
-        int likely = Homes.slotsWithTag((int) words[i], Homes.tagOf(hash));
-        likely = likely != 0 ? likely : Homes.slotsWithTag((int) words[i], 0);
-        homes.prefetch(level.offsetOf(hash), Homes.firstOf(likely));
+        homes.prefetch(level.offsetOf(hash), (int) head, hash);
       }
     }
   }
@@ -465,8 +456,7 @@ public final class Table {
     double slots = 0;
     for (long index = 0; index < sample; index++) {
       long head = first.get(first.hashOf(index));
-      int free = Heads.isAtHome(head) ? Homes.slotsWithTag((int) head, 0) : 0;
-      slots += Homes.SLOTS - Integer.bitCount(free);
+      slots += Heads.isAtHome(head) ? Integer.bitCount(Homes.takenIn((int) head)) : Homes.SLOTS;
     }
     return (homeBytes * slots / sample / Homes.SLOTS + spanBytes * room.fill())
         / (homeBytes + spanBytes);

@@ -60,9 +60,12 @@ public record TableShape(
    */
   public static TableShape ofEven(long capacity, int keyBytes, int valueBytes, boolean grows) {
     // How many keys leave their homes is a matter of chance, which a fixed size must not depend on.
-    boolean homes = grows && Entries.fitsInside(keyBytes, valueBytes);
-    int slots = valueBytes == 0 ? Homes.SLOTS : Homes.SLOTS - 1;
-    return new TableShape(capacity, entryBytes(keyBytes, valueBytes), homes ? slots : 0, 0, grows);
+    if (!grows || !Entries.fitsInside(keyBytes, valueBytes)) {
+      return new TableShape(capacity, entryBytes(keyBytes, valueBytes), 0, 0, grows);
+    }
+    int slotBytes = Homes.bytes(Entries.firstWord(0, keyBytes, valueBytes));
+    int slots = valueBytes <= Long.BYTES ? Homes.SLOTS : Homes.SLOTS - 1;
+    return new TableShape(capacity, slotBytes, slots, 0, true);
   }
 
   /** Returns the space that a key and a value of these lengths take. */
@@ -87,15 +90,15 @@ public record TableShape(
   }
 
   /**
-   * Returns the number of the first heads. There are 4.5 entries to a home, and else 3 to a head.
+   * Returns the number of the first heads. There are 9.5 entries to a home, and else 3 to a head.
    */
   long buckets() {
-    return Math.min(MAX_BUCKETS, usableSlots > 0 ? (2 * capacity + 8) / 9 : (capacity + 2) / 3);
+    return Math.min(MAX_BUCKETS, usableSlots > 0 ? (2 * capacity + 18) / 19 : (capacity + 2) / 3);
   }
 
   /** Returns the size of a first head with its slots. */
   int homeBytes() {
-    return Long.BYTES + (usableSlots > 0 ? Homes.SLOTS * entryBytes : 0);
+    return usableSlots > 0 ? Homes.FRONT_BYTES + Homes.SLOTS * entryBytes : Long.BYTES;
   }
 
   long headsOffset() {
@@ -108,9 +111,9 @@ public record TableShape(
 
   long spans() {
     long bytes = capacity * entryBytes + buckets() * OVERHEAD_PER_BUCKET;
-    if (usableSlots > 0) { // About 9 or 17 in 100 keys are in buckets that do not fit their homes.
+    if (usableSlots > 0) { // About 3 or 6 in 100 keys are in buckets that do not fit their homes.
       long away =
-          capacity / (usableSlots == Homes.SLOTS ? 9 : 5)
+          capacity / (usableSlots == Homes.SLOTS ? 16 : 10)
               + 10 * (long) Math.sqrt((double) capacity);
       bytes = Math.min(capacity, away) * (entryBytes + 4);
     }

@@ -84,7 +84,7 @@ public final class Walk {
   /** Visits and counts the entries that share a hash's head, in a level of so many bits. */
   private long visit(long hash, int bits, @Nullable Visitor visitor) {
     do {
-      bucket.read(table, hash, true);
+      bucket.read(table, hash);
       if (bucket.bits() > bits) {
         return visit(hash, bits + 1, visitor) + visit(hash | 1L << bits, bits + 1, visitor);
       }
@@ -106,7 +106,7 @@ public final class Walk {
     long position = from >>> POSITION_BITS == mark ? from & ((1L << POSITION_BITS) - 1) : 0;
     while (effort > 0 && position >>> depth < first.count()) {
       long lowBits = Long.reverse(position << (Long.SIZE - depth));
-      bucket.read(table, first.hashOf(position >>> depth) | lowBits, true);
+      bucket.read(table, first.hashOf(position >>> depth) | lowBits);
       long end = (position | (width(bucket.bits()) - 1)) + 1;
       keepLive(true, position, end);
       if (readOutside()) {
@@ -120,7 +120,7 @@ public final class Walk {
   /** Visits the entries that may have a hash. */
   public void forEachLike(long hash, Visitor visitor) {
     do {
-      bucket.read(table, hash, false);
+      bucket.read(table, hash);
       keepLive(true, positionOf(hash), positionOf(hash) + 1);
     } while (!readOutside());
     pass(visitor);
@@ -180,7 +180,7 @@ public final class Walk {
     table.time().recorded();
     Heads.Level level = table.heads.newest();
     for (long index = 0; index < level.count(); ) {
-      bucket.read(table, level.hashOf(index), true);
+      bucket.read(table, level.hashOf(index));
       String fault = faultOfBucket(level.hashOf(index));
       if (fault == null) {
         index++;
@@ -197,15 +197,11 @@ public final class Walk {
       return "a bucket lies in space that counts as free";
     }
     long own = width(bucket.bits());
-    int tags = 0;
     for (int at = 0; at < entries.length; at = entries.after(at)) {
       long hash = entries.hash(at, table.hasher);
       long distance = positionOf(hash) ^ positionOf(bucketsHash);
       if (distance >= (bucket.isFrozen() ? 2 * own : own)) {
         return "a key is not where its hash leads";
-      }
-      if (bucket.isAtHome()) {
-        tags = table.homes.with(tags, bucket.slotOf(at), entries.after(at) - at, hash);
       }
       if (entries.isOutside(at) && distance < own) {
         if (!table.readOutside(entry, at)
@@ -215,7 +211,7 @@ public final class Walk {
         }
       }
     }
-    return bucket.isAtHome() && tags != bucket.tags() ? "a home has the wrong tags" : null;
+    return bucket.isAtHome() && !table.homes.agree(bucket.at, bucket.plan(), entries, table.hasher) ? "a home has the wrong tags" : null;
   }
 
   /** Puts hashes in an order in which every bucket of every level is one range. */

@@ -47,7 +47,7 @@ public abstract class Handle {
   private final long place;
 
   /** The hold on that place, if the sketch is a window that its map may forget. */
-  private final @Nullable Tenancy tenancy;
+  final @Nullable Tenancy tenancy;
 
   /** Whether the handle is writable, and its memory starts with its header. */
   private final boolean writesOwnFile;

@@ -76,6 +76,17 @@ public final class Nest<T extends Sketch> {
     return ((Handle) sketch).window();
   }
 
+  /** Returns the hold of an inner sketch on its place, if it is a window. */
+  public static @Nullable Tenancy tenancyOf(Sketch sketch) {
+    return ((Handle) sketch).tenancy;
+  }
+
+  /** Returns whether an inner sketch still has its place. The caller refreshes first. */
+  public static boolean isInPlace(Sketch sketch) {
+    Handle inner = (Handle) sketch;
+    return inner.tenancy == null ? inner.memory.isStillEqual() : inner.tenancy.isHeld();
+  }
+
   /** Copies the body of an inner sketch, which may be in use, to the zeros at an offset. */
   public void copy(T sketch, Memory target, long offset) {
     ((Handle) sketch).copyBodyTo(target, offset);

@@ -196,6 +196,29 @@ class TableStepsTest {
     assertHoldsAll(table);
   }
 
+  /** A writer was killed after it wrote the twin of a counter, and before it let go. */
+  @Test
+  void aTwinCountsOnlyOnceItsWriterHasLetGo() {
+    Table table = table(1, 1 << 20);
+    Heads.Level first = table.heads.level(0);
+    try (KeyView key = HASHER.view(1)) {
+      for (long count = 1; count <= 4; count++) {
+        assertThat(table.putWord(table.readForUpdate(key), Table.NEVER, count)).isTrue();
+        assertThat(table.read(key).word(0)).isEqualTo(count);
+      }
+      Lookup entry = table.read(key);
+      change(first, 0, head -> head | Heads.HELD);
+      int next = entry.bucket.plan() ^ Homes.twinBit(entry.at);
+      table.homes.writeTwin(entry.bucket.at, next, entry.at, entry.first, 99);
+      assertThat(table.read(key).word(0)).isEqualTo(4);
+      while (!table.putWord(table.readForUpdate(key), Table.NEVER, table.read(key).word(0) + 1)) {
+        // It has waited for the holder.
+      }
+      assertThat(table.read(key).word(0)).isEqualTo(5);
+      assertThat(Heads.isAtHome(first.get(0))).isFalse();
+    }
+  }
+
   /** Some splitters were killed just after they froze a head, two levels above the newest. */
   @Test
   void aFullTableWithFrozenAndHeldBucketsServesEveryKeyThatItHolds() {
@@ -205,7 +228,7 @@ class TableStepsTest {
     }
     addLevel(table);
     addLevel(table);
-    for (long index = 0; index < 12; index++) {
+    for (long index = 0; index < 6; index++) {
       long marks = (index % 3 == 0 ? 0 : Heads.FROZEN) | (index % 3 == 1 ? 0 : Heads.HELD);
       change(table.heads.level(0), index, head -> head | marks);
     }
@@ -213,7 +236,7 @@ class TableStepsTest {
     int refused = 0;
     for (long key = 400; refused < 100; key++) {
       try (KeyView view = HASHER.view(key)) {
-        if (Heads.firstIndexOf(view.hash(), table.heads.level(0).count()) >= 12) {
+        if (Heads.firstIndexOf(view.hash(), table.heads.level(0).count()) >= 6) {
           put(table, key, value(AT_HOME, key));
         }
       } catch (SketchFullException full) {

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * is only a hint: it changes nothing, and leaves any mistake for the command itself to report.
  */
 final class ReadAhead {
-  private static final int GROUP = 32;
+  private static final int GROUP = 64;
 
   /** Less input than this has too few commands to gain anything. */
   private static final int MIN_INPUT_BYTES = 192;
 
   /** In a smaller table, the waits that are saved do not pay for reading each request twice. */
-  private static final long MIN_TABLE_BYTES = 16 << 20;
+  private static final long MIN_TABLE_BYTES = 2 << 20;
 
   private final Commands commands;
   private final Keyspace keys;

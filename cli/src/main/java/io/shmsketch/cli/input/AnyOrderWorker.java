@@ -41,6 +41,12 @@ public final class AnyOrderWorker implements Pipeline.Worker {
       reject(batch.bad());
     }
     reject(block.problem());
+    progress.advance(taken);
+  }
+
+  @Override
+  public boolean needsTurn() {
+    return firstSkipped != null || fatal != null;
   }
 
   private void reject(@Nullable BadRecord bad) {
@@ -62,6 +68,5 @@ public final class AnyOrderWorker implements Pipeline.Worker {
     if (fatal != null) {
       throw new Failure(fatal.describe());
     }
-    progress.advance(taken);
   }
 }

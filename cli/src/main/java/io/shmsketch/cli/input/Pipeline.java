@@ -22,6 +22,11 @@ public final class Pipeline {
 
     /** Runs for one block at a time, in the order of the input, unless the command has failed. */
     void finish() throws IOException;
+
+    /** Returns false if the block that has been prepared leaves nothing to finish. */
+    default boolean needsTurn() {
+      return true;
+    }
   }
 
   private final Inputs inputs;
@@ -135,7 +140,20 @@ public final class Pipeline {
     } catch (RuntimeException | Error e) {
       failed = e;
     }
-    finishing.await(block);
+    if (failed != null || strayLine > 0 || worker.needsTurn()) {
+      finishing.await(block);
+      finish(worker, records, failed, strayLine);
+    }
+    finishing.pass(block);
+    synchronized (this) {
+      finished++;
+      if (!isRunning()) {
+        notifyAll();
+      }
+    }
+  }
+
+  private void finish(Worker worker, Records records, @Nullable Throwable failed, long strayLine) {
     try {
       if (failed != null) {
         fail(failed);
@@ -146,13 +164,6 @@ public final class Pipeline {
       }
     } catch (IOException | RuntimeException | Error e) {
       fail(e);
-    }
-    finishing.pass(block);
-    synchronized (this) {
-      finished++;
-      if (!isRunning()) {
-        notifyAll();
-      }
     }
   }
 

@@ -1,12 +1,17 @@
 package io.shmsketch.cli.input;
 
+import java.util.HashSet;
+import java.util.Set;
+
 /** Lets the threads of a {@link Pipeline} finish in the order of their blocks. */
 final class Turns {
   /** The block ahead is usually about to pass, and going to sleep would cost more than this. */
   private static final int SPINS = 2000;
 
   private volatile long current;
-  private volatile int sleepers;
+
+  /** The blocks after the current one that need no turn. */
+  private final Set<Long> passed = new HashSet<>();
 
   /** Waits until every block before this one has passed. */
   void await(long block) {
@@ -18,20 +23,18 @@ final class Turns {
     }
   }
 
-  /** Ends a block's turn. */
-  void pass(long block) {
-    current = block + 1;
-    if (sleepers > 0) {
-      synchronized (this) {
-        notifyAll();
-      }
+  /** Ends a block's turn, or gives it up before it has come. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // it is written only under the lock
+  synchronized void pass(long block) {
+    passed.add(block);
+    while (passed.remove(current)) {
+      current++;
     }
+    notifyAll();
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // it is written only under the lock
   private synchronized void sleepUntil(long block) {
     boolean interrupted = false;
-    sleepers++;
     while (current < block) {
       try {
         wait();
@@ -39,7 +42,6 @@ final class Turns {
         interrupted = true;
       }
     }
-    sleepers--;
     if (interrupted) {
       Thread.currentThread().interrupt();
     }

@@ -111,7 +111,7 @@ public final class Bytes {
   }
 
   /** Returns up to eight bytes, with zeros for the rest of the word. */
-  private static long lastWord(byte[] bytes, int from, int length) {
+  public static long lastWord(byte[] bytes, int from, int length) {
     if (length > 0 && from <= bytes.length - Long.BYTES) {
       return word(bytes, from) & (-1L >>> -(Byte.SIZE * length));
     }

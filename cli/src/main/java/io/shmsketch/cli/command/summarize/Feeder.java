@@ -15,9 +15,9 @@ final class Feeder {
   private static final int RUN = 64;
 
   private final long seed;
-  private final @Nullable Groups groups;
-  private final int thread;
+  private final @Nullable GroupTables groups;
   private final long[] hashes = new long[RUN];
+  private final long[] firstSlots = new long[RUN];
 
   /** The table for each key of the run, or null if the key's group is left out. */
   private final @Nullable KeyCounts[] tables = new KeyCounts[RUN];
@@ -25,20 +25,19 @@ final class Feeder {
   @SuppressWarnings("UnusedVariable") // Without a use, the early loads would be dropped.
   private int touched;
 
-  private Feeder(long seed, @Nullable Groups groups, int thread) {
+  private Feeder(long seed, @Nullable GroupTables groups) {
     this.seed = seed;
     this.groups = groups;
-    this.thread = thread;
   }
 
   static Feeder ofAll(KeyCounts table, long seed) {
-    Feeder feeder = new Feeder(seed, null, 0);
+    Feeder feeder = new Feeder(seed, null);
     Arrays.fill(feeder.tables, table);
     return feeder;
   }
 
   static Feeder ofGroups(Groups groups, int thread) {
-    return new Feeder(groups.seed(), groups, thread);
+    return new Feeder(groups.seed(), new GroupTables(groups, thread));
   }
 
   void addAll(Batch batch) {
@@ -54,10 +53,9 @@ final class Feeder {
     }
   }
 
-  private void chooseTables(Groups all, KeyBatch names, int first, int count) {
+  private void chooseTables(GroupTables all, KeyBatch names, int first, int count) {
     for (int i = 0; i < count; i++) {
-      int from = names.offset(first + i);
-      tables[i] = all.tableFor(thread, names.array(), from, from + names.length(first + i));
+      tables[i] = all.of(names.array(), names.offset(first + i), names.length(first + i));
     }
   }
 
@@ -68,10 +66,14 @@ final class Feeder {
   }
 
   private void touch(int count) {
+    for (int i = 0; i < count; i++) {
+      KeyCounts table = tables[i];
+      firstSlots[i] = table == null ? 0 : table.firstSlot(hashes[i]);
+    }
     int sum = 0;
     for (int i = 0; i < count; i++) {
       KeyCounts table = tables[i];
-      sum += table == null ? 0 : table.touch(hashes[i]);
+      sum += table == null ? 0 : table.touch(hashes[i], firstSlots[i]);
     }
     touched = sum;
   }

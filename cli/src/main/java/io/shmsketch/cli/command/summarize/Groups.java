@@ -1,5 +1,7 @@
 package io.shmsketch.cli.command.summarize;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import io.shmsketch.cli.text.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -97,8 +99,15 @@ final class Groups {
   /** Sums up, once the threads have finished. */
   synchronized Grouped summary(int limit) {
     Grouped.Row[] rows = new Grouped.Row[admitted.size()];
-    Arrays.parallelSetAll(
-        rows, i -> new Grouped.Row(admitted.get(i).name, admitted.get(i).tally.summary(limit)));
+    // The first groups tend to be the largest, so a thread takes only one at a time.
+    AtomicInteger next = new AtomicInteger();
+    IntStream.range(0, rows.length)
+        .parallel()
+        .forEach(
+            turn -> {
+              int i = next.getAndIncrement();
+              rows[i] = new Grouped.Row(admitted.get(i).name, admitted.get(i).tally.summary(limit));
+            });
     Arrays.sort(rows);
     return new Grouped(List.of(rows), refused.summary(limit));
   }

@@ -1,8 +1,8 @@
 package io.shmsketch.cli.command.summarize;
 
+import java.util.function.Consumer;
 import io.shmsketch.cli.text.Bytes;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * Counts keys for one thread, in bounded memory. The library's summaries set aside room for the
@@ -37,9 +37,14 @@ final class KeyCounts {
     void visit(byte[] bytes, int from, int to, long count, long error);
   }
 
+  /** Takes the keys that a table evicts, a burst at a time. */
+  interface Overflow {
+    /** Lends a visitor for one burst from a table of some capacity. */
+    void receive(int capacity, Consumer<Visitor> burst);
+  }
+
   private final Budget budget;
-  private final int maxCapacity;
-  private final Visitor evicted;
+  private final Overflow overflow;
   private int capacity;
 
   /** Each is 0, or the top half of a hash with the entry's offset. They are probed linearly. */
@@ -49,51 +54,30 @@ final class KeyCounts {
   private int end = Long.BYTES; // Offset 0 is no entry, and what is added there is lost.
   private int size;
   private long floor;
+  private boolean bounded = true;
 
   /** Takes the capacity to start with, which is a power of two. */
-  KeyCounts(Budget budget, int capacity, Visitor evicted) {
-    this(budget, capacity, MAX_CAPACITY, evicted);
-  }
-
-  private KeyCounts(Budget budget, int capacity, int maxCapacity, Visitor evicted) {
+  KeyCounts(Budget budget, int capacity, Overflow overflow) {
     this.capacity = capacity;
     this.slots = new long[2 * capacity];
     this.budget = budget;
-    this.maxCapacity = maxCapacity;
-    this.evicted = evicted;
+    this.overflow = overflow;
   }
 
-  /** Returns the sums of some tables of one budget, with nothing evicted. */
-  static KeyCounts sum(List<KeyCounts> tables, Budget budget) {
-    if (tables.size() == 1) {
-      return tables.get(0);
+  /** Adds the counts of another table with the same seed. From now on nothing is evicted. */
+  void absorb(KeyCounts other) {
+    bounded = false;
+    for (int entry = Long.BYTES; other.floor != 0 && entry < end; entry = after(entry)) {
+      increase(entry + ERROR, other.floor);
     }
-    int size = MIN_CAPACITY;
-    int bytes = 2 * KEY;
-    long floor = 0;
-    for (KeyCounts table : tables) {
-      size += table.size;
-      bytes += table.end;
-      floor += table.floor;
+    floor += other.floor;
+    for (int from = Long.BYTES; from < other.end; from = other.after(from)) {
+      long hash = Bytes.word(other.entries, from + TAG) & TOP_HALF;
+      int entry = find(hash, other.entries, from + KEY, from + KEY + other.length(from));
+      increase(entry, Bytes.word(other.entries, from));
+      // The other table knows the key better than its floor does.
+      increase(entry + ERROR, Bytes.word(other.entries, from + ERROR) - other.floor);
     }
-    KeyCounts sum =
-        new KeyCounts(
-            budget.unlimited(),
-            Integer.highestOneBit(2 * size - 1),
-            Integer.MAX_VALUE,
-            (key, from, to, count, error) -> {});
-    sum.entries = new byte[bytes];
-    sum.floor = floor;
-    for (KeyCounts table : tables) {
-      for (int from = Long.BYTES; from < table.end; from = table.after(from)) {
-        long hash = Bytes.word(table.entries, from + TAG) & TOP_HALF;
-        int entry = sum.find(hash, table.entries, from + KEY, from + KEY + table.length(from));
-        sum.increase(entry, Bytes.word(table.entries, from));
-        // This table knows the key better than its floor does.
-        sum.increase(entry + ERROR, Bytes.word(table.entries, from + ERROR) - table.floor);
-      }
-    }
-    return sum;
   }
 
   /** Counts a key, given its {@link Bytes#hash} with the budget's seed. */
@@ -101,13 +85,15 @@ final class KeyCounts {
     increase(find(hash & TOP_HALF, bytes, from, to), 1);
   }
 
-  /** Loads the memory that a key with this hash will need. The result means nothing. */
-  int touch(long hash) {
-    return entries[(int) slots[home(hash)] + TAG];
+  /** Returns the first slot that a key with this hash will look at. */
+  long firstSlot(long hash) {
+    return slots[home(hash)];
   }
 
-  int capacity() {
-    return capacity;
+  /** Loads the entry in a key's first slot, if it may be the key's. The result means nothing. */
+  int touch(long hash, long firstSlot) {
+    long ifSameHash = (((hash ^ firstSlot) >>> Integer.SIZE) - 1) >> Integer.SIZE;
+    return entries[(int) (firstSlot & ifSameHash) + TAG];
   }
 
   int size() {
@@ -142,17 +128,18 @@ final class KeyCounts {
   private int insert(long hash, byte[] bytes, int from, int to) {
     int room = KEY + to - from + Long.BYTES;
     while (size == capacity || end + room > maxBytes()) {
-      if (capacity < FREE_CAPACITY || (capacity < maxCapacity && budget.take(capacity))) {
+      if (!bounded || capacity < FREE_CAPACITY || (capacity < MAX_CAPACITY && budget.take(capacity))) {
         grow();
       } else if (room + Long.BYTES <= maxBytes()) {
-        evictLowerHalf();
+        overflow.receive(capacity, this::evictLowerHalf);
       } else { // The key is larger than this whole table, and so passes straight through it.
-        evicted.visit(bytes, from, to, 1, floor++);
+        overflow.receive(capacity, evicted -> evicted.visit(bytes, from, to, 1, floor++));
         return 0;
       }
     }
     if (end + room > entries.length) {
-      entries = Arrays.copyOf(entries, (int) Math.min(maxBytes(), 2L * (end + room)));
+      long whenFull = (long) (end + room) * capacity / (size + 1);
+      entries = Arrays.copyOf(entries, (int) Math.min(maxBytes(), whenFull + whenFull / 8));
     }
     int entry = end;
     Bytes.putWord(entries, entry, 0);
@@ -188,7 +175,7 @@ final class KeyCounts {
     size++;
   }
 
-  private void evictLowerHalf() {
+  private void evictLowerHalf(Visitor evicted) {
     floor = Math.max(floor, medianUpperBound());
     Arrays.fill(slots, 0);
     int oldEnd = end;
@@ -213,7 +200,7 @@ final class KeyCounts {
         sample[taken++] = upperBound((int) slots[slot]);
       }
     }
-    Arrays.sort(sample);
+    RadixSort.unsigned(sample, 0, sample.length);
     return sample[(sample.length - 1) / 2];
   }
 

@@ -1,9 +1,9 @@
 package io.shmsketch.cli.command.summarize;
 
+import java.util.Arrays;
 import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Decimal;
 import java.math.BigDecimal;
-import java.util.Arrays;
 
 /**
  * Counts numbers for one thread, in a bounded number of buckets that are as fine as they can be.
@@ -40,19 +40,15 @@ final class NumberCounts {
 
   private int size;
 
-  private NumberCounts(long seed, int limit, int maxBuckets) {
+  NumberCounts(long seed, int maxBuckets) {
     this.seed = seed;
-    this.limit = limit;
+    this.limit = Math.min(USUAL_BUCKETS, maxBuckets);
     this.maxBuckets = maxBuckets;
   }
 
-  static NumberCounts within(long seed, int maxBuckets) {
-    return new NumberCounts(seed, Math.min(USUAL_BUCKETS, maxBuckets), maxBuckets);
-  }
-
-  /** Returns counts that are never coarser than what is added to them. */
-  static NumberCounts unbounded(long seed) {
-    return new NumberCounts(seed, Integer.MAX_VALUE, Integer.MAX_VALUE);
+  /** From now on the counts get no coarser than they are, or than what is added to them. */
+  void liftLimit() {
+    limit = Integer.MAX_VALUE;
   }
 
   void add(Decimal number, long count) {
@@ -105,8 +101,8 @@ final class NumberCounts {
     if (++size >= limit) {
       coarsen();
     }
-    if (4 * size > slots.length) {
-      rebuild(2 * slots.length);
+    if (4 * size > slots.length) { // Whoever adds one number mostly adds many.
+      rebuild(Math.max(2 * slots.length, Integer.highestOneBit(8 * Math.min(limit, maxBuckets) - 1)));
     }
   }
 
@@ -128,10 +124,16 @@ final class NumberCounts {
   }
 
   private void rebuild(int length) {
-    long[] old = slots;
-    slots = new long[length];
+    long[] used = new long[2 * size + 2];
+    for (int slot = 0, at = 0; slot < slots.length; slot += 2) {
+      used[at] = slots[slot];
+      used[at + 1] = slots[slot + 1];
+      at += 2 * Long.signum(slots[slot + 1] >>> 1); // A branch would often be mispredicted.
+    }
+    slots = length == slots.length ? slots : new long[length];
+    Arrays.fill(slots, 0);
     size = 0;
-    addSlots(old);
+    addSlots(used);
   }
 
   private void addSlots(long[] source) {
@@ -219,16 +221,16 @@ final class NumberCounts {
         }
       }
       for (int i = 0, from = 0; from < size; from = next[i++]) {
-        Arrays.sort(digits, from, next[i]);
+        RadixSort.unsigned(digits, from, next[i]);
       }
       for (int i = 0; i < size; i++) {
         digits[i] ^= orderMask(decades[i]);
       }
     }
 
-    /** Makes unsigned digits sort as signed ones, and in reverse if their number is negative. */
+    /** Makes digits sort in reverse if their number is negative. */
     private static long orderMask(int decade) {
-      return decade < 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
+      return decade < 0 ? -1 : 0;
     }
   }
 }

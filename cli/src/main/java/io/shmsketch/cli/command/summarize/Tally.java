@@ -1,5 +1,6 @@
 package io.shmsketch.cli.command.summarize;
 
+import java.util.function.Consumer;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cli.command.summarize.Summary.Frequent;
 import io.shmsketch.cli.text.Bytes;
@@ -21,63 +22,73 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The estimators are made when a table first evicts, and are sized in proportion to that table.
  */
-final class Tally {
+final class Tally implements KeyCounts.Overflow {
   private static final int MIN_PRECISION = 12;
   private static final int BUCKETS_FOR_EACH_KEY = 4;
   private static final int EXAMPLE_BYTES = 40;
 
   private final Budget budget;
   private final int firstCapacity;
-  private final @Nullable Share[] shares;
+  private final @Nullable KeyCounts[] tables;
+
+  /** Threads seldom evict from one group at once, so most tallies have just one of these. */
+  private final List<Findings> idle = new ArrayList<>();
+
   private @Nullable HyperLogLog distinct;
 
   /** Takes the capacity with which each thread's table starts. */
   Tally(Budget budget, int threads, int firstCapacity) {
     this.firstCapacity = firstCapacity;
     this.budget = budget;
-    this.shares = new Share[threads];
+    this.tables = new KeyCounts[threads];
   }
 
   /** Returns the table of a thread, given its number. */
   KeyCounts table(int thread) {
-    Share share = shares[thread];
-    if (share == null) {
-      share = new Share();
-      shares[thread] = share;
+    KeyCounts table = tables[thread];
+    if (table == null) {
+      table = new KeyCounts(budget, firstCapacity, this);
+      tables[thread] = table;
     }
-    return share.table;
+    return table;
   }
 
-  private synchronized HyperLogLog distinct(int capacity) {
-    if (distinct == null) {
-      int precision = Integer.numberOfTrailingZeros(BUCKETS_FOR_EACH_KEY * capacity);
-      distinct = HyperLogLog.spec(Math.max(MIN_PRECISION, precision)).allocateDirect();
+  @Override
+  public void receive(int capacity, Consumer<KeyCounts.Visitor> burst) {
+    Findings findings = borrow(BUCKETS_FOR_EACH_KEY * capacity);
+    burst.accept(findings);
+    synchronized (this) {
+      idle.add(findings);
     }
-    return distinct;
+  }
+
+  private synchronized Findings borrow(int buckets) {
+    if (distinct == null) {
+      int precision = Math.max(MIN_PRECISION, Integer.numberOfTrailingZeros(buckets));
+      distinct = HyperLogLog.spec(precision).allocateDirect();
+    }
+    return idle.isEmpty()
+        ? new Findings(new NumberCounts(budget.seed(), buckets), distinct)
+        : idle.remove(idle.size() - 1);
   }
 
   /** Sums up, once the threads have finished. This uses the tally up. */
   synchronized Summary summary(int limit) {
-    List<KeyCounts> tables = new ArrayList<>();
-    Findings all = new Findings(NumberCounts.unbounded(budget.seed()));
-    for (Share share : shares) {
-      if (share != null) {
-        tables.add(share.table);
-        if (share.evicted != null) {
-          all.addAll(share.evicted);
-        }
-      }
+    KeyCounts sum = table(0);
+    for (int thread = 1; thread < tables.length; thread++) {
+      sum.absorb(table(thread));
     }
-    Arrays.fill(shares, null);
-    KeyCounts sum = KeyCounts.sum(tables, budget);
+    Findings all =
+        idle.isEmpty() ? new Findings(new NumberCounts(budget.seed(), sum.size()), null) : idle.remove(0);
+    all.numbers.liftLimit();
+    idle.forEach(all::addAll);
+    idle.clear();
+    Arrays.fill(tables, null);
     HyperLogLog keys = distinct;
     PriorityQueue<Frequent> top = new PriorityQueue<>();
     sum.forEach(
         (bytes, from, to, count, error) -> {
-          all.add(bytes, from, to, count);
-          if (keys != null) {
-            keys.add(bytes, from, to - from);
-          }
+          all.visit(bytes, from, to, count, error);
           if (count > sum.floor()
               && (top.size() < limit || top.element().losesTo(count + error, bytes, from, to))) {
             top.add(new Frequent(Arrays.copyOfRange(bytes, from, to), count + error, error));
@@ -97,40 +108,27 @@ final class Tally {
         all.numeric(keys == null ? sum : null));
   }
 
-  /** One thread's table, and what it has found among the keys that the table evicted. */
-  private final class Share implements KeyCounts.Visitor {
-    final KeyCounts table = new KeyCounts(budget, firstCapacity, this);
-    @Nullable Findings evicted;
-    private @Nullable HyperLogLog keys;
-
-    @Override
-    public void visit(byte[] bytes, int from, int to, long count, long error) {
-      if (keys == null || evicted == null) {
-        keys = distinct(table.capacity());
-        evicted =
-            new Findings(
-                NumberCounts.within(budget.seed(), BUCKETS_FOR_EACH_KEY * table.capacity()));
-      }
-      keys.add(bytes, from, to - from);
-      evicted.add(bytes, from, to, count);
-    }
-  }
-
   /** How many keys there were, and which of them were numbers. */
-  private static final class Findings {
+  private static final class Findings implements KeyCounts.Visitor {
     private final Decimal number = new Decimal();
     private final NumberCounts numbers;
+    private final @Nullable HyperLogLog distinct;
     private long records;
     private long numberCount;
     private long emptyCount;
     private boolean hasLongNumber;
     private String notANumber = "";
 
-    Findings(NumberCounts numbers) {
+    Findings(NumberCounts numbers, @Nullable HyperLogLog distinct) {
+      this.distinct = distinct;
       this.numbers = numbers;
     }
 
-    void add(byte[] bytes, int from, int to, long count) {
+    @Override
+    public void visit(byte[] bytes, int from, int to, long count, long error) {
+      if (distinct != null) {
+        distinct.add(bytes, from, to - from);
+      }
       records += count;
       emptyCount += from == to ? count : 0;
       if (number.read(bytes, from, to)) {

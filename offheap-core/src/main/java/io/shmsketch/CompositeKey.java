@@ -32,7 +32,6 @@ public final class CompositeKey {
   private static final byte SEPARATOR = '|';
   private static final byte ESCAPE = '\\';
 
-  private final TextEncoder encoder = new TextEncoder();
   private byte[] bytes = new byte[128];
   private ByteBuffer view = ByteBuffer.wrap(bytes);
   private int length;
@@ -69,7 +68,7 @@ public final class CompositeKey {
   public CompositeKey add(CharSequence part) {
     int chars = Checks.keyLength(part.length(), Sketch.MAX_KEY_BYTES);
     int start = reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR);
-    return finish(escape(start, start + encoder.encode(part, chars, bytes, start)));
+    return finish(escape(start, start + TextEncoder.encode(part, chars, bytes, start)));
   }
 
   /** As {@link #add(long)}, for an array. */

@@ -24,7 +24,6 @@ public final class KeyBatch {
   private byte[] bytes = new byte[1024];
   private int[] offsets = new int[64];
   private int count;
-  private final TextEncoder encoder = new TextEncoder();
 
   // Which forms of key it holds, so that a sketch can refuse the batch without reading it.
   private boolean hasLong;
@@ -45,7 +44,7 @@ public final class KeyBatch {
   public KeyBatch add(CharSequence key) {
     int chars = Checks.keyLength(key.length(), Sketch.MAX_KEY_BYTES);
     int start = reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR);
-    finish(Checks.keyLength(encoder.encode(key, chars, bytes, start), Sketch.MAX_KEY_BYTES));
+    finish(Checks.keyLength(TextEncoder.encode(key, chars, bytes, start), Sketch.MAX_KEY_BYTES));
     hasNonLong |= !TextEncoder.holdsBytes(key);
     return this;
   }

@@ -2,6 +2,7 @@ package io.shmsketch.benchmarks;
 
 import io.shmsketch.benchmarks.jmh.JmhRunner;
 import io.shmsketch.benchmarks.processes.CommandSpeed;
+import io.shmsketch.benchmarks.processes.FirstOpen;
 import io.shmsketch.benchmarks.processes.Latency;
 import io.shmsketch.benchmarks.processes.NoCollector;
 import io.shmsketch.benchmarks.report.Goal;
@@ -41,6 +42,7 @@ public final class Main {
         case "scaling" -> Scaling.measure(regex);
         case "command" -> CommandSpeed.measure(Results::save);
         case "latency" -> Latency.measure();
+        case "open" -> FirstOpen.measure();
         case "epsilon" -> NoCollector.measure();
         case "soak" -> Soak.run(Integer.parseInt(args[1]), List.of(args).subList(2, args.length));
         case "report" -> new Report(Results.load(), goals()).publish(Path.of("docs"));

@@ -17,6 +17,7 @@ import io.shmsketch.internal.legacy.OldTable;
 import io.shmsketch.internal.table.Item;
 import io.shmsketch.internal.table.Lookup;
 import io.shmsketch.internal.table.Table;
+import io.shmsketch.internal.table.Walk;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Spec;
 import java.nio.ByteBuffer;
@@ -400,16 +401,23 @@ public final class CounterMap extends ExactTable implements KeySink, Mergeable {
   public List<Entry> top(int n) {
     Checks.inRange("n", n, 1, Integer.MAX_VALUE);
     PriorityQueue<Entry> kept = new PriorityQueue<>(HIGHEST_FIRST.reversed());
-    forEachItem(
+    Walk.Visitor keepHighest =
         item -> {
-          if (kept.size() < n || item.word() >= kept.element().count()) {
+          if (kept.size() < n || outranks(item, kept.element())) {
             kept.add(new Entry(new StoredKey(item.key()), item.word()));
           }
           if (kept.size() > n) {
             kept.remove();
           }
-        });
+        };
+    var unused = walk(walk -> walk.forEachInOrder(keepHighest));
     return kept.stream().sorted(HIGHEST_FIRST).toList();
+  }
+
+  private static boolean outranks(Item item, Entry entry) {
+    return item.word() != entry.count()
+        ? item.word() > entry.count()
+        : entry.key().comesAfter(item.bytes(), item.keyStart(), item.keyLength());
   }
 
   /**

@@ -40,6 +40,10 @@ public final class StoredKey implements Comparable<StoredKey> {
     return Arrays.compareUnsigned(bytes, other.bytes);
   }
 
+  boolean comesAfter(byte[] other, int start, int length) {
+    return Arrays.compareUnsigned(bytes, 0, bytes.length, other, start, start + length) > 0;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof StoredKey that && Arrays.equals(bytes, that.bytes);

@@ -1,8 +1,8 @@
 package io.shmsketch.keyed;
 
-import io.shmsketch.internal.type.Nest;
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.key.Hashes;
+import io.shmsketch.internal.type.Nest;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;

@@ -495,7 +495,9 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     }
     cache.offer(
         new Entry<>(
-            tag, cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text, found.sketch));
+            tag,
+            cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text,
+            found.sketch));
     return found.sketch;
   }
 }

@@ -30,6 +30,13 @@ public final class Texts {
     return "ord-" + HexFormat.of().toHexDigits(Keys.key(number));
   }
 
+  /** Returns 15 to 40 ASCII characters, at random. */
+  public static String varied(long number) {
+    long bits = Keys.key(number);
+    return (HexFormat.of().toHexDigits(bits) + "@mail.example.com/orders/new")
+        .substring(0, 15 + (int) Long.remainderUnsigned(bits, 26));
+  }
+
   /** Returns 120 ASCII characters. */
   public static String url(long number) {
     return "https://example.com/" + id(number).repeat(5);

@@ -88,6 +88,24 @@ final class QuantileSuite extends Suite {
               runOnce(Loop.updating(latencies(), sketch::record));
               return () -> (long) sketch.quantile(0.99);
             }));
+    time(
+        new Case(
+            "Windowed quantile query",
+            1,
+            false,
+            () -> {
+              CachedEpochClock clock = new CachedEpochClock();
+              WindowedQuantileSketch sketch =
+                  Scratch.mapped(
+                          WindowedQuantileSketch.spec(ERROR, Duration.ofSeconds(SLICES), SLICES))
+                      .withClock(clock);
+              for (int slice = 0; slice < SLICES; slice++, clock.advance(1000)) {
+                runOnce(Loop.updating(latencies(), sketch::record));
+              }
+              return () -> (long) sketch.quantile(0.99);
+            }));
+    goal("Windowed quantile record", ONE, 1.0 / 3);
+    goal("Windowed quantile query", "Quantile query", 1.0 / 3);
     Duration minute = Duration.ofMinutes(1);
     survey(QuantileSketch.spec(ERROR), QuantileSketch.spec(1e-5), 4 << 20);
     survey(

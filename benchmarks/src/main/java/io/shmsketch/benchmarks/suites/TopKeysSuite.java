@@ -51,6 +51,8 @@ final class TopKeysSuite extends Suite {
 
     goal("Heavy hitters add" + ALONE, streamLib, 2);
     goal("Heavy hitters batch add" + ALONE, "Top keys add: DataSketches", 1);
+    goal("Heavy hitters add" + ALONE, "Top keys add: DataSketches", 1);
+    goal("Stream-Summary add" + ALONE, "Top keys add: DataSketches", 1);
     goal("Heavy hitters add", streamLib, 1);
     goal("Stream-Summary add" + ALONE, streamLib, 1);
     goal("Stream-Summary add", streamLib, 0.33);

@@ -30,6 +30,7 @@ final class TrendingSuite extends Suite {
         WindowedHeavyHitters.spec(2e-5, minute, 2, Long.BYTES),
         4 << 20);
     time("Windowed heavy hitters add", () -> Loop.updating(stream(), sketch()::add));
+    goal("Windowed heavy hitters add", "Heavy hitters add", 1.0 / 3);
     time("Windowed heavy hitters batch add", () -> Loop.batch(stream(), sketch()::addAll));
     time(
         new Case(

@@ -12,6 +12,7 @@ import io.shmsketch.benchmarks.timing.Case;
 import io.shmsketch.benchmarks.timing.Loop;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
+import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.frequency.CountMinSketch;
@@ -43,7 +44,13 @@ final class WindowSuite extends Suite {
     timeSteadyStreams();
     timePlainTypes();
     for (String operation :
-        List.of("Bloom lookup", "Count-Min add", "Count-Min estimate", "HyperLogLog add")) {
+        List.of(
+            "Bloom add",
+            "Bloom lookup",
+            "Count-Min add",
+            "Count-Min estimate",
+            "HyperLogLog add",
+            "HyperLogLog estimate")) {
       goal("Windowed " + operation, "Windowed " + operation + PLAIN, 1.0 / 3);
     }
     goal(
@@ -111,6 +118,14 @@ final class WindowSuite extends Suite {
               Scratch.mapped(WindowedHyperLogLog.spec(14, WINDOW.multipliedBy(100), SLICES));
           return Loop.updating(fresh, sketch.withClock(clock)::add);
         });
+    timeEstimate(
+        "",
+        () -> {
+          WindowedHyperLogLog sketch =
+              Scratch.mapped(WindowedHyperLogLog.spec(14, WINDOW, SLICES)).withClock(clock);
+          fillWindow(fresh, sketch::addAll);
+          return sketch;
+        });
     time(
         "Windowed Count-Min estimate",
         () -> {
@@ -134,6 +149,25 @@ final class WindowSuite extends Suite {
     time(
         "Windowed HyperLogLog add" + PLAIN,
         () -> Loop.updating(keys, Scratch.mapped(HyperLogLog.spec(14))::add));
+    timeEstimate(
+        PLAIN,
+        () -> {
+          HyperLogLog sketch = Scratch.mapped(HyperLogLog.spec(14));
+          fillWindow(keys, sketch::addAll);
+          return sketch;
+        });
+    time(
+        "Windowed Bloom add" + PLAIN,
+        () ->
+            Loop.testing(
+                Keys.inOrder(PER_WINDOW, () -> Scratch.clear(AnyFilter.FILE)),
+                Scratch.mapped(AnyFilter.FILE, BloomFilter.spec(PER_WINDOW, FPP))::add));
+  }
+
+  private void timeEstimate(String suffix, Callable<DistinctCounter> filled) {
+    time(
+        new Case(
+            "Windowed HyperLogLog estimate" + suffix, 1, false, () -> filled.call()::estimate));
   }
 
   private static void fillWindow(Keys source, Consumer<long[]> add) throws IOException {

@@ -44,6 +44,11 @@ public final class Ranking {
     return kept.add(key);
   }
 
+  /** Returns a count such that a key with no more need not be offered. */
+  public long highestPassedOver() {
+    return highestPassedOver;
+  }
+
   private void passOver(HeldKey key) {
     highestPassedOver = Math.max(highestPassedOver, key.upper());
   }

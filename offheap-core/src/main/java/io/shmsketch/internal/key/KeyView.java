@@ -25,8 +25,6 @@ public final class KeyView extends Scratch {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private final TextEncoder encoder = new TextEncoder();
-
   private byte[] bytes = new byte[256];
   private int length;
   private long hash;
@@ -120,7 +118,7 @@ public final class KeyView extends Scratch {
 
   /** Writes text into the array, and returns its length in bytes. */
   int encode(CharSequence text, int chars) {
-    return encoder.encode(text, chars, reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR), 0);
+    return TextEncoder.encode(text, chars, reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR), 0);
   }
 
   private KeyView withLengthAndHash(int length, long hash) {

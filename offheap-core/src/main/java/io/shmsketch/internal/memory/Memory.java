@@ -198,7 +198,8 @@ public final class Memory {
 
   /** Returns false if this is a view {@link #whileEqual} whose time is over. */
   public boolean isStillEqual() {
-    return watched == 0 || (!closed.getPlain() && (getPlain(watched - 1) & watchedMask) == watchedValue);
+    return watched == 0
+        || (!closed.getPlain() && (getPlain(watched - 1) & watchedMask) == watchedValue);
   }
 
   /**

@@ -1,9 +1,9 @@
 package io.shmsketch.internal.table;
 
-import io.shmsketch.internal.key.KeyView;
 import static io.shmsketch.internal.table.Heads.HELD;
 
 import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.table.Heads.Level;
 import java.lang.invoke.VarHandle;
 import org.agrona.collections.LongArrayList;
@@ -77,7 +77,7 @@ final class Bucket {
   void readHead(Table table, long hash) {
     Level level = table.heads.known();
     long offset = level.offsetOf(hash);
-    if (level.spacing() > Long.BYTES) {
+    if (level.hasHomes()) {
       table.homes.prefetch(offset, hash);
     }
     this.hash = hash;
@@ -267,7 +267,10 @@ final class Bucket {
   boolean replace(Table table) {
     boolean homeIsFree = bits == 0 && table.homes.exist() && !isAtHome() && !isHeld();
     boolean goesHome = homeIsFree && table.homes.fit(entries);
-    boolean replaced = goesHome ? hold(table) && letGo(table, table.homes.write(at, entries, table.hasher)) : replaceByBlock(table);
+    boolean replaced =
+        goesHome
+            ? hold(table) && letGo(table, table.homes.write(at, entries, table.hasher))
+            : replaceByBlock(table);
     if (replaced) {
       table.blocks.free(content());
       for (int i = 0; i < dropped.size(); i++) {

@@ -45,6 +45,10 @@ final class Heads {
    * @param spacing the bytes from one head to the next
    */
   record Level(Memory memory, long base, long first, int bits, int spacing) {
+    boolean hasHomes() {
+      return spacing > Long.BYTES;
+    }
+
     long count() {
       return first << bits;
     }

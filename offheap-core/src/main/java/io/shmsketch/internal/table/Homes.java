@@ -9,9 +9,9 @@ import io.shmsketch.internal.memory.Memory;
  * block costs two distant reads in a row, and must be copied whole to change one entry. At home the
  * hash alone says where to read, and an update writes only its own entry, to free slots.
  *
- * <p>In place of an address, the head of a bucket that is at home has a <em>plan</em>, with two bits
- * for each slot. One says that the slot is taken. The other is for a value of one word, which is
- * followed by a <em>twin</em>, and says which of the two counts. So a counter changes without
+ * <p>In place of an address, the head of a bucket that is at home has a <em>plan</em>, with two
+ * bits for each slot. One says that the slot is taken. The other is for a value of one word, which
+ * is followed by a <em>twin</em>, and says which of the two counts. So a counter changes without
  * moving.
  *
  * <p>Each slot also has a <em>tag</em> of one byte, which comes from the hash of the entry that
@@ -73,6 +73,10 @@ final class Homes {
       slots |= slots << 1;
     }
     return slots;
+  }
+
+  int slotsFor(int bytes) {
+    return bytes / slotBytes;
   }
 
   int with(int plan, int slot, long first) {

@@ -94,13 +94,13 @@ public final class Room {
       }
       gauge.raiseLongest(written);
     }
-    if (newKey && bucket.count() >= maxLoad(heads.known()) + SUSPECT_EXCESS) {
+    if (newKey && table.loadOf(bucket, heads.known()) >= maxLoad(heads.known()) + SUSPECT_EXCESS) {
       reviewLoad(table, bucket);
     }
   }
 
   private static int maxLoad(Heads.Level level) {
-    return level.spacing() > Long.BYTES ? MAX_LOAD_AT_HOME : MAX_LOAD;
+    return level.hasHomes() ? MAX_LOAD_AT_HOME : MAX_LOAD;
   }
 
   /** Makes room for so many bytes if need be, and returns the interval to the next review. */

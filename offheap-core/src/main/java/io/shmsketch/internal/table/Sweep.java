@@ -19,7 +19,7 @@ final class Sweep extends Scratch {
     return POOL.borrow();
   }
 
-  /** Returns the mean number of live entries in so many random buckets of a level. */
+  /** Returns the mean load of the live entries in so many random buckets of a level. */
   double load(Table table, Heads.Level level, int buckets) {
     long time = table.time().recorded();
     double count = 0;
@@ -27,7 +27,8 @@ final class Sweep extends Scratch {
       bucket.read(table, level.hashOf(table.dice.below(level.count())));
       bucket.dropExpired(time);
       // A bucket that has not been split yet stands for several.
-      count += Math.scalb((double) bucket.entries.count(), bucket.bits() - level.bits());
+      count +=
+          Math.scalb((double) table.loadOf(bucket.entries, level), bucket.bits() - level.bits());
     }
     return count / buckets;
   }

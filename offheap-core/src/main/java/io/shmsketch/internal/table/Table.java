@@ -378,6 +378,11 @@ public final class Table {
     return replaced;
   }
 
+  /** Counts entries, or in a level with homes the slots that they need, if that is more. */
+  int loadOf(Entries bucket, Heads.Level level) {
+    return Math.max(bucket.count(), level.hasHomes() ? homes.slotsFor(bucket.length) : 0);
+  }
+
   boolean isRetired() {
     return header.getPlain(StatusWords.CLAIM) != 0;
   }
@@ -393,10 +398,11 @@ public final class Table {
     for (int i = 0; i < group.size(); i++) {
       long hash = group.hashes()[i];
       // A bucket that has not been split since the table grew is still its parent's.
-      long head = words[i] != 0 || level.bits() == 0 ? words[i] : heads.level(level.bits() - 1).get(hash);
+      long head =
+          words[i] != 0 || level.bits() == 0 ? words[i] : heads.level(level.bits() - 1).get(hash);
       if (!Heads.isAtHome(head)) {
         blocks.prefetch(Heads.contentOf(head));
-      } else if (level.spacing() > Long.BYTES) {
+      } else if (level.hasHomes()) {
         homes.prefetch(level.offsetOf(hash), (int) head, hash);
       }
     }

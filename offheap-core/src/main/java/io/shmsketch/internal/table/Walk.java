@@ -2,6 +2,7 @@ package io.shmsketch.internal.table;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyView;
 import java.math.BigInteger;
@@ -50,16 +51,24 @@ public final class Walk {
 
   /** Counts the entries, but stops at the first bucket that brings the count up to a limit. */
   public long count(long limit) {
-    return visitAll(limit, null);
+    return visitAll(limit, false, null);
   }
 
-  private long visitAll(long limit, @Nullable Visitor visitor) {
+  private long visitAll(long limit, boolean spread, @Nullable Visitor visitor) {
     long count = 0;
     Heads.Level level = table.heads.newest();
-    long stride = visitor == null ? 1 : strideThrough(level.count());
-    for (long done = 0, index = 0; done < level.count() && count < limit; done++) {
-      count += visit(level.hashOf(index), level.bits(), visitor);
-      index = (index + stride) % level.count();
+    long stride = spread ? strideThrough(level.count()) : 1;
+    HashGroup group = new HashGroup();
+    long[] hashes = new long[HashGroup.MAX_SIZE];
+    for (long left = level.count(), index = 0; left > 0 && count < limit; left -= group.size()) {
+      int size = (int) Math.min(Math.min(left, limit), hashes.length);
+      for (int i = 0; i < size; i++, index = (index + stride) % level.count()) {
+        hashes[i] = level.hashOf(index);
+      }
+      table.prefetch(group.fill(hashes, 0, size));
+      for (int i = 0; i < size; i++) {
+        count += visit(hashes[i], level.bits(), visitor);
+      }
     }
     return count;
   }
@@ -69,7 +78,12 @@ public final class Walk {
    * table, even a smaller one with the same seed.
    */
   public long forEach(Visitor visitor) {
-    return visitAll(Long.MAX_VALUE, visitor);
+    return visitAll(Long.MAX_VALUE, true, visitor);
+  }
+
+  /** As {@link #forEach}, in the order of the file, which is faster. */
+  public long forEachInOrder(Visitor visitor) {
+    return visitAll(Long.MAX_VALUE, false, visitor);
   }
 
   /** Returns a step that reaches every one of so many indices, and spreads evenly on the way. */
@@ -211,7 +225,9 @@ public final class Walk {
         }
       }
     }
-    return bucket.isAtHome() && !table.homes.agree(bucket.at, bucket.plan(), entries, table.hasher) ? "a home has the wrong tags" : null;
+    return bucket.isAtHome() && !table.homes.agree(bucket.at, bucket.plan(), entries, table.hasher)
+        ? "a home has the wrong tags"
+        : null;
   }
 
   /** Puts hashes in an order in which every bucket of every level is one range. */

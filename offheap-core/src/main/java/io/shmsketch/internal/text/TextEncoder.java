@@ -1,19 +1,14 @@
 package io.shmsketch.internal.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetEncoder;
 import java.util.Arrays;
-import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns text into UTF-8 without allocating. Not thread-safe.
+ * Turns text into UTF-8 without allocating. For a short key, setting up the JDK's encoder takes
+ * longer than all of this.
  *
  * <p>A lone surrogate has no UTF-8 form, and is refused. {@code String.getBytes} would put a
  * question mark in its place, and so make different keys equal.
@@ -36,9 +31,7 @@ public final class TextEncoder {
         }
       };
 
-  private final CharsetEncoder encoder = UTF_8.newEncoder();
-  private CharBuffer in = CharBuffer.allocate(128);
-  private ByteBuffer out = ByteBuffer.allocate(0);
+  private TextEncoder() {}
 
   /** Returns whether a sequence is raw bytes, and not text. */
   public static boolean holdsBytes(CharSequence sequence) {
@@ -49,18 +42,21 @@ public final class TextEncoder {
    * Encodes {@code length} chars into an array that has room for the worst case from {@code start},
    * and returns the number of bytes.
    */
-  public int encode(CharSequence text, int length, byte[] target, int start) {
+  public static int encode(CharSequence text, int length, byte[] target, int start) {
     return text instanceof String string && copyAscii(string, target, start)
         ? length
         : encodeAny(text, length, target, start);
   }
 
-  /** Copies a string that is all ASCII, which is its own UTF-8, or else returns false. */
+  /**
+   * Copies a string of at least 8 chars that is all ASCII, which is its own UTF-8, or else returns
+   * false.
+   */
   @SuppressWarnings("deprecation") // it keeps the low byte of each char, which is checked here
   private static boolean copyAscii(String text, byte[] target, int start) {
     int length = text.length();
     if (length < Long.BYTES) {
-      return copyShortAscii(text, target, start);
+      return false;
     }
     // The JVM stores most strings with a byte for each char. The compiler gives those a loop of
     // their own, sees that it can find no high bits, and drops it. The copy is then one of memory.
@@ -94,47 +90,43 @@ public final class TextEncoder {
     return (long) WORDS.get(bytes, offset);
   }
 
-  private static boolean copyShortAscii(String text, byte[] target, int start) {
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c >= 0x80) {
-        return false;
+  private static int encodeAny(CharSequence text, int length, byte[] target, int start) {
+    int highestSingle = holdsBytes(text) ? 0xFF : 0x7F;
+    int at = start;
+    for (int i = 0; i < length; i++) {
+      int c = text instanceof String string ? string.charAt(i) : text.charAt(i);
+      if (c <= highestSingle) {
+        target[at++] = (byte) c;
+        continue;
       }
-      target[start + i] = (byte) c;
+      if (c < 0x800) {
+        target[at++] = (byte) (0xC0 | c >> 6);
+      } else {
+        if (Character.isSurrogate((char) c)) {
+          c = pairAt(text, i++, length);
+          target[at++] = (byte) (0xF0 | c >> 18);
+          target[at++] = continuation(c >> 12);
+        } else {
+          target[at++] = (byte) (0xE0 | c >> 12);
+        }
+        target[at++] = continuation(c >> 6);
+      }
+      target[at++] = continuation(c);
     }
-    return true;
+    return at - start;
   }
 
-  @SuppressWarnings("ByteBufferBackingArray") // it wraps a whole array
-  private int encodeAny(CharSequence text, int length, byte[] target, int start) {
-    if (in.capacity() < length) {
-      in = CharBuffer.allocate(BitUtil.findNextPositivePowerOfTwo(length));
-    }
-    char[] chars = in.array();
-    if (text instanceof String string) {
-      string.getChars(0, length, chars, 0);
-    } else if (holdsBytes(text)) {
-      for (int i = 0; i < length; i++) {
-        target[start + i] = (byte) text.charAt(i);
-      }
-      return length;
-    } else {
-      for (int i = 0; i < length; i++) {
-        chars[i] = text.charAt(i);
-      }
-    }
+  private static byte continuation(int bits) {
+    return (byte) (0x80 | (bits & 0x3F));
+  }
 
-    if (out.array() != target) {
-      out = ByteBuffer.wrap(target);
-    }
-    if (encoder
-        .reset()
-        .encode(in.clear().limit(length), out.clear().position(start), true)
-        .isError()) {
+  private static int pairAt(CharSequence text, int index, int length) {
+    int codePoint = index + 1 < length ? Character.codePointAt(text, index) : 0;
+    if (!Character.isSupplementaryCodePoint(codePoint)) {
       throw new IllegalArgumentException(
-          "the key has a lone surrogate at index " + in.position() + ", so it is not valid text");
+          "the key has a lone surrogate at index " + index + ", so it is not valid text");
     }
-    return out.position() - start;
+    return codePoint;
   }
 
   private static boolean isChronicleBytes(@Nullable Class<?> type) {

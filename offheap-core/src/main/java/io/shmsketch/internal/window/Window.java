@@ -85,23 +85,20 @@ public final class Window extends WindowClock {
   }
 
   /**
-   * Returns those of the slots, given a bit each, in which a cell's {@link #content} has all the
-   * bits.
+   * Returns the first slot from one on in whose words two neighbouring cells have some bits, or
+   * else the end of the ring. It does not look at the tags, so the words may have expired.
    */
-  public long holding(long slots, long cell, long bits, long epoch) {
+  public int nextWithBits(int from, long cell, long firstBits, long secondBits) {
     long first = offset(cell, 0);
-    long holding = 0;
-    long mask = -1L << contentBits | bits;
-    long inThisLap = lapOf(epoch) << contentBits | bits;
-    long inLapBefore = inThisLap - (1L << contentBits);
-    int current = slotOf(epoch);
-    for (long rest = slots; rest != 0; rest &= rest - 1) {
-      int slot = Long.numberOfTrailingZeros(rest);
-      long difference =
-          (memory.getPlain(first + slot * 8L) & mask) ^ (slot > current ? inLapBefore : inThisLap);
-      holding |= difference == 0 ? rest & -rest : 0;
+    long second = first + ring * 8L;
+    int slot = from;
+    while (slot != ring
+        && ((firstBits & ~memory.getPlain(first + slot * 8L))
+                | (secondBits & ~memory.getPlain(second + slot * 8L)))
+            != 0) {
+      slot++;
     }
-    return holding;
+    return slot;
   }
 
   /** Returns the sum of a cell's contents in all generations, which must have tags of 32 bits. */

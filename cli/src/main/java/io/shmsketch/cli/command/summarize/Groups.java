@@ -1,11 +1,11 @@
 package io.shmsketch.cli.command.summarize;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import io.shmsketch.cli.text.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**

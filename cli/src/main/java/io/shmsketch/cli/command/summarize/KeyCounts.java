@@ -1,8 +1,8 @@
 package io.shmsketch.cli.command.summarize;
 
-import java.util.function.Consumer;
 import io.shmsketch.cli.text.Bytes;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /**
  * Counts keys for one thread, in bounded memory. The library's summaries set aside room for the
@@ -128,7 +128,9 @@ final class KeyCounts {
   private int insert(long hash, byte[] bytes, int from, int to) {
     int room = KEY + to - from + Long.BYTES;
     while (size == capacity || end + room > maxBytes()) {
-      if (!bounded || capacity < FREE_CAPACITY || (capacity < MAX_CAPACITY && budget.take(capacity))) {
+      if (!bounded
+          || capacity < FREE_CAPACITY
+          || (capacity < MAX_CAPACITY && budget.take(capacity))) {
         grow();
       } else if (room + Long.BYTES <= maxBytes()) {
         overflow.receive(capacity, this::evictLowerHalf);

@@ -1,9 +1,9 @@
 package io.shmsketch.cli.command.summarize;
 
-import java.util.Arrays;
 import io.shmsketch.cli.text.Bytes;
 import io.shmsketch.cli.text.Decimal;
 import java.math.BigDecimal;
+import java.util.Arrays;
 
 /**
  * Counts numbers for one thread, in a bounded number of buckets that are as fine as they can be.
@@ -102,7 +102,8 @@ final class NumberCounts {
       coarsen();
     }
     if (4 * size > slots.length) { // Whoever adds one number mostly adds many.
-      rebuild(Math.max(2 * slots.length, Integer.highestOneBit(8 * Math.min(limit, maxBuckets) - 1)));
+      rebuild(
+          Math.max(2 * slots.length, Integer.highestOneBit(8 * Math.min(limit, maxBuckets) - 1)));
     }
   }
 

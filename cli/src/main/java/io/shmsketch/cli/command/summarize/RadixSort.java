@@ -1,6 +1,8 @@
 package io.shmsketch.cli.command.summarize;
 
-/** Sorts a byte at a time. In a short job, merely compiling the JDK's sort takes longer than this. */
+/**
+ * Sorts a byte at a time. In a short job, merely compiling the JDK's sort takes longer than this.
+ */
 final class RadixSort {
   private static final int VALUES = 1 << Byte.SIZE;
 

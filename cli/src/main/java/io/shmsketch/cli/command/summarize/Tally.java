@@ -1,6 +1,5 @@
 package io.shmsketch.cli.command.summarize;
 
-import java.util.function.Consumer;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cli.command.summarize.Summary.Frequent;
 import io.shmsketch.cli.text.Bytes;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +79,9 @@ final class Tally implements KeyCounts.Overflow {
       sum.absorb(table(thread));
     }
     Findings all =
-        idle.isEmpty() ? new Findings(new NumberCounts(budget.seed(), sum.size()), null) : idle.remove(0);
+        idle.isEmpty()
+            ? new Findings(new NumberCounts(budget.seed(), sum.size()), null)
+            : idle.remove(0);
     all.numbers.liftLimit();
     idle.forEach(all::addAll);
     idle.clear();

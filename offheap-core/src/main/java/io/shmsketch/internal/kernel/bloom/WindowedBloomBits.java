@@ -152,16 +152,31 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
   /**
    * Returns whether the generation in any of the slots, given a bit each, has all the key's bits.
    */
-  boolean isInAny(long slots, long keyHash, long epoch) {
-    int words = shape.words();
-    for (int partition = 0; partition < shape.partitions() && slots != 0; partition++) {
-      long hash = BlockShape.hashIn(partition, keyHash);
-      long cell = firstCell(partition, hash);
-      for (int word = 0; word < words && slots != 0; word++) {
-        slots = window.holding(slots, cell + word, bitsOf(hash, word, words), epoch);
+  boolean isInAny(long slots, long hash, long epoch) {
+    long cell = firstCell(0, hash);
+    long first = bitsOf(hash, 0, shape.words());
+    long second = bitsOf(hash, 1, shape.words());
+    for (int slot = 0;
+        (slot = window.nextWithBits(slot, cell, first, second)) < window.ring();
+        slot++) {
+      if ((slots >>> slot & 1) != 0 && isIn(slot, hash, epoch)) {
+        return true;
       }
     }
-    return slots != 0;
+    return false;
+  }
+
+  private boolean isIn(int slot, long keyHash, long epoch) {
+    int words = shape.words();
+    long missing = 0;
+    for (int partition = 0; partition != shape.partitions() && missing == 0; partition++) {
+      long hash = BlockShape.hashIn(partition, keyHash);
+      long cell = firstCell(partition, hash);
+      for (int word = 0; word != words; word++) {
+        missing |= bitsOf(hash, word, words) & ~window.content(cell + word, slot, epoch);
+      }
+    }
+    return missing == 0;
   }
 
   /** Sets the key's bits in an epoch's generation. Returns whether this call won it. */

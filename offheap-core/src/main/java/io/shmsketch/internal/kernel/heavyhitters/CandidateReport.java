@@ -8,10 +8,10 @@ import io.shmsketch.internal.key.KeyHasher;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.LongArrayList;
 import org.agrona.collections.LongHashSet;
 
 /**
@@ -51,9 +51,15 @@ final class CandidateReport {
     /** Returns a count that a key has at most, read after all earlier reads. */
     long estimate(long hash);
 
+    /**
+     * Returns whether a key's estimate is above a count. One counter mostly shows that it is not.
+     */
+    boolean mayExceed(long hash, long count);
+
     void collectKeys(long set, Collection<byte[]> keys);
 
-    void collectHashes(long set, LongHashSet hashes);
+    /** Adds the hashes of a set's keys. One may come several times. */
+    void collectHashes(long set, LongArrayList hashes);
 
     /** Returns the most that a key of a set can have if an earlier scan did not find it. */
     long floor(long set);
@@ -73,7 +79,8 @@ final class CandidateReport {
   private final Source source;
   private final Grid grid;
   private final KeyHasher hasher;
-  private final Map<Long, List<Share>> sharesByCell = new HashMap<>();
+  private final Long2ObjectHashMap<List<Share>> sharesByCell = new Long2ObjectHashMap<>();
+  private final LongArrayList inSet = new LongArrayList();
 
   private CandidateReport(Source source, KeyHasher hasher) {
     this.source = source;
@@ -98,7 +105,9 @@ final class CandidateReport {
     List<byte[]> keys = new ArrayList<>();
     LongHashSet hashes = new LongHashSet();
     for (long set = 0; set < source.sets(); set++, keys.clear(), hashes.clear()) {
-      source.collectKeys(set, keys);
+      if (mayExceed(set, ranking.highestPassedOver())) {
+        source.collectKeys(set, keys);
+      }
       for (byte[] key : keys) {
         long hash = hasher.hashStored(key);
         if (hashes.add(hash)) { // Several slices may hold a key, and racers can insert it twice.
@@ -112,9 +121,11 @@ final class CandidateReport {
     }
     List<List<Share>> shares = picked.stream().map(this::readShares).toList();
     VarHandle.acquireFence();
-    for (long set = 0; set < source.sets(); set++, hashes.clear()) {
-      source.collectHashes(set, hashes);
-      hashes.forEachLong(this::subtractFromOthers);
+    for (long set = 0; set < source.sets() && !picked.isEmpty(); set++) {
+      readHashes(set);
+      for (int i = 0; i < inSet.size(); i++) {
+        subtractFromOthers(inSet.getLong(i), i);
+      }
     }
     VarHandle.acquireFence();
     long floor = LongStream.range(0, source.sets()).map(source::floor).max().orElseThrow();
@@ -129,23 +140,41 @@ final class CandidateReport {
     return ranking.result(bounded, total, floor);
   }
 
+  /** Most sets of a large sketch have no key of interest, and their keys need not be read. */
+  private boolean mayExceed(long set, long count) {
+    readHashes(set);
+    boolean may = false;
+    for (int i = 0; i < inSet.size(); i++) {
+      may |= source.mayExceed(inSet.getLong(i), count);
+    }
+    return may;
+  }
+
+  private void readHashes(long set) {
+    inSet.clear();
+    source.collectHashes(set, inSet);
+  }
+
   private List<Share> readShares(HeldKey held) {
     long hash = hasher.hashStored(held.key());
     List<Share> shares = new ArrayList<>();
     for (int row = 0; row < grid.depth(); row++) {
       long cell = grid.cellOf(hash, row);
       Share share = new Share(hash, source.counter(cell));
-      sharesByCell.computeIfAbsent(cell, unused -> new ArrayList<>(1)).add(share);
+      sharesByCell.computeIfAbsent(cell, (long unused) -> new ArrayList<>(1)).add(share);
       shares.add(share);
     }
     return shares;
   }
 
-  private void subtractFromOthers(long hash) {
+  private void subtractFromOthers(long hash, int indexInSet) {
     for (int row = 0; row < grid.depth(); row++) {
-      for (Share share : sharesByCell.getOrDefault(grid.cellOf(hash, row), List.of())) {
-        if (share.hash != hash) {
-          share.remainder = Math.max(0, share.remainder - source.estimate(hash));
+      List<Share> shares = sharesByCell.get(grid.cellOf(hash, row));
+      if (shares != null && inSet.indexOf(hash) == indexInSet) {
+        for (Share share : shares) {
+          if (share.hash != hash) {
+            share.remainder = Math.max(0, share.remainder - source.estimate(hash));
+          }
         }
       }
     }

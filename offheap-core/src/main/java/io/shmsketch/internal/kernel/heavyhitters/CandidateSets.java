@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.agrona.BitUtil;
-import org.agrona.collections.LongHashSet;
+import org.agrona.collections.LongArrayList;
 
 /**
  * The keys that may be heavy. A Count-Min holds every count but no key, so these slots keep the
@@ -236,20 +236,20 @@ public abstract sealed class CandidateSets permits Candidates, WindowedCandidate
   }
 
   /** As {@link #collectKeys}, for only the hashes, which are quicker to read. */
-  final void collectHashes(long number, long epoch, LongHashSet hashes) {
+  final void collectHashes(long number, long epoch, LongArrayList hashes) {
     for (int index = 0; index < SLOTS_PER_SET; index++) {
       long slot = slot(setAt(number, epoch), index);
       long control = slots.control(slot);
       long hash = slots.hash(slot);
       if (holds(slot, control, hash, epoch)) {
-        hashes.add(hash);
+        hashes.addLong(hash);
       }
     }
   }
 
   /** Returns the share of a slice's slots that hold a key. */
   final double fill(long epoch) {
-    LongHashSet hashes = new LongHashSet();
+    LongArrayList hashes = new LongArrayList();
     long held = 0;
     for (long number = 0; number < sets; number++, hashes.clear()) {
       collectHashes(number, epoch, hashes);

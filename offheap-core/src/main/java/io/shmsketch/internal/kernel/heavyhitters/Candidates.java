@@ -10,7 +10,7 @@ import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import java.util.Collection;
-import org.agrona.collections.LongHashSet;
+import org.agrona.collections.LongArrayList;
 
 /** One table of sets beside a Count-Min that never forgets. A set's first word is its floor. */
 public final class Candidates extends CandidateSets {
@@ -138,12 +138,18 @@ public final class Candidates extends CandidateSets {
     }
 
     @Override
+    public boolean mayExceed(long hash, long count) {
+      return counters.counter(counters.grid().cellOf(hash, 0)) > count
+          && counters.estimate(hash) > count;
+    }
+
+    @Override
     public void collectKeys(long set, Collection<byte[]> keys) {
       Candidates.this.collectKeys(set, EPOCH, keys);
     }
 
     @Override
-    public void collectHashes(long set, LongHashSet hashes) {
+    public void collectHashes(long set, LongArrayList hashes) {
       Candidates.this.collectHashes(set, EPOCH, hashes);
     }
 

@@ -11,7 +11,7 @@ import io.shmsketch.internal.window.WindowClock.Move;
 import java.lang.invoke.VarHandle;
 import java.util.Collection;
 import java.util.List;
-import org.agrona.collections.LongHashSet;
+import org.agrona.collections.LongArrayList;
 
 /**
  * A table of sets for each slot of a window's ring, beside a windowed Count-Min. Each slice of time
@@ -175,6 +175,12 @@ public final class WindowedCandidates extends CandidateSets {
     }
 
     @Override
+    public boolean mayExceed(long hash, long count) {
+      return WindowedCounters.count(window, grid().cellOf(hash, 0), now) > count
+          && counters.estimateAt(hash, now) > count;
+    }
+
+    @Override
     public void collectKeys(long set, Collection<byte[]> keys) {
       for (long epoch : epochs) {
         WindowedCandidates.this.collectKeys(set, epoch, keys);
@@ -182,7 +188,7 @@ public final class WindowedCandidates extends CandidateSets {
     }
 
     @Override
-    public void collectHashes(long set, LongHashSet hashes) {
+    public void collectHashes(long set, LongArrayList hashes) {
       for (long epoch : epochs) {
         WindowedCandidates.this.collectHashes(set, epoch, hashes);
       }

@@ -41,14 +41,14 @@ public final class WindowedRegisters {
   public static void readInto(Window window, int precision, RegisterSink sink) {
     long cell = 0;
     try {
-      for (long epoch = window.forQuery(); cell < cells(precision); cell++) {
+      for (long epoch = window.forQuery(); cell < cells(precision); cell += 2) {
         long registers = union(window, cell, epoch);
-        // Only this cell is read again, so that the count ends however short a slice is.
+        // Only these cells are read again, so that the count ends however short a slice is.
         while (window.movedFrom(epoch)) {
           epoch = window.recorded();
           registers = union(window, cell, epoch);
         }
-        sink.add(registers, PER_CELL);
+        sink.add(registers, 2 * PER_CELL);
       }
     } catch (Lease.Lost forgotten) {
       for (; cell < cells(precision); cell++) {
@@ -61,10 +61,13 @@ public final class WindowedRegisters {
     return Registers.max(a, b) & Window.MAX_CONTENT;
   }
 
+  /** Returns the eight registers of a cell and the next. */
   private static long union(Window window, long cell, long epoch) {
     long registers = 0;
-    for (int slot = 0; slot < window.ring(); slot++) {
-      registers = Registers.max(registers, window.content(cell, slot, epoch));
+    for (int slot = 0; slot != window.ring(); slot++) {
+      long both =
+          window.content(cell, slot, epoch) | window.content(cell + 1, slot, epoch) << Integer.SIZE;
+      registers = Registers.max(registers, both);
     }
     return registers;
   }

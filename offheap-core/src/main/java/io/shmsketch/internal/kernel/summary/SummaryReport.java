@@ -1,5 +1,6 @@
 package io.shmsketch.internal.kernel.summary;
 
+import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.counting.HeldKey;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.kernel.summary.Summary.Held;
@@ -65,7 +66,8 @@ public final class SummaryReport {
     if (keys.size() / 2 > most) {
       List<HeldKey> sorted = keys.values().stream().sorted(HeldKey.HIGHEST_FIRST).toList();
       sorted.subList(most, sorted.size()).forEach(key -> keys.remove(ByteBuffer.wrap(key.key())));
-      leastWanted = sorted.get(most - 1).upper();
+      // A key that only ties with the last is not read, or a flat stream would have them all read.
+      leastWanted = Counts.plus(sorted.get(most - 1).upper(), 1);
       highestPassedOver = Math.max(highestPassedOver, sorted.get(most).upper());
     }
   }

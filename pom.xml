@@ -5,7 +5,7 @@
 
   <groupId>io.shmsketch</groupId>
   <artifactId>shmsketch-parent</artifactId>
-  <version>2.0.0</version>
+  <version>3.0.0</version>
   <packaging>pom</packaging>
 
   <name>shmsketch</name>
@@ -184,6 +184,9 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>-Dthorough=${test.thorough} ${test.quick.flags} ${test.jvm.flags} ${test.module.flags}</argLine>
+            <systemPropertyVariables>
+              <child.flags>${test.quick.flags}</child.flags>
+            </systemPropertyVariables>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <properties>

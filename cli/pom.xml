@@ -6,12 +6,16 @@
   <parent>
     <groupId>io.shmsketch</groupId>
     <artifactId>shmsketch-parent</artifactId>
-    <version>2.0.0</version>
+    <version>3.0.0</version>
   </parent>
 
   <artifactId>cli</artifactId>
   <name>shmsketch command</name>
   <description>The shmsketch command.</description>
+
+  <properties>
+    <forkCount>${test.jvms.alone}</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -130,12 +134,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>${test.jvms.alone}</forkCount>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.shmsketch</groupId>
     <artifactId>shmsketch-parent</artifactId>
-    <version>2.0.0</version>
+    <version>3.0.0</version>
   </parent>
 
   <artifactId>examples</artifactId>
@@ -14,6 +14,7 @@
   <description>Short runnable programs. Each is also a test, as is every example in the docs.</description>
 
   <properties>
+    <forkCount>${test.jvms.alone}</forkCount>
     <maven.install.skip>true</maven.install.skip>
     <test.module.flags>${chronicle.flags}</test.module.flags>
   </properties>
@@ -73,12 +74,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>${test.jvms.alone}</forkCount>
-        </configuration>
       </plugin>
     </plugins>
   </build>

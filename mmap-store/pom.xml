@@ -6,12 +6,16 @@
   <parent>
     <groupId>io.shmsketch</groupId>
     <artifactId>shmsketch-parent</artifactId>
-    <version>2.0.0</version>
+    <version>3.0.0</version>
   </parent>
 
   <artifactId>mmap-store</artifactId>
   <name>shmsketch store</name>
   <description>Sketches in memory-mapped files that several processes share.</description>
+
+  <properties>
+    <forkCount>${test.jvms.alone}</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -23,15 +27,4 @@
       <artifactId>testkit</artifactId>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>${test.jvms.alone}</forkCount>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -6,12 +6,16 @@
   <parent>
     <groupId>io.shmsketch</groupId>
     <artifactId>shmsketch-parent</artifactId>
-    <version>2.0.0</version>
+    <version>3.0.0</version>
   </parent>
 
   <artifactId>offheap-core</artifactId>
   <name>shmsketch core</name>
   <description>Every structure, over direct memory.</description>
+
+  <properties>
+    <forkCount>${test.jvms.alone}</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -42,15 +46,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>${test.jvms.alone}</forkCount>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -11,6 +11,7 @@ import io.shmsketch.store.SketchFile;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import io.shmsketch.testkit.DocExample;
+import io.shmsketch.testkit.Effort;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -212,9 +213,10 @@ class ProcessTest extends CommandFixture {
   void writersLoseNoLineToReplacesInTheMiddleOfABatch() throws Exception {
     SketchFile file = SketchFile.at(directory.resolve("f"));
     SketchSpec<GrowingBloomFilter> spec = GrowingBloomFilter.spec(100_000, 1e-11).textKeys();
-    String all = numbers(0, 300_000);
+    int lines = Effort.of(100_000, 300_000);
+    String all = numbers(0, lines);
     Files.writeString(directory.resolve("in"), all);
-    Files.writeString(directory.resolve("other"), numbers(-300_000, 0));
+    Files.writeString(directory.resolve("other"), numbers(-lines, 0));
     List<GrowingBloomFilter> generations = new ArrayList<>(List.of(file.openOrCreate(spec)));
     start(command("dedup @f @in").redirectOutput(directory.resolve("out").toFile()));
     start(command("add @f @other"));
@@ -231,7 +233,7 @@ class ProcessTest extends CommandFixture {
     }
     assertThat(Files.readString(directory.resolve("out")).equals(all)).isTrue();
     assertThat(
-            IntStream.range(-300_000, 300_000)
+            IntStream.range(-lines, lines)
                 .allMatch(i -> generations.stream().anyMatch(one -> one.mightContain("" + i))))
         .isTrue();
   }

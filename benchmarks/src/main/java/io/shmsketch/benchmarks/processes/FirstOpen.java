@@ -6,10 +6,14 @@ import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Times how long a new JVM takes to open a store and an existing filter, and to add a key. */
 public final class FirstOpen {
@@ -18,9 +22,14 @@ public final class FirstOpen {
   private FirstOpen() {}
 
   public static void measure() throws IOException {
+    List<String> command =
+        new ArrayList<>(ChildJvm.command(List.of(), Opener.class, Scratch.file("store")));
+    // The peers' jars would slow down the search for every class.
+    command.replaceAll(
+        word -> word.equals(System.getProperty("java.class.path")) ? ownClassPath(word) : word);
     double[] millis = new double[JVMS];
     for (int i = 0; i < JVMS; i++) {
-      try (ChildJvm child = ChildJvm.start(List.of(), Opener.class, Scratch.file("store"))) {
+      try (ChildJvm child = ChildJvm.start(command)) {
         millis[i] = Long.parseLong(child.finish().strip()) / 1e6;
       }
     }
@@ -30,6 +39,12 @@ public final class FirstOpen {
         "opening the first sketch",
         "ms",
         Result.median(Arrays.stream(millis).skip(1)));
+  }
+
+  private static String ownClassPath(String all) {
+    return Arrays.stream(all.split(File.pathSeparator, -1))
+        .filter(Pattern.compile("benchmarks|offheap-core|mmap-store|agrona|hash4j").asPredicate())
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   /** Runs in the child JVM. */

@@ -46,6 +46,7 @@ final class Blocks {
   private static final int GOOD_UNITS = 16;
 
   private static final int LAST_FOUND = GOOD_UNITS;
+  private static final int THREAD_GROUPS = 8;
 
   /** After this many spans without a run, a search accepts one of half the length. */
   private static final int PATIENCE = 8;
@@ -59,8 +60,13 @@ final class Blocks {
   private final Segments segments;
   private final Dice dice;
 
-  /** Where a run of each length was last freed, and the span that a search last found. */
-  private final Stripes hints;
+  /**
+   * Where a run of each length was last freed, and the span that a search last found, for each of a
+   * few groups of threads. Threads of one group overwrite each other's, which only costs time.
+   */
+  private final long[] hints;
+
+  private final int hintSpacing;
 
   /** It is immutable, so threads may race to set it. */
   private Spans known;
@@ -71,7 +77,9 @@ final class Blocks {
     this.body = body;
     this.shape = shape;
     this.segments = segments;
-    this.hints = new Stripes(shape, LAST_FOUND + 1);
+    // A table that cannot grow may be one of a million in a map, so its threads are one group.
+    this.hintSpacing = shape.grows() ? 2 * LAST_FOUND : 0;
+    this.hints = new long[THREAD_GROUPS * hintSpacing + LAST_FOUND + 1];
     this.known = new Spans(root, body, shape, List.of());
   }
 
@@ -201,7 +209,7 @@ final class Blocks {
         throw damaged();
       }
       area.memory().getAndAdd(area.offsetOf(piece & ~IN_SPAN), -bitsOf(piece, unitsIn(header)));
-      hints.set(Math.min(unitsIn(header), GOOD_UNITS) - 1, piece);
+      hints[ownHints() + Math.min(unitsIn(header), GOOD_UNITS) - 1] = piece;
       remaining = header >>> REMAINING_SHIFT;
       piece = header & ADDRESS_MASK;
     }
@@ -212,11 +220,15 @@ final class Blocks {
    * The last run of that length that this thread freed comes first, since that is in the cache.
    */
   private long take(int least, int wanted) {
-    long run = takeFrom(hints.get(least - 1), least, wanted);
+    long run = takeFrom(hints[ownHints() + least - 1], least, wanted);
     if (run == NONE) {
-      run = takeFrom(hints.get(LAST_FOUND), least, wanted);
+      run = takeFrom(hints[ownHints() + LAST_FOUND], least, wanted);
     }
     return run != NONE ? run : search(least, wanted);
+  }
+
+  private int ownHints() {
+    return (((int) Thread.currentThread().getId() & (THREAD_GROUPS - 1)) + 1) * hintSpacing;
   }
 
   private long search(int good, int wanted) {
@@ -228,16 +240,14 @@ final class Blocks {
       long span = spans.addressOf(index);
       long run = takeFrom(span, Math.max(1, least), wanted);
       if (run != NONE) {
-        hints.set(LAST_FOUND, span);
+        hints[ownHints() + LAST_FOUND] = span;
         return run;
       }
     }
     return NONE;
   }
 
-  /**
-   * Takes a run from the span of an address, and at or after that address if there is one there.
-   */
+  /** Takes a run from the span of an address, and if possible at or after that address. */
   private long takeFrom(long near, int least, int wanted) {
     Area area = known.areaOf(near);
     if (area == null) {

@@ -4,6 +4,7 @@ import static io.shmsketch.internal.table.Heads.HELD;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.table.Heads.Level;
 import java.lang.invoke.VarHandle;
 import org.agrona.collections.LongArrayList;
@@ -62,7 +63,7 @@ final class Bucket {
   private long head;
 
   /** For how many low bits of the hash the bucket has every key, and where that level's head is. */
-  private int bits;
+  int bits;
 
   long at;
 
@@ -92,12 +93,8 @@ final class Bucket {
   /** Copies the entries that the head leads to. Returns false if the bucket has changed. */
   boolean copy(Table table) {
     dropped.clear();
-    boolean sound = Heads.isAtHome(head) ? copyHome(table) : copyBlock(table);
-    if (!isCurrent(table)) {
+    if (!confirm(table, Heads.isAtHome(head) ? copyHome(table) : copyBlock(table))) {
       return false;
-    }
-    if (!sound) {
-      throw Blocks.damaged();
     }
     boolean fitted = entries.length <= entries.room();
     entries.reserve(entries.length);
@@ -106,15 +103,16 @@ final class Bucket {
 
   /** Looks for a key at home, in place. Returns false if the bucket has changed. */
   boolean findAtHome(Table table, Lookup entry) {
-    boolean sound = (plan() == 0 || table.homes.exist()) && table.homes.find(at, plan(), entry);
-    VarHandle.acquireFence();
-    if (((table.root.getPlain(at) ^ head) & ~HELD) != 0) {
-      return false;
-    }
-    if (!sound) {
+    return confirm(table, table.homes.find(at, plan(), entry));
+  }
+
+  /** What made no sense is damage only if nobody has changed it meanwhile. */
+  private boolean confirm(Table table, boolean madeSense) {
+    boolean current = isCurrent(table);
+    if (current && !madeSense) {
       throw Blocks.damaged();
     }
-    return true;
+    return current;
   }
 
   /** Goes up from an unset head and down from a frozen one, and returns the level to check. */
@@ -141,9 +139,7 @@ final class Bucket {
 
   private boolean copyHome(Table table) {
     long home = bits == 0 ? at : table.heads.level(0).offsetOf(hash);
-    return bits <= (isFrozen() ? 1 : 0)
-        && (plan() == 0 || table.homes.exist())
-        && table.homes.copy(home, plan(), entries);
+    return bits <= (isFrozen() ? 1 : 0) && table.homes.copy(home, plan(), entries);
   }
 
   private boolean copyBlock(Table table) {
@@ -154,12 +150,9 @@ final class Bucket {
 
   /** Returns whether the bucket is as it was read, and so is all that was read from it since. */
   boolean isCurrent(Table table) {
+    Memory memory = bits == 0 ? table.root : table.heads.level(bits).memory();
     VarHandle.acquireFence();
-    return ((table.heads.level(bits).memory().getPlain(at) ^ Math.max(0, head)) & ~HELD) == 0;
-  }
-
-  int bits() {
-    return bits;
+    return ((memory.getPlain(at) ^ Math.max(0, head)) & ~HELD) == 0;
   }
 
   /** Returns whether the copy is a parent's, and so also has keys of another child. */

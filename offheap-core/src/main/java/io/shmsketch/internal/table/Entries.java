@@ -90,7 +90,7 @@ final class Entries {
 
   /** Returns the offset after an entry. */
   int after(int entry) {
-    int end = entry + bytes(word(bytes, entry));
+    int end = entry + bytes(first(entry));
     if (end > length) {
       throw Blocks.damaged();
     }
@@ -110,11 +110,11 @@ final class Entries {
   }
 
   long deadline(int entry) {
-    return word(bytes, entry) & NEVER;
+    return first(entry) & NEVER;
   }
 
   boolean isOutside(int entry) {
-    return word(bytes, entry) < 0;
+    return first(entry) < 0;
   }
 
   int keyStart(int entry) {
@@ -122,7 +122,7 @@ final class Entries {
   }
 
   int keyLength(int entry) {
-    return keyLengthIn(word(bytes, entry));
+    return keyLengthIn(first(entry));
   }
 
   int valueStart(int entry) {
@@ -130,7 +130,7 @@ final class Entries {
   }
 
   int valueLength(int entry) {
-    return valueLengthIn(word(bytes, entry));
+    return valueLengthIn(first(entry));
   }
 
   long outsideBlock(int entry) {
@@ -214,12 +214,8 @@ final class Entries {
 
   /** Gives an entry that is inside another deadline, and another value of the same length. */
   void overwrite(int entry, long deadline, byte[] value) {
-    putWord(bytes, entry, (word(bytes, entry) & ~NEVER) | deadline);
-    if (valueLength(entry) == Long.BYTES) { // A counter is the commonest case.
-      putWord(bytes, valueStart(entry), word(value, 0));
-    } else {
-      System.arraycopy(value, 0, bytes, valueStart(entry), valueLength(entry));
-    }
+    putWord(bytes, entry, (first(entry) & ~NEVER) | deadline);
+    System.arraycopy(value, 0, bytes, valueStart(entry), valueLength(entry));
   }
 
   private int start(long deadline, int keyBytes, int valueBytes) {

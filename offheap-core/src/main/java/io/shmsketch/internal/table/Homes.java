@@ -33,7 +33,7 @@ final class Homes {
   private static final long GATHER = 0x0002_0408_1020_4081L;
 
   private final Memory memory;
-  private final int slotBytes;
+  final int slotBytes;
 
   /** Most values need a free slot to change, so a table of those keeps one. */
   private final int usableSlots;
@@ -73,10 +73,6 @@ final class Homes {
       slots |= slots << 1;
     }
     return slots;
-  }
-
-  int slotsFor(int bytes) {
-    return bytes / slotBytes;
   }
 
   int with(int plan, int slot, long first) {
@@ -142,7 +138,7 @@ final class Homes {
   /** Looks for a key among the entries that have its tag, and copies its value. */
   boolean find(long home, int plan, Lookup into) {
     KeyView key = into.key;
-    int likely = takenIn(plan) == 0 ? 0 : slotsWithTag(home, tagOf(key.hash())) & plan;
+    int likely = plan == 0 ? 0 : slotsWithTag(home, tagOf(key.hash())) & plan;
     for (; likely != 0; likely &= likely - 1) {
       int slot = Integer.numberOfTrailingZeros(likely);
       long at = offsetOf(home, slot);
@@ -181,7 +177,7 @@ final class Homes {
   }
 
   private boolean isEntry(int slot, long first) {
-    return first >= 0 && bytes(first) <= (SLOTS - slot) * slotBytes;
+    return exist() && first >= 0 && bytes(first) <= (SLOTS - slot) * slotBytes;
   }
 
   private void copyValue(long at, int plan, int slot, long first, byte[] target, int start) {
@@ -195,7 +191,7 @@ final class Homes {
 
   /** Returns the offset of the one of two twins that counts in a plan. */
   private static long wordAt(long at, int plan, int slot, long first) {
-    return at + Entries.bytes(Entries.keyLengthIn(first), 0) + (plan >>> SLOTS + slot & 1) * 8L;
+    return at + Entries.bytes(Entries.keyLengthIn(first), 0) + ((plan >>> (SLOTS + slot)) & 1) * 8L;
   }
 
   // Only the holder of a home may write it, and only bytes to which the present plan does not lead.
@@ -255,8 +251,8 @@ final class Homes {
     for (int at = 0; at < entries.length; at = entries.after(at)) {
       int slot = Integer.numberOfTrailingZeros(left);
       int slots = slotsOf(slot, entries.first(at));
-      int tagged = slotsWithTag(home, tagOf(entries.hash(at, hasher))) & 1 << slot;
-      if ((left & slots & (tagged | (slotsWithTag(home, 0) & slots << 1))) != slots) {
+      int tagged = slotsWithTag(home, tagOf(entries.hash(at, hasher))) & (1 << slot);
+      if ((left & slots & (tagged | (slotsWithTag(home, 0) & (slots << 1)))) != slots) {
         return false;
       }
       left &= ~slots;
@@ -277,11 +273,10 @@ final class Homes {
   }
 
   private static int zeroBytes(long word) {
-    return (int) (~(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS) * GATHER >>> 56);
+    return (int) ((~(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS) * GATHER) >>> 56);
   }
 
-  // With < the compiler would unroll these loops, which a few words do not repay.
-
+  /** With {@code <} the compiler would unroll this loop, which a few words do not repay. */
   private void copyOut(long at, byte[] target, int start, int bytes) {
     for (int done = 0; done != bytes; done += Long.BYTES) {
       Entries.putWord(target, start + done, memory.getPlain(at + done));

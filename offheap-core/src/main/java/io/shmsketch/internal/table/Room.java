@@ -229,7 +229,8 @@ public final class Room {
   }
 
   /** Starts or ends the filling of a copy, which leaves no advice behind. */
-  void setFilling(boolean filling) {
+  void setFilling(boolean filling, Dice dice) {
+    dice.setRepeatable(filling);
     grower.setFilling(filling);
     gauge.setInterval(gauge.interval(), 0);
   }

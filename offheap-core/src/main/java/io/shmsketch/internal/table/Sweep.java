@@ -27,8 +27,7 @@ final class Sweep extends Scratch {
       bucket.read(table, level.hashOf(table.dice.below(level.count())));
       bucket.dropExpired(time);
       // A bucket that has not been split yet stands for several.
-      count +=
-          Math.scalb((double) table.loadOf(bucket.entries, level), bucket.bits() - level.bits());
+      count += Math.scalb((double) table.loadOf(bucket.entries, level), bucket.bits - level.bits());
     }
     return count / buckets;
   }

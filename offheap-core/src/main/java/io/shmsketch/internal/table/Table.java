@@ -131,7 +131,7 @@ public final class Table {
     return entry;
   }
 
-  // Each of these three returns false if the bucket has changed.
+  // Each of the next three returns false if the bucket has changed.
 
   private boolean findInBlock(Lookup entry, boolean forUpdate) {
     if (forUpdate) {
@@ -241,9 +241,7 @@ public final class Table {
     return bucket.putAtHome(this, kept, slot, first, entry.key, value);
   }
 
-  /**
-   * Makes room at home if anything there has expired, and otherwise moves the bucket to a block.
-   */
+  /** Drops what has expired at home, or if nothing has, moves the bucket to a block. */
   private boolean leaveHome(Lookup entry, long deadline, byte[] value, int length) {
     Bucket bucket = entry.bucket;
     int live = homes.withoutExpired(bucket.at, bucket.plan(), time.recorded());
@@ -258,10 +256,7 @@ public final class Table {
     // Such an update was not admitted, so it gives the block back, or a full table would overflow.
     if (sameSize) {
       bucket.read(this, entry.key.hash());
-      if (bucket.bits() == 0
-          && !bucket.isAtHome()
-          && homes.fit(bucket.entries)
-          && !bucket.isHeld()) {
+      if (bucket.bits == 0 && !bucket.isAtHome() && homes.fit(bucket.entries) && !bucket.isHeld()) {
         bucket.replace(this);
       }
     }
@@ -276,7 +271,7 @@ public final class Table {
     Bucket bucket = entry.bucket;
     try {
       // A split takes a little more space, so only an update that has been admitted begins one.
-      if (bucket.isFrozen() || (admitted && bucket.bits() < heads.known().bits())) {
+      if (bucket.isFrozen() || (admitted && bucket.bits < heads.known().bits())) {
         bucket.split(this);
         return false;
       }
@@ -380,7 +375,7 @@ public final class Table {
 
   /** Counts entries, or in a level with homes the slots that they need, if that is more. */
   int loadOf(Entries bucket, Heads.Level level) {
-    return Math.max(bucket.count(), level.hasHomes() ? homes.slotsFor(bucket.length) : 0);
+    return Math.max(bucket.count(), level.hasHomes() ? bucket.length / homes.slotBytes : 0);
   }
 
   boolean isRetired() {
@@ -427,7 +422,7 @@ public final class Table {
    */
   public void fill(SharedClock sourceTime, Consumer<Walk.Visitor> source) {
     KeyView key = new KeyView();
-    setFilling(true);
+    room.setFilling(true, dice);
     try {
       source.accept(
           item -> {
@@ -438,14 +433,9 @@ public final class Table {
             }
           });
     } finally {
-      setFilling(false);
+      room.setFilling(false, dice);
     }
     sourceTime.copyTo(root, body + TableShape.CLOCK_OFFSET);
-  }
-
-  private void setFilling(boolean filling) {
-    room.setFilling(filling);
-    dice.setRepeatable(filling);
   }
 
   /** Makes the updates fail that are under way. Later ones find the header's claim, and stop. */

@@ -49,28 +49,9 @@ public final class Walk {
             Heads.MAX_BITS, POSITION_BITS - Long.SIZE + Long.numberOfLeadingZeros(first.count()));
   }
 
-  /** Counts the entries, but stops at the first bucket that brings the count up to a limit. */
+  /** Counts the entries, but stops soon after the count has reached a limit. */
   public long count(long limit) {
     return visitAll(limit, false, null);
-  }
-
-  private long visitAll(long limit, boolean spread, @Nullable Visitor visitor) {
-    long count = 0;
-    Heads.Level level = table.heads.newest();
-    long stride = spread ? strideThrough(level.count()) : 1;
-    HashGroup group = new HashGroup();
-    long[] hashes = new long[HashGroup.MAX_SIZE];
-    for (long left = level.count(), index = 0; left > 0 && count < limit; left -= group.size()) {
-      int size = (int) Math.min(Math.min(left, limit), hashes.length);
-      for (int i = 0; i < size; i++, index = (index + stride) % level.count()) {
-        hashes[i] = level.hashOf(index);
-      }
-      table.prefetch(group.fill(hashes, 0, size));
-      for (int i = 0; i < size; i++) {
-        count += visit(hashes[i], level.bits(), visitor);
-      }
-    }
-    return count;
   }
 
   /**
@@ -86,6 +67,25 @@ public final class Walk {
     return visitAll(Long.MAX_VALUE, false, visitor);
   }
 
+  private long visitAll(long limit, boolean spread, @Nullable Visitor visitor) {
+    long count = 0;
+    Heads.Level level = table.heads.newest();
+    long stride = spread ? strideThrough(level.count()) : 1;
+    HashGroup group = new HashGroup();
+    long[] hashes = group.hashes();
+    for (long left = level.count(), index = 0; left > 0 && count < limit; left -= group.size()) {
+      int size = (int) Math.min(Math.min(left, limit), hashes.length);
+      for (int i = 0; i < size; i++, index = (index + stride) % level.count()) {
+        hashes[i] = level.hashOf(index);
+      }
+      table.prefetch(group.fill(hashes, 0, size));
+      for (int i = 0; i < size; i++) {
+        count += visit(hashes[i], level.bits(), visitor);
+      }
+    }
+    return count;
+  }
+
   /** Returns a step that reaches every one of so many indices, and spreads evenly on the way. */
   private static long strideThrough(long count) {
     long stride = (long) (count * 0.618) + 1;
@@ -99,10 +99,10 @@ public final class Walk {
   private long visit(long hash, int bits, @Nullable Visitor visitor) {
     do {
       bucket.read(table, hash);
-      if (bucket.bits() > bits) {
+      if (bucket.bits > bits) {
         return visit(hash, bits + 1, visitor) + visit(hash | 1L << bits, bits + 1, visitor);
       }
-      boolean shared = bucket.bits() < bits || bucket.isFrozen();
+      boolean shared = bucket.bits < bits || bucket.isFrozen();
       keepLive(shared, positionOf(hash), positionOf(hash) + width(bits));
     } while (visitor != null && !readOutside());
     return visitor == null ? entries.count() : pass(visitor);
@@ -121,7 +121,7 @@ public final class Walk {
     while (effort > 0 && position >>> depth < first.count()) {
       long lowBits = Long.reverse(position << (Long.SIZE - depth));
       bucket.read(table, first.hashOf(position >>> depth) | lowBits);
-      long end = (position | (width(bucket.bits()) - 1)) + 1;
+      long end = (position | (width(bucket.bits) - 1)) + 1;
       keepLive(true, position, end);
       if (readOutside()) {
         effort -= Math.max(1, 10 * pass(visitor));
@@ -210,7 +210,7 @@ public final class Walk {
     if (Blocks.isBlock(bucket.content()) && !table.blocks.isTaken(bucket.content())) {
       return "a bucket lies in space that counts as free";
     }
-    long own = width(bucket.bits());
+    long own = width(bucket.bits);
     for (int at = 0; at < entries.length; at = entries.after(at)) {
       long hash = entries.hash(at, table.hasher);
       long distance = positionOf(hash) ^ positionOf(bucketsHash);

@@ -16,6 +16,9 @@ import java.util.stream.Collectors;
 
 /** A real JVM on this one's class path, which can be stopped, resumed and killed. */
 public final class ChildJvm implements AutoCloseable {
+  /** In the default build, a child is as quick to start as the JVM of its test. */
+  private static final String QUICK_FLAGS = System.getProperty("child.flags", "");
+
   private static final int TIMEOUT_SECONDS = 120;
 
   private final Process process;
@@ -43,6 +46,8 @@ public final class ChildJvm implements AutoCloseable {
   /** Returns the command line that runs {@code main}. */
   public static List<String> command(List<String> flags, Class<?> main, Object... args) {
     List<String> command = new ArrayList<>(List.of(java(), "-XX:-UsePerfData"));
+    command.addAll(
+        Arrays.stream(QUICK_FLAGS.split(" ", -1)).filter(flag -> !flag.isEmpty()).toList());
     command.addAll(flags);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     Arrays.stream(args).map(String::valueOf).forEach(command::add);

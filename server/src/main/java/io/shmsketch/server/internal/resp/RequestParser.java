@@ -177,7 +177,7 @@ public final class RequestParser {
       if ((tens | units | (9 - tens) | (9 - units)) >= 0
           && input[afterLength - 2] == '\r'
           && input[afterLength - 1] == '\n') {
-        return 10 * tens + units;
+        return 10L * tens + units;
       }
     }
     return readAnyLength(error);

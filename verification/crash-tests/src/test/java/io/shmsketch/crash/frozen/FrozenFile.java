@@ -3,8 +3,10 @@ package io.shmsketch.crash.frozen;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.ThetaSketch;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.frequency.CountMinSketch;
@@ -17,6 +19,7 @@ import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.CountingBloomFilter;
 import io.shmsketch.membership.CuckooFilter;
+import io.shmsketch.membership.FuseFilter;
 import io.shmsketch.membership.GrowingBloomFilter;
 import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
@@ -30,10 +33,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * A file of format 2 that is kept in the tests, and how it was made. Each is a closed file that
- * holds the {@link History}. A released file is never written again. To write those that are
+ * A file of format 2 or later that is kept in the tests, and how it was made. Each is a closed file
+ * that holds the {@link History}. A released file is never written again. To write those that are
  * missing, such as that of a new type, run this in the project's root:
  *
  * <pre>
@@ -42,8 +47,7 @@ import java.util.List;
  * java -cp cli/target/shmsketch.jar:$tests io.shmsketch.crash.frozen.FrozenFile
  * </pre>
  */
-record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
-  static final Path DIRECTORY = Path.of("src", "test", "resources", "format-2");
+record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin) {
   static final int RESIZED_CAPACITY = 120;
 
   private static final int CAPACITY = 80;
@@ -57,11 +61,67 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
     SNAPSHOT
   }
 
+  static Path directoryOf(int format) {
+    return Path.of("src", "test", "resources", "format-" + format);
+  }
+
+  /** Each sketch has so much room that it answers for every key exactly. */
+  static List<FrozenFile> all() {
+    return Stream.concat(
+            ofFormatTwo().stream(),
+            ofFormatThree().stream()
+                .map(file -> new FrozenFile(3, file.variant, file.spec, file.origin)))
+        .toList();
+  }
+
+  /** These are the types and layouts that release 3 added, and one that it only took over. */
+  private static List<FrozenFile> ofFormatThree() {
+    Duration window = History.WINDOW;
+    int slices = History.SLICES;
+    ValueRange range = ValueRange.signed(1, 1e5);
+    return List.of(
+        closed("", BloomFilter.spec(CAPACITY, FPP)),
+        closed("", ExactSet.spec(CAPACITY, KEY_BYTES).textKeys()),
+        closed("-grown", ExactSet.spec(1, History.LONG_KEY_BYTES)),
+        closed("-ttl", ExactSet.spec(CAPACITY, window, KEY_BYTES).withSizeLimit(1 << 20)),
+        closed("-event-time", ExactSet.spec(CAPACITY, window, KEY_BYTES).onEventTime()),
+        singleWriter(ExactSet.spec(1, Long.BYTES).longKeys()),
+        resized(ExactSet.spec(1, KEY_BYTES)),
+        closed("", CounterMap.spec(CAPACITY, KEY_BYTES)),
+        closed("-grown", CounterMap.spec(1, History.LONG_KEY_BYTES).withSeed(7)),
+        closed("-ttl", CounterMap.spec(CAPACITY, window, KEY_BYTES)),
+        snapshot(CounterMap.spec(1, KEY_BYTES)),
+        closed("", RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, KEY_BYTES)),
+        closed("-grown", ExactMap.spec(1, History.LONG_KEY_BYTES)),
+        snapshot(ExactMap.spec(CAPACITY, KEY_BYTES)),
+        closed("", QuantileSketch.spec(0.02, range)),
+        closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),
+        closed(
+            "-event-time", WindowedCountMinSketch.spec(0.02, 0.01, window, slices).onEventTime()),
+        closed("-of-hll", SketchMap.spec(HyperLogLog.spec(8).withSeed(7), 1, KEY_BYTES)),
+        closed(
+            "-of-windows-grown",
+            SketchMap.spec(WindowedCountMinSketch.spec(0.1, 0.01, window, slices), 1, KEY_BYTES)),
+        closed(
+            "-of-sets",
+            SketchMap.spec(ExactSet.spec(CAPACITY, window, KEY_BYTES).withSeed(7), 1, KEY_BYTES)),
+        closed("-datasketches", HyperLogLog.dataSketchesSpec(10)),
+        closed("", ThetaSketch.spec(CAPACITY)),
+        closed("", fuseFilter().spec()));
+  }
+
+  private static FuseFilter fuseFilter() {
+    FuseFilter.Builder builder = FuseFilter.builder(FPP);
+    Sketch likeIt = builder.build();
+    IntStream.range(0, History.KEYS).forEach(key -> builder.add(History.bytesOf(likeIt, key)));
+    return builder.build();
+  }
+
   /**
    * A type whose layout is that of release 1 is in format 2 only with a flag, so its file has a
-   * single writer. Each sketch has so much room that it answers for every key exactly.
+   * single writer.
    */
-  static List<FrozenFile> all() {
+  private static List<FrozenFile> ofFormatTwo() {
     Duration window = History.WINDOW;
     int slices = History.SLICES;
     ValueRange range = ValueRange.signed(1, 1e5);
@@ -112,7 +172,7 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
   }
 
   private static FrozenFile closed(String variant, SketchSpec<?> spec) {
-    return new FrozenFile(variant, spec, Origin.CLOSED);
+    return new FrozenFile(2, variant, spec, Origin.CLOSED);
   }
 
   private static FrozenFile singleWriter(SketchSpec<?> spec) {
@@ -120,23 +180,30 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
   }
 
   private static FrozenFile resized(SketchSpec<?> spec) {
-    return new FrozenFile("-resized", spec, Origin.RESIZED);
+    return new FrozenFile(2, "-resized", spec, Origin.RESIZED);
   }
 
   private static FrozenFile snapshot(SketchSpec<?> spec) {
-    return new FrozenFile("-snapshot", spec, Origin.SNAPSHOT);
+    return new FrozenFile(2, "-snapshot", spec, Origin.SNAPSHOT);
   }
 
   String name() {
     return spec.typeName() + variant + ".sketch";
   }
 
+  Path path() {
+    return directoryOf(format).resolve(name());
+  }
+
   private void write(Path target) throws IOException {
     Path scratch = Files.createTempDirectory("frozen");
     try {
       Path path = scratch.resolve(name());
+      if (spec.type().handleClass() == FuseFilter.class) {
+        SketchFile.at(path).replace(fuseFilter());
+      }
       try (Sketch sketch = SketchFile.at(path).openOrCreate(spec)) {
-        History.apply(sketch, 0, History.KEYS);
+        History.apply(sketch, 0, sketch.isReadOnly() ? 0 : History.KEYS);
         if (origin == Origin.SNAPSHOT) {
           path = scratch.resolve("snapshot.sketch");
           SketchFile.at(path).writeSnapshotOf(sketch);
@@ -153,14 +220,13 @@ record FrozenFile(String variant, SketchSpec<?> spec, Origin origin) {
 
   @Override
   public String toString() {
-    return name();
+    return "format " + format + ", " + name();
   }
 
   /** Writes the files that are missing, and prints their names. */
   public static void main(String[] args) throws IOException {
-    Path directory = Path.of("verification", "crash-tests").resolve(DIRECTORY);
     for (FrozenFile file : all()) {
-      Path target = directory.resolve(file.name());
+      Path target = Path.of("verification", "crash-tests").resolve(file.path());
       if (!Files.exists(target)) {
         file.write(target);
         System.out.println(target);

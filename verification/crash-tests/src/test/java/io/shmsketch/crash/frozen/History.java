@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.cardinality.DistinctCounter;
+import io.shmsketch.cardinality.ThetaSketch;
 import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.ExactTable;
 import io.shmsketch.exact.RateLimiter;
@@ -63,6 +65,11 @@ final class History {
     return (key * 37L % 71 - 35) * 1000;
   }
 
+  /** Values are empty, short, outside their buckets, and longer than a span. */
+  static byte[] contentOf(int key) {
+    return ("v" + key).repeat(key % 20 == 1 ? 1000 : key % 60).getBytes(UTF_8);
+  }
+
   static boolean isRemoved(int key) {
     return key % 10 == 9;
   }
@@ -112,6 +119,10 @@ final class History {
       counts.add(bytes, weightOf(key));
     } else if (sketch instanceof DistinctCounter distinct) {
       distinct.add(bytes);
+    } else if (sketch instanceof ThetaSketch theta) {
+      theta.add(bytes);
+    } else if (sketch instanceof ExactMap map) {
+      map.put(bytes, contentOf(key), PERIOD);
     } else if (sketch instanceof SkipListSet set) {
       set.put(bytes, (double) valueOf(key));
     } else if (sketch instanceof ExactSet set) {
@@ -133,7 +144,10 @@ final class History {
     return sketch instanceof RemovableFilter
         || sketch instanceof SkipListSet
         || sketch instanceof ExactSet
-        || sketch instanceof CounterMap;
+        || sketch instanceof CounterMap
+        || sketch instanceof ExactMap
+        || (sketch instanceof SketchMap<?> map
+            && map.innerSpec().type().handleClass() == ExactSet.class);
   }
 
   private static void remove(Sketch sketch, byte[] key) {
@@ -145,6 +159,8 @@ final class History {
       set.remove(key);
     } else if (sketch instanceof CounterMap counters) {
       counters.remove(key);
+    } else if (sketch instanceof ExactMap map) {
+      map.remove(key);
     }
   }
 }

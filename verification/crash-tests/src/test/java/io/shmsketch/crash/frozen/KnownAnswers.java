@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.shmsketch.Sketch;
 import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.cardinality.HyperLogLog;
+import io.shmsketch.cardinality.ThetaSketch;
 import io.shmsketch.crash.Samples;
 import io.shmsketch.exact.CounterMap;
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.ExactTable;
 import io.shmsketch.exact.RateLimiter;
@@ -66,6 +68,11 @@ record KnownAnswers(Sketch sketch, List<Integer> held, long now) {
       checkCounts(counts);
     } else if (sketch instanceof DistinctCounter distinct) {
       checkRegisters(distinct);
+    } else if (sketch instanceof ThetaSketch theta) {
+      ThetaSketch twin = ThetaSketch.spec(ASKED).allocateDirect();
+      held.forEach(key -> twin.add(History.bytesOf(sketch, key)));
+      assertThat(theta.toDataSketchesBytes()).isEqualTo(twin.toDataSketchesBytes());
+      assertThat(theta.estimate()).isEqualTo(held.size());
     } else if (sketch instanceof SkipListSet set) {
       checkOrder(set);
     } else if (sketch instanceof ExactTable table) {
@@ -98,7 +105,10 @@ record KnownAnswers(Sketch sketch, List<Integer> held, long now) {
   /** A distinct counter has no lookups, so it is compared with a new one of the same keys. */
   private void checkRegisters(DistinctCounter distinct) {
     int precision = distinct.spec().parameters().get("precision").intValue();
-    HyperLogLog twin = HyperLogLog.spec(precision).withSeed(sketch.spec().seed()).allocateDirect();
+    HyperLogLog twin =
+        sketch.spec().equals(HyperLogLog.dataSketchesSpec(precision))
+            ? HyperLogLog.dataSketchesSpec(precision).allocateDirect()
+            : HyperLogLog.spec(precision).withSeed(sketch.spec().seed()).allocateDirect();
     held.forEach(key -> twin.add(History.bytesOf(sketch, key)));
     assertThat(HyperLogLog.unionOf(List.of(distinct)).toByteArray()).isEqualTo(twin.toByteArray());
     assertThat(distinct.estimate()).isCloseTo(held.size(), withinPercentage(15));
@@ -130,6 +140,13 @@ record KnownAnswers(Sketch sketch, List<Integer> held, long now) {
     } else if (table instanceof CounterMap counters) {
       assertLookups(counters::get, key -> History.valueOf(key) + 1, 0L);
       counters.forEach((key, count) -> listed.add(key));
+    } else if (table instanceof ExactMap map) {
+      assertLookups(map::get, History::contentOf, null);
+      assertLookups(
+          map::millisToLive,
+          key -> History.timeOf(key) + History.PERIOD.toMillis() - now,
+          ExactMap.ABSENT);
+      map.forEach((key, value) -> listed.add(key));
     }
     assertThat(listed).containsExactlyInAnyOrderElementsOf(stored(held));
   }

@@ -1,7 +1,8 @@
-package io.shmsketch.internal.table;
+package io.shmsketch.internal.type;
 
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.check.Checks;
+import io.shmsketch.internal.table.TableShape;
 
 /** The size past which a table does not grow. A header stores 0 if none was asked for. */
 public final class SizeLimit {

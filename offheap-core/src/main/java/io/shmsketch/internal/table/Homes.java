@@ -40,7 +40,8 @@ final class Homes {
 
   Homes(Memory memory, TableShape shape) {
     this.memory = memory;
-    this.slotBytes = shape.entryBytes();
+    // With no homes, a damaged head may still name a slot. Small ones keep that inside the table.
+    this.slotBytes = shape.usableSlots() > 0 ? shape.entryBytes() : Long.BYTES;
     this.usableSlots = shape.usableSlots();
   }
 

@@ -1,6 +1,7 @@
 package io.shmsketch.internal.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.SketchFullException;
@@ -38,7 +39,10 @@ class TableStepsTest {
   private EpochClock clock = () -> time;
 
   private Table table(long capacity, long sizeLimit) {
-    TableShape shape = TableShape.ofEven(capacity, Long.BYTES, Long.BYTES, true);
+    return table(TableShape.ofEven(capacity, Long.BYTES, Long.BYTES, true), sizeLimit);
+  }
+
+  private Table table(TableShape shape, long sizeLimit) {
     Memory memory = Memory.allocate(shape.rootBytes());
     Table.Place place = new Table.Place(memory, memory, HeaderBytes.BYTES);
     return new Table(place, shape, sizeLimit, HASHER, true, () -> clock.time());
@@ -248,6 +252,15 @@ class TableStepsTest {
     Map.copyOf(expected).keySet().forEach(key -> remove(table, key));
     assertHoldsAll(table);
     assertThat(table.room.fill()).isZero();
+  }
+
+  /** If keys this long had slots, the last would lie past the end of the table. */
+  @Test
+  void aPlanInATableWithoutHomesIsReportedAsDamage() {
+    Table table = table(TableShape.ofEven(1, 1024, 0, true), 1 << 20);
+    change(table.heads.level(0), 0, head -> 1 << (Homes.SLOTS - 1));
+    assertThatThrownBy(() -> new Walk(table, 0).verify(item -> {}))
+        .isInstanceOf(SketchDamagedException.class);
   }
 
   /** Whatever it then answers, it must not hang, nor fail in any other way. */

@@ -15,7 +15,11 @@ import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.frequency.WindowedCountMinSketch;
+import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.internal.format.HeaderBytes;
+import io.shmsketch.internal.memory.Backing;
+import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.type.Copy;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.internal.type.Windows;
@@ -26,9 +30,12 @@ import io.shmsketch.testkit.Race;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -40,6 +47,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keys that are removed or forgotten, the reuse of their space, and the handles that were kept. */
 class ForgettingTest {
@@ -224,6 +232,65 @@ class ForgettingTest {
             })
         .addAll(new long[] {1, 2, 3});
     assertThat(map.get("key").total()).isEqualTo(3);
+  }
+
+  /** The copy must grow for its second key, which loses its space to another key just there. */
+  @Test
+  void anExportLeavesOutAKeyWhoseSpaceIsReusedMeanwhile() throws IOException {
+    SketchMap<HyperLogLog> map = mapOf(HyperLogLog.spec(14), 1);
+    map.getOrCreate("stays").add(1);
+    map.getOrCreate("goes").add(1);
+    Backing interrupting =
+        new Backing() {
+          @Override
+          public boolean canGrow() {
+            return true;
+          }
+
+          @Override
+          public Optional<Memory> extent(long offset, long bytes, boolean create)
+              throws IOException {
+            if (map.remove("goes")) {
+              time.addAndGet(10 * MINUTE.toMillis());
+              LongStream.range(0, 5).forEach(key -> add(map.getOrCreate(key), 7));
+            }
+            return Backing.PRIVATE.extent(offset, bytes, create);
+          }
+        };
+    try (Copy copy = Copy.begin(map)) {
+      ByteBuffer[] root = {ByteBuffer.allocateDirect((int) copy.firstLength())};
+      Memory target = new Memory(root, interrupting);
+      Sketch exported = copy.writeTo(target, FileIdentity.NONE).open(target, Sketch.class);
+      exported.verify();
+      List<String> held = new ArrayList<>();
+      SketchMap.cast(exported, HyperLogLog.class)
+          .forEach((key, sketch) -> held.add(key + "=" + sketch.estimate()));
+      assertThat(held).containsExactly("stays=1");
+    }
+  }
+
+  /** The key is removed from one of the maps at each of the merge's looks at the clock in turn. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aMergeGoesOnPastAKeyThatIsRemovedMeanwhile(boolean fromSource) {
+    AtomicLong looksLeft = new AtomicLong();
+    for (long look = 1; looksLeft.get() <= 0; look++) {
+      SketchMap<ExactSet> source = mapOf(ExactSet.spec(4, MINUTE), 2);
+      SketchMap<ExactSet> target = mapOf(ExactSet.spec(4, MINUTE), 2);
+      source.getOrCreate("goes").add(1);
+      source.getOrCreate("stays").add(2);
+      looksLeft.set(look);
+      target
+          .withClock(
+              () -> {
+                if (looksLeft.decrementAndGet() == 0) {
+                  (fromSource ? source : target).remove("goes");
+                }
+                return time.get();
+              })
+          .merge(source);
+      assertThat(target.get("stays").contains(2)).isTrue();
+    }
   }
 
   @Test

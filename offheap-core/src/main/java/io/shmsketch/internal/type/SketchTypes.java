@@ -12,8 +12,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * program loads only those that it uses.
  */
 public final class SketchTypes {
-  private static final int LAST_ID_IN_FORMAT_ONE = 13;
-
   // The ids are part of the file format.
   private static final List<Entry> ENTRIES =
       new CopyOnWriteArrayList<>(
@@ -90,10 +88,6 @@ public final class SketchTypes {
       }
     }
     throw new SketchFormatException("unknown type " + id + ": try a newer release");
-  }
-
-  static boolean isInFormatOne(TypeDescriptor<?> type) {
-    return idOf(type) <= LAST_ID_IN_FORMAT_ONE;
   }
 
   static int idOf(TypeDescriptor<?> type) {

@@ -1,2 +1,2 @@
-/** Tables that hold their keys, and so answer exactly: a set, counters and a rate limiter. */
+/** Tables that hold their keys and answer exactly: a set, a map, counters and a rate limiter. */
 package io.shmsketch.exact;

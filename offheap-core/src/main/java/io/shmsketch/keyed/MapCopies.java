@@ -90,8 +90,8 @@ final class MapCopies {
                   long lease = Region.nextTerm(0, until);
                   region.changeLease(0, lease);
                   region.setHash(hasher.hashStored(key));
-                  if (sketch
-                      instanceof ExactTable) { // One of release 2 does not know its new shape.
+                  // An exact table of release 2 does not know its new shape, but the target does.
+                  if (sketch instanceof ExactTable) {
                     SketchCopies.copyEntries(sketch, target.bare(region));
                   } else {
                     from.copy(sketch, region.memory(), target.bodyOf(region));
@@ -130,8 +130,8 @@ final class MapCopies {
             try {
               ((Mergeable) own.sketch).merge(sketch);
             } catch (SketchRetiredException e) {
-              if (own.isHeld()) { // Otherwise the key was removed meanwhile, which counts as
-                // afterwards.
+              // If the key was removed meanwhile, that counts as having come after the merge.
+              if (own.isHeld()) {
                 throw e;
               }
             }

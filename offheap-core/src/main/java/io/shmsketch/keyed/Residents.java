@@ -222,8 +222,8 @@ final class Residents<T extends Sketch> {
     if (found == null) {
       return false;
     }
-    boolean wasPresent =
-        found.isPresent(false); // An idle key goes too, though it counts as absent.
+    // An idle key goes too, though it counts as absent.
+    boolean wasPresent = found.isPresent(false);
     boolean left = leave(found.ticket, true);
     removeTicket(key, found.ticket);
     return wasPresent && left;

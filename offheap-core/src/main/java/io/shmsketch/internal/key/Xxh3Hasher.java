@@ -5,7 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyType;
 
-/** XXH3-64 from hash4j, which is the hash of every sketch but a Redis-compatible one. */
+/** XXH3-64 from hash4j, the hash of every sketch that need not match Redis or DataSketches. */
 final class Xxh3Hasher extends KeyHasher {
   /** The second and third words of XXH3's standard secret, XORed. */
   private static final long SECRET = 0x1CAD_21F7_2C81_017CL ^ 0xDB97_9083_E96D_D4DEL;

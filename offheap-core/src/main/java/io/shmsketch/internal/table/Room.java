@@ -44,7 +44,7 @@ public final class Room {
 
   private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  // The mean number of entries at which the buckets double. That gives up the homes, so it waits.
+  // The mean load at which the buckets double. It is higher with homes, which doubling gives up.
   private static final int MAX_LOAD = 4;
   private static final int MAX_LOAD_AT_HOME = 14;
 

@@ -38,8 +38,7 @@ final class Sweep extends Scratch {
     deadBytes = 0;
     for (long index = from; index < from + buckets; index++) {
       bucket.read(table, table.heads.known().hashOf(index));
-      long dead =
-          bucket.isAtHome() ? 0 : measure(table, time); // A home takes nothing of the spans.
+      long dead = bucket.isAtHome() ? 0 : measure(table, time); // A home takes none of the spans.
       if (dead > 0 && drop) {
         bucket.dropExpired(time);
         dead = !bucket.isFrozen() && bucket.replace(table) ? dead : 0;

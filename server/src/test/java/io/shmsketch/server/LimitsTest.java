@@ -39,6 +39,8 @@ class LimitsTest extends ServerFixture {
     expect("MSET a 1 b v" + LARGEST_VALUE, "-ERR a value is over the limit of 65536 bytes");
     expect("HSET h a 1 b v" + LARGEST_VALUE, "-ERR a value is over the limit of 65536 bytes");
     expect("BF.RESERVE b 0.01 10000000000 NONSCALING", "-ERR a sketch ... is over the limit...");
+    expect("ZADD emptied 1 a => :1\nZREM emptied a => :1");
+    expect("ZADD emptied 1 " + tooLong, "-ERR a member is over the limit of 1024 bytes");
     expect("DBSIZE", ":0");
   }
 

@@ -60,6 +60,7 @@ public final class SortedSetAdd {
     boolean resizes = !roomy && !SortedSetRoom.suffices(set, newMembers, longest);
     SortedSetRoom room = new SortedSetRoom(set, call.keys().fileOf(call.key()));
     if (!ifPresent) {
+      room.requireMayFit(longest);
       call.keys().beforeAdding(call.key(), set);
     }
     call.runCosting(

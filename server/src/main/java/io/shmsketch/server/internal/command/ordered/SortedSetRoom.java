@@ -30,6 +30,13 @@ record SortedSetRoom(SkipListSet set, @Nullable SketchFile file) {
     return set.size() + members <= set.capacity() && longest <= set.spec().maxKeyBytes();
   }
 
+  /** Refuses a member that is too long for the set, and for any resize of it. */
+  void requireMayFit(int longest) {
+    if (longest > MAX_MEMBER_BYTES && longest > set.spec().maxKeyBytes()) {
+      throw memberTooLong();
+    }
+  }
+
   /** Resizes the set, if it could not take so many new members. */
   void make(int members, int longest) throws IOException {
     if (suffices(set, members, longest)) {
@@ -54,8 +61,12 @@ record SortedSetRoom(SkipListSet set, @Nullable SketchFile file) {
 
   private static int memberBytesFor(int longest) {
     if (longest > MAX_MEMBER_BYTES) {
-      throw Refusal.tooLarge("a member", MAX_MEMBER_BYTES, "bytes");
+      throw memberTooLong();
     }
     return BitUtil.findNextPositivePowerOfTwo(Math.max(FIRST_MEMBER_BYTES, longest));
+  }
+
+  private static Refusal memberTooLong() {
+    return Refusal.tooLarge("a member", MAX_MEMBER_BYTES, "bytes");
   }
 }

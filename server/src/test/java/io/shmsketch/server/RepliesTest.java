@@ -3,11 +3,13 @@ package io.shmsketch.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.shmsketch.exact.ExactMap;
 import io.shmsketch.server.internal.command.CommandTable;
 import io.shmsketch.server.internal.dispatch.Command;
 import io.shmsketch.testkit.DocExample;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -194,6 +196,15 @@ class RepliesTest extends ServerFixture {
         ZSCAN z 0 MATCH [ab] => *[$0 *[$a $0.1 $b $1e+20]]
         ZREMRANGEBYSCORE z 1 (inf => :2
         """);
+  }
+
+  @Test
+  void aHashGoesWhenItsLastFieldExpires() throws Exception {
+    expect("HSET h a 1 => :1\nHPEXPIRE h 60000 FIELDS 1 a => *[:1]");
+    expect("HINCRBY h a 1 => :2\nHINCRBYFLOAT h a 1 => $3\nHSETNX h a 9 => :0");
+    store.open("h", ExactMap.class).expire("a", Duration.ofMillis(1));
+    eventually(() -> client.run("HLEN h").equals(":0"));
+    expect("EXISTS h => :0\nGET h => $-1");
   }
 
   @Test

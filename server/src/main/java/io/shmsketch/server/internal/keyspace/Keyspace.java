@@ -193,6 +193,12 @@ public final class Keyspace {
     return entry == null ? 0 : entry.listed;
   }
 
+  /** Returns whether {@link #beforeRemoving} has come since the last {@link #beforeAdding}. */
+  public boolean hasShrunk(Bytes key) throws IOException {
+    Entry entry = index.get(key);
+    return entry != null && entry.shrunk;
+  }
+
   /** Must come before a client removes members. */
   public void beforeRemoving(Bytes key) throws IOException {
     Entry entry = index.get(key);

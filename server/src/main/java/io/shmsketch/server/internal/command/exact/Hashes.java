@@ -60,7 +60,7 @@ public final class Hashes {
 
   public static void hincrby(Call call) throws IOException {
     long amount = Numbers.integer(call.word(3));
-    Fields hash = findToAdd(call);
+    Fields hash = findToAddIfAbsent(call);
     call.reply().integer(hash.add(call.member(hash.table(), 2), amount));
   }
 
@@ -68,7 +68,7 @@ public final class Hashes {
     if (Double.isInfinite(Numbers.real(call.word(3), Numbers.NOT_A_FLOAT))) {
       throw new Refusal("ERR value is NaN or Infinity");
     }
-    ExactMap table = findToAdd(call).values("HINCRBYFLOAT");
+    ExactMap table = findToAddIfAbsent(call).values("HINCRBYFLOAT");
     Bytes field = call.member(table, 2);
     call.reply()
         .bulk(Increments.addReal(table, field, call.word(3), "ERR hash value is not a float"));
@@ -123,6 +123,15 @@ public final class Hashes {
     return Fields.of(call.findToAdd(typeOf(call), SPEC, 2, 2));
   }
 
+  /**
+   * As {@link #findToAdd}, for a command that leaves a present field its deadline. That is no
+   * addition, since the hash must still count as emptied when the field expires.
+   */
+  private static Fields findToAddIfAbsent(Call call) throws IOException {
+    Fields hash = call.keys().hasShrunk(call.key()) ? find(call) : null;
+    return hash != null && get(hash, call, 2) != null ? hash : findToAdd(call);
+  }
+
   private static Class<? extends Sketch> typeOf(Call call) throws IOException {
     return call.keys().holds(call.key(), CounterMap.class) ? CounterMap.class : ExactMap.class;
   }
@@ -149,7 +158,7 @@ public final class Hashes {
         Strings.requireFits(call.word(i).length());
       }
     }
-    Fields hash = findToAdd(call);
+    Fields hash = overwrite ? findToAdd(call) : findToAddIfAbsent(call);
     call.runForEachWord(
         reply -> {
           int added = 0;

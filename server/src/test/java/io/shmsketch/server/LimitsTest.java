@@ -113,6 +113,18 @@ class LimitsTest extends ServerFixture {
   }
 
   @Test
+  void aMergeWaitsForALongCommandOnItsSource() throws Exception {
+    expect("CMS.INITBYDIM part 100 2 => +OK\nCMS.INITBYDIM sum 100 2 => +OK");
+    Object[] add = ("CMS.INCRBY part" + " a 1".repeat(20_000)).split(" ", -1);
+    Future<String> adding = inBackground(connect().queue(add)::next);
+    do {
+      expect("CMS.MERGE sum 1 part", "+OK");
+      assertThat(client.run("CMS.QUERY sum a")).isIn("*[:0]", "*[:20000]");
+    } while (!adding.isDone());
+    assertThat(adding.get()).endsWith(":20000]");
+  }
+
+  @Test
   void nonsenseGetsOneReplyAndNoUnforeseenError() throws IOException {
     sendNonsense(600);
   }

@@ -5,6 +5,7 @@ import static io.shmsketch.server.internal.command.exact.Expiry.EXAT;
 import static io.shmsketch.server.internal.command.exact.Expiry.PX;
 import static io.shmsketch.server.internal.command.exact.Expiry.PXAT;
 import static io.shmsketch.server.internal.dispatch.Command.Keys.ALL;
+import static io.shmsketch.server.internal.dispatch.Command.Keys.MERGE;
 import static io.shmsketch.server.internal.dispatch.Command.Keys.NONE;
 import static io.shmsketch.server.internal.dispatch.Command.Keys.ONE;
 import static io.shmsketch.server.internal.dispatch.Command.Keys.PAIRS;
@@ -172,7 +173,7 @@ public final class CommandTable {
     add("CMS.INITBYDIM", 4, WRITE, ONE, Frequencies::initbydim);
     add("CMS.INITBYPROB", 4, WRITE, ONE, Frequencies::initbyprob);
     add("CMS.INCRBY", -4, WRITE, ONE, Frequencies::incrby);
-    add("CMS.MERGE", -4, WRITE, ONE, Frequencies::merge);
+    add("CMS.MERGE", -4, WRITE, MERGE, Frequencies::merge);
     add("CMS.QUERY", -3, READ, ONE, Frequencies::query);
     add("CMS.INFO", 2, READ, ONE, Frequencies::info);
 
@@ -188,7 +189,7 @@ public final class CommandTable {
     group("Quantiles", Probe.NOTHING);
     add("TDIGEST.CREATE", -2, WRITE, ONE, Digests::create);
     add("TDIGEST.ADD", -3, WRITE, ONE, Digests::add);
-    add("TDIGEST.MERGE", -4, WRITE, ONE, Digests::merge);
+    add("TDIGEST.MERGE", -4, WRITE, MERGE, Digests::merge);
     add("TDIGEST.RESET", 2, WRITE, ONE, Digests::reset);
     add("TDIGEST.QUANTILE", -3, READ, ONE, DigestQueries::quantile);
     add("TDIGEST.CDF", -3, READ, ONE, DigestQueries::cdf);

@@ -52,7 +52,9 @@ public record Command(
     ONE(1, 1, 1),
     TWO(1, 2, 1),
     ALL(1, -1, 1),
-    PAIRS(1, -1, 2);
+    PAIRS(1, -1, 2),
+    /** A key, and sources among the other words. Clients are told only of the first. */
+    MERGE(1, 1, 1);
 
     public final int first;
     public final int last;
@@ -65,7 +67,7 @@ public record Command(
     }
 
     private int end(Request request) {
-      return this == NONE ? 0 : last < 0 ? request.size() : last + 1;
+      return this == NONE ? 0 : last < 0 || this == MERGE ? request.size() : last + 1;
     }
   }
 

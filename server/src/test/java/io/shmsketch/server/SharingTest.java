@@ -16,6 +16,7 @@ import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Clients and JVMs see one store. */
@@ -203,6 +205,22 @@ class SharingTest extends ServerFixture {
     restart(options -> options);
     eventually(() -> !Files.exists(store.pathOf("brief")));
     expect("KEYS * => *[$" + longKey + "]\nEXPIRETIME " + longKey + " => :4000000000");
+  }
+
+  @Tag("slow")
+  @Test
+  void aKeyNeedNotBeSpelledByTheServersLocale() throws IOException {
+    String key = "na\303\257ve";
+    expect("SADD " + key + " a", ":1");
+    server.close();
+    List<String> command = new ArrayList<>(List.of("env", "LC_ALL=C"));
+    command.addAll(ChildJvm.command(List.of(), KillRaceTest.Server.class, directory));
+    try (ChildJvm inAscii = ChildJvm.start(command)) {
+      inAscii.expect("serving");
+      client = connect();
+      expect("KEYS *", "*[$" + key + "]");
+      expect("SMEMBERS " + key, "*[$a]");
+    }
   }
 
   @Test

@@ -33,6 +33,7 @@ public final class DirectoryWatch implements AutoCloseable {
   }
 
   private static final String SUFFIX = ".sketch";
+  private static final char UNDECODABLE = '\uFFFD';
 
   private final Path directory;
   private final WatchService service;
@@ -93,8 +94,13 @@ public final class DirectoryWatch implements AutoCloseable {
     }
   }
 
-  private static Optional<String> nameOf(Path file) {
+  private Optional<String> nameOf(Path file) {
     String whole = String.valueOf(file.getFileName());
+    if (whole.indexOf(UNDECODABLE) >= 0) {
+      // The store writes a name that the locale cannot spell in UTF-8, which is how a URI reads it.
+      String path = directory.resolve(file.getFileName()).toUri().getPath();
+      whole = path.substring(path.lastIndexOf('/') + 1);
+    }
     return whole.endsWith(SUFFIX)
         ? Optional.of(whole.substring(0, whole.length() - SUFFIX.length()))
             .filter(KeyNames::isReachable)

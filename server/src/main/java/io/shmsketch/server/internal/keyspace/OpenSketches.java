@@ -91,7 +91,7 @@ final class OpenSketches {
   }
 
   boolean exists(String name) {
-    return store.pathOf(name).toFile().exists();
+    return Files.exists(store.pathOf(name));
   }
 
   /** A handle goes on working when its file is moved by hand, so this looks at the name itself. */

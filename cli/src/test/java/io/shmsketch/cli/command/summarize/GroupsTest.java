@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shmsketch.cli.text.Bytes;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,32 @@ class GroupsTest {
     assertThat(grouped.rows().get(0).summary().records()).isEqualTo(2);
     assertThat(grouped.leftOut().records()).isEqualTo(2);
     assertThat(grouped.leftOut().distinct()).isOne();
+  }
+
+  /** The names differ in one byte, or only in how many zero bytes they have. */
+  @Test
+  void aRememberedTableIsThatOfItsGroupWhereverTheNameLies() {
+    List<byte[]> names = new ArrayList<>();
+    for (int length = 0; length <= 17; length++) {
+      names.add(new byte[length]);
+      for (int at = 0; at < length; at++) {
+        for (int value : new int[] {1, 16, 0xFF}) {
+          byte[] name = new byte[length];
+          name[at] = (byte) value;
+          names.add(name);
+        }
+      }
+    }
+    GroupTables remembered = new GroupTables(groups, 1);
+    for (int bytesAfter : new int[] {0, 3, 16}) {
+      for (byte[] name : names) {
+        byte[] line = new byte[1 + name.length + bytesAfter];
+        Arrays.fill(line, (byte) 1);
+        System.arraycopy(name, 0, line, 1, name.length);
+        assertThat(remembered.of(line, 1, name.length))
+            .isSameAs(groups.tableFor(1, name, 0, name.length));
+      }
+    }
   }
 
   private void count(int thread, String group) {

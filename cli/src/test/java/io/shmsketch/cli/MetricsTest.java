@@ -95,8 +95,15 @@ class MetricsTest extends CommandFixture {
             "shmsketch_left_out_keys{name=\"c\"} 48",
             "shmsketch_left_out_keys{name=\"m\"} 1");
     assertThat(result.err()).contains("c.sketch: left out the 48", "--max-series");
-    assertThat(fails(2, "metrics @ --max-series 0", "")).contains("--max-series");
-    assertThat(fails(2, "metrics @ --buckets 1,,2", "")).contains("--buckets");
+    assertThat(fails(2, "metrics @ --max-series 0", "")).startsWith("shmsketch: --max-series: ");
+    assertThat(fails(2, "metrics @ --buckets 1,,2", "")).startsWith("shmsketch: --buckets: ");
+  }
+
+  @Test
+  void anInfiniteEdgeIsTheBucketThatEveryHistogramHas() {
+    fill("f", "quantiles", "1\n8\n");
+    assertThat(series("metrics @f.sketch --buckets 2,+Inf", "f_bucket"))
+        .containsExactly("f_bucket{le=\"2\"} 1", "f_bucket{le=\"+Inf\"} 2");
   }
 
   @ParameterizedTest

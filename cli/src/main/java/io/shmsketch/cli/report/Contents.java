@@ -117,7 +117,9 @@ final class Contents {
       while (next < buckets.size() && buckets.get(next).low() <= edge) {
         below += buckets.get(next++).count();
       }
-      histogram.add("_bucket", labels.with("le", Numbers.print(edge)), below);
+      if (edge < Double.POSITIVE_INFINITY) { // Every histogram gets that one below.
+        histogram.add("_bucket", labels.with("le", Numbers.print(edge)), below);
+      }
     }
     histogram.add("_bucket", labels.with("le", "+Inf"), values.count());
     histogram.add("_sum", labels, values.sum()).add("_count", labels, values.count());

@@ -44,10 +44,10 @@ public final class MetricsCommand extends Subcommand {
   protected void run(Streams streams, Progress progress) throws IOException {
     Options options =
         new Options(
-            countOf(maxSeries, Options.DEFAULT.maxSeries()),
-            countOf(top, Options.DEFAULT.top()),
+            countOf("max-series", maxSeries, Options.DEFAULT.maxSeries()),
+            countOf("top", top, Options.DEFAULT.top()),
             buckets.isGiven()
-                ? parseOption(buckets.name(), buckets.get(), MetricsCommand::edges)
+                ? parseOption("buckets", buckets.get(), MetricsCommand::edges)
                 : List.of());
     MetricsReport report = new MetricsReport(path.get(), options);
     streams.out().text(report.text()).flush();
@@ -67,12 +67,10 @@ public final class MetricsCommand extends Subcommand {
     }
   }
 
-  private static int countOf(Argument<String> option, int otherwise) {
+  private static int countOf(String name, Argument<String> option, int otherwise) {
     return option.isGiven()
         ? parseOption(
-            option.name(),
-            option.get(),
-            text -> (int) Numbers.inRange("it", Numbers.integer(text), 1, MOST_SERIES))
+            name, option.get(), text -> (int) Numbers.inRange("it", Numbers.integer(text), 1, MOST_SERIES))
         : otherwise;
   }
 

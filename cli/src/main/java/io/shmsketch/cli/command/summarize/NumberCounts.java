@@ -6,7 +6,7 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 
 /**
- * Counts numbers for one thread, in a bounded number of buckets that are as fine as they can be.
+ * Counts numbers in a bounded number of buckets that are as fine as they can be. It takes no lock.
  * The library's quantile sketches fix their relative error beforehand, and so would put all of a
  * day's timestamps into one bucket.
  *
@@ -31,7 +31,7 @@ final class NumberCounts {
   private final long seed;
   private final Decimal min = new Decimal();
   private final Decimal max = new Decimal();
-  private final int maxBuckets;
+  private int maxBuckets;
   private int limit;
   private int bits = Long.SIZE;
 
@@ -42,8 +42,13 @@ final class NumberCounts {
 
   NumberCounts(long seed, int maxBuckets) {
     this.seed = seed;
-    this.limit = Math.min(USUAL_BUCKETS, maxBuckets);
-    this.maxBuckets = maxBuckets;
+    allow(maxBuckets);
+  }
+
+  /** Raises the most buckets that there may be, if it is lower. */
+  void allow(int buckets) {
+    maxBuckets = Math.max(maxBuckets, buckets);
+    limit = Math.max(limit, Math.min(USUAL_BUCKETS, maxBuckets));
   }
 
   /** From now on the counts get no coarser than they are, or than what is added to them. */

@@ -31,7 +31,10 @@ final class Tally implements KeyCounts.Overflow {
   private final int firstCapacity;
   private final @Nullable KeyCounts[] tables;
 
-  /** Threads seldom evict from one group at once, so most tallies have just one of these. */
+  /**
+   * The findings that no thread is adding to. A table borrows one for each burst of evictions.
+   * Threads seldom evict from one group at once, so most tallies have just one.
+   */
   private final List<Findings> idle = new ArrayList<>();
 
   private @Nullable HyperLogLog distinct;
@@ -67,9 +70,12 @@ final class Tally implements KeyCounts.Overflow {
       int precision = Math.max(MIN_PRECISION, Integer.numberOfTrailingZeros(buckets));
       distinct = HyperLogLog.spec(precision).allocateDirect();
     }
-    return idle.isEmpty()
-        ? new Findings(new NumberCounts(budget.seed(), buckets), distinct)
-        : idle.remove(idle.size() - 1);
+    if (idle.isEmpty()) {
+      return new Findings(new NumberCounts(budget.seed(), buckets), distinct);
+    }
+    Findings findings = idle.remove(idle.size() - 1);
+    findings.numbers.allow(buckets); // They may have been made for a smaller table.
+    return findings;
   }
 
   /** Sums up, once the threads have finished. This uses the tally up. */

@@ -21,9 +21,13 @@ class TallyTest {
   private final SplittableRandom random = new SplittableRandom(1);
 
   private void add(String key) {
+    add(tally.table(random.nextInt(2)), budget, key);
+  }
+
+  private static void add(KeyCounts table, Budget budget, String key) {
     byte[] bytes = key.getBytes(UTF_8);
     long hash = Bytes.hash(budget.seed(), bytes, 0, bytes.length);
-    tally.table(random.nextInt(2)).add(hash, bytes, 0, bytes.length);
+    table.add(hash, bytes, 0, bytes.length);
   }
 
   @Test
@@ -44,6 +48,17 @@ class TallyTest {
                 assertThat(truth.remove(new String(entry.key(), UTF_8)))
                     .isBetween(entry.count() - entry.error(), entry.count()));
     assertThat(truth.values()).allMatch(count -> count <= 2 * summary.noise());
+  }
+
+  /** The first thread takes all of the budget, and the second is the first to evict. */
+  @Test
+  void aSmallTableThatEvictsFirstLeavesTheNumbersOfALargeOneFine() {
+    Budget some = new Budget(1000);
+    Tally uneven = new Tally(some, 2, KeyCounts.MIN_CAPACITY);
+    for (int i = 0; i < 3000; i++) {
+      add(uneven.table(i >= 1000 && i < 1100 ? 1 : 0), some, Integer.toString(1000 + i));
+    }
+    assertThat(uneven.summary(1).numeric().resolution()).isGreaterThanOrEqualTo(512);
   }
 
   @ParameterizedTest

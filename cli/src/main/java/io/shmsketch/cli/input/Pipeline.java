@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * Spreads a command's input over the cores, and keeps its order where that matters.
  *
  * <p>Each thread reads a block of records while the others are busy, prepares it on its own, and
- * then waits for its turn to finish it. A block never moves between threads, so it stays in one
- * core's cache, and memory is one block for each thread. The caller's thread only waits, so that a
- * failure ends the command even while some thread is blocked on a quiet pipe.
+ * then waits for its turn to finish it, unless nothing is left to do. A block never moves between
+ * threads, so it stays in one core's cache, and memory is one block for each thread. The caller's
+ * thread only waits, so that a failure ends the command even while some thread is blocked on a
+ * quiet pipe.
  */
 public final class Pipeline {
   /** The work of one thread, on whatever its {@link Records} hold at the time. */

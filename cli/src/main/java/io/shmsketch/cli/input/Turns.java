@@ -10,7 +10,7 @@ final class Turns {
 
   private volatile long current;
 
-  /** The blocks after the current one that need no turn. */
+  /** The blocks after the current one that have given up their turns. */
   private final Set<Long> passed = new HashSet<>();
 
   /** Waits until every block before this one has passed. */

@@ -82,7 +82,10 @@ final class Tally implements KeyCounts.Overflow {
   synchronized Summary summary(int limit) {
     KeyCounts sum = table(0);
     for (int thread = 1; thread < tables.length; thread++) {
-      sum.absorb(table(thread));
+      KeyCounts other = tables[thread];
+      if (other != null) {
+        sum.absorb(other);
+      }
     }
     Findings all =
         idle.isEmpty()

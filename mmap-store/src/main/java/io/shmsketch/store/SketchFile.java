@@ -14,6 +14,7 @@ import io.shmsketch.store.internal.handles.OpenHandles;
 import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.handles.Rebuild;
 import io.shmsketch.store.internal.legacy.LayerFiles;
+import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
@@ -22,6 +23,7 @@ import io.shmsketch.store.internal.snapshot.SavedSketch;
 import io.shmsketch.store.internal.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -170,6 +172,7 @@ public final class SketchFile {
    * kill the sketch is whole under one of the two names, but the other sketch may be gone already.
    *
    * @throws NoSuchFileException if there is no sketch
+   * @throws FileSystemException if either would move to another file system; nothing changes
    */
   public void moveTo(SketchFile destination) throws IOException {
     Path from = targetToWrite();
@@ -180,10 +183,14 @@ public final class SketchFile {
     if (Files.exists(to) && Files.isSameFile(from, to)) {
       return;
     }
-    destination.delete();
-    Naming.move(from, to);
     Optional<SavedSketch> saved = SavedSketch.of(from);
     Optional<SavedSketch> moved = SavedSketch.of(to);
+    requireSameFileSystem(from, to);
+    if (saved.isPresent() && moved.isPresent() && Files.exists(saved.get().snapshot())) {
+      requireSameFileSystem(saved.get().snapshot(), moved.get().snapshot());
+    }
+    destination.delete();
+    Naming.move(from, to);
     if (saved.isPresent() && moved.isPresent() && Files.exists(saved.get().snapshot())) {
       Naming.move(saved.get().snapshot(), moved.get().snapshot());
     } else if (saved.isPresent()) {
@@ -284,6 +291,16 @@ public final class SketchFile {
     }
     throw new UnsupportedOperationException(
         "the keys of type " + spec.typeName() + " cannot be made longer");
+  }
+
+  private static void requireSameFileSystem(Path from, Path to) throws IOException {
+    Object device = Files.getAttribute(Descriptor.directoryOf(from), "unix:dev");
+    if (!device.equals(Files.getAttribute(Descriptor.directoryOf(to), "unix:dev"))) {
+      throw new FileSystemException(
+          from.toString(),
+          to.toString(),
+          "a sketch cannot be moved to another file system; copy it with replace, and delete it");
+    }
   }
 
   private Replacement replacement() throws IOException {

@@ -2,6 +2,7 @@ package io.shmsketch.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchRetiredException;
@@ -13,6 +14,7 @@ import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -53,6 +55,25 @@ class EverydayHandlingTest {
 
       Files.delete(monday);
       awaitRetirement(filter);
+    }
+  }
+
+  @Test
+  void aMoveToAnotherFileSystemIsRefusedAndDeletesNothing() throws IOException {
+    Path memory = Directories.createInMemory();
+    try {
+      assumeFalse(Files.getFileStore(memory).equals(Files.getFileStore(directory)));
+      SketchFile from = SketchFile.at(memory.resolve("x.sketch"));
+      SketchFile to = SketchFile.at(directory.resolve("x.sketch"));
+      from.replace(SPEC, filter -> {});
+      to.replace(SPEC, filter -> filter.add("kept"));
+      assertThatThrownBy(() -> from.moveTo(to)).isInstanceOf(FileSystemException.class);
+      assertThat(memory.resolve("x.sketch")).exists();
+      try (BloomFilter kept = to.open(BloomFilter.class)) {
+        assertThat(kept.mightContain("kept")).isTrue();
+      }
+    } finally {
+      Directories.delete(memory);
     }
   }
 

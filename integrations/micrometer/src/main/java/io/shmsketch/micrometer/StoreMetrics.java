@@ -2,6 +2,7 @@ package io.shmsketch.micrometer;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.shmsketch.store.SketchStore;
 import java.io.IOException;
@@ -28,6 +29,8 @@ public final class StoreMetrics implements MeterBinder, AutoCloseable {
   private static final Duration REFRESH = Duration.ofSeconds(10);
   private static final int DEFAULT_MAX_KEYS = 1000;
 
+  private record GaugeId(Metric metric, Tags tags) {}
+
   private final SketchStore store;
   private final int maxKeys;
   private final Map<String, WatchedSketch> sketches = new HashMap<>();
@@ -39,6 +42,12 @@ public final class StoreMetrics implements MeterBinder, AutoCloseable {
             thread.setDaemon(true);
             return thread;
           });
+
+  /**
+   * The rows of the last refresh. Micrometer keeps a gauge's first function for as long as its tags
+   * stay, though its sketch may have been replaced by one of another type. So gauges look here.
+   */
+  private volatile Map<GaugeId, WatchedSketch.Row> latest = Map.of();
 
   /** Publishes the 1,000 busiest keys of each sketch. The caller closes the store. */
   public StoreMetrics(SketchStore store) {
@@ -98,15 +107,23 @@ public final class StoreMetrics implements MeterBinder, AutoCloseable {
   }
 
   private void publish(List<WatchedSketch.Row> rows) {
+    Map<GaugeId, WatchedSketch.Row> byId = new HashMap<>();
+    rows.forEach(row -> byId.put(new GaugeId(row.metric(), row.tags()), row));
+    latest = byId;
     for (Map<Metric, MultiGauge> gauges : bound) {
       gauges.forEach(
           (metric, gauge) ->
               gauge.register(
-                  rows.stream()
-                      .filter(row -> row.metric() == metric)
-                      .map(row -> MultiGauge.Row.of(row.tags(), row, WatchedSketch.Row::read))
+                  byId.keySet().stream()
+                      .filter(id -> id.metric() == metric)
+                      .map(id -> MultiGauge.Row.of(id.tags(), id, this::read))
                       .toList()));
     }
+  }
+
+  private double read(GaugeId id) {
+    WatchedSketch.Row row = latest.get(id);
+    return row == null ? Double.NaN : row.read();
   }
 
   /** Removes the gauges, and stops the thread. */

@@ -88,6 +88,15 @@ class StoreMetricsTest {
   }
 
   @Test
+  void aKeysGaugeFollowsAReplacementByAnotherType() throws IOException {
+    store.openOrCreate("hits", CounterMap.spec(10).textKeys()).addAndGet("7", 1);
+    metrics.refresh();
+    store.replace("hits", StreamSummary.spec(10).longKeys(), top -> top.add(7, 3));
+    metrics.refresh();
+    assertThat(scrape()).contains("shmsketch_value{item=\"\",key=\"7\",name=\"hits\"} 3.0");
+  }
+
+  @Test
   void onlyTheBusiestKeysHaveGauges() throws IOException {
     CounterMap counts = store.openOrCreate("n", CounterMap.spec(10));
     counts.addAndGet(new byte[] {(byte) 0xFE}, 3);

@@ -52,7 +52,7 @@ final class SharedValues {
         series, () -> store.openOrCreate(series.sketch(), map).getOrCreate(series.key()));
   }
 
-  /** Records a value that is not negative. One outside the range counts as its nearer end. */
+  /** Records a value. One below the range counts as zero, and one above it as its largest. */
   void record(double value) {
     double within = value < range.smallest() ? 0 : Math.min(value, range.largest());
     all.update(within, DistributionSketch::record);

@@ -14,6 +14,8 @@ import io.shmsketch.exact.CounterMap;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Race;
+import io.shmsketch.testkit.Rendezvous;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -80,6 +82,29 @@ class SharedMeterRegistryTest {
     assertThat(registry.counter("orders").count()).isEqualTo(2000);
     assertThat(store.list())
         .containsExactly("http_requests_seconds", "http_requests_seconds_recent", "orders_total");
+  }
+
+  /** Each worker has its own store and registry, so they share nothing but the files. */
+  @Test
+  void racingWorkersLoseNoValue() {
+    int each = 100_000;
+    Rendezvous together = new Rendezvous();
+    Race.run(
+        2,
+        worker -> {
+          try (SketchStore own = SketchStore.open(directory)) {
+            MeterRegistry meters = new SharedMeterRegistry(own);
+            Counter orders = meters.counter("orders");
+            Timer timer = requests(meters);
+            together.meet();
+            for (int i = 0; i < each; i++) {
+              orders.increment();
+              timer.record(7, MILLISECONDS);
+            }
+          }
+        });
+    assertThat(registry.counter("orders").count()).isEqualTo(2 * each);
+    assertThat(requests(registry).count()).isEqualTo(2 * each);
   }
 
   @Test

@@ -50,8 +50,11 @@ class ReportBoundsTest {
       part.addAll(keys, 2000, 1000);
       sketch.merge(part);
 
+      List<Long> highest = sketch.top(1000).entries().stream().map(KeyCount::count).toList();
       for (int k : new int[] {1, 2, 5, 20, 1000}) {
         TopKeys top = sketch.top(k);
+        assertThat(top.entries().stream().map(KeyCount::count).toList())
+            .isEqualTo(highest.subList(0, Math.min(k, highest.size())));
         long heaviestOmitted = checkBounds(top, exact);
         if (top.complete()) {
           assertThat(top.entries())

@@ -68,7 +68,8 @@ public abstract class TopKeysSketch extends FrequencySketch implements Mergeable
    * Reports up to {@code k} keys with the highest estimates. The report's threshold is the most
    * that a key which the sketch does not track can have, so a {@linkplain TopKeys#certain certain}
    * key stands out from all of those. The report is complete if it lists {@code k} keys, or all
-   * that there are, and no key left out can be heavier than any that is listed.
+   * that there are, and no key left out can be heavier than any that is listed. Of the keys that
+   * tie for the last place, any may be the ones listed.
    */
   public final TopKeys top(int k) {
     Checks.inRange("k", k, 1, Integer.MAX_VALUE);

@@ -44,7 +44,10 @@ public final class Ranking {
     return kept.add(key);
   }
 
-  /** Returns a count such that a key with no more need not be offered. */
+  /**
+   * Returns the highest count that was passed over. A key that has no more need not be offered: it
+   * could at best tie with a picked key, and the bound on the keys left out already covers it.
+   */
   public long highestPassedOver() {
     return highestPassedOver;
   }

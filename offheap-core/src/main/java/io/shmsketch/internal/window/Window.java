@@ -85,8 +85,9 @@ public final class Window extends WindowClock {
   }
 
   /**
-   * Returns the first slot from one on in whose words two neighbouring cells have some bits, or
-   * else the end of the ring. It does not look at the tags, so the words may have expired.
+   * Returns the first slot, starting at {@code from}, in which a cell has all of {@code firstBits}
+   * and the next cell has all of {@code secondBits}, or else the size of the ring. It does not look
+   * at the tags, so the words may have expired.
    */
   public int nextWithBits(int from, long cell, long firstBits, long secondBits) {
     long first = offset(cell, 0);

@@ -22,7 +22,6 @@ final class DataSketchesBytes {
   static final int COMPACT_FLAG = 8;
 
   static final int ALPHA_FAMILY = 1;
-  static final int QUICK_SELECT_FAMILY = 2;
   static final int COMPACT_FAMILY = 3;
   static final int UNION_FAMILY = 4;
   static final int HLL_FAMILY = 7;

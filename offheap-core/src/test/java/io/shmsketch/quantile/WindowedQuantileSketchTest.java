@@ -96,7 +96,7 @@ class WindowedQuantileSketchTest extends DistributionContract<WindowedQuantileSk
 
   /** Memory asserts that no other thread uses the single writer's unguarded store. */
   @Test
-  void aQueryBesideASingleWriterMovesTheWindowAtomically() {
+  void aQueryBesideASingleWriterSeesValuesExpire() {
     WindowedQuantileSketch sketch =
         WindowedQuantileSketch.spec(0.01, Duration.ofSeconds(4), 4)
             .singleWriter()

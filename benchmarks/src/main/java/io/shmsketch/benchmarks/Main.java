@@ -38,6 +38,8 @@ public final class Main {
         case "jmh" ->
             JmhRunner.run(
                 cases(regex), args.length > 2 ? one -> Integer.parseInt(args[2]) : Main::forks);
+        case "ours" ->
+            JmhRunner.run(cases("").stream().filter(Main::isOursInTable).toList(), one -> 1);
         case "survey" -> Survey.measure(regex);
         case "scaling" -> Scaling.measure(regex);
         case "command" -> CommandSpeed.measure(Results::save);
@@ -45,7 +47,10 @@ public final class Main {
         case "open" -> FirstOpen.measure();
         case "epsilon" -> NoCollector.measure();
         case "soak" -> Soak.run(Integer.parseInt(args[1]), List.of(args).subList(2, args.length));
-        case "report" -> new Report(Results.load(), goals()).publish(Path.of("docs"));
+        case "report" ->
+            new Report(Results.load(), goals())
+                .withNewerJava(Results.load(Report.NEWER_JAVA))
+                .publish(Path.of("docs"));
         default -> throw new IllegalArgumentException("unknown command " + args[0]);
       }
     } finally {
@@ -62,6 +67,10 @@ public final class Main {
       throw new IllegalArgumentException("no case that can run here matches " + regex);
     }
     return cases;
+  }
+
+  private static boolean isOursInTable(Case one) {
+    return Suites.goals().stream().anyMatch(goal -> goal.ours().equals(one.name()));
   }
 
   private static int forks(Case one) {

@@ -24,7 +24,7 @@ final class Chart {
             .formatted(WIDTH, height));
     svg.append("<rect width='100%' height='100%' fill='white'/>\n");
     svg.append(
-        "<text x='10' y='18' font-weight='bold'>Times as fast as the peer. A tick marks the target; orange is short of it.</text>\n");
+        "<text x='10' y='18' font-weight='bold'>Times as fast as the peer. Orange is slower.</text>\n");
     for (double ratio = 0.25; ratio <= 16; ratio *= 2) {
       svg.append(
           "<path d='M%d %dV%d' stroke='#ddd'/><text x='%1$d' y='%d' text-anchor='middle'>%s</text>\n"
@@ -45,10 +45,7 @@ final class Chart {
                   Math.min(ONE, end),
                   y,
                   Math.max(1, Math.abs(end - ONE)),
-                  entry.getValue() < goal.ratio() ? "#e08a2c" : "#2c7fb8"));
-      svg.append(
-          "<path d='M%d %dv15' stroke='black' stroke-width='2'/>"
-              .formatted(x(goal.ratio()), y - 1));
+                  entry.getValue() < 1 ? "#e08a2c" : "#2c7fb8"));
       svg.append(
           "<text x='%d' y='%d' text-anchor='end'>%s</text>\n"
               .formatted(WIDTH - 10, y + 11, Report.number(entry.getValue())));

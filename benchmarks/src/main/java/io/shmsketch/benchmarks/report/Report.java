@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,16 +28,26 @@ public final class Report {
   public static final String GROWTH = "large / small";
   public static final String ALLOWED = "allowed";
 
+  /** The table also gives our times on this version of Java. */
+  public static final int NEWER_JAVA = 25;
+
   private static final String BEGIN = "<!-- benchmarks/run report writes from here -->\n";
   private static final String END = "<!-- to here. -->\n";
 
   private final List<Goal> goals;
   private final Map<String, Result> results = new LinkedHashMap<>();
+  private final Map<String, Result> onNewerJava = new HashMap<>();
 
   /** Of several results with one name, the last counts. */
   public Report(List<Result> results, List<Goal> goals) {
     this.goals = goals;
     results.forEach(result -> this.results.put(result.name(), result));
+  }
+
+  /** Adds the results of {@link #NEWER_JAVA}, and returns this. */
+  public Report withNewerJava(List<Result> newer) {
+    newer.forEach(result -> onNewerJava.put(result.name(), result));
+    return this;
   }
 
   /** Returns a line for each goal that the results are enough to judge. */
@@ -46,7 +57,11 @@ public final class Report {
         .map(
             goal ->
                 "%s: %s against %s (target %s)"
-                    .formatted(goal.name(), ratio(goal), goal.peerName(), number(goal.ratio())))
+                    .formatted(
+                        goal.name(),
+                        ratio(goal, goal.ratio()),
+                        goal.peerName(),
+                        number(goal.ratio())))
         .toList();
   }
 
@@ -63,7 +78,8 @@ public final class Report {
         text.substring(0, text.indexOf(BEGIN))
             + BEGIN
             + "\n"
-            + summary()
+            + machine()
+            + "\n\n"
             + ratios(headline)
             + "\n"
             + text.substring(text.indexOf(END)));
@@ -76,8 +92,7 @@ public final class Report {
         docs.resolve("benchmarks-results.md"),
         "# Full benchmark results\n\n`benchmarks/run report` writes this file. [Benchmarks](benchmarks.md) has the method.\n"
             + "\n## Every target\n\n"
-            + summary()
-            + ratios(goals)
+            + targets()
             + cases()
             + tables());
   }
@@ -93,18 +108,34 @@ public final class Report {
     return List.copyOf(rows.values());
   }
 
-  private String summary() {
-    long measured = goals.stream().filter(goal -> goal.measuredIn(results).isPresent()).count();
-    long met =
-        goals.stream().filter(goal -> goal.measuredIn(results).orElse(0.0) >= goal.ratio()).count();
-    return "Java %s on %d %s cores. Targets: %d met, %d missed%s.\n\n"
+  private static String machine() {
+    return "Java %s on %d %s cores."
         .formatted(
             System.getProperty("java.version"),
             Runtime.getRuntime().availableProcessors(),
-            System.getProperty("os.arch"),
-            met,
-            measured - met,
-            measured == goals.size() ? "" : ", " + (goals.size() - measured) + " not measured");
+            System.getProperty("os.arch"));
+  }
+
+  private String targets() {
+    long measured = goals.stream().filter(goal -> goal.measuredIn(results).isPresent()).count();
+    long met =
+        goals.stream().filter(goal -> goal.measuredIn(results).orElse(0.0) >= goal.ratio()).count();
+    return "%s Targets: %d met, %d missed%s. Bold marks a miss.\n\n"
+            .formatted(
+                machine(),
+                met,
+                measured - met,
+                measured == goals.size() ? "" : ", " + (goals.size() - measured) + " not measured")
+        + table(
+            List.of("Operation", "Peer", "Ratio", "Target"),
+            goals.stream()
+                .map(
+                    goal ->
+                        List.of(
+                            goal.name(),
+                            goal.peerName(),
+                            ratio(goal, goal.ratio()),
+                            number(goal.ratio()))));
   }
 
   private String ratios(List<Goal> rows) {
@@ -116,7 +147,7 @@ public final class Report {
             "Peer",
             "Its time",
             "Ratio",
-            "Target",
+            "Time on Java " + NEWER_JAVA,
             "Space, ours / its",
             "Accuracy, ours / its"),
         rows.stream()
@@ -128,21 +159,26 @@ public final class Report {
                         goal.shared().equals(goal.ours()) ? "" : time(goal.shared()),
                         goal.peerName(),
                         time(goal.peer()),
-                        ratio(goal),
-                        number(goal.ratio()),
+                        ratio(goal, 1),
+                        Optional.ofNullable(onNewerJava.get(goal.ours()))
+                            .map(Report::time)
+                            .orElse(""),
                         both(space(goal.ours()), space(goal.peer())),
                         both(cell(goal.ours(), Result::facts), cell(goal.peer(), Result::facts)))));
   }
 
-  private String ratio(Goal goal) {
+  private String ratio(Goal goal, double boldBelow) {
     return goal.measuredIn(results)
-        .map(ratio -> (ratio < goal.ratio() ? "**%s**" : "%s").formatted(number(ratio)))
+        .map(ratio -> (ratio < boldBelow ? "**%s**" : "%s").formatted(number(ratio)))
         .orElse("");
   }
 
   private String time(String name) {
-    return cell(
-        name, result -> number(result.value()) + (result.place().contains("ms") ? " ms" : " ns"));
+    return cell(name, Report::time);
+  }
+
+  private static String time(Result result) {
+    return number(result.value()) + (result.place().contains("ms") ? " ms" : " ns");
   }
 
   /** A command's space is its peak memory, which is in the column beside its time. */

@@ -14,8 +14,7 @@ import java.util.List;
  */
 public final class Results {
   private static final Path DIRECTORY = Path.of("benchmarks", "results");
-  private static final Path FILE =
-      DIRECTORY.resolve("java-" + Runtime.version().feature() + ".tsv");
+  private static final int JAVA = Runtime.version().feature();
 
   private Results() {}
 
@@ -31,7 +30,7 @@ public final class Results {
     try {
       Files.createDirectories(DIRECTORY);
       Files.writeString(
-          FILE, result.line() + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+          fileOf(JAVA), result.line() + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -44,8 +43,17 @@ public final class Results {
 
   /** Returns everything that has been saved, the oldest first. */
   public static List<Result> load() throws IOException {
-    return Files.exists(FILE)
-        ? Files.readAllLines(FILE).stream().map(Result::parse).toList()
+    return load(JAVA);
+  }
+
+  /** As {@link #load()}, for any version of Java. */
+  public static List<Result> load(int java) throws IOException {
+    return Files.exists(fileOf(java))
+        ? Files.readAllLines(fileOf(java)).stream().map(Result::parse).toList()
         : List.of();
+  }
+
+  private static Path fileOf(int java) {
+    return DIRECTORY.resolve("java-" + java + ".tsv");
   }
 }

@@ -15,6 +15,7 @@ import io.shmsketch.benchmarks.setup.IoAction;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Size;
 import io.shmsketch.benchmarks.timing.Case;
+import io.shmsketch.benchmarks.timing.Floor;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
 import io.shmsketch.benchmarks.timing.Trial;
@@ -24,7 +25,10 @@ import io.shmsketch.exact.ExactSet;
 import io.shmsketch.exact.RateLimiter;
 import io.shmsketch.exact.Value;
 import java.io.IOException;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
@@ -76,6 +80,7 @@ final class ExactSuite extends Suite {
       timeMap(size, "", n, () -> ourMap(n));
       timeMap(size, ": Chronicle Map", n, () -> chronicleMap(n));
       String get = size.row("Exact map get");
+      timeCalls(get + ": floor", () -> bareGets(n));
       goalAgainst("Chronicle Map", get, small ? 4 : 1.6);
       goalAgainst("Chronicle Map", size.row("Exact map put"), small ? 4 : 1.6);
       goal(new Goal(get, get + ": Chronicle Map", 1 / 1.3, true));
@@ -142,6 +147,21 @@ final class ExactSuite extends Suite {
           return true;
         },
         key -> map.get(key, value));
+  }
+
+  /** Copies a key and its value from where the hash says, as if a full table had no collisions. */
+  private static Trial bareGets(int n) throws IOException {
+    byte[] entry = new byte[Long.BYTES + TableCalls.KEY_BYTES + VALUE.length];
+    ByteBuffer table = Floor.mapped(n * entry.length);
+    return amongFirst(
+        n,
+        TableCalls::bytes,
+        key -> {
+          long slot = ((Floor.XXH3.hashBytesToLong(key) >>> Integer.SIZE) * n) >>> Integer.SIZE;
+          table.get((int) slot * entry.length, entry);
+          VarHandle.acquireFence();
+          return Arrays.equals(entry, Long.BYTES, Long.BYTES + key.length, key, 0, key.length);
+        });
   }
 
   private static AnyMap chronicleMap(int n) throws IOException {

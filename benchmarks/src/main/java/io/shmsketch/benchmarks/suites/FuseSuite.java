@@ -5,6 +5,7 @@ import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.setup.Size;
 import io.shmsketch.benchmarks.timing.Case;
+import io.shmsketch.benchmarks.timing.Floor;
 import io.shmsketch.benchmarks.timing.Loop;
 import io.shmsketch.benchmarks.timing.Suite;
 import io.shmsketch.benchmarks.timing.Trial;
@@ -41,6 +42,14 @@ final class FuseSuite extends Suite {
             return Loop.batch(Keys.among(2L * keys), some -> filter.mightContainEach(some, answers))
                 .on(filter);
           });
+      time(
+          lookup + ": floor",
+          () ->
+              Floor.unhashed(
+                  keys / 8 * 9,
+                  Keys.among(2L * keys),
+                  (buffer, blocks, key) ->
+                      Floor.reads(buffer, blocks, Floor.XXH3.hashLongToLong(key), 3)));
       timeBuilding(build, keys, FuseSuite::built);
       timeBuilding(build + ": " + PEER, keys, Xor8::construct);
       goal(batch, lookup + ": " + PEER, 1.5);

@@ -85,7 +85,8 @@ public final class Floor {
     return (int) (((hash >>> Integer.SIZE) * blocks) >>> Integer.SIZE) * BLOCK_BYTES;
   }
 
-  private static ByteBuffer mapped(int bytes) throws IOException {
+  /** Returns a mapping of zeros whose pages are all in memory. */
+  public static ByteBuffer mapped(int bytes) throws IOException {
     try (FileChannel channel =
         FileChannel.open(
             Files.write(Scratch.file("floor"), new byte[bytes]),

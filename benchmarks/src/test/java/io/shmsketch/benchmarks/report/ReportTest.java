@@ -27,7 +27,7 @@ class ReportTest {
   }
 
   @Test
-  void aRowShowsItsLossWithTheSharedTimeSpaceAndAccuracy() throws IOException {
+  void aRowShowsBothTimesWithSpaceAndAccuracyAndOnlyTheFullResultsItsTarget() throws IOException {
     String page =
         publish(
             List.of(
@@ -40,9 +40,10 @@ class ReportTest {
         .startsWith("Before\n")
         .endsWith("After\n")
         .doesNotContain("stale")
+        .doesNotContain("arget")
         .contains(
-            "0 met, 1 missed.",
-            "| 4 ns | 9 ns | Spark, single calls | 6 ns | **1.5** | 2 | 2 / 3 kB | 1% / 2% wrong |");
+            "| 4 ns | 9 ns | Spark, single calls | 6 ns | 1.5 |  | 2 / 3 kB | 1% / 2% wrong |");
+    assertThat(fullResults()).contains("0 met, 1 missed.", "| **1.5** | 2 |");
   }
 
   @Test
@@ -53,7 +54,8 @@ class ReportTest {
                 new Result("Window", 90, "", 0, 2000, ""), new Result("Plain", 9, "", 0, 1000, "")),
             new Goal("Window", "Plain", 0.25, true));
 
-    assertThat(page).contains("1 met, 0 missed.", "| 0.5 | 0.25 |");
+    assertThat(page).contains("| **0.5** |");
+    assertThat(fullResults()).contains("1 met, 0 missed.", "| 0.5 | 0.25 |");
   }
 
   @Test
@@ -68,7 +70,7 @@ class ReportTest {
             scaling("bloom"),
             scaling("cuckoo"));
 
-    assertThat(page).contains("| cuckoo, two |", "**1.2**").doesNotContain("bloom");
+    assertThat(page).contains("| cuckoo, two |", "| 1.2 |").doesNotContain("bloom");
     assertThat(fullResults()).contains("| bloom, two |", "| cuckoo | 12 | 10 |");
   }
 

@@ -125,6 +125,25 @@ class LimitsTest extends ServerFixture {
   }
 
   @Test
+  void aLongMergeSeesNoHalfOfATransactionOnItsSources() throws Exception {
+    for (String key : new String[] {"left", "right", "sum"}) {
+      expect("CMS.INITBYDIM " + key + " 200000 2", "+OK");
+    }
+    var merger = connect();
+    for (int round = 0; round < 5; round++) {
+      Future<String> merging = inBackground(() -> merger.run("CMS.MERGE sum 2 left right"));
+      do {
+        client.run("MULTI");
+        client.run("CMS.INCRBY left a 1");
+        client.run("CMS.INCRBY right b 1");
+        client.run("EXEC");
+      } while (!merging.isDone());
+      assertThat(merging.get()).isEqualTo("+OK");
+      assertThat(client.run("CMS.QUERY sum a")).isEqualTo(client.run("CMS.QUERY sum b"));
+    }
+  }
+
+  @Test
   void nonsenseGetsOneReplyAndNoUnforeseenError() throws IOException {
     sendNonsense(600);
   }

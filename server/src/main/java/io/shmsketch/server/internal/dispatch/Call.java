@@ -114,7 +114,7 @@ public record Call(
     if (cost <= TURN_COST || inTransaction) {
       work.run(reply);
     } else {
-      dispatcher.jobs().runHolding(key(), session, work);
+      dispatcher.jobs().runHolding(this, work);
     }
   }
 

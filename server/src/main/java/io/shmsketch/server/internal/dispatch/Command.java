@@ -5,7 +5,9 @@ import io.shmsketch.server.internal.resp.Limits;
 import io.shmsketch.server.internal.resp.Refusal;
 import io.shmsketch.server.internal.resp.Request;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
 
 /**
  * One row of the table of commands.
@@ -99,9 +101,18 @@ public record Command(
     }
   }
 
-  boolean touches(Request request, Bytes key) {
+  /** Returns copies of the words that may be keys. */
+  Set<Bytes> keysOf(Request request) {
+    Set<Bytes> all = new HashSet<>();
     for (int i = keys.first; i < keys.end(request); i += keys.step) {
-      if (request.word(i).equals(key)) {
+      all.add(request.word(i).copy());
+    }
+    return all;
+  }
+
+  boolean touches(Request request, Set<Bytes> held) {
+    for (int i = keys.first; i < keys.end(request); i += keys.step) {
+      if (held.contains(request.word(i))) {
         return true;
       }
     }

@@ -6,6 +6,7 @@ import io.shmsketch.server.internal.resp.Request;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * steps on the loop.
  *
  * <p>One such <em>job</em> at a time holds the <em>floor</em>, which keeps commands atomic against
- * each other. If it is for a key, commands on that key wait. If it lists all keys, transactions
+ * each other. If it has keys, commands on any of them wait. If it lists all keys, transactions
  * wait. Whoever waits is run again from the start when the floor is free, in order of arrival.
  */
 final class Jobs {
@@ -32,6 +33,9 @@ final class Jobs {
   private final Executor worker;
   private List<Session> waiting = new ArrayList<>();
   private boolean floorTaken;
+  private Set<Bytes> heldKeys = Set.of();
+
+  /** The held key whose file the job may be making or changing. It only reads the others. */
   private @Nullable Bytes heldKey;
 
   Jobs(Loop loop, Executor worker) {
@@ -47,7 +51,7 @@ final class Jobs {
     if (floorTaken
         && (heldKey == null
             ? command.kind() == Command.Kind.WRITE_ALL
-            : command.touches(request, heldKey))) {
+            : command.touches(request, heldKeys))) {
       throw new MustWait();
     }
   }
@@ -64,15 +68,17 @@ final class Jobs {
     waiting.add(session);
   }
 
-  /** Takes the floor for a key, and works on the other thread. */
-  void runHolding(Bytes key, Session session, Call.Work work) {
-    takeFloor(key.copy());
-    runOn(worker, session, work, true);
+  /** Takes the floor for a command's keys, and works on the other thread. */
+  void runHolding(Call call, Call.Work work) {
+    takeFloor();
+    heldKey = call.key().copy();
+    heldKeys = call.command().keysOf(call.request());
+    runOn(worker, call.session(), work, true);
   }
 
   /** Takes the floor for all keys, and works in steps. */
   void stepHoldingAll(Session session, Call.Steps steps) {
-    takeFloor(null);
+    takeFloor();
     step(session, steps, true);
   }
 
@@ -122,12 +128,11 @@ final class Jobs {
     finish(session, answer, hasFloor);
   }
 
-  private void takeFloor(@Nullable Bytes key) {
+  private void takeFloor() {
     if (floorTaken) {
       throw new MustWait();
     }
     floorTaken = true;
-    heldKey = key;
   }
 
   /** Those who waited go first, so that a client with many long commands cannot starve them. */
@@ -137,6 +142,7 @@ final class Jobs {
       waiting = new ArrayList<>();
       floorTaken = false;
       heldKey = null;
+      heldKeys = Set.of();
       waited.forEach(each -> each.resume(null));
     }
     session.resume(answer);

@@ -26,6 +26,9 @@ final class Entry {
   /** Whether a client has deleted the key, and the file has yet to go. */
   boolean doomed;
 
+  /** Whether the file may yet be made by another thread, so that its absence means nothing. */
+  boolean announced;
+
   // These belong to OpenSketches.
 
   @Nullable Sketch sketch;

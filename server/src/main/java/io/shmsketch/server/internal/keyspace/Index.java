@@ -97,7 +97,7 @@ final class Index {
       return null;
     }
     Sketch sketch = sketches.get(entry);
-    if (sketch == null) {
+    if (sketch == null && !entry.announced) {
       forget(entry);
     }
     return sketch;
@@ -144,6 +144,7 @@ final class Index {
     if (sketches.exists(name)) {
       addIfNew(name);
       if (entry != null) {
+        entry.announced = false;
         sketches.releaseIfMoved(entry);
       }
     } else if (entry != null) {

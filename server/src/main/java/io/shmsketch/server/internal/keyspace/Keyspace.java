@@ -314,6 +314,7 @@ public final class Keyspace {
       index.delete(emptied);
     }
     Entry entry = index.announce(key, NEVER, listed, false);
+    entry.announced = true;
     upkeep.changed(Set.of(entry.name)); // This drops the entry if the file cannot be created.
     return entry;
   }

@@ -33,7 +33,7 @@ final class SharedCounter extends AbstractMeter implements Counter {
 
   @Override
   public void increment(double amount) {
-    if (amount > 0) { // As in Micrometer's counters for Prometheus, any other is ignored.
+    if (amount > 0 && Double.isFinite(amount)) { // Any other would spoil the count for good.
       counts.update(amount == Math.rint(amount) ? amount : takeWhole(amount), add);
     }
   }

@@ -104,7 +104,7 @@ class SharedMeterRegistryTest {
           }
         });
     assertThat(registry.counter("orders").count()).isEqualTo(2 * each);
-    assertThat(requests(registry).count()).isEqualTo(2 * each);
+    assertThat(requests(registry).count()).isEqualTo(2L * each);
   }
 
   @Test

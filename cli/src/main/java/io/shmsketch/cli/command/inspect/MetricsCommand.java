@@ -70,7 +70,9 @@ public final class MetricsCommand extends Subcommand {
   private static int countOf(String name, Argument<String> option, int otherwise) {
     return option.isGiven()
         ? parseOption(
-            name, option.get(), text -> (int) Numbers.inRange("it", Numbers.integer(text), 1, MOST_SERIES))
+            name,
+            option.get(),
+            text -> (int) Numbers.inRange("it", Numbers.integer(text), 1, MOST_SERIES))
         : otherwise;
   }
 

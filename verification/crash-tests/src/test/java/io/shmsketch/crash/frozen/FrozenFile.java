@@ -42,7 +42,7 @@ import java.util.stream.Stream;
  * missing, such as that of a new type, run this in the project's root:
  *
  * <pre>
- * mvn -q -Dquick -DskipTests -pl cli,:crash-tests -am package
+ * mvn -q -DskipTests -pl cli,:crash-tests -am package
  * tests=$(ls -d verification/{testkit,crash-tests}/target/*classes | paste -sd:)
  * java -cp cli/target/shmsketch.jar:$tests io.shmsketch.crash.frozen.FrozenFile
  * </pre>

@@ -176,7 +176,9 @@ class SketchMapFileTest {
         map.getOrCreate("/articles/" + (10_000_000_000_000L + key)).add(key);
       }
       long overhead = Files.size(path) / keys - (1 << precision) - 24; // the key has 24 bytes
-      assertThat(overhead).isLessThanOrEqualTo(100);
+      // A file grows by an eighth while an eighth is left, which makes 9/7 of what is needed.
+      long spare = capacity < keys ? (1L << precision) * 2 / 7 : 0;
+      assertThat(overhead).isLessThanOrEqualTo(100 + spare);
       try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
         assertThat(mappings.filter(line -> line.contains(directory.toString())).count())
             .isBetween(1L, 200L);

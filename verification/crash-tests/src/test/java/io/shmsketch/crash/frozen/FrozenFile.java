@@ -68,23 +68,20 @@ record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin)
   /** Each sketch has so much room that it answers for every key exactly. */
   static List<FrozenFile> all() {
     return Stream.concat(
-            ofFormatTwo().stream(),
-            ofFormatThree().stream()
+            Stream.concat(ofFormatTwo().stream(), ofBothFormats().stream()),
+            Stream.concat(ofFormatThree().stream(), ofBothFormats().stream())
                 .map(file -> new FrozenFile(3, file.variant, file.spec, file.origin)))
         .toList();
   }
 
-  /** These are the types and layouts that release 3 added, and one that it only took over. */
-  private static List<FrozenFile> ofFormatThree() {
+  /** Release 3 gave these a new layout, so each has a file in either format. */
+  private static List<FrozenFile> ofBothFormats() {
     Duration window = History.WINDOW;
     int slices = History.SLICES;
     ValueRange range = ValueRange.signed(1, 1e5);
     return List.of(
-        closed("", BloomFilter.spec(CAPACITY, FPP)),
         closed("", ExactSet.spec(CAPACITY, KEY_BYTES).textKeys()),
         closed("-grown", ExactSet.spec(1, History.LONG_KEY_BYTES)),
-        closed("-ttl", ExactSet.spec(CAPACITY, window, KEY_BYTES).withSizeLimit(1 << 20)),
-        closed("-event-time", ExactSet.spec(CAPACITY, window, KEY_BYTES).onEventTime()),
         singleWriter(ExactSet.spec(1, Long.BYTES).longKeys()),
         resized(ExactSet.spec(1, KEY_BYTES)),
         closed("", CounterMap.spec(CAPACITY, KEY_BYTES)),
@@ -92,16 +89,26 @@ record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin)
         closed("-ttl", CounterMap.spec(CAPACITY, window, KEY_BYTES)),
         snapshot(CounterMap.spec(1, KEY_BYTES)),
         closed("", RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, KEY_BYTES)),
-        closed("-grown", ExactMap.spec(1, History.LONG_KEY_BYTES)),
-        snapshot(ExactMap.spec(CAPACITY, KEY_BYTES)),
         closed("", QuantileSketch.spec(0.02, range)),
         closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),
-        closed(
-            "-event-time", WindowedCountMinSketch.spec(0.02, 0.01, window, slices).onEventTime()),
         closed("-of-hll", SketchMap.spec(HyperLogLog.spec(8).withSeed(7), 1, KEY_BYTES)),
         closed(
             "-of-windows-grown",
-            SketchMap.spec(WindowedCountMinSketch.spec(0.1, 0.01, window, slices), 1, KEY_BYTES)),
+            SketchMap.spec(WindowedCountMinSketch.spec(0.1, 0.01, window, slices), 1, KEY_BYTES)));
+  }
+
+  /** These are the types and options that release 3 added, and one that it only took over. */
+  private static List<FrozenFile> ofFormatThree() {
+    Duration window = History.WINDOW;
+    int slices = History.SLICES;
+    return List.of(
+        closed("", BloomFilter.spec(CAPACITY, FPP)),
+        closed("-ttl", ExactSet.spec(CAPACITY, window, KEY_BYTES).withSizeLimit(1 << 20)),
+        closed("-event-time", ExactSet.spec(CAPACITY, window, KEY_BYTES).onEventTime()),
+        closed("-grown", ExactMap.spec(1, History.LONG_KEY_BYTES)),
+        snapshot(ExactMap.spec(CAPACITY, KEY_BYTES)),
+        closed(
+            "-event-time", WindowedCountMinSketch.spec(0.02, 0.01, window, slices).onEventTime()),
         closed(
             "-of-sets",
             SketchMap.spec(ExactSet.spec(CAPACITY, window, KEY_BYTES).withSeed(7), 1, KEY_BYTES)),
@@ -124,7 +131,6 @@ record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin)
   private static List<FrozenFile> ofFormatTwo() {
     Duration window = History.WINDOW;
     int slices = History.SLICES;
-    ValueRange range = ValueRange.signed(1, 1e5);
     return List.of(
         singleWriter(BloomFilter.spec(CAPACITY, FPP).textKeys()),
         singleWriter(CountingBloomFilter.spec(CAPACITY, FPP)),
@@ -147,27 +153,12 @@ record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin)
         closed("-fingerprints-grown", GrowingBloomFilter.spec(2, 1e-9)),
         closed("-mixed-grown", GrowingBloomFilter.spec(1, 1e-8)),
         snapshot(GrowingBloomFilter.spec(2, FPP)),
-        closed("", ExactSet.spec(CAPACITY, KEY_BYTES).textKeys()),
-        closed("-grown", ExactSet.spec(1, History.LONG_KEY_BYTES)),
         closed("-ttl", ExactSet.spec(CAPACITY, window, KEY_BYTES)),
         closed("-ttl-long-keys", ExactSet.spec(CAPACITY, window, History.LONG_KEY_BYTES)),
-        singleWriter(ExactSet.spec(1, Long.BYTES).longKeys()),
-        resized(ExactSet.spec(1, KEY_BYTES)),
-        closed("", CounterMap.spec(CAPACITY, KEY_BYTES)),
-        closed("-grown", CounterMap.spec(1, History.LONG_KEY_BYTES).withSeed(7)),
-        closed("-ttl", CounterMap.spec(CAPACITY, window, KEY_BYTES)),
-        snapshot(CounterMap.spec(1, KEY_BYTES)),
-        closed("", RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, KEY_BYTES)),
         closed(
             "-long-keys",
             RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, History.LONG_KEY_BYTES)),
-        closed("", QuantileSketch.spec(0.02, range)),
-        closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),
         closed("", WindowedHeavyHitters.spec(0.1, window, slices, KEY_BYTES)),
-        closed("-of-hll", SketchMap.spec(HyperLogLog.spec(8).withSeed(7), 1, KEY_BYTES)),
-        closed(
-            "-of-windows-grown",
-            SketchMap.spec(WindowedCountMinSketch.spec(0.1, 0.01, window, slices), 1, KEY_BYTES)),
         singleWriter(SketchMap.spec(BloomFilter.spec(CAPACITY, FPP).longKeys(), 1, KEY_BYTES)));
   }
 

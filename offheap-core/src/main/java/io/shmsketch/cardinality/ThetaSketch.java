@@ -205,11 +205,19 @@ public final class ThetaSketch extends AbstractSketch implements KeySink, Mergea
 
   @Override
   public Statistics statistics() {
-    Sample sample = table.read();
+    long[] theta = new long[1];
+    int sampled =
+        (int)
+            table.measure(
+                (size, atTheta, unused) -> {
+                  theta[0] = atTheta;
+                  return size;
+                },
+                0);
     return new Statistics(
-        SampleStatistics.estimate(sample.size(), sample.theta()),
-        (double) sample.size() / table.slots(),
-        SampleStatistics.standardError(sample.size(), sample.theta()),
+        SampleStatistics.estimate(sampled, theta[0]),
+        (double) sampled / table.slots(),
+        SampleStatistics.standardError(sampled, theta[0]),
         health());
   }
 

@@ -73,7 +73,10 @@ public final class CounterMap extends ExactTable implements KeySink, Mergeable {
     return Spec.withRandomSeed(new CounterMapLayout(TableSize.of(capacity), 0));
   }
 
-  /** As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. */
+  /**
+   * As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. With a
+   * limit of up to 48, it starts with room for keys of that length.
+   */
   public static SketchSpec<CounterMap> spec(long capacity, int maxKeyBytes) {
     return Spec.withRandomSeed(new CounterMapLayout(TableSize.of(capacity, maxKeyBytes), 0));
   }

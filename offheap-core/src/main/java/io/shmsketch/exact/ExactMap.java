@@ -61,7 +61,7 @@ public final class ExactMap extends ExactTable {
 
     private long now() {
       Table lender = Objects.requireNonNull(table, "a value is valid only during its update");
-      return lender.time().forUpdate(lender.clock());
+      return lender.time.forUpdate(lender.clock);
     }
 
     @Override
@@ -87,7 +87,10 @@ public final class ExactMap extends ExactTable {
     return Spec.withRandomSeed(new ExactMapLayout(TableSize.of(capacity)));
   }
 
-  /** As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. */
+  /**
+   * As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. With a
+   * limit of up to 48, it starts with room for keys of that length.
+   */
   public static SketchSpec<ExactMap> spec(long capacity, int maxKeyBytes) {
     return Spec.withRandomSeed(new ExactMapLayout(TableSize.of(capacity, maxKeyBytes)));
   }

@@ -57,7 +57,10 @@ public final class ExactSet extends ExactTable implements KeySink, Mergeable {
     return Spec.withRandomSeed(new ExactSetLayout(TableSize.of(capacity), 0));
   }
 
-  /** As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. */
+  /**
+   * As {@link #spec(long)}, with another limit on a key's length, of at most 16,384 bytes. With a
+   * limit of up to 48, it starts with room for keys of that length.
+   */
   public static SketchSpec<ExactSet> spec(long capacity, int maxKeyBytes) {
     return Spec.withRandomSeed(new ExactSetLayout(TableSize.of(capacity, maxKeyBytes), 0));
   }

@@ -105,7 +105,7 @@ public abstract class ExactTable extends AbstractSketch {
    * that wants to choose the moment. Returns false if the table cannot grow.
    */
   public final boolean prepareGrowth() throws IOException {
-    return !isReadOnly() && tableForUpdate().room().prepare();
+    return !isReadOnly() && tableForUpdate().room.prepare();
   }
 
   /**
@@ -262,11 +262,11 @@ public abstract class ExactTable extends AbstractSketch {
               Table to = tableForUpdate();
               SharedClock.Alignment plan =
                   layout.hasTime()
-                      ? to.time().align(to.clock(), from.time(), from.clock())
+                      ? to.time.align(to.clock, from.time, from.clock)
                       : new SharedClock.Alignment(0, 0, 0);
               mergeEach(from, plan, false, trial);
               if (layout.hasTime()) {
-                to.time().forMerge(to.clock(), plan);
+                to.time.forMerge(to.clock, plan);
               }
               return mergeEach(from, plan, true, merger);
             });
@@ -336,7 +336,7 @@ public abstract class ExactTable extends AbstractSketch {
   private void copyEntriesInto(Table target) {
     if (old == null) {
       Table own = ownTable();
-      target.fill(own.time(), sink -> new Walk(own, own.time().recorded()).forEach(sink));
+      target.fill(own.time, sink -> new Walk(own, own.time.recorded()).forEach(sink));
     } else {
       OldTable bytes = old.attach(memory, body, spec.seed(), hasher);
       long now = bytes.time().recorded();
@@ -389,7 +389,7 @@ public abstract class ExactTable extends AbstractSketch {
   @Override
   protected final void settle() {
     if (table != null) {
-      table.room().grower().settle();
+      table.room.grower.settle();
     }
   }
 

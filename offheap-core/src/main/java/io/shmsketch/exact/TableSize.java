@@ -39,9 +39,10 @@ record TableSize(long capacity, int maxKeyBytes, long sizeLimit, int keyRoom, bo
     Checks.inRange("key-room", keyRoom, 1, MAX_KEY_ROOM);
   }
 
-  /** Returns the size of a table that starts with room for typical keys. */
+  /** Returns the size of a table for typical keys. A tight limit tells how long they are. */
   static TableSize of(long capacity, int maxKeyBytes) {
-    return new TableSize(capacity, maxKeyBytes, 0, Math.min(maxKeyBytes, TYPICAL_KEY_BYTES), true);
+    int room = maxKeyBytes <= 2 * TYPICAL_KEY_BYTES ? maxKeyBytes : TYPICAL_KEY_BYTES;
+    return new TableSize(capacity, maxKeyBytes, 0, room, true);
   }
 
   static TableSize of(long capacity) {

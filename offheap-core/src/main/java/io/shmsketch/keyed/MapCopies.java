@@ -34,10 +34,10 @@ final class MapCopies {
         target,
         source.nest,
         hasher,
-        source.table.time(),
+        source.table.time,
         sink ->
             source.forEach(
-                source.table.time().recorded(),
+                source.table.time.recorded(),
                 Long.MAX_VALUE,
                 (key, region, lease) -> {
                   Region copy = sink.add(key, source.bare(region), Region.until(lease));
@@ -70,7 +70,7 @@ final class MapCopies {
         target,
         old.nest(),
         hasher,
-        target.table.time(),
+        target.table.time,
         sink -> old.forEach((key, sketch) -> sink.add(key, sketch, until)));
   }
 

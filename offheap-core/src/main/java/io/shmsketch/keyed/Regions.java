@@ -58,14 +58,14 @@ final class Regions {
   /** Returns a number above that of every region that has been used. */
   long count() {
     long count = root.getVolatile(counter);
-    if (count < 0 || count > room(table.segments().all())) {
+    if (count < 0 || count > room(table.segments.all())) {
       throw damaged();
     }
     return count;
   }
 
   long room() {
-    return room(table.segments().all());
+    return room(table.segments.all());
   }
 
   private long room(List<Segment> segments) {
@@ -84,7 +84,7 @@ final class Regions {
   }
 
   private Area areaOf(long number) {
-    Area area = number < newest.end ? newest : newest(table.segments().all());
+    Area area = number < newest.end ? newest : newest(table.segments.all());
     if (number >= area.end) {
       throw damaged();
     }
@@ -113,7 +113,7 @@ final class Regions {
    */
   Region offer(Predicate<Region> take) {
     while (true) {
-      List<Segment> seen = table.segments().all();
+      List<Segment> seen = table.segments.all();
       long room = room(seen);
       long count = count();
       if (count >= room - room / 8) {
@@ -121,7 +121,7 @@ final class Regions {
         if (old == null && !grow(seen, count >= room) && count >= room) {
           old = offerOld(take, count, LAST_TRIES);
           if (old == null) {
-            throw new SketchFullException(table.room().whyFull());
+            throw new SketchFullException(table.room.whyFull());
           }
         }
         if (old != null) {
@@ -139,7 +139,7 @@ final class Regions {
 
   private @Nullable Region offerOld(Predicate<Region> take, long count, int tries) {
     for (int i = 0; i < Math.min(tries, count); i++) {
-      Region region = get(count <= tries ? i : table.dice().below(count));
+      Region region = get(count <= tries ? i : table.dice.below(count));
       if (take.test(region)) {
         return region;
       }
@@ -151,8 +151,8 @@ final class Regions {
   Region append() {
     long count = count();
     while (count == room()) {
-      if (!grow(table.segments().all(), true)) {
-        throw new SketchFullException(table.room().whyFull());
+      if (!grow(table.segments.all(), true)) {
+        throw new SketchFullException(table.room.whyFull());
       }
     }
     root.putPlain(counter, count + 1);
@@ -163,18 +163,18 @@ final class Regions {
    * Adds regions now, unless a quarter have never been used. Returns false if there can be none.
    */
   boolean prepare() {
-    List<Segment> seen = table.segments().all();
+    List<Segment> seen = table.segments.all();
     return 4 * count() < 3 * room(seen) ? canGrow() : grow(seen, true);
   }
 
   boolean canGrow() {
-    Segments segments = table.segments();
+    Segments segments = table.segments;
     return segments.roomAfter(segments.all(), false) >= regionBytes && !segments.isUnfinished();
   }
 
   private boolean grow(List<Segment> seen, boolean urgent) {
-    long bytes = (table.segments().step(seen) / regionBytes + 1) * regionBytes;
-    return table.room().grower().grow(seen, Segments.Kind.OWNER, regionBytes, bytes, urgent);
+    long bytes = (table.segments.step(seen) / regionBytes + 1) * regionBytes;
+    return table.room.grower.grow(seen, Segments.Kind.OWNER, regionBytes, bytes, urgent);
   }
 
   private static SketchDamagedException damaged() {

@@ -41,7 +41,7 @@ final class Resident<T extends Sketch> implements Tenancy {
 
   @Override
   public SharedClock mapTime() {
-    return map.table.time();
+    return map.table.time;
   }
 
   @Override

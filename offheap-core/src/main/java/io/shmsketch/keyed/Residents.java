@@ -79,8 +79,8 @@ final class Residents<T extends Sketch> {
     this.lifeMillis = layout.lifeMillis();
     this.time =
         lifeMillis == 0 || layout.inner().isOnEventTime()
-            ? table.time()
-            : table.time().onSystemTime(Windows.sliceMillis(layout.inner()));
+            ? table.time
+            : table.time.onSystemTime(Windows.sliceMillis(layout.inner()));
   }
 
   Residents<T> withClock(EpochClock other) {

@@ -97,7 +97,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
         new Residents<>(
             table,
             new Regions(table, memory, body, layout),
-            new Nest<>(this, layout.inner(), table.time()),
+            new Nest<>(this, layout.inner(), table.time),
             layout,
             hasher,
             this::beforeUpdate,
@@ -331,7 +331,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
    */
   public boolean prepareGrowth() throws IOException {
     memory.requireOpen();
-    return !readOnly && residents().regions.prepare() && residents().table.room().prepare();
+    return !readOnly && residents().regions.prepare() && residents().table.room.prepare();
   }
 
   /**
@@ -373,7 +373,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
       return Health.OK;
     }
     return !residents.regions.canGrow() && residents.fill() > FILL_TO_WARN
-        ? new Health(Health.Status.WARNING, residents.table.room().whyFull())
+        ? new Health(Health.Status.WARNING, residents.table.room.whyFull())
         : residents.table.health();
   }
 
@@ -401,7 +401,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
   @Override
   protected void settle() {
     if (residents != null) {
-      residents.table.room().grower().settle();
+      residents.table.room.grower.settle();
     }
   }
 

@@ -257,14 +257,14 @@ class TableLimitsTest {
   void aTableGrowsInTheBackgroundBeforeItMust() throws InterruptedException {
     ExactSet set = ExactSet.spec(20_000).allocateDirect();
     for (long key = 0;
-        set.sizeInBytes() == set.spec().sizeInBytes() && set.table().room().fill() < 0.85;
+        set.sizeInBytes() == set.spec().sizeInBytes() && set.table().room.fill() < 0.85;
         key += 100) {
       LongStream.range(key, key + 100).forEach(number -> set.add(order(number)));
     }
     while (set.sizeInBytes() == set.spec().sizeInBytes()) {
       Thread.sleep(1); // The test's timeout fails it if nothing grows the table.
     }
-    assertThat(set.table().room().fill()).isLessThan(0.85);
+    assertThat(set.table().room.fill()).isLessThan(0.85);
   }
 
   @Test

@@ -99,7 +99,7 @@ class TableRaceTest {
     set.verify();
     assertThat(wins.get()).isEqualTo(set.size()).isEqualTo(keys);
     assertThat(set.removeAll(LongStream.range(0, keys).toArray())).isEqualTo(keys);
-    assertThat(set.table().room().fill()).as("what the losers leaked").isZero();
+    assertThat(set.table().room.fill()).as("what the losers leaked").isZero();
   }
 
   @Test

@@ -58,7 +58,7 @@ class TableReserveTest {
     for (CounterMap handle : handles) {
       next = untilFull(next, key -> handle.set(key, 1));
     }
-    assertThat(first.table().room().fill()).isBetween(0.8, 0.95);
+    assertThat(first.table().room.fill()).isBetween(0.8, 0.95);
     for (long key = 0; key < next; key++) {
       assertThat(first.addAndGet(key, 1)).isEqualTo(2);
       assertThat(key % 100 != 0 || first.remove(key) == 2).isTrue();

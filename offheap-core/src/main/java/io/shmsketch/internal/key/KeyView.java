@@ -67,9 +67,20 @@ public final class KeyView extends Scratch {
     }
   }
 
-  /** As {@link KeyWords#match}, for words that {@link #copyTo} wrote. */
+  /**
+   * Returns whether the words at an offset are those that {@link #copyTo} writes. The padding hides
+   * trailing zero bytes, so the caller compares the lengths first. Reads plainly.
+   */
   public boolean matches(Memory memory, long offset) {
-    return KeyWords.match(memory, offset, 0, bytes, 0, length);
+    int last = (length - 1) & -Long.BYTES;
+    if (last < 0 || memory.getPlain(offset + last) != wordAt(last)) { // Keys often start alike.
+      return last < 0;
+    }
+    long differing = 0;
+    for (int at = 0; at != last; at += Long.BYTES) {
+      differing |= memory.getPlain(offset + at) ^ (long) WORDS.get(bytes, at);
+    }
+    return differing == 0;
   }
 
   public long asLong() {

@@ -184,7 +184,29 @@ public final class Memory {
 
   /** Starts the cache miss for a word, so that it overlaps others. */
   public void prefetch(long offset) {
-    if (getPlain(offset) == Long.MIN_VALUE) { // any use will do, but with none the load is dropped
+    use(getPlain(offset));
+  }
+
+  /** Loads four cache lines from an offset, unless it is near an end. {@link #use} the result. */
+  public long load(long offset) {
+    LongBuffer words = onlyWords;
+    if (words == null) {
+      return offset + 192 < size
+          ? getPlain(offset)
+              ^ getPlain(offset + 64)
+              ^ getPlain(offset + 128)
+              ^ getPlain(offset + 192)
+          : 0;
+    }
+    int at = index(offset) / Long.BYTES;
+    return at + 24 < words.limit()
+        ? words.get(at) ^ words.get(at + 8) ^ words.get(at + 16) ^ words.get(at + 24)
+        : 0;
+  }
+
+  /** Keeps the compiler from dropping the loads that gave a value. Any use of it will do. */
+  public void use(long value) {
+    if (value == Long.MIN_VALUE) {
       refresh();
     }
   }

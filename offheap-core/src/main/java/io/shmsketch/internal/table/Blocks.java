@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stores strings of bytes, called <em>blocks</em>, in a table's free space.
  *
- * <p>The space is cut into <em>spans</em> of 64 <em>units</em>. The first unit of a span has a word
- * with a bit for each other unit, which is set while that unit is taken. One CAS takes a run of
- * units and one addition frees it. Free units that touch are a longer run with no further step, so
- * space that small blocks gave up serves large ones.
+ * <p>The space is cut into <em>spans</em> of 63 <em>units</em>, which are numbered from 1. Each
+ * span has a word with a bit for each unit, which is set while that unit is taken. One CAS takes a
+ * run of units and one addition frees it. Free units that touch are a longer run with no further
+ * step, so space that small blocks gave up serves large ones.
  *
  * <p>A block is a chain of <em>pieces</em>, each a header word and some bytes in one run. Most have
  * one piece. A block gets more if it is long, or if free space is scattered, so no free unit is
@@ -69,7 +69,7 @@ final class Blocks {
   private final int hintSpacing;
 
   /** It is immutable, so threads may race to set it. */
-  private Spans known;
+  Spans known;
 
   Blocks(Memory root, long body, TableShape shape, Segments segments, Dice dice) {
     this.dice = dice;
@@ -122,7 +122,7 @@ final class Blocks {
         return -1;
       }
       long at = area.offsetOf(piece);
-      prefetch(area, piece);
+      area.memory().use(area.memory().load(at)); // The next misses need not wait for the header.
       long header = area.memory().getPlain(at);
       int remaining = (int) (header >>> REMAINING_SHIFT);
       length = done == 0 ? remaining : length;
@@ -139,20 +139,12 @@ final class Blocks {
     }
   }
 
-  /** Starts the cache misses for a block, and for the word through which it would be freed. */
+  /** Starts the cache miss for the word through which a block would be freed. */
   void prefetch(long block) {
     Area area = known.areaOf(block);
     if (area != null) {
-      area.memory().prefetch(area.offsetOf(block));
-      area.memory().prefetch(area.offsetOf(block & ~IN_SPAN));
-      prefetch(area, block);
+      area.memory().prefetch(area.takenOffset(block));
     }
-  }
-
-  /** Starts the misses for a piece's next cache lines, which need not wait for its header. */
-  private static void prefetch(Area area, long piece) {
-    area.memory().prefetch(area.offsetOf(Math.min(piece + 2, piece | IN_SPAN)));
-    area.memory().prefetch(area.offsetOf(Math.min(piece + 4, piece | IN_SPAN)));
   }
 
   /** Keeps a writer's stores behind the update that freed their space. */
@@ -208,7 +200,7 @@ final class Blocks {
       if (!isInSpan(piece, unitsIn(header)) || header >>> REMAINING_SHIFT >= remaining) {
         throw damaged();
       }
-      area.memory().getAndAdd(area.offsetOf(piece & ~IN_SPAN), -bitsOf(piece, unitsIn(header)));
+      area.memory().getAndAdd(area.takenOffset(piece), -bitsOf(piece, unitsIn(header)));
       hints[ownHints() + Math.min(unitsIn(header), GOOD_UNITS) - 1] = piece;
       remaining = header >>> REMAINING_SHIFT;
       piece = header & ADDRESS_MASK;
@@ -254,17 +246,20 @@ final class Blocks {
       return NONE;
     }
     long span = near & ~IN_SPAN;
-    long at = area.offsetOf(span);
+    long at = area.takenOffset(span);
     while (true) {
       long taken = area.memory().getToUpdate(at);
-      long starts = startsOfRuns(~(taken | 1), least);
-      if (starts == 0) {
-        return NONE;
+      int start = (int) near & IN_SPAN;
+      int units = wanted;
+      if (!isInSpan(near, wanted) || (taken & bitsOf(near, wanted)) != 0) {
+        long starts = startsOfRuns(~(taken | 1), least);
+        if (starts == 0) {
+          return NONE;
+        }
+        start = (start + Long.numberOfTrailingZeros(Long.rotateRight(starts, start))) & IN_SPAN;
+        int free = Math.min(UNITS_PER_SPAN - start, Long.numberOfTrailingZeros(taken >>> start));
+        units = Math.min(wanted, free);
       }
-      int start =
-          (int) (near + Long.numberOfTrailingZeros(Long.rotateRight(starts, (int) near))) & IN_SPAN;
-      int free = Math.min(UNITS_PER_SPAN - start, Long.numberOfTrailingZeros(taken >>> start));
-      int units = Math.min(wanted, free);
       if (area.memory().compareAndSet(at, taken, taken | bitsOf(start, units))) {
         return (long) units << ADDRESS_BITS | span | start;
       }
@@ -300,9 +295,7 @@ final class Blocks {
       Area area = areaOf(piece);
       long header = area == null ? 0 : area.memory().getPlain(area.offsetOf(piece));
       long bits = bitsOf(piece, unitsIn(header));
-      if (bits == 0
-          || header >>> REMAINING_SHIFT >= remaining
-          || (takenIn(piece & ~IN_SPAN) & bits) != bits) {
+      if (bits == 0 || header >>> REMAINING_SHIFT >= remaining || (takenIn(piece) & bits) != bits) {
         return false;
       }
       remaining = header >>> REMAINING_SHIFT;
@@ -313,7 +306,7 @@ final class Blocks {
 
   private long takenIn(long span) {
     Area area = requireArea(span);
-    return area.memory().getOpaque(area.offsetOf(span));
+    return area.memory().getOpaque(area.takenOffset(span));
   }
 
   private @Nullable Area areaOf(long address) {

@@ -76,7 +76,7 @@ final class Bucket {
 
   /** Reads the head of a hash's bucket, and none of its entries. */
   void readHead(Table table, long hash) {
-    Level level = table.heads.known();
+    Level level = table.heads.known;
     long offset = level.offsetOf(hash);
     if (level.hasHomes()) {
       table.homes.prefetch(offset, hash);

@@ -44,7 +44,7 @@ public final class Grower {
    * Whether the table is a copy that is being filled, which grows at once. What it needs urgently,
    * it gets even past the size limit.
    */
-  private boolean filling;
+  boolean filling;
 
   Grower(Segments segments) {
     this.segments = segments;
@@ -73,10 +73,6 @@ public final class Grower {
     return true;
   }
 
-  boolean isFilling() {
-    return filling;
-  }
-
   boolean isBusy() {
     return requested.get() != null;
   }
@@ -92,10 +88,6 @@ public final class Grower {
    */
   public synchronized void settle() {
     requested.set(null);
-  }
-
-  void setFilling(boolean filling) {
-    this.filling = filling;
   }
 
   private boolean isResting(List<Segment> seen) {

@@ -76,7 +76,7 @@ final class Heads {
 
   // A level is immutable, so threads may race to set these. One that is behind is only slower.
   private final @Nullable Level[] levels;
-  private Level known;
+  Level known; // the newest that this handle has met
 
   Heads(Memory root, long body, TableShape shape, Segments segments) {
     this.segments = segments;
@@ -100,11 +100,6 @@ final class Heads {
   /** Returns the head that follows one, with other content. Whoever held the home still does. */
   static long next(long head, long content) {
     return (head & HELD) | ((head + (1L << ADDRESS_BITS)) & VERSION) | content;
-  }
-
-  /** Returns the newest level that this handle has met. */
-  Level known() {
-    return known;
   }
 
   /** Returns a level that must exist, as one does whose parent has a frozen head. */

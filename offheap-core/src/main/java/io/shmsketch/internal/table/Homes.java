@@ -25,7 +25,7 @@ final class Homes {
   /** The head, the two words of tags, and padding that keeps them in one cache line. */
   static final int FRONT_BYTES = 4 * Long.BYTES;
 
-  private static final int TAKEN = (1 << SLOTS) - 1;
+  static final int TAKEN = (1 << SLOTS) - 1;
   private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
   private static final long LOW_BITS = 0x7F * EACH_BYTE;
 
@@ -61,10 +61,6 @@ final class Homes {
 
   static boolean hasTwin(long first) {
     return Entries.valueLengthIn(first) == Long.BYTES;
-  }
-
-  static int takenIn(int plan) {
-    return plan & TAKEN;
   }
 
   /** Returns the slots of an entry, as bits. They pass the last slot if it is damaged. */
@@ -106,7 +102,7 @@ final class Homes {
     return (from + Integer.numberOfTrailingZeros((slots | slots << SLOTS) >>> from)) % SLOTS;
   }
 
-  private static int preferredSlot(long hash) {
+  static int preferredSlot(long hash) {
     return (int) hash >>> Byte.SIZE & (SLOTS - 1);
   }
 
@@ -126,12 +122,10 @@ final class Homes {
     memory.prefetch(at + slotBytes - Long.BYTES);
   }
 
-  /** Starts the cache miss for the slot in which a hash is, or would be put. */
-  void prefetch(long home, int plan, long hash) {
+  /** Returns where a hash is, or would be put, if its home has a plan. */
+  long likelyOffset(long home, int plan, long hash) {
     int likely = slotsWithTag(home, tagOf(hash)) & plan;
-    int slot = nearest(likely != 0 ? likely & TAKEN : ~plan & TAKEN, hash);
-    memory.prefetch(offsetOf(home, slot));
-    memory.prefetch(offsetOf(home, slot + 1) - Long.BYTES);
+    return offsetOf(home, nearest(likely != 0 ? likely : ~plan & TAKEN, hash));
   }
 
   // A home that is being reused may seem to hold anything. These two then return false.
@@ -160,7 +154,7 @@ final class Homes {
   /** Copies every entry. */
   boolean copy(long home, int plan, Entries into) {
     into.length = 0;
-    for (int left = takenIn(plan); left != 0; ) {
+    for (int left = plan & TAKEN; left != 0; ) {
       int slot = Integer.numberOfTrailingZeros(left);
       long at = offsetOf(home, slot);
       long first = memory.getPlain(at);
@@ -236,7 +230,7 @@ final class Homes {
   /** Returns a plan without the entries that had expired by a time, if it is still current. */
   int withoutExpired(long home, int plan, long time) {
     int kept = plan;
-    for (int left = takenIn(plan); left != 0; ) {
+    for (int left = plan & TAKEN; left != 0; ) {
       int slot = Integer.numberOfTrailingZeros(left);
       long first = memory.getPlain(offsetOf(home, slot));
       kept = (first & Entries.NEVER) <= time ? without(kept, slot, first) : kept;
@@ -247,7 +241,7 @@ final class Homes {
 
   /** Returns whether a plan and the tags agree with the entries that were copied by that plan. */
   boolean agree(long home, int plan, Entries entries, KeyHasher hasher) {
-    int left = takenIn(plan);
+    int left = plan & TAKEN;
     int twins = 0;
     for (int at = 0; at < entries.length; at = entries.after(at)) {
       int slot = Integer.numberOfTrailingZeros(left);
@@ -290,7 +284,7 @@ final class Homes {
     }
   }
 
-  private long offsetOf(long home, int slot) {
+  long offsetOf(long home, int slot) {
     return home + FRONT_BYTES + (long) slot * slotBytes;
   }
 }

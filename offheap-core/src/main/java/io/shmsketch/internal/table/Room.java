@@ -34,6 +34,7 @@ public final class Room {
   /** The chance that so many intervals pass with no review is one in nine million. */
   private static final int INTERVALS_TO_FULL = 16;
 
+  private static final int SPLITS_PER_ADD = 3;
   private static final int SWEPT_BUCKETS = 256;
 
   /** If all the space went to the longest values, a sweep would still meet so many of them. */
@@ -57,12 +58,13 @@ public final class Room {
   private final Segments segments;
   private final Heads heads;
   private final Blocks blocks;
-  private final Grower grower;
+  public final Grower grower;
   private final Gauge gauge;
 
   // These only spare work, so threads share them without order.
   private long nextToSweep = ThreadLocalRandom.current().nextLong() >>> Byte.SIZE;
   private long sweptInVainAt;
+  private long splitUpTo;
   private boolean wasFull;
 
   Room(Gauge gauge, Segments segments, Heads heads, Blocks blocks) {
@@ -71,10 +73,6 @@ public final class Room {
     this.blocks = blocks;
     this.grower = new Grower(segments);
     this.gauge = gauge;
-  }
-
-  public Grower grower() {
-    return grower;
   }
 
   /**
@@ -94,8 +92,17 @@ public final class Room {
       }
       gauge.raiseLongest(written);
     }
-    if (newKey && table.loadOf(bucket, heads.known()) >= maxLoad(heads.known()) + SUSPECT_EXCESS) {
+    if (newKey && table.loadOf(bucket, heads.known) >= maxLoad(heads.known) + SUSPECT_EXCESS) {
       reviewLoad(table, bucket);
+    }
+    // A bucket that has not been split costs each reader a further miss, so adds go through them.
+    Heads.Level level = heads.known;
+    if (newKey && level.bits() > 1 && splitUpTo < level.count() && interval >= Blocks.SPAN_BYTES) {
+      long from = Math.max(splitUpTo, level.count() / 2);
+      splitUpTo = from + SPLITS_PER_ADD;
+      try (Sweep sweep = Sweep.borrow()) {
+        sweep.split(table, level, from, SPLITS_PER_ADD);
+      }
     }
   }
 
@@ -109,7 +116,7 @@ public final class Room {
     long copy = roomToCopy(Math.max(written, gauge.longest()));
     long needed = bytes + copy - roomToCopy(gauge.longest());
     // The copy of a table that was full must not pass the size limit just to be as full again.
-    double full = grower.isFilling() ? BRIM : FULL;
+    double full = grower.filling ? BRIM : FULL;
     while (!table.isRetired()) { // Then nothing can be swept, and the update will fail anyway.
       Spans spans = blocks.spans();
       double total = (double) spans.count * Blocks.SPAN_ROOM;
@@ -125,7 +132,7 @@ public final class Room {
           if (fill <= full) {
             return Math.min(interval, Math.max(sweep.deadBytes, interval / 4));
           }
-          if (sweep.deadBytes >= needed || (!newKey && fill <= BRIM) || grower.isFilling()) {
+          if (sweep.deadBytes >= needed || (!newKey && fill <= BRIM) || grower.filling) {
             return 0;
           }
           if (sweep.deadBytes == 0) {
@@ -163,7 +170,7 @@ public final class Room {
 
   /** Drops the expired entries of the next few buckets. */
   private Sweep sweep(Table table) {
-    long time = table.time().recorded() == 0 ? 0 : table.time().forUpdate(table.clock());
+    long time = table.time.recorded() == 0 ? 0 : table.time.forUpdate(table.clock);
     long buckets = time == sweptInVainAt ? 0 : bucketsToSweep();
     Sweep sweep = Sweep.borrow();
     try {
@@ -219,7 +226,7 @@ public final class Room {
    * that is stopped or killed does not give its copy back, so in the end the update is refused.
    */
   void awaitTurn(Lookup entry, SketchFullException noRoom) {
-    if (grower.isFilling() || entry.pausedNanos > PATIENCE_NANOS) {
+    if (grower.filling || entry.pausedNanos > PATIENCE_NANOS) {
       entry.pausedNanos = 0;
       throw noRoom;
     }
@@ -231,7 +238,7 @@ public final class Room {
   /** Starts or ends the filling of a copy, which leaves no advice behind. */
   void setFilling(boolean filling, Dice dice) {
     dice.setRepeatable(filling);
-    grower.setFilling(filling);
+    grower.filling = filling;
     gauge.setInterval(gauge.interval(), 0);
   }
 

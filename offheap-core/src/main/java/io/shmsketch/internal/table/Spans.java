@@ -37,7 +37,13 @@ final class Spans {
    */
   record Area(Memory memory, long base, long units, long before) {
     long offsetOf(long address) {
-      return base + (address & UNIT_MASK) * UNIT_BYTES;
+      long unit = address & UNIT_MASK;
+      return base + (unit - (unit - 1 >> 6) - 1) * UNIT_BYTES;
+    }
+
+    /** The spans' words lie together, since at a span's distance they would evict each other. */
+    long takenOffset(long address) {
+      return base + (units >> 6) * Blocks.SPAN_ROOM + ((address & UNIT_MASK) >> 6) * Long.BYTES;
     }
   }
 
@@ -73,9 +79,27 @@ final class Spans {
 
   /** Returns the area of an address, or null if the address is in none of these spans. */
   @Nullable Area areaOf(long address) {
-    int number = (int) (address >>> UNIT_BITS) - FIRST_AREA;
+    int number = numberOf(address);
     Area area = number >= 0 && number < areas.length ? areas[number] : null;
     return area != null && (address & UNIT_MASK) < area.units ? area : null;
+  }
+
+  /** Loads the blocks at some addresses. The loads have a loop to themselves, so more overlap. */
+  void gather(long[] addresses, int count) {
+    int found = 0;
+    for (int i = 0; i < count; i++) {
+      Area area = areaOf(addresses[i]);
+      if (area != null) {
+        addresses[found++] = area.offsetOf(addresses[i]) << Character.SIZE | numberOf(addresses[i]);
+      }
+    }
+    for (int i = 0; i < found; i++) {
+      addresses[i] = areas[(char) addresses[i]].memory.load(addresses[i] >>> Character.SIZE);
+    }
+  }
+
+  private static int numberOf(long address) {
+    return (int) (address >>> UNIT_BITS) - FIRST_AREA;
   }
 
   /** Returns the address of a span, counting them all from 0. */

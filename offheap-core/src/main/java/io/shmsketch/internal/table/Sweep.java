@@ -21,7 +21,7 @@ final class Sweep extends Scratch {
 
   /** Returns the mean load of the live entries in so many random buckets of a level. */
   double load(Table table, Heads.Level level, int buckets) {
-    long time = table.time().recorded();
+    long time = table.time.recorded();
     double count = 0;
     for (int i = 0; i < buckets; i++) {
       bucket.read(table, level.hashOf(table.dice.below(level.count())));
@@ -32,12 +32,22 @@ final class Sweep extends Scratch {
     return count / buckets;
   }
 
+  /** Splits those of so many buckets, from an index on, that a level has yet to take over. */
+  void split(Table table, Heads.Level level, long from, int buckets) {
+    for (long index = from; index < from + buckets; index++) {
+      bucket.read(table, level.hashOf(index));
+      if (bucket.isFrozen() || bucket.bits < level.bits()) {
+        bucket.split(table);
+      }
+    }
+  }
+
   /** Measures so many buckets from an index on, and drops what had expired by a time if told to. */
   void run(Table table, long from, long buckets, long time, boolean drop) {
     liveBytes = 0;
     deadBytes = 0;
     for (long index = from; index < from + buckets; index++) {
-      bucket.read(table, table.heads.known().hashOf(index));
+      bucket.read(table, table.heads.known.hashOf(index));
       long dead = bucket.isAtHome() ? 0 : measure(table, time); // A home takes none of the spans.
       if (dead > 0 && drop) {
         bucket.dropExpired(time);

@@ -40,17 +40,17 @@ public final class Table {
 
   final Memory root;
   final KeyHasher hasher;
-  final Segments segments;
+  public final Segments segments;
   final Heads heads;
   final Homes homes;
   final Blocks blocks;
-  final Room room;
-  final Dice dice;
+  public final Room room;
+  public final Dice dice;
 
   private final Memory header;
   private final long body;
-  private final SharedClock time;
-  private final EpochClock clock;
+  public final SharedClock time;
+  public final EpochClock clock;
 
   /**
    * Where a table is.
@@ -234,7 +234,7 @@ public final class Table {
     int slot = homes.freeSlot(bucket.plan(), first, entry.key.hash(), isNew);
     if (slot == Homes.NO_SLOT
         || bucket.isStuck(this)
-        || (!entry.present && heads.known().bits() > 0)) {
+        || (!entry.present && heads.known.bits() > 0)) {
       return leaveHome(entry, deadline, value, length);
     }
     int kept = isNew ? bucket.plan() : homes.without(bucket.plan(), entry.at, entry.first);
@@ -271,7 +271,7 @@ public final class Table {
     Bucket bucket = entry.bucket;
     try {
       // A split takes a little more space, so only an update that has been admitted begins one.
-      if (bucket.isFrozen() || (admitted && bucket.bits < heads.known().bits())) {
+      if (bucket.isFrozen() || (admitted && bucket.bits < heads.known.bits())) {
         bucket.split(this);
         return false;
       }
@@ -382,33 +382,29 @@ public final class Table {
     return header.getPlain(StatusWords.CLAIM) != 0;
   }
 
-  /** Starts the cache misses for a group's heads, and then for the entries that they lead to. */
+  /** Loads a group's heads, and then the entries that they lead to. */
   public void prefetch(HashGroup group) {
-    Heads.Level level = heads.known();
+    Heads.Level level = heads.known;
+    long[] hashes = group.hashes();
     long[] words = group.scratch();
-    for (int i = 0; i < group.size(); i++) {
-      words[i] = level.offsetOf(group.hashes()[i]);
+    int size = group.size();
+    for (int i = 0; i < size; i++) {
+      words[i] = level.offsetOf(hashes[i]);
     }
-    level.memory().gather(words, 0, group.size());
-    for (int i = 0; i < group.size(); i++) {
-      long hash = group.hashes()[i];
-      // A bucket that has not been split since the table grew is still its parent's.
-      long head =
-          words[i] != 0 || level.bits() == 0 ? words[i] : heads.level(level.bits() - 1).get(hash);
-      if (!Heads.isAtHome(head)) {
-        blocks.prefetch(Heads.contentOf(head));
-      } else if (level.hasHomes()) {
-        homes.prefetch(level.offsetOf(hash), (int) head, hash);
+    level.memory().gather(words, 0, size);
+    int end = size;
+    for (int i = 0; i < size; i++) {
+      if (level.hasHomes() && Heads.isAtHome(words[i])) {
+        long home = level.offsetOf(hashes[i]);
+        words[end] = homes.likelyOffset(home, (int) words[i], hashes[i]);
+        words[end + 1] = words[end] + homes.slotBytes - Long.BYTES;
+        words[end + 2] = homes.offsetOf(home, Homes.preferredSlot(hashes[i]));
+        end += 3;
       }
+      words[i] = Heads.contentOf(words[i]);
     }
-  }
-
-  public SharedClock time() {
-    return time;
-  }
-
-  public EpochClock clock() {
-    return clock;
+    root.gather(words, size, end);
+    blocks.known.gather(words, size);
   }
 
   /** Returns the time for a query, and reads no clock if no key ever had a deadline. */
@@ -452,22 +448,10 @@ public final class Table {
     double slots = 0;
     for (long index = 0; index < sample; index++) {
       long head = first.get(first.hashOf(index));
-      slots += Heads.isAtHome(head) ? Integer.bitCount(Homes.takenIn((int) head)) : Homes.SLOTS;
+      slots += Heads.isAtHome(head) ? Integer.bitCount((int) head & Homes.TAKEN) : Homes.SLOTS;
     }
     return (homeBytes * slots / sample / Homes.SLOTS + spanBytes * room.fill())
         / (homeBytes + spanBytes);
-  }
-
-  public Dice dice() {
-    return dice;
-  }
-
-  public Room room() {
-    return room;
-  }
-
-  public Segments segments() {
-    return segments;
   }
 
   public Health health() {

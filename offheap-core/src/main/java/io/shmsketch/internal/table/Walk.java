@@ -191,7 +191,7 @@ public final class Walk {
   /** Throws {@link SketchDamagedException} if an invariant is broken. Writers may be active. */
   public void verify(Visitor checker) {
     table.segments.verify();
-    table.time().recorded();
+    table.time.recorded();
     Heads.Level level = table.heads.newest();
     for (long index = 0; index < level.count(); ) {
       bucket.read(table, level.hashOf(index));

@@ -276,7 +276,7 @@ class TableStepsTest {
         }
         put(table, key, value(key % 8 == 0 ? OUTSIDE : AT_HOME, key), time + key);
       }
-      table.room.grower().settle();
+      table.room.grower.settle();
       long at;
       do {
         at = random.nextLong(HeaderBytes.BYTES + Long.BYTES, table.root.size()) & -Long.BYTES;

@@ -3,6 +3,7 @@ package io.shmsketch.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cardinality.WindowedHyperLogLog;
@@ -15,6 +16,7 @@ import io.shmsketch.keyed.SketchMap;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.membership.WindowedBloomFilter;
 import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Clients and JVMs see one store. */
 class SharingTest extends ServerFixture {
@@ -60,6 +63,26 @@ class SharingTest extends ServerFixture {
   void aJvmMayCreateTheStringsWithShorterKeys() throws IOException {
     store.openOrCreate("keys", ExactMap.spec(10, 4));
     expect("GET longer => $-1\nSET longer v => -ERR ...\nSADD longer a => :1\nSET k v => +OK");
+    expect("SET longer v => -ERR ...\nSISMEMBER longer a => :1");
+  }
+
+  @Test
+  void aRenameThatFailsLeavesItsTarget(@TempDir Path disk) throws IOException {
+    assumeFalse(Files.getFileStore(disk).equals(Files.getFileStore(directory)));
+    SketchFile.at(disk.resolve("far")).replace(ExactSet.spec(10), set -> set.add("a"));
+    Files.createSymbolicLink(store.pathOf("far"), disk.resolve("far"));
+    expect(
+        """
+        SET text v => +OK
+        SADD set b => :1
+        EXPIREAT set 4000000000 => :1
+        RENAME far text => -ERR ...another file system...
+        RENAME far set => -ERR ...another file system...
+        GET text => $v
+        SMEMBERS set => *[$b]
+        EXPIRETIME set => :4000000000
+        SMEMBERS far => *[$a]
+        """);
   }
 
   @Test

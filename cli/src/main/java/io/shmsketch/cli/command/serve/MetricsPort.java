@@ -65,8 +65,11 @@ final class MetricsPort implements AutoCloseable {
     try (exchange) {
       byte[] body = text.getBytes(UTF_8);
       exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
-      exchange.sendResponseHeaders(status, body.length);
-      exchange.getResponseBody().write(body);
+      boolean headersOnly = exchange.getRequestMethod().equals("HEAD");
+      exchange.sendResponseHeaders(status, headersOnly ? -1 : body.length);
+      if (!headersOnly) {
+        exchange.getResponseBody().write(body);
+      }
     }
   }
 }

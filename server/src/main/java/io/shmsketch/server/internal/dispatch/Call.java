@@ -123,6 +123,10 @@ public record Call(
     runCosting((long) size() * MEMBER_COST, work);
   }
 
+  static boolean isLong(Request request) {
+    return (long) request.size() * MEMBER_COST > TURN_COST;
+  }
+
   /** As {@link #runCosting}, for work that reads all of a sketch. */
   public void runReading(@Nullable Sketch sketch, Work work) throws IOException {
     runCosting(sketch == null ? 0 : sketch.sizeInBytes(), work);

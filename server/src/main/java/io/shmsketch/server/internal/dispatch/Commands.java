@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a command by its name, in either case, without making a string of it. */
 public final class Commands {
-  private static final int SLOTS = 1024;
-  private static final int LONGEST_NAME = 32;
-  private static final int LOWER_CASE_BIT = 0x20;
+  private static final int SLOT_BITS = 10;
+  private static final int SLOTS = 1 << SLOT_BITS;
+  private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
   private static final int QUOTED_CHARS = 128;
 
   private final List<Command> all;
   private final Map<String, String> unsupported;
   private final @Nullable Command[] slots = new Command[SLOTS];
+
+  /** For each slot, the {@linkplain Bytes#head head} of its name, which is all of most names. */
+  private final long[] heads = new long[SLOTS];
 
   /**
    * Indexes a table.
@@ -27,7 +30,10 @@ public final class Commands {
     this.all = List.copyOf(all);
     this.unsupported = Map.copyOf(unsupported);
     for (Command command : all) {
-      slots[slotOf(Bytes.of(command.name()))] = command;
+      Bytes name = Bytes.of(command.name());
+      int slot = slotOf(name);
+      slots[slot] = command;
+      heads[slot] = name.head();
     }
   }
 
@@ -36,7 +42,7 @@ public final class Commands {
   }
 
   public @Nullable Command named(Bytes name) {
-    return name.length() > LONGEST_NAME ? null : slots[slotOf(name)];
+    return slots[slotOf(name)];
   }
 
   /** Returns the command of a request, or refuses it. */
@@ -51,16 +57,23 @@ public final class Commands {
 
   /** Returns the slot that has a name, or else the free one where it would go. */
   private int slotOf(Bytes name) {
-    int slot = 0;
-    for (int i = 0; i < name.length(); i++) {
-      slot = 31 * slot + (name.at(i) | LOWER_CASE_BIT);
-    }
-    for (; ; slot++) {
-      Command command = slots[slot & (SLOTS - 1)];
-      if (command == null || name.is(command.name())) {
-        return slot & (SLOTS - 1);
+    long head = inCapitals(name.head());
+    int slot = (int) (head * 0x9E37_79B9_7F4A_7C15L >>> -SLOT_BITS);
+    for (Command command; (command = slots[slot]) != null; slot = (slot + 1) % SLOTS) {
+      if (heads[slot] == head
+          && name.length() == command.name().length()
+          && (name.length() <= Long.BYTES || name.is(command.name()))) {
+        break;
       }
     }
+    return slot;
+  }
+
+  /** Each sum sets the top bit of those bytes that have reached a letter. */
+  private static long inCapitals(long bytes) {
+    long ascii = bytes & 0x7F * EACH_BYTE;
+    long small = (ascii + (0x80 - 'a') * EACH_BYTE) & ~(ascii + (0x7F - 'z') * EACH_BYTE);
+    return bytes ^ (small & 0x80 * EACH_BYTE) >>> 2;
   }
 
   /** Clients take these first words to mean that a server lacks a command. */

@@ -67,9 +67,9 @@ public final class Dispatcher {
     }
   }
 
-  /** Prepares for a client's next requests, and returns after how many to call this again. */
-  public int readAhead(RequestParser parser) {
-    return readAhead.prefetch(parser);
+  /** Prepares for the group of requests that a client's parser has just begun. */
+  public void readAhead(RequestParser parser) {
+    readAhead.prefetch(parser);
   }
 
   /** Does one turn of the keyspace's upkeep, and returns whether that was all there is. */

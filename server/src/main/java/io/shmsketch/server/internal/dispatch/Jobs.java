@@ -47,11 +47,13 @@ final class Jobs {
     return heldKey;
   }
 
+  /** A command with so many words that it will need the floor waits before it creates its key. */
   void requireNotHeld(Command command, Request request) {
     if (floorTaken
-        && (heldKey == null
-            ? command.kind() == Command.Kind.WRITE_ALL
-            : command.touches(request, heldKeys))) {
+        && (Call.isLong(request)
+            || (heldKey == null
+                ? command.kind() == Command.Kind.WRITE_ALL
+                : command.touches(request, heldKeys)))) {
       throw new MustWait();
     }
   }

@@ -8,7 +8,6 @@ import io.shmsketch.server.internal.dispatch.Command.Probe;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.resp.Bytes;
 import io.shmsketch.server.internal.resp.Limits;
-import io.shmsketch.server.internal.resp.Refusal;
 import io.shmsketch.server.internal.resp.Request;
 import io.shmsketch.server.internal.resp.RequestParser;
 import org.jspecify.annotations.Nullable;
@@ -19,17 +18,15 @@ import org.jspecify.annotations.Nullable;
  * is only a hint: it changes nothing, and leaves any mistake for the command itself to report.
  */
 final class ReadAhead {
-  private static final int GROUP = 64;
-
   /** Less input than this has too few commands to gain anything. */
   private static final int MIN_INPUT_BYTES = 192;
 
-  /** In a smaller table, the waits that are saved do not pay for reading each request twice. */
-  private static final long MIN_TABLE_BYTES = 2 << 20;
+  /** A smaller table is mostly in the cache already. */
+  private static final long MIN_TABLE_BYTES = 1 << 20;
 
   private final Commands commands;
   private final Keyspace keys;
-  private final RequestParser ahead = new RequestParser();
+  private final Request request = new Request();
   private final KeyBatch batch = new KeyBatch();
 
   ReadAhead(Commands commands, Keyspace keys) {
@@ -37,33 +34,31 @@ final class ReadAhead {
     this.keys = keys;
   }
 
-  /** Looks at the next requests, and returns after how many of them to do so again. */
-  int prefetch(RequestParser parser) {
+  /** Looks at the group of requests that a parser has just begun. */
+  void prefetch(RequestParser parser) {
     if (parser.unread() < MIN_INPUT_BYTES) {
-      return GROUP;
+      return;
     }
     batch.clear();
-    ahead.beginPreview(parser);
     try {
-      Sketch table = collect();
+      Sketch table = collect(parser);
       if (table instanceof ExactTable exact) {
         exact.prefetch(batch);
       } else if (table instanceof SkipListSet sorted) {
         sorted.prefetch(batch);
       }
-    } catch (Refusal | IllegalArgumentException | IllegalStateException | InternalError bad) {
+    } catch (IllegalArgumentException | IllegalStateException | InternalError bad) {
       // The command meets the same problem in its turn.
     } finally {
-      ahead.endPreview();
+      request.release();
     }
-    return batch.size() == 0 ? 2 * GROUP : Math.max(batch.size(), GROUP / 2);
   }
 
   /** Gathers keys for as long as the commands use one table, and returns that. */
-  private @Nullable Sketch collect() {
+  private @Nullable Sketch collect(RequestParser parser) {
     Sketch table = null;
-    while (batch.size() < GROUP && ahead.next(true)) {
-      Request request = ahead.request();
+    for (int place = 0; place >= 0; ) {
+      place = parser.peek(place, request);
       Command command = commands.named(request.word(0));
       Probe probe = command == null ? Probe.NOTHING : command.probe();
       if (probe == Probe.NOTHING || request.size() < (probe == Probe.KEY ? 2 : 3)) {

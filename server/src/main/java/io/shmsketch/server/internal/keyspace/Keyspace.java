@@ -233,10 +233,29 @@ public final class Keyspace {
 
   /** Deletes any sketch of a key, so that a string can take its place. */
   public void makeWayForString(Bytes key) throws IOException {
+    requireNotInMap(key);
     Entry entry = index.get(key);
     if (entry != null) {
       index.delete(entry);
-    } else if (innerOf(key, false) != null) {
+    }
+  }
+
+  /**
+   * Puts a string in place of a sketch. The sketch goes last, so that a failure changes nothing.
+   */
+  public void replaceByString(Bytes key, ExactMap.Updater write) throws IOException {
+    requireNotInMap(key);
+    strings().update(key.key(), write);
+    try {
+      makeWayForString(key);
+    } catch (IOException | RuntimeException e) {
+      removeString(key);
+      throw e;
+    }
+  }
+
+  private void requireNotInMap(Bytes key) throws IOException {
+    if (index.get(key) == null && innerOf(key, false) != null) {
       throw Refusal.wrongType();
     }
   }
@@ -247,11 +266,21 @@ public final class Keyspace {
     if (isInMap(to)) {
       throw Refusal.unsupported("renaming to a key that lies in a map");
     }
-    removeString(to);
-    makeWayForString(to);
+    Entry replaced = index.get(to);
+    Entry before = replaced == null ? null : replaced.copyOfNote();
     Entry target = index.announce(to, source.deadline, source.listed, source.shrunk);
-    sketches.file(source.name).moveTo(sketches.file(target.name));
+    try {
+      sketches.file(source.name).moveTo(sketches.file(target.name));
+    } catch (IOException | RuntimeException e) {
+      if (before == null) {
+        index.forget(target);
+      } else {
+        index.note(target, before.deadline, before.listed, before.shrunk);
+      }
+      throw e;
+    }
     index.forget(source);
+    removeString(to);
   }
 
   /**

@@ -21,6 +21,7 @@ public final class Clients {
 
   final SharedBuffer input = new SharedBuffer();
   final SharedBuffer output = new SharedBuffer();
+  final Flushes flushes = new Flushes();
 
   private final Set<Connection> connected = new HashSet<>();
   private final int maxClients;

@@ -37,6 +37,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
    */
   private static final int COMMANDS_PER_CLOCK = 16;
 
+  /** The replies to fewer commands are flushed at once, and do not wait for other clients'. */
+  private static final int MIN_PIPELINE = 8;
+
   /** How long a client has to read its last reply, once that has been sent. */
   private static final int LINGER_SECONDS = 2;
 
@@ -46,6 +49,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   private final Session session;
   private RequestParser parser = new RequestParser();
   private @Nullable Future<?> timeout;
+  private int commandsInTurn;
   private boolean inTurn;
   private boolean turnDue;
   private boolean inputEnded;
@@ -141,11 +145,12 @@ final class Connection extends ChannelInboundHandlerAdapter {
       return;
     }
     inTurn = true;
+    commandsInTurn = 0;
     Reply reply = clients.reply;
     reply.useResp3(session.resp3);
     try {
       boolean needsInput = !turnDue && runRequests(reply);
-      send(reply);
+      send(reply, commandsInTurn < MIN_PIPELINE);
       planNextTurn(needsInput);
     } catch (Refusal unreadable) {
       refuse(unreadable.text());
@@ -160,24 +165,34 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** Returns whether it stopped for want of input. */
   private boolean runRequests(Reply reply) {
     long began = System.nanoTime();
-    for (int count = 1, readAheadAt = 1; canRun(); count++) {
-      if (count == readAheadAt) {
-        readAheadAt += session.authenticated ? clients.dispatcher.readAhead(parser) : 1;
-      }
-      if (!session.isUnanswered() && !parser.next(session.authenticated)) {
+    clients.flushes.flushIfLate(began);
+    while (canRun()) {
+      if (!session.isUnanswered() && !nextRequest()) {
         return true;
       }
-      requireNotHttp(parser.request().word(0));
       clients.dispatcher.dispatch(session, parser.request(), reply);
       if (reply.length() >= BATCH_BYTES) {
-        send(reply);
+        send(reply, true);
       }
+      int count = ++commandsInTurn;
       boolean readsClock = count % COMMANDS_PER_CLOCK == 0 || Integer.bitCount(count) == 1;
       if (readsClock && parser.unread() > 0 && Loop.isTurnOver(began)) {
         break;
       }
     }
     return false;
+  }
+
+  private boolean nextRequest() {
+    boolean beginsGroup = parser.isBetweenGroups();
+    if (!parser.next(session.authenticated)) {
+      return false;
+    }
+    if (beginsGroup && session.authenticated) {
+      clients.dispatcher.readAhead(parser);
+    }
+    requireNotHttp(parser.request().word(0));
+    return true;
   }
 
   private boolean canRun() {
@@ -217,18 +232,23 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
   }
 
-  private void send(Reply reply) {
+  private void send(Reply reply, boolean atOnce) {
     if (reply.length() > 0) {
       ByteBuf bytes = clients.output.take(reply.length());
       bytes.writeBytes(reply.array(), 0, reply.length());
       reply.clear();
-      channel.writeAndFlush(bytes, channel.voidPromise());
+      channel.write(bytes, channel.voidPromise());
+      if (atOnce) {
+        channel.flush();
+      } else {
+        clients.flushes.later(channel);
+      }
     }
   }
 
   private void refuse(String error) {
     clients.reply.error(error);
-    send(clients.reply);
+    send(clients.reply, true);
     end();
   }
 

@@ -3,6 +3,9 @@ package io.shmsketch.server.internal.resp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shmsketch.Key;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Bytes implements Comparable<Bytes> {
   private static final int QUOTED_BYTES = 128;
+  private static final long SPREAD = 0x9E37_79B9_7F4A_7C15L;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   byte[] array;
   int offset;
@@ -67,6 +73,19 @@ public final class Bytes implements Comparable<Bytes> {
     return array[offset + index];
   }
 
+  /** Returns the first 8 bytes as a little-endian number, with zeros past the end. */
+  public long head() {
+    if (array.length - offset >= Long.BYTES) {
+      long head = (long) LONGS.get(array, offset);
+      return length >= Long.BYTES ? head : head & ~(-1L << (length * Byte.SIZE));
+    }
+    long head = 0;
+    for (int i = length; i != 0; ) {
+      head = head << Byte.SIZE | (at(--i) & 0xFF);
+    }
+    return head;
+  }
+
   /** Returns the same bytes from an index on. */
   public Bytes from(int index) {
     return new Bytes(array, offset + index, length - index);
@@ -85,7 +104,7 @@ public final class Bytes implements Comparable<Bytes> {
     if (length != keyword.length()) {
       return false;
     }
-    for (int i = 0; i < length; i++) {
+    for (int i = 0; i != length; i++) { // With < the compiler would unroll so short a loop.
       int c = at(i);
       if ((c >= 'a' && c <= 'z' ? c - ('a' - 'A') : c) != keyword.charAt(i)) {
         return false;
@@ -113,17 +132,17 @@ public final class Bytes implements Comparable<Bytes> {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Bytes that
-        && Arrays.equals(
-            array, offset, offset + length, that.array, that.offset, that.offset + that.length);
+        && length == that.length
+        && (length <= Long.BYTES ? head() == that.head() : compareTo(that) == 0);
   }
 
   @Override
   public int hashCode() {
-    int hash = 0;
-    for (int i = offset; i < offset + length; i++) {
-      hash = 31 * hash + array[i];
+    long hash = head();
+    for (int at = length - Long.BYTES; at > 0; at -= Long.BYTES) {
+      hash = Long.rotateLeft(hash * SPREAD, Integer.SIZE) ^ (long) LONGS.get(array, offset + at);
     }
-    return hash;
+    return (int) ((hash ^ length) * SPREAD >>> Integer.SIZE);
   }
 
   @Override

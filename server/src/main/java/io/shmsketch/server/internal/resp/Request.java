@@ -40,33 +40,20 @@ public final class Request {
     return (long) words.length * WORD_OVERHEAD;
   }
 
-  void clear() {
-    size = 0;
-  }
-
-  /** Adds a word, by its distance from the start of the request, which may yet be moved. */
-  void add(int distance, int length) {
-    if (size == words.length) {
-      words = Arrays.copyOf(words, Math.max(USUAL_WORDS, 2 * size));
-      for (int i = size; i < words.length; i++) {
-        words[i] = Bytes.of(NOTHING);
-      }
+  /** Becomes a request of some input, whose words are at distances from {@code start}. */
+  void point(byte[] input, int start, Cuts cuts, int place) {
+    size = cuts.words(place);
+    if (size > words.length) {
+      words = new Bytes[Math.max(USUAL_WORDS, size)];
+      Arrays.setAll(words, i -> Bytes.of(NOTHING));
     }
-    Bytes word = words[size++];
-    word.offset = distance;
-    word.length = length;
-  }
-
-  /** Points the words at where the whole request lies. */
-  void complete(byte[] input, int start) {
-    for (int i = 0; i < size; i++) {
-      words[i].array = input;
-      words[i].offset += start;
+    for (int i = 0; i != size; i++) {
+      words[i].wrap(input, start + cuts.distance(place, i), cuts.length(place, i));
     }
   }
 
   /** Lets go of the input, and of the words of an unusually long request. */
-  void release() {
+  public void release() {
     size = 0;
     if (words.length > USUAL_WORDS) {
       words = Arrays.copyOf(words, USUAL_WORDS);

@@ -9,6 +9,9 @@ import io.netty.buffer.ByteBuf;
  * <p>Input may end at any byte, and the parser goes on from the last whole word when more comes. A
  * length is checked against its limit as soon as it is read, and no memory is set aside on the
  * strength of one.
+ *
+ * <p>A pipeline is cut a <em>group</em> of requests at a time, so that the server can {@link #peek}
+ * at what is coming.
  */
 public final class RequestParser {
   private static final int FIRST_BYTES = 512;
@@ -16,57 +19,48 @@ public final class RequestParser {
   /** A larger buffer is given up once it is empty. */
   private static final int KEPT_BYTES = 8 * 1024;
 
-  private static final byte[] NO_INPUT = {};
+  private static final int GROUP_REQUESTS = 64;
+  private static final int GROUP_BYTES = 16 * 1024;
   private static final int MAX_LENGTH_DIGITS = 18;
   private static final long INCOMPLETE = Long.MIN_VALUE;
 
   private final Request request = new Request();
+  private final Cuts cuts = new Cuts();
   private byte[] input = new byte[FIRST_BYTES];
 
-  /** Where the request begins that is being read, or was read last. */
+  /** Where the group begins. The words of its requests are placed by their distance from here. */
+  private int group;
+
+  /** Where the request begins that is being cut. */
   private int start;
 
   private int position;
   private int end;
 
-  /** How many words the request that is being read has, or 0 between requests. */
+  /** How many more words that request has, or 0 between requests. */
   private int expected;
 
   /** Where the line ends that {@link #readLength} read last. */
   private int afterLength;
 
-  /** Whether the input is another parser's, and so must stay as it is. */
-  private boolean previewing;
+  /** The place among the cuts of the request that comes next, or -1 if the group has no more. */
+  private int next = -1;
 
   /** Takes more input. The words of the last request stay as they are. */
   public void append(ByteBuf bytes) {
     int length = bytes.readableBytes();
     if (input.length - end < length) {
-      int held = end - start;
+      int held = end - group;
       byte[] larger = new byte[Math.max(FIRST_BYTES, held + length + (held + length) / 2)];
-      System.arraycopy(input, start, larger, 0, held);
+      System.arraycopy(input, group, larger, 0, held);
       input = larger;
-      position -= start;
+      position -= group;
+      start -= group;
       end = held;
-      start = 0;
+      group = 0;
     }
     bytes.readBytes(input, end, length);
     end += length;
-  }
-
-  /** Makes this parser read what another will read next, as far as that is whole arrays. */
-  public void beginPreview(RequestParser other) {
-    previewing = true;
-    input = other.input;
-    position = other.position;
-    end = other.expected == 0 ? other.end : position;
-    expected = 0;
-  }
-
-  /** Lets go of the other parser's input. */
-  public void endPreview() {
-    input = NO_INPUT;
-    request.release();
   }
 
   /** Returns the request that {@link #next} found. */
@@ -74,14 +68,19 @@ public final class RequestParser {
     return request;
   }
 
-  /** Returns how many bytes have come and have not been parsed. */
+  /** Returns about how many bytes have come after that request, which is 0 only if none has. */
   public int unread() {
-    return end - position;
+    return end - (next < 0 ? position : group + cuts.distance(next, 0) - 1);
   }
 
   /** Returns about how much memory this holds. */
   public long footprint() {
-    return input.length + request.overhead();
+    return input.length + request.overhead() + cuts.footprint();
+  }
+
+  /** Returns whether {@link #next} will begin another group. */
+  public boolean isBetweenGroups() {
+    return next < 0;
   }
 
   /**
@@ -91,53 +90,93 @@ public final class RequestParser {
    * @throws Refusal if the input is not the protocol or passes a limit; it cannot be read further
    */
   public boolean next(boolean trusted) {
-    while (expected == 0) {
-      start = position;
-      if (previewing && (position == end || input[position] != '*')) {
-        return false;
-      }
-      if (position == end) {
-        rewind();
-        return false;
-      }
-      request.clear();
-      if (!(input[position] == '*' ? readArrayHeader(trusted) : readLine())) {
-        return false;
-      }
+    if (next < 0 && !cutGroup(trusted)) {
+      return false;
     }
-    while (request.size() < expected) {
-      if (!readWord(trusted)) {
-        return false;
-      }
-    }
-    request.complete(input, start);
-    expected = 0;
+    next = peek(Math.max(0, next), request);
     return true;
   }
 
+  /**
+   * Shows one request of the group, and returns the place of the one after it, or -1.
+   *
+   * @param place 0 for the first, or what the last call returned
+   */
+  public int peek(int place, Request into) {
+    into.point(input, group, cuts, place);
+    return cuts.after(place);
+  }
+
+  private boolean cutGroup(boolean trusted) {
+    do {
+      if (expected == 0) {
+        group = position;
+        cuts.clear();
+        if (position == end) {
+          rewind();
+          return false;
+        }
+      }
+      if (!(expected > 0 || input[position] == '*' ? cutArray(trusted) : cutLine())) {
+        return false;
+      }
+    } while (cuts.isEmpty());
+    for (int count = 1; trusted && count < GROUP_REQUESTS && cutAhead(); ) {
+      count++;
+    }
+    return true;
+  }
+
+  /** Adds a request to the group. One that is broken or incomplete is left to begin the next. */
+  private boolean cutAhead() {
+    if (position == end || input[position] != '*' || position - group > GROUP_BYTES) {
+      return false;
+    }
+    try {
+      if (cutArray(true)) {
+        return true;
+      }
+    } catch (Refusal inItsTurn) {
+      // The requests before it are still run.
+    }
+    position = start;
+    expected = 0;
+    return false;
+  }
+
   private void rewind() {
-    start = 0;
+    group = 0;
     position = 0;
     end = 0;
     if (footprint() > KEPT_BYTES) {
       input = new byte[FIRST_BYTES];
       request.release();
+      cuts.release();
     }
   }
 
-  private boolean readArrayHeader(boolean trusted) {
-    long words = readLength("invalid multibulk length");
-    if (words == INCOMPLETE) {
-      return false;
+  private boolean cutArray(boolean trusted) {
+    if (expected == 0) {
+      start = position;
+      long words = readLength("invalid multibulk length");
+      if (words == INCOMPLETE) {
+        return false;
+      }
+      requireWithin(
+          words, trusted ? Limits.WORDS : Limits.WORDS_BEFORE_PASSWORD, "a command", "words");
+      position = afterLength;
+      expected = (int) Math.max(0, words);
     }
-    requireWithin(
-        words, trusted ? Limits.WORDS : Limits.WORDS_BEFORE_PASSWORD, "a command", "words");
-    position = afterLength;
-    expected = (int) Math.max(0, words);
+    for (; expected != 0; expected--) {
+      if (!cutWord(trusted)) {
+        return false;
+      }
+    }
+    cuts.endRequest();
     return true;
   }
 
-  private boolean readWord(boolean trusted) {
+  private boolean cutWord(boolean trusted) {
     if (position == end) {
       return false;
     }
@@ -161,7 +200,7 @@ public final class RequestParser {
     if (input[wordEnd] != '\r' || input[wordEnd + 1] != '\n') {
       throw broken("a word is longer than its stated length");
     }
-    request.add(afterLength - start, (int) length);
+    cuts.addWord(afterLength - group, (int) length);
     position = wordEnd + 2;
     return true;
   }
@@ -204,13 +243,13 @@ public final class RequestParser {
     return INCOMPLETE;
   }
 
-  private boolean readLine() {
-    for (int at = start; at < end; at++) {
-      requireWithin(at - start, Limits.SHORT_COMMAND_BYTES, "a line", "bytes");
+  private boolean cutLine() {
+    for (int at = group; at < end; at++) {
+      requireWithin(at - group, Limits.SHORT_COMMAND_BYTES, "a line", "bytes");
       if (input[at] == '\n') {
-        new TypedLine(input, start, at).splitInto(request);
+        new TypedLine(input, group, at).splitInto(cuts);
+        cuts.endRequest();
         position = at + 1;
-        expected = request.size();
         return true;
       }
     }

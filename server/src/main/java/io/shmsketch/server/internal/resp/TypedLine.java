@@ -20,14 +20,14 @@ final class TypedLine {
     this.read = start;
   }
 
-  void splitInto(Request request) {
+  void splitInto(Cuts cuts) {
     while (read < end) {
       if (atSpace()) {
         read++;
       } else {
         int word = read;
         readWord();
-        request.add(word - start, written - word);
+        cuts.addWord(word - start, written - word);
       }
     }
   }

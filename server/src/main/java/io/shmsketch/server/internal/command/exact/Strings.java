@@ -222,8 +222,10 @@ public final class Strings {
       return false;
     }
     long deadline = options.keepsDeadline() ? keys.deadline(key) : options.deadline();
-    keys.makeWayForString(key);
-    return put(keys, key, bytes, SetOptions.until(deadline), null);
+    keys.replaceByString(
+        key,
+        value -> Expiry.apply(deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
+    return true;
   }
 
   private static void requirePairs(Call call) throws IOException {

@@ -18,10 +18,12 @@ import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
+import io.shmsketch.store.internal.naming.Permissions;
 import io.shmsketch.store.internal.snapshot.Replacement;
 import io.shmsketch.store.internal.snapshot.SavedSketch;
 import io.shmsketch.store.internal.snapshot.SnapshotWriter;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -172,7 +174,8 @@ public final class SketchFile {
    * kill the sketch is whole under one of the two names, but the other sketch may be gone already.
    *
    * @throws NoSuchFileException if there is no sketch
-   * @throws FileSystemException if either would move to another file system; nothing changes
+   * @throws FileSystemException if either would move to another file system, or this user may not
+   *     move it; nothing changes
    */
   public void moveTo(SketchFile destination) throws IOException {
     Path from = targetToWrite();
@@ -185,9 +188,9 @@ public final class SketchFile {
     }
     Optional<SavedSketch> saved = SavedSketch.of(from);
     Optional<SavedSketch> moved = SavedSketch.of(to);
-    requireSameFileSystem(from, to);
+    requireMayMove(from, to);
     if (saved.isPresent() && moved.isPresent() && Files.exists(saved.get().snapshot())) {
-      requireSameFileSystem(saved.get().snapshot(), moved.get().snapshot());
+      requireMayMove(saved.get().snapshot(), moved.get().snapshot());
     }
     destination.delete();
     Naming.move(from, to);
@@ -293,7 +296,11 @@ public final class SketchFile {
         "the keys of type " + spec.typeName() + " cannot be made longer");
   }
 
-  private static void requireSameFileSystem(Path from, Path to) throws IOException {
+  private static void requireMayMove(Path from, Path to) throws IOException {
+    Permissions.requireMayRemove(from);
+    if (!Files.isWritable(Descriptor.directoryOf(from))) {
+      throw new AccessDeniedException(from.toString(), null, "its directory is not writable");
+    }
     Object device = Files.getAttribute(Descriptor.directoryOf(from), "unix:dev");
     if (!device.equals(Files.getAttribute(Descriptor.directoryOf(to), "unix:dev"))) {
       throw new FileSystemException(

@@ -2,22 +2,23 @@ package io.shmsketch.micrometer;
 
 import io.shmsketch.Sketch;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.function.Function;
 import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sketch that one meter records into. It is opened again when it has been reset, deleted or
- * removed. A meter must never fail the request that it measures, so while the sketch cannot be had,
+ * The sketch that one meter records into. If it is deleted or removed, the next update creates it
+ * again. A meter must never fail the request that it measures, so while the sketch cannot be had,
  * as on a full disk, values are dropped and a warning is logged.
  *
  * @param <T> the structure
  */
 final class MeterSketch<T extends Sketch> {
-  /** Opens the sketch, creating it if need be. */
+  /** Opens the sketch. If there is none and it is not to create one, it gives null or throws. */
   interface Opener<T> {
-    T open() throws IOException;
+    @Nullable T open(boolean create) throws IOException;
   }
 
   private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
@@ -32,11 +33,11 @@ final class MeterSketch<T extends Sketch> {
   MeterSketch(Series series, Opener<T> opener) {
     this.series = series;
     this.opener = opener;
-    var unused = live();
+    var unused = live(true);
   }
 
   void update(double value, ObjDoubleConsumer<T> update) {
-    for (T sketch = live(); sketch != null; sketch = live()) {
+    for (T sketch = live(true); sketch != null; sketch = live(true)) {
       try {
         update.accept(sketch, value);
         if (failing) {
@@ -53,7 +54,7 @@ final class MeterSketch<T extends Sketch> {
   }
 
   <R> R read(Function<T, R> query, R otherwise) {
-    T sketch = live();
+    T sketch = live(false);
     try {
       return sketch == null ? otherwise : query.apply(sketch);
     } catch (RuntimeException e) {
@@ -62,7 +63,7 @@ final class MeterSketch<T extends Sketch> {
     }
   }
 
-  private @Nullable T live() {
+  private @Nullable T live(boolean create) {
     T sketch = current;
     if (sketch != null && sketch.isLive()) {
       return sketch;
@@ -71,11 +72,13 @@ final class MeterSketch<T extends Sketch> {
       return null;
     }
     try {
-      sketch = opener.open();
+      sketch = opener.open(create);
       current = sketch;
       return sketch;
     } catch (IOException | RuntimeException e) {
-      fail(e);
+      if (create || !(e instanceof NoSuchFileException)) {
+        fail(e);
+      }
       return null;
     }
   }

@@ -27,7 +27,10 @@ final class SharedCounter extends AbstractMeter implements Counter {
     this.counts =
         new MeterSketch<>(
             series,
-            () -> store.openOrCreate(series.sketch(), CounterMap.spec(FIRST_KEYS).textKeys()));
+            create ->
+                create
+                    ? store.openOrCreate(series.sketch(), CounterMap.spec(FIRST_KEYS).textKeys())
+                    : store.open(series.sketch(), CounterMap.class));
     counts.update(0, add); // Prometheus sees the first increment only if it has seen the zero.
   }
 

@@ -49,7 +49,12 @@ final class SharedValues {
       SketchStore store, Series series, SketchSpec<? extends DistributionSketch> each) {
     var map = SketchMap.spec(each, FIRST_KEYS).textKeys();
     return new MeterSketch<>(
-        series, () -> store.openOrCreate(series.sketch(), map).getOrCreate(series.key()));
+        series,
+        create ->
+            create
+                ? store.openOrCreate(series.sketch(), map).getOrCreate(series.key())
+                : (DistributionSketch)
+                    store.open(series.sketch(), SketchMap.class).get(series.key()));
   }
 
   /** Records a value. One below the range counts as zero, and one above it as its largest. */

@@ -100,7 +100,7 @@ public final class StoreMetrics implements MeterBinder, AutoCloseable {
                 .rows(maxKeys));
       }
       publish(rows);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | InternalError e) { // or a file was cut short
       System.getLogger("io.shmsketch.micrometer")
           .log(System.Logger.Level.WARNING, "cannot list the sketches: " + e.getMessage());
     }

@@ -145,6 +145,8 @@ class SharedMeterRegistryTest {
     timer.record(1, MILLISECONDS);
     store.reset("http_requests_seconds");
     store.delete("http_requests_seconds_recent");
+    assertThat(timer.max(MILLISECONDS)).isZero();
+    assertThat(store.list()).doesNotContain("http_requests_seconds_recent");
     timer.record(250, MILLISECONDS);
     assertThat(timer.count()).isEqualTo(1);
     assertThat(timer.max(MILLISECONDS)).isEqualTo(250);

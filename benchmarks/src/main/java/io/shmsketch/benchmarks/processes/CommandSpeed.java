@@ -20,7 +20,7 @@ import java.util.function.LongFunction;
 
 /**
  * Times the command on large files as a shell runs it, start-up included, beside its peers. GNU
- * time measures each process and its peak memory.
+ * time measures each process's peak memory.
  */
 public final class CommandSpeed {
   private static final String TABLE = "The command";
@@ -45,11 +45,17 @@ public final class CommandSpeed {
   private static final int LINES = 10_000_000;
   private static final int FEW_LINES = 1_000_000;
   private static final int RUNS = 3;
+
+  /** For rows whose ratio is near 1. */
+  private static final int CLOSE_RUNS = 7;
+
   private static final String SIZED = "bloom --capacity 10M --fpp 1e-3";
   private static final String COUNT_MIN = "count-min --epsilon 1e-4 --delta 0.01";
   private static final String HEAVY = "heavy-hitters --threshold 0.001";
   private static final String CUCKOO = "cuckoo --capacity 10M";
   private static final String SET = "sorted-set --capacity 1M --max-key-bytes 20";
+
+  private record Job(String name, String setUp, String command) {}
 
   private final Consumer<Result> results;
 
@@ -122,10 +128,12 @@ public final class CommandSpeed {
           " --field "
               + (COLUMNS.indexOf(columns[0]) + 1)
               + (group.isEmpty() ? "" : " --group-field " + (COLUMNS.indexOf(group) + 1));
-      time("summarize, " + job, RUNS, "true", "$S summarize log" + options);
-      if (hasDuckDb) {
+      Job ours = new Job("summarize, " + job, "true", "$S summarize log" + options);
+      if (!hasDuckDb) {
+        byTurns(RUNS, ours);
+      } else {
         Files.writeString(Scratch.file("query"), DuckDbSummary.query("log", columns[0], group));
-        time("DuckDB " + job, RUNS, "true", "node summary.js query");
+        byTurns(CLOSE_RUNS, ours, new Job("DuckDB " + job, "true", "node summary.js query"));
         String millis = Files.readString(Scratch.file(DuckDbSummary.QUERY_TIME));
         results.accept(
             Result.inTable(TABLE, "DuckDB " + job + QUERY_ALONE, "ms", Double.parseDouble(millis)));
@@ -173,11 +181,13 @@ public final class CommandSpeed {
     write("scored", FEW_LINES, n -> Texts.id(n) + "\t" + (double) (Keys.key(n) >>> 40) / 100);
     String filter = "$S filter -v file ";
     once("filter" + FEW, create(SIZED), filter + "short");
-    time(FIELD, RUNS, create(SIZED), filter + "short --field 2");
+    byTurns(
+        CLOSE_RUNS,
+        new Job(FIELD, create(SIZED), filter + "short --field 2"),
+        new Job(JSON, create(SIZED), filter + "json --json-field /visitor"),
+        new Job(JSON + VARIED, create(SIZED), filter + "varied --json-field /visitor"));
     once("filter --csv" + FEW, create(SIZED), filter + "csv --csv --field visitor");
     once("filter --csv, quoted" + FEW, create(SIZED), filter + "quoted --csv --field visitor");
-    time(JSON, RUNS, create(SIZED), filter + "json --json-field /visitor");
-    time(JSON + VARIED, RUNS, create(SIZED), filter + "varied --json-field /visitor");
     once("filter --log" + FEW, create(SIZED), filter + "access --log combined --field path");
     once("filter --regex" + FEW, create(SIZED), filter + "short --regex 'user-[0-9]+'");
     once("filter, gzipped" + FEW, create(SIZED) + " && gzip -1k short", filter + "short.gz");
@@ -256,18 +266,31 @@ public final class CommandSpeed {
 
   private void time(String name, int runs, String setUp, String command)
       throws IOException, InterruptedException {
-    double[] seconds = new double[runs];
-    double kilobytes = 0;
+    byTurns(runs, new Job(name, setUp, command));
+  }
+
+  /** The jobs take turns, so that a busy spell of the host slows them alike. */
+  private void byTurns(int runs, Job... jobs) throws IOException, InterruptedException {
+    double[][] millis = new double[jobs.length][runs];
+    double[] kilobytes = new double[jobs.length];
     for (int run = 0; run < runs; run++) {
-      SketchFile.at(Scratch.file("file")).delete();
-      shell(setUp + " && /usr/bin/time -o times -f '%e %M' " + command + " | cat >/dev/null");
-      // After a failure the file is missing, or does not parse.
-      String[] fields = Files.readString(Scratch.file("times")).strip().split(" ", -1);
-      Files.delete(Scratch.file("times"));
-      seconds[run] = Double.parseDouble(fields[0]);
-      kilobytes = Double.parseDouble(fields[1]);
+      for (int i = 0; i < jobs.length; i++) {
+        SketchFile.at(Scratch.file("file")).delete();
+        if (shell(jobs[i].setUp) != 0) {
+          throw new IOException("this failed: " + jobs[i].setUp);
+        }
+        long start = System.nanoTime();
+        shell("/usr/bin/time -o peak -f %M " + jobs[i].command + " | cat >/dev/null");
+        millis[i][run] = (double) (System.nanoTime() - start) / 1e6;
+        // After a failure the file is missing, or does not parse.
+        kilobytes[i] = Double.parseDouble(Files.readString(Scratch.file("peak")));
+        Files.delete(Scratch.file("peak"));
+      }
     }
-    results.accept(Result.inTable(TABLE, name, "ms", 1000 * Result.median(Arrays.stream(seconds))));
-    results.accept(Result.inTable(TABLE, name, "MB", kilobytes / 1000));
+    for (int i = 0; i < jobs.length; i++) {
+      results.accept(
+          Result.inTable(TABLE, jobs[i].name, "ms", Result.median(Arrays.stream(millis[i]))));
+      results.accept(Result.inTable(TABLE, jobs[i].name, "MB", kilobytes[i] / 1000));
+    }
   }
 }

@@ -54,7 +54,6 @@ final class KeyCounts {
   private int end = Long.BYTES; // Offset 0 is no entry, and what is added there is lost.
   private int size;
   private long floor;
-  private boolean bounded = true;
 
   /** Takes the capacity to start with, which is a power of two. */
   KeyCounts(Budget budget, int capacity, Overflow overflow) {
@@ -64,25 +63,28 @@ final class KeyCounts {
     this.overflow = overflow;
   }
 
-  /** Adds the counts of another table with the same seed. From now on nothing is evicted. */
-  void absorb(KeyCounts other) {
-    bounded = false;
-    for (int entry = Long.BYTES; other.floor != 0 && entry < end; entry = after(entry)) {
-      increase(entry + ERROR, other.floor);
-    }
-    floor += other.floor;
-    for (int from = Long.BYTES; from < other.end; from = other.after(from)) {
-      long hash = Bytes.word(other.entries, from + TAG) & TOP_HALF;
-      int entry = find(hash, other.entries, from + KEY, from + KEY + other.length(from));
-      increase(entry, Bytes.word(other.entries, from));
-      // The other table knows the key better than its floor does.
-      increase(entry + ERROR, Bytes.word(other.entries, from + ERROR) - other.floor);
+  /**
+   * Moves the count of each key that another table also has to that table. Both have the same seed,
+   * and neither is added to afterwards. {@link CombinedCounts} explains the errors.
+   */
+  void yieldTo(KeyCounts other) {
+    for (int own = Long.BYTES; own < end; own = after(own)) {
+      long count = Bytes.word(entries, own);
+      long hash = Bytes.word(entries, own + TAG) & TOP_HALF;
+      int entry = count == 0 ? 0 : other.find(hash, entries, own + KEY, own + KEY + length(own));
+      if (entry != 0) {
+        other.increase(entry, count);
+        other.increase(entry + ERROR, Bytes.word(entries, own + ERROR) - floor);
+        increase(own, -count);
+        size--;
+      }
     }
   }
 
   /** Counts a key, given its {@link Bytes#hash} with the budget's seed. */
   void add(long hash, byte[] bytes, int from, int to) {
-    increase(find(hash & TOP_HALF, bytes, from, to), 1);
+    int entry = find(hash & TOP_HALF, bytes, from, to);
+    increase(entry != 0 ? entry : insert(hash & TOP_HALF, bytes, from, to), 1);
   }
 
   /** Returns the first slot that a key with this hash will look at. */
@@ -105,13 +107,16 @@ final class KeyCounts {
     return floor;
   }
 
-  void forEach(Visitor visitor) {
+  /** Visits each key, with so much more error. */
+  void forEach(long moreError, Visitor visitor) {
     for (int entry = Long.BYTES; entry < end; entry = after(entry)) {
-      visit(entry, visitor);
+      if (Bytes.word(entries, entry) != 0) {
+        visit(entry, moreError, visitor);
+      }
     }
   }
 
-  /** Returns the offset of a key's entry, which is made if need be. */
+  /** Returns the offset of a key's entry, or 0. */
   private int find(long hash, byte[] bytes, int from, int to) {
     int slot = home(hash);
     for (long found; (found = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
@@ -122,26 +127,14 @@ final class KeyCounts {
         return entry;
       }
     }
-    return insert(hash, bytes, from, to);
+    return 0;
   }
 
+  /** Makes an entry and returns its offset. Rare work is apart, so this is compiled only once. */
   private int insert(long hash, byte[] bytes, int from, int to) {
-    int room = KEY + to - from + Long.BYTES;
-    while (size == capacity || end + room > maxBytes()) {
-      if (!bounded
-          || capacity < FREE_CAPACITY
-          || (capacity < MAX_CAPACITY && budget.take(capacity))) {
-        grow();
-      } else if (room + Long.BYTES <= maxBytes()) {
-        overflow.receive(capacity, this::evictLowerHalf);
-      } else { // The key is larger than this whole table, and so passes straight through it.
-        overflow.receive(capacity, evicted -> evicted.visit(bytes, from, to, 1, floor++));
-        return 0;
-      }
-    }
-    if (end + room > entries.length) {
-      long whenFull = (long) (end + room) * capacity / (size + 1);
-      entries = Arrays.copyOf(entries, (int) Math.min(maxBytes(), whenFull + whenFull / 8));
+    boolean fits = size < capacity && end + KEY + to - from + Long.BYTES <= entries.length;
+    if (!fits && !makeRoom(bytes, from, to)) {
+      return 0;
     }
     int entry = end;
     Bytes.putWord(entries, entry, 0);
@@ -150,6 +143,26 @@ final class KeyCounts {
     System.arraycopy(bytes, from, entries, entry + KEY, to - from);
     link(entry);
     return entry;
+  }
+
+  private boolean makeRoom(byte[] bytes, int from, int to) {
+    int room = KEY + to - from + Long.BYTES;
+    while (size == capacity || end + room > maxBytes()) {
+      if (capacity < FREE_CAPACITY
+          || (capacity < MAX_CAPACITY && budget.take(capacity))) {
+        grow();
+      } else if (room + Long.BYTES <= maxBytes()) {
+        overflow.receive(capacity, this::evictLowerHalf);
+      } else { // The key is larger than this whole table, and so passes straight through it.
+        overflow.receive(capacity, evicted -> evicted.visit(bytes, from, to, 1, floor++));
+        return false;
+      }
+    }
+    if (end + room > entries.length) {
+      long whenFull = (long) (end + room) * capacity / (size + 1);
+      entries = Arrays.copyOf(entries, (int) Math.min(maxBytes(), whenFull + whenFull / 8));
+    }
+    return true;
   }
 
   private long maxBytes() {
@@ -186,7 +199,7 @@ final class KeyCounts {
     for (int entry = Long.BYTES, next; entry < oldEnd; entry = next) {
       next = after(entry);
       if (upperBound(entry) <= floor) {
-        visit(entry, evicted);
+        visit(entry, 0, evicted);
       } else {
         System.arraycopy(entries, entry, entries, end, next - entry);
         link(end);
@@ -206,13 +219,13 @@ final class KeyCounts {
     return sample[(sample.length - 1) / 2];
   }
 
-  private void visit(int entry, Visitor visitor) {
+  private void visit(int entry, long moreError, Visitor visitor) {
     visitor.visit(
         entries,
         entry + KEY,
         entry + KEY + length(entry),
         Bytes.word(entries, entry),
-        Bytes.word(entries, entry + ERROR));
+        Bytes.word(entries, entry + ERROR) + moreError);
   }
 
   private void increase(int offset, long amount) {

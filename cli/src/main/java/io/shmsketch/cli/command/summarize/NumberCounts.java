@@ -40,6 +40,9 @@ final class NumberCounts {
 
   private int size;
 
+  @SuppressWarnings("UnusedVariable") // Without a use, the early loads would be dropped.
+  private long touched;
+
   NumberCounts(long seed, int maxBuckets) {
     this.seed = seed;
     allow(maxBuckets);
@@ -54,6 +57,13 @@ final class NumberCounts {
   /** From now on the counts get no coarser than they are, or than what is added to them. */
   void liftLimit() {
     limit = Integer.MAX_VALUE;
+  }
+
+  /** Reads the table into the cache, if that is quicker than the misses of so many adds. */
+  void expect(int adds) {
+    for (int slot = 0; slots.length < 64L * adds && slot < slots.length; slot += 8) {
+      touched += slots[slot];
+    }
   }
 
   void add(Decimal number, long count) {

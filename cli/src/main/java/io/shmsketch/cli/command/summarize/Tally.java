@@ -1,5 +1,6 @@
 package io.shmsketch.cli.command.summarize;
 
+import java.util.Objects;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cli.command.summarize.Summary.Frequent;
 import io.shmsketch.cli.text.Bytes;
@@ -59,6 +60,7 @@ final class Tally implements KeyCounts.Overflow {
   @Override
   public void receive(int capacity, Consumer<KeyCounts.Visitor> burst) {
     Findings findings = borrow(BUCKETS_FOR_EACH_KEY * capacity);
+    findings.numbers.expect(capacity / 2);
     burst.accept(findings);
     synchronized (this) {
       idle.add(findings);
@@ -80,18 +82,19 @@ final class Tally implements KeyCounts.Overflow {
 
   /** Sums up, once the threads have finished. This uses the tally up. */
   synchronized Summary summary(int limit) {
-    KeyCounts sum = table(0);
-    for (int thread = 1; thread < tables.length; thread++) {
-      KeyCounts other = tables[thread];
-      if (other != null) {
-        sum.absorb(other);
+    List<KeyCounts> used = new ArrayList<>();
+    for (KeyCounts table : tables) {
+      if (table != null) {
+        used.add(table);
       }
     }
+    CombinedCounts sum = new CombinedCounts(used);
     Findings all =
         idle.isEmpty()
             ? new Findings(new NumberCounts(budget.seed(), sum.size()), null)
             : idle.remove(0);
     all.numbers.liftLimit();
+    all.numbers.expect(sum.size());
     idle.forEach(all::addAll);
     idle.clear();
     Arrays.fill(tables, null);
@@ -164,9 +167,9 @@ final class Tally implements KeyCounts.Overflow {
     /**
      * A log marks a missing number with a dash or the like, so most keys being numbers is enough.
      *
-     * @param exact the table of all the keys, or null if some were evicted
+     * @param exact all the keys, or null if some were evicted
      */
-    Summary.@Nullable Numeric numeric(@Nullable KeyCounts exact) {
+    Summary.@Nullable Numeric numeric(@Nullable CombinedCounts exact) {
       long filled = records - emptyCount;
       if (numberCount <= filled / 2) {
         return null;
@@ -181,7 +184,7 @@ final class Tally implements KeyCounts.Overflow {
     }
 
     /** Buckets cannot tell apart numbers that differ only after their nineteenth digit. */
-    private Spread spreadOfLongNumbers(KeyCounts keys) {
+    private Spread spreadOfLongNumbers(CombinedCounts keys) {
       SortedMap<BigDecimal, Long> counts = new TreeMap<>();
       keys.forEach(
           (bytes, from, to, count, error) -> {

@@ -233,7 +233,9 @@ public final class ThetaSketch extends AbstractSketch implements KeySink, Mergea
 
   private void addOne(long hash) {
     beforeUpdate();
-    addHash(hash);
+    if (SampleTable.mightSample(memory, body, hash)) {
+      table.add(hash);
+    }
   }
 
   private void addBatch(KeyGroups groups) {
@@ -241,20 +243,11 @@ public final class ThetaSketch extends AbstractSketch implements KeySink, Mergea
       try {
         while (groups.next()) {
           beforeUpdate();
-          long[] hashes = groups.hashes();
-          for (int i = 0, size = groups.size(); i < size; i++) {
-            addHash(hashes[i]);
-          }
+          table.addEach(groups.hashes(), groups.size());
         }
       } catch (RuntimeException e) {
         throw Batches.stopped(e, groups.done());
       }
-    }
-  }
-
-  private void addHash(long hash) {
-    if (SampleTable.mightSample(memory, body, hash)) {
-      table.add(hash);
     }
   }
 

@@ -53,10 +53,13 @@ public final class CounterWords {
   public static long sum(Memory memory, long from, long cells) {
     memory.requireOpen();
     long sum = 0;
+    long signs = 0; // A counter past the limit is negative, and so is the first sum that passes it.
     for (long cell = 0; cell < cells; cell++) {
-      sum = Counts.plus(sum, read(memory, from + cell * Long.BYTES));
+      long count = memory.getPlain(from + cell * Long.BYTES);
+      sum += count;
+      signs |= count | sum;
     }
-    return sum;
+    return signs < 0 ? Long.MAX_VALUE : sum;
   }
 
   /** Returns the share of the counters that are not zero. */

@@ -10,16 +10,24 @@ import io.shmsketch.KeyType;
  */
 final class Murmur3Hasher extends KeyHasher {
   private static final int BLOCK_BYTES = 2 * Long.BYTES;
-  private static final long C1 = 0x87c37b91114253d5L;
-  private static final long C2 = 0x4cf5ad432745937fL;
 
   private final long seed;
   private final boolean forTheta;
+
+  // These are fields because on ARM a load is one instruction, and a 64-bit constant is four.
+  private final long c1;
+  private final long c2;
+  private final long firstMixer;
+  private final long secondMixer;
 
   private Murmur3Hasher(long seed, boolean forTheta, KeyType type, int maxKeyBytes) {
     super(type, maxKeyBytes);
     this.seed = seed;
     this.forTheta = forTheta;
+    this.c1 = 0x87c37b91114253d5L;
+    this.c2 = 0x4cf5ad432745937fL;
+    this.firstMixer = 0xff51afd7ed558ccdL;
+    this.secondMixer = 0xc4ceb9fe1a85ec53L;
   }
 
   // Returning the supertype keeps this class unloaded, and hashing monomorphic, until it is used.
@@ -29,14 +37,23 @@ final class Murmur3Hasher extends KeyHasher {
 
   /** Returns the first half of the hash of a {@code long}, with the seed 0. */
   static long firstHalf(long key) {
-    long first = scrambleFirst(key) ^ Long.BYTES;
-    return avalanche(first + Long.BYTES) + avalanche(first + 2 * Long.BYTES);
+    Murmur3Hasher any = new Murmur3Hasher(0, true, KeyType.LONG, Long.BYTES);
+    long first = any.scrambleFirst(key) ^ Long.BYTES;
+    return any.avalanche(first + Long.BYTES) + any.avalanche(first + 2 * Long.BYTES);
   }
 
   @Override
   public long hash(long key) {
     requireLongs();
     return finish(seed ^ scrambleFirst(key), seed, Long.BYTES);
+  }
+
+  /** Its own copy of the loop keeps the hash inlined in a program that also uses other hashes. */
+  @Override
+  void hashEach(long[] keys, int from, int count, long[] hashes) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] = hash(keys[from + i]);
+    }
   }
 
   @Override
@@ -90,17 +107,17 @@ final class Murmur3Hasher extends KeyHasher {
         : DataSketchesHashes.forHyperLogLog(firstHalf, firstHalf + mixed);
   }
 
-  private static long scrambleFirst(long word) {
-    return Long.rotateLeft(word * C1, 31) * C2;
+  private long scrambleFirst(long word) {
+    return Long.rotateLeft(word * c1, 31) * c2;
   }
 
-  private static long scrambleSecond(long word) {
-    return Long.rotateLeft(word * C2, 33) * C1;
+  private long scrambleSecond(long word) {
+    return Long.rotateLeft(word * c2, 33) * c1;
   }
 
-  private static long avalanche(long value) {
-    long mixed = (value ^ (value >>> 33)) * 0xff51afd7ed558ccdL;
-    mixed = (mixed ^ (mixed >>> 33)) * 0xc4ceb9fe1a85ec53L;
+  private long avalanche(long value) {
+    long mixed = (value ^ (value >>> 33)) * firstMixer;
+    mixed = (mixed ^ (mixed >>> 33)) * secondMixer;
     return mixed ^ (mixed >>> 33);
   }
 }

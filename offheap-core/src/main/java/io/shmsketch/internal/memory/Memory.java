@@ -236,6 +236,20 @@ public final class Memory {
         : chunkIfSplit(offset).getLong(index(offset));
   }
 
+  /** Returns the offset of the first word in a range that is not zero, or else the range's end. */
+  public long nextNonZero(long from, long to) {
+    long at = from;
+    for (long end = from + ((to - from) & -32); at != end; at += 32) {
+      if ((getPlain(at) | getPlain(at + 8) | getPlain(at + 16) | getPlain(at + 24)) != 0) {
+        break;
+      }
+    }
+    while (at != to && getPlain(at) == 0) {
+      at += Long.BYTES;
+    }
+    return at;
+  }
+
   /** As {@link #getPlain}, for the 8 bytes from any offset of memory that no longer changes. */
   public long getUnaligned(long offset) {
     MappedByteBuffer chunk = only;

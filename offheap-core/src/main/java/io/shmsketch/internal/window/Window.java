@@ -76,56 +76,73 @@ public final class Window extends WindowClock {
 
   /** Reads, plainly, a cell's content in the generation that a slot holds at an epoch. */
   public long content(long cell, int slot, long epoch) {
-    return contentOf(memory.getPlain(offset(cell, slot)), lapIn(slot, epoch) << contentBits);
+    return contentOf(memory.getPlain(offset(cell, slot)), lapIn(slot, epoch) << contentBits, contentBits);
   }
 
   /** Reads, plainly, a cell's content in an epoch's own generation. */
   public long contentIn(long cell, long epoch) {
-    return contentOf(memory.getPlain(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits);
+    return contentOf(memory.getPlain(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits, contentBits);
   }
 
   /**
-   * Returns the first slot, starting at {@code from}, in which a cell has all of {@code firstBits}
-   * and the next cell has all of {@code secondBits}, or else the size of the ring. It does not look
-   * at the tags, so the words may have expired.
+   * Returns, a bit per slot, the words in which a cell has all of {@code firstBits} and the next
+   * cell has all of {@code secondBits}. It does not look at the tags, so they may have expired.
    */
-  public int nextWithBits(int from, long cell, long firstBits, long secondBits) {
+  public long slotsWithBits(long cell, long firstBits, long secondBits) {
     long first = offset(cell, 0);
     long second = first + ring * 8L;
-    int slot = from;
-    while (slot != ring
-        && ((firstBits & ~memory.getPlain(first + slot * 8L))
-                | (secondBits & ~memory.getPlain(second + slot * 8L)))
-            != 0) {
-      slot++;
+    memory.use(memory.load(first));
+    long slots = 0;
+    for (int slot = ring; slot != 0; ) {
+      long at = --slot * 8L;
+      long missing =
+          (firstBits & ~memory.getPlain(first + at)) | (secondBits & ~memory.getPlain(second + at));
+      slots = slots << 1 | (missing - 1) >>> 63;
     }
-    return slot;
+    return slots;
   }
 
   /** Returns the sum of a cell's contents in all generations, which must have tags of 32 bits. */
   public long sum(long cell, long epoch) {
     long tag = lapOf(epoch) << Integer.SIZE;
     long first = offset(cell, 0);
-    int inThisLap = slotOf(epoch) + 1;
-    return sum(first, inThisLap, tag)
-        + sum(first + inThisLap * 8L, ring - inThisLap, tag - (1L << Integer.SIZE));
+    long older = first + (slotOf(epoch) + 1) * 8L;
+    return sum(first, older, tag) + sum(older, first + ring * 8L, tag - (1L << Integer.SIZE));
   }
 
-  private long sum(long offset, int words, long tag) {
+  /** With {@code <} the compiler would unroll this loop, which a few words do not repay. */
+  private long sum(long from, long to, long tag) {
     long sum = 0;
-    for (long end = offset + words * 8L; offset < end; offset += Long.BYTES) {
-      long untagged = memory.getPlain(offset) ^ tag;
-      sum += untagged & (((untagged >>> Integer.SIZE) - 1) >> 63);
+    for (long at = from; at != to; at += Long.BYTES) {
+      sum += contentOf(memory.getPlain(at), tag, Integer.SIZE);
     }
     return sum;
   }
 
+  /**
+   * Combines a cell's contents in all generations, and those of the next cell above them. The tags
+   * must have 32 bits.
+   */
+  public long foldPair(long cell, long epoch, LongBinaryOperator operator) {
+    long tag = lapOf(epoch) << Integer.SIZE;
+    long first = offset(cell, 0);
+    long older = first + (slotOf(epoch) + 1) * 8L;
+    long next = ring * 8L;
+    long result = 0;
+    for (long at = first; at != first + next; at += Long.BYTES) {
+      if (at == older) {
+        tag -= 1L << Integer.SIZE;
+      }
+      long low = contentOf(memory.getPlain(at), tag, Integer.SIZE);
+      long high = contentOf(memory.getPlain(at + next), tag, Integer.SIZE);
+      result = operator.applyAsLong(result, low | high << Integer.SIZE);
+    }
+    return result;
+  }
+
   /** Returns the first cell from {@code cell} on that has ever been written, or else the end. */
   public long nextWritten(long cell, long end) {
-    long at = offset(cell, 0);
-    for (long last = offset(end, 0); at < last && memory.getPlain(at) == 0; ) {
-      at += Long.BYTES;
-    }
+    long at = memory.nextNonZero(offset(cell, 0), offset(end, 0));
     return (at - base) / Long.BYTES / ring;
   }
 
@@ -155,7 +172,7 @@ public final class Window extends WindowClock {
       if ((seen ^ tag) >>> contentBits != 0 && movedFrom(epoch) && hasExpired(epoch)) {
         return true;
       }
-      long content = contentOf(seen, tag);
+      long content = contentOf(seen, tag, contentBits);
       long combined = operator.applyAsLong(content, operand);
       if (combined == content) {
         return false;
@@ -202,7 +219,7 @@ public final class Window extends WindowClock {
   }
 
   /** Branch-free, since a word's lap is as unpredictable as its content. */
-  private long contentOf(long word, long tag) {
+  private static long contentOf(long word, long tag, int contentBits) {
     long untagged = word ^ tag;
     return untagged & (((untagged >>> contentBits) - 1) >> 63);
   }

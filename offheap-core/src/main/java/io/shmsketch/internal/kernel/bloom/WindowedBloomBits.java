@@ -156,10 +156,8 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
     long cell = firstCell(0, hash);
     long first = bitsOf(hash, 0, shape.words());
     long second = bitsOf(hash, 1, shape.words());
-    for (int slot = 0;
-        (slot = window.nextWithBits(slot, cell, first, second)) < window.ring();
-        slot++) {
-      if ((slots >>> slot & 1) != 0 && isIn(slot, hash, epoch)) {
+    for (long left = slots & window.slotsWithBits(cell, first, second); left != 0; left &= left - 1) {
+      if (isIn(Long.numberOfTrailingZeros(left), hash, epoch)) {
         return true;
       }
     }

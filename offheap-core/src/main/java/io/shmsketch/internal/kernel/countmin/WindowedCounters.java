@@ -125,7 +125,11 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
   }
 
   public long total(long epoch) {
-    return firstRow(epoch).reduce(0, Counts::plus);
+    long total = 0;
+    for (long cell = 0; cell < grid.width(); cell++) {
+      total = Counts.plus(total, count(window, cell, epoch));
+    }
+    return total;
   }
 
   /** Returns a cell's count in an epoch's own generation. */

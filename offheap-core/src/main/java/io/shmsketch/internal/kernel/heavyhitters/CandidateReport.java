@@ -80,6 +80,10 @@ final class CandidateReport {
   private final Grid grid;
   private final KeyHasher hasher;
   private final Long2ObjectHashMap<List<Share>> sharesByCell = new Long2ObjectHashMap<>();
+
+  /** Marks the low bits of those cells. Few keys have such a cell, and this is far quicker. */
+  private final boolean[] mayBeShared = new boolean[1 << 14];
+
   private final LongArrayList inSet = new LongArrayList();
 
   private CandidateReport(Source source, KeyHasher hasher) {
@@ -100,8 +104,8 @@ final class CandidateReport {
 
   /** Under running writers, whatever is subtracted from a counter is read after that counter. */
   private Ranking.Result rank(int most, double share, boolean keysLost) {
-    long total = source.total();
-    Ranking ranking = new Ranking(most, (long) (share * (double) total));
+    long before = share == 0 ? 0 : source.total(); // A total takes a pass over a whole row.
+    Ranking ranking = new Ranking(most, (long) (share * (double) before));
     List<byte[]> keys = new ArrayList<>();
     LongHashSet hashes = new LongHashSet();
     for (long set = 0; set < source.sets(); set++, keys.clear(), hashes.clear()) {
@@ -117,7 +121,7 @@ final class CandidateReport {
     }
     List<HeldKey> picked = ranking.picked();
     if (keysLost) {
-      return ranking.result(picked, total, Long.MAX_VALUE);
+      return ranking.result(picked, share == 0 ? source.total() : before, Long.MAX_VALUE);
     }
     List<List<Share>> shares = picked.stream().map(this::readShares).toList();
     VarHandle.acquireFence();
@@ -129,7 +133,8 @@ final class CandidateReport {
     }
     VarHandle.acquireFence();
     long floor = LongStream.range(0, source.sets()).map(source::floor).max().orElseThrow();
-    long noise = noise(grid, source.total(), floor);
+    long total = source.total();
+    long noise = noise(grid, total, floor);
     List<HeldKey> bounded = new ArrayList<>();
     for (int i = 0; i < picked.size(); i++) {
       HeldKey held = picked.get(i);
@@ -137,7 +142,7 @@ final class CandidateReport {
       long lower = Math.min(held.upper(), Math.max(0, best - noise));
       bounded.add(new HeldKey(held.key(), lower, held.upper()));
     }
-    return ranking.result(bounded, total, floor);
+    return ranking.result(bounded, share == 0 ? total : before, floor);
   }
 
   /** Most sets of a large sketch have no key of interest, and their keys need not be read. */
@@ -162,6 +167,7 @@ final class CandidateReport {
       long cell = grid.cellOf(hash, row);
       Share share = new Share(hash, source.counter(cell));
       sharesByCell.computeIfAbsent(cell, (long unused) -> new ArrayList<>(1)).add(share);
+      mayBeShared[(int) cell & (mayBeShared.length - 1)] = true;
       shares.add(share);
     }
     return shares;
@@ -169,7 +175,8 @@ final class CandidateReport {
 
   private void subtractFromOthers(long hash, int indexInSet) {
     for (int row = 0; row < grid.depth(); row++) {
-      List<Share> shares = sharesByCell.get(grid.cellOf(hash, row));
+      long cell = grid.cellOf(hash, row);
+      List<Share> shares = mayBeShared[(int) cell & (mayBeShared.length - 1)] ? sharesByCell.get(cell) : null;
       if (shares != null && inSet.indexOf(hash) == indexInSet) {
         for (Share share : shares) {
           if (share.hash != hash) {

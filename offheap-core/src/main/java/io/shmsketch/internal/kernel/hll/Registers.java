@@ -45,8 +45,9 @@ public final class Registers {
 
   /** Returns the greater of each pair of registers, which are below 128. */
   public static long max(long a, long b) {
-    long aWins = ((((a | TOP_BITS) - b) & TOP_BITS) >>> 7) * 0xFF;
-    return (a & aWins) | (b & ~aWins);
+    long difference = (a | TOP_BITS) - b;
+    long aWins = difference & TOP_BITS;
+    return b + (difference & (aWins - (aWins >>> 7)));
   }
 
   public static double standardError(int precision) {

@@ -63,12 +63,6 @@ public final class WindowedRegisters {
 
   /** Returns the eight registers of a cell and the next. */
   private static long union(Window window, long cell, long epoch) {
-    long registers = 0;
-    for (int slot = 0; slot != window.ring(); slot++) {
-      long both =
-          window.content(cell, slot, epoch) | window.content(cell + 1, slot, epoch) << Integer.SIZE;
-      registers = Registers.max(registers, both);
-    }
-    return registers;
+    return window.foldPair(cell, epoch, Registers::max);
   }
 }

@@ -14,7 +14,10 @@ import java.util.Arrays;
  * bucket, and then of slice. A sketch without a window has only slice 0.
  */
 public final class Reading extends Scratch {
-  private static final ScratchPool<Reading> POOL = new ScratchPool<>(Reading::new);
+  private static final ScratchPool<Reading> POOL = new ScratchPool<>(() -> new Reading(false));
+
+  /** Only {@link #since} does. A borrowed reading may have a bucket's slices in one entry. */
+  final boolean needsSlices;
 
   private int[] buckets = {};
   private long[] slices = {};
@@ -23,7 +26,13 @@ public final class Reading extends Scratch {
   private long total;
 
   /** Makes an empty reading that its caller keeps, and need not close. */
-  public Reading() {}
+  public Reading() {
+    this(true);
+  }
+
+  private Reading(boolean needsSlices) {
+    this.needsSlices = needsSlices;
+  }
 
   public static Reading borrow() {
     return POOL.borrow();

@@ -50,7 +50,7 @@ public record WindowedBucketCounts(Window window, BucketScale scale, int counter
   public void read(Reading reading) {
     for (int pass = 0; pass < MAX_PASSES; pass++) {
       long epoch = window.forQuery();
-      readAt(epoch, reading);
+      readAt(epoch, reading.needsSlices || pass == MAX_PASSES - 1, reading);
       if (!window.movedFrom(epoch)) {
         return;
       }
@@ -58,17 +58,21 @@ public record WindowedBucketCounts(Window window, BucketScale scale, int counter
     reading.keepFrom(window.oldestSlice(window.recorded()));
   }
 
-  private void readAt(long epoch, Reading reading) {
+  private void readAt(long epoch, boolean bySlice, Reading reading) {
     reading.clear();
-    readBuckets(0, scale.zero(), epoch, reading);
+    readBuckets(0, scale.zero(), epoch, bySlice, reading);
     readBucket(scale.zero(), counters > scale.buckets(), epoch, reading);
-    readBuckets(scale.zero() + 1, scale.buckets(), epoch, reading);
+    readBuckets(scale.zero() + 1, scale.buckets(), epoch, bySlice, reading);
   }
 
   /** Most buckets have never had a value, and those are passed over quickly. */
-  private void readBuckets(int from, int to, long epoch, Reading reading) {
+  private void readBuckets(int from, int to, long epoch, boolean bySlice, Reading reading) {
     for (long bucket = from; (bucket = window.nextWritten(bucket, to)) < to; bucket++) {
-      readBucket((int) bucket, false, epoch, reading);
+      if (bySlice) {
+        readBucket((int) bucket, false, epoch, reading);
+      } else {
+        reading.append((int) bucket, 0, window.sum(bucket, epoch));
+      }
     }
   }
 

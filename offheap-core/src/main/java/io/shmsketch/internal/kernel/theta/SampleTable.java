@@ -70,6 +70,20 @@ public record SampleTable(Memory memory, long base, int slots) {
     }
   }
 
+  /** Adds the first hashes of an array. Most groups have none to sample, which one loop shows. */
+  public void addEach(long[] hashes, int count) {
+    long theta = flip(memory.getPlain(base));
+    long below = 0;
+    for (int i = 0; i < count; i++) {
+      below |= hashes[i] - theta;
+    }
+    for (int i = 0; below < 0 && i < count; i++) {
+      if (hashes[i] < theta) {
+        add(hashes[i]);
+      }
+    }
+  }
+
   /** Step 2. No slot ever becomes 0 again, so no add has gone past one that is. */
   private boolean isHeld(long hash) {
     int slot = home(hash);

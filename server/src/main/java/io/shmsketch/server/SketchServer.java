@@ -93,7 +93,9 @@ public final class SketchServer implements AutoCloseable {
     undo.push(watch::close);
 
     loop = new Loop(group.next());
-    keys = new Keyspace(served.store, served.permissions.access(), options.maxOpenSketches, worker);
+    keys =
+        new Keyspace(
+            served.store, watch, served.permissions.access(), options.maxOpenSketches, worker);
     keys.upkeep().load(watch.list());
     dispatcher = new Dispatcher(CommandTable.commands(), keys, new Services(), loop, worker);
     clients = new Clients(dispatcher, loop, password != null, options.maxClients);

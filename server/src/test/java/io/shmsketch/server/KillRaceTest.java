@@ -17,12 +17,15 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
- * Java, Python and Node race for one set and one limit, while the server is killed and restarted.
+ * Java, Python and Node race for one set and one limit, while the server is stopped, killed and
+ * restarted.
  *
  * <p>Each racer adds the current millisecond to the set, so all go for the same number at once, and
  * the winner asks for a permit. A kill can swallow the reply to one command of each script, which
@@ -31,11 +34,13 @@ import org.junit.jupiter.api.Test;
  */
 @Tag("slow")
 class KillRaceTest {
-  private static final int KILLS = 6;
+  /** A soak sets more. Each life of the server also has a stop. */
+  private static final int KILLS = Integer.getInteger("kills", 6);
+
   private static final int NUMBERS_PER_LIFE = 1000;
 
   /** They run out during the race, and none comes back while it lasts. */
-  private static final int PERMITS = 6000;
+  private static final int PERMITS = KILLS * NUMBERS_PER_LIFE;
 
   private static final Duration PERIOD = Duration.ofDays(1);
 
@@ -51,6 +56,7 @@ class KillRaceTest {
   private record Tally(List<Long> won, long permits, long unknownAdds, long unknownPermits) {}
 
   @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void nothingIsGrantedTwiceOrLost() throws Exception {
     Path directory = Directories.createInMemory();
     Path socket = directory.resolve("serve.sock");
@@ -76,6 +82,11 @@ class KillRaceTest {
             racers.add(threads.submit(race(set, limiter, limit, over)));
           }
           long target = set.size() + NUMBERS_PER_LIFE;
+          ServerFixture.eventually(() -> set.size() >= target - NUMBERS_PER_LIFE / 2);
+          server.stop();
+          long whenStopped = set.size();
+          ServerFixture.eventually(() -> set.size() > whenStopped + 10); // The JVM goes on.
+          server.resume();
           ServerFixture.eventually(() -> set.size() >= target);
         }
       }

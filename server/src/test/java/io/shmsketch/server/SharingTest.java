@@ -23,8 +23,11 @@ import io.shmsketch.testkit.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -46,6 +49,23 @@ class SharingTest extends ServerFixture {
     store.openOrCreate("lately", WindowedBloomFilter.spec(1000, 0.001, HOUR, 4)).add("a");
     store.openOrCreate("users", WindowedHyperLogLog.spec(12, HOUR, 4)).add("a");
     expect("BF.MADD lately a b => *[:0 :1]\nPFADD users a b => :1\nPFCOUNT users => :2");
+  }
+
+  @Test
+  void soItIsInAStoreThatHasLongBeenStill() throws Exception {
+    for (int round = 0; round < 20; round++) {
+      Files.setLastModifiedTime(directory, FileTime.fromMillis(1000L * round));
+      for (int miss = 0; miss < 5; miss++) {
+        expect("EXISTS new" + round, ":0");
+        Thread.sleep(1);
+      }
+      // The watch cannot name the key of a file that is named by its digest.
+      String key = "k".repeat(300) + round;
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));
+      String name = "%4C-" + HexFormat.of().withUpperCase().formatHex(digest);
+      store.openOrCreate(name, ExactSet.spec(10)).add("a");
+      expect("SISMEMBER " + key + " a", ":1");
+    }
   }
 
   @Test

@@ -76,12 +76,14 @@ public final class Window extends WindowClock {
 
   /** Reads, plainly, a cell's content in the generation that a slot holds at an epoch. */
   public long content(long cell, int slot, long epoch) {
-    return contentOf(memory.getPlain(offset(cell, slot)), lapIn(slot, epoch) << contentBits, contentBits);
+    return contentOf(
+        memory.getPlain(offset(cell, slot)), lapIn(slot, epoch) << contentBits, contentBits);
   }
 
   /** Reads, plainly, a cell's content in an epoch's own generation. */
   public long contentIn(long cell, long epoch) {
-    return contentOf(memory.getPlain(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits, contentBits);
+    return contentOf(
+        memory.getPlain(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits, contentBits);
   }
 
   /**

@@ -148,8 +148,7 @@ final class KeyCounts {
   private boolean makeRoom(byte[] bytes, int from, int to) {
     int room = KEY + to - from + Long.BYTES;
     while (size == capacity || end + room > maxBytes()) {
-      if (capacity < FREE_CAPACITY
-          || (capacity < MAX_CAPACITY && budget.take(capacity))) {
+      if (capacity < FREE_CAPACITY || (capacity < MAX_CAPACITY && budget.take(capacity))) {
         grow();
       } else if (room + Long.BYTES <= maxBytes()) {
         overflow.receive(capacity, this::evictLowerHalf);

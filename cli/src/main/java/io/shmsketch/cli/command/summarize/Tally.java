@@ -1,6 +1,5 @@
 package io.shmsketch.cli.command.summarize;
 
-import java.util.Objects;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.cli.command.summarize.Summary.Frequent;
 import io.shmsketch.cli.text.Bytes;

@@ -156,7 +156,9 @@ public record WindowedBloomBits(Window window, BlockShape shape, int contentBits
     long cell = firstCell(0, hash);
     long first = bitsOf(hash, 0, shape.words());
     long second = bitsOf(hash, 1, shape.words());
-    for (long left = slots & window.slotsWithBits(cell, first, second); left != 0; left &= left - 1) {
+    for (long left = slots & window.slotsWithBits(cell, first, second);
+        left != 0;
+        left &= left - 1) {
       if (isIn(Long.numberOfTrailingZeros(left), hash, epoch)) {
         return true;
       }

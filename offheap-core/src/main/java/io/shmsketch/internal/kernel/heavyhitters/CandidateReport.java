@@ -176,7 +176,8 @@ final class CandidateReport {
   private void subtractFromOthers(long hash, int indexInSet) {
     for (int row = 0; row < grid.depth(); row++) {
       long cell = grid.cellOf(hash, row);
-      List<Share> shares = mayBeShared[(int) cell & (mayBeShared.length - 1)] ? sharesByCell.get(cell) : null;
+      List<Share> shares =
+          mayBeShared[(int) cell & (mayBeShared.length - 1)] ? sharesByCell.get(cell) : null;
       if (shares != null && inSet.indexOf(hash) == indexInSet) {
         for (Share share : shares) {
           if (share.hash != hash) {

@@ -67,6 +67,11 @@ public final class Dispatcher {
     }
   }
 
+  /** See {@link Keyspace#beginTurn}. */
+  public void beginTurn() {
+    keys.beginTurn();
+  }
+
   /** Prepares for the group of requests that a client's parser has just begun. */
   public void readAhead(RequestParser parser) {
     readAhead.prefetch(parser);

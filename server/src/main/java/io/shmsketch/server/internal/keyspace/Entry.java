@@ -34,6 +34,7 @@ final class Entry {
   @Nullable Sketch sketch;
   @Nullable SketchFile file;
   @Nullable Object inode;
+  long soughtInTurn;
   boolean used;
   boolean queued;
 

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Index {
   private final OpenSketches sketches;
   private final Notes notes;
+  private final Census census;
   private final Map<Bytes, Entry> byKey = new HashMap<>();
   private final Map<String, Entry> byName = new HashMap<>();
   private final NavigableMap<Long, Entry> byNumber = new TreeMap<>();
@@ -37,7 +38,8 @@ final class Index {
   /** A command often looks its key up twice, and a pipeline often has one key. */
   private @Nullable Entry last;
 
-  Index(OpenSketches sketches) {
+  Index(OpenSketches sketches, Census census) {
+    this.census = census;
     this.sketches = sketches;
     this.notes = new Notes(sketches);
   }
@@ -84,7 +86,7 @@ final class Index {
   /** As {@link #get}, and also finds a file that was created only a moment ago. */
   @Nullable Entry discover(Bytes key) throws IOException {
     Entry entry = get(key);
-    if (entry != null) {
+    if (entry != null || census.isComplete(names())) {
       return entry;
     }
     String name = KeyNames.nameOf(key);
@@ -133,6 +135,7 @@ final class Index {
       byName.remove(entry.name);
       byDeadline.remove(entry);
       last = null;
+      census.doubt();
       sketches.release(entry);
       notes.remove(entry.name);
     }

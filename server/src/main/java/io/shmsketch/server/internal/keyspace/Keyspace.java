@@ -40,6 +40,7 @@ public final class Keyspace {
   private static final SketchSpec<RateLimiter> THROTTLE = RateLimiter.spec(1024).textKeys();
 
   private final OpenSketches sketches;
+  private final Census census;
   private final Index index;
   private final Upkeep upkeep;
   private final Entry strings = Entry.ofTable(KeyNames.STRINGS);
@@ -62,14 +63,26 @@ public final class Keyspace {
    *
    * @param closer the one thread, besides the event loop, on which commands use sketches
    */
-  public Keyspace(SketchStore store, FileAccess access, int maxOpen, Executor closer) {
+  public Keyspace(
+      SketchStore store,
+      DirectoryWatch directory,
+      FileAccess access,
+      int maxOpen,
+      Executor closer) {
     this.sketches = new OpenSketches(store, access, maxOpen, closer);
-    this.index = new Index(sketches);
+    this.census = new Census(directory, closer);
+    this.index = new Index(sketches, census);
     this.upkeep = new Upkeep(index, sketches);
   }
 
   public Upkeep upkeep() {
     return upkeep;
+  }
+
+  /** Must come between reading a client's commands and running them. */
+  public void beginTurn() {
+    census.beginTurn();
+    sketches.turn++;
   }
 
   public ExactMap strings() throws IOException {

@@ -36,6 +36,9 @@ final class OpenSketches {
   /** An entry that comes to the front is closed, unless it was used since it last did. */
   private final Queue<Entry> opened = new ArrayDeque<>();
 
+  /** Counts the clients' turns. A table that is absent is looked for once in each. */
+  long turn = 1;
+
   OpenSketches(SketchStore store, FileAccess access, int maxOpen, Executor closer) {
     this.store = store;
     this.access = access;
@@ -68,7 +71,11 @@ final class OpenSketches {
 
   /** Returns one of the server's own tables, if it has been created. */
   <T extends Sketch> @Nullable T table(Entry entry, Class<T> type) throws IOException {
+    if (entry.sketch == null && entry.soughtInTurn == turn) {
+      return null;
+    }
     Sketch sketch = get(entry);
+    entry.soughtInTurn = sketch == null ? turn : 0;
     if (sketch != null && !type.isInstance(sketch)) {
       throw new IOException(
           "the server needs the name '%s' for a table of its own, but a %s has it"

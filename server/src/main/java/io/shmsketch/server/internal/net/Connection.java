@@ -141,6 +141,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private void takeTurn() {
+    clients.flushes.flushIfLate();
     if (inTurn || ending || !channel.isActive()) {
       return;
     }
@@ -165,7 +166,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
   /** Returns whether it stopped for want of input. */
   private boolean runRequests(Reply reply) {
     long began = System.nanoTime();
-    clients.flushes.flushIfLate(began);
+    clients.dispatcher.beginTurn();
     while (canRun()) {
       if (!session.isUnanswered() && !nextRequest()) {
         return true;

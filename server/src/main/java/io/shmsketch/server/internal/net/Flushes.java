@@ -26,8 +26,8 @@ final class Flushes implements Runnable {
   }
 
   /** Must come before each client's turn. */
-  void flushIfLate(long nowNanos) {
-    if (!due.isEmpty() && nowNanos - firstNanos > MAX_DELAY_NANOS) {
+  void flushIfLate() {
+    if (!due.isEmpty() && System.nanoTime() - firstNanos > MAX_DELAY_NANOS) {
       run();
     }
   }

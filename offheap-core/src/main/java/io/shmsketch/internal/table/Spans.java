@@ -38,7 +38,7 @@ final class Spans {
   record Area(Memory memory, long base, long units, long before) {
     long offsetOf(long address) {
       long unit = address & UNIT_MASK;
-      return base + (unit - (unit - 1 >> 6) - 1) * UNIT_BYTES;
+      return base + (unit - ((unit - 1) >> 6) - 1) * UNIT_BYTES;
     }
 
     /** The spans' words lie together, since at a span's distance they would evict each other. */

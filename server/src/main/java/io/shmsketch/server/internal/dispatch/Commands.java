@@ -58,7 +58,7 @@ public final class Commands {
   /** Returns the slot that has a name, or else the free one where it would go. */
   private int slotOf(Bytes name) {
     long head = inCapitals(name.head());
-    int slot = (int) (head * 0x9E37_79B9_7F4A_7C15L >>> -SLOT_BITS);
+    int slot = (int) ((head * 0x9E37_79B9_7F4A_7C15L) >>> -SLOT_BITS);
     for (Command command; (command = slots[slot]) != null; slot = (slot + 1) % SLOTS) {
       if (heads[slot] == head
           && name.length() == command.name().length()
@@ -71,9 +71,9 @@ public final class Commands {
 
   /** Each sum sets the top bit of those bytes that have reached a letter. */
   private static long inCapitals(long bytes) {
-    long ascii = bytes & 0x7F * EACH_BYTE;
+    long ascii = bytes & (0x7F * EACH_BYTE);
     long small = (ascii + (0x80 - 'a') * EACH_BYTE) & ~(ascii + (0x7F - 'z') * EACH_BYTE);
-    return bytes ^ (small & 0x80 * EACH_BYTE) >>> 2;
+    return bytes ^ ((small & (EACH_BYTE << 7)) >>> 2);
   }
 
   /** Clients take these first words to mean that a server lacks a command. */

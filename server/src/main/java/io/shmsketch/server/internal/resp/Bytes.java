@@ -142,7 +142,7 @@ public final class Bytes implements Comparable<Bytes> {
     for (int at = length - Long.BYTES; at > 0; at -= Long.BYTES) {
       hash = Long.rotateLeft(hash * SPREAD, Integer.SIZE) ^ (long) LONGS.get(array, offset + at);
     }
-    return (int) ((hash ^ length) * SPREAD >>> Integer.SIZE);
+    return (int) (((hash ^ length) * SPREAD) >>> Integer.SIZE);
   }
 
   @Override

@@ -117,7 +117,8 @@ public final class RequestParser {
           return false;
         }
       }
-      if (!(expected > 0 || input[position] == '*' ? cutArray(trusted) : cutLine())) {
+      boolean isArray = expected > 0 || input[position] == '*';
+      if (!(isArray ? cutArray(trusted) : cutLine())) {
         return false;
       }
     } while (cuts.isEmpty());

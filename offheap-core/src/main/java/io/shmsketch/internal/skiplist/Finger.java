@@ -50,9 +50,6 @@ public final class Finger {
         return;
       }
       block = blocks.child(tx, level, Blocks.entry(level, block, order, low - 1));
-      if (level <= 2) { // The levels above are small enough to stay in the cache.
-        tx.prefetch(block, Blocks.words(level - 1));
-      }
     }
   }
 

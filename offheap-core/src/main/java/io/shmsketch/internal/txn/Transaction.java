@@ -70,16 +70,6 @@ public final class Transaction extends Scratch {
     return (int) committed(address);
   }
 
-  /** Starts the cache misses for a row of words, so that reading them in any order takes one. */
-  public void prefetch(int address, int count) {
-    long mix = 0;
-    long last = dataOffset + (long) checked(address + count - 1) * Long.BYTES;
-    for (long at = dataOffset + (long) checked(address) * Long.BYTES; at <= last; at += 64) {
-      mix ^= memory.getPlain(at);
-    }
-    memory.use(mix);
-  }
-
   public void set(int address, int value) {
     int slot = slotOf(checked(address));
     if (index[slot] == 0) {

@@ -141,7 +141,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
   }
 
   private void takeTurn() {
-    clients.flushes.flushIfLate();
+    if (!inTurn) { // A flush can give another client a turn, and turns must not nest.
+      clients.flushes.flushIfLate();
+    }
     if (inTurn || ending || !channel.isActive()) {
       return;
     }

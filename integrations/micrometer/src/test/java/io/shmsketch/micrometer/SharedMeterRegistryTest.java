@@ -140,6 +140,15 @@ class SharedMeterRegistryTest {
   }
 
   @Test
+  void anIncrementThatIsNoAmountIsIgnored() {
+    Counter counter = registry.counter("orders");
+    counter.increment(Double.POSITIVE_INFINITY);
+    counter.increment(Double.NaN);
+    counter.increment(2);
+    assertThat(counter.count()).isEqualTo(2);
+  }
+
+  @Test
   void aMeterGoesOnAfterAResetOrADeletion() throws IOException {
     Timer timer = requests(registry);
     timer.record(1, MILLISECONDS);

@@ -1,5 +1,7 @@
 package io.shmsketch.store.internal.mapping;
 
+import java.nio.file.Path;
+
 /**
  * What a file is mapped for. A confined mapping is seen by one thread only, so it can be unmapped
  * as soon as it is closed, on any Java version.
@@ -16,6 +18,15 @@ public enum MapMode {
   MapMode(boolean writable, boolean confined) {
     this.writable = writable;
     this.confined = confined;
+  }
+
+  /**
+   * Returns the mode in which to write a new file that will then be mapped for use. A confined
+   * mapping would be an arena's, and once a JVM has used one of those, it compiles their checks
+   * into its accesses of every buffer.
+   */
+  public static MapMode toCreate(Path file, long bytes) {
+    return Jdk.HAS_ARENAS && Leftovers.canAffordPlain(file, 2 * bytes) ? WRITE : CONFINED_WRITE;
   }
 
   public boolean isWritable() {

@@ -163,6 +163,11 @@ public final class Draft implements Closeable {
     build(spec, identity, MapMode.CONFINED_WRITE, builder);
   }
 
+  /** As {@link #fill}, for a sketch that stays empty, and is about to be opened. */
+  public void fillEmpty(Spec<?> spec, FileIdentity identity) throws IOException {
+    build(spec, identity, MapMode.toCreate(sketch, spec.sizeInBytes()), empty -> {});
+  }
+
   /** As {@link #fill}, for a caller's builder, which may pass the handle to other threads. */
   public <T extends Sketch> void build(
       Spec<T> spec, FileIdentity identity, Consumer<? super T> builder) throws IOException {

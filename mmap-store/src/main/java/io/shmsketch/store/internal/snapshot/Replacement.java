@@ -36,7 +36,7 @@ public record Replacement(Path file, int mode) {
     try (Turn turn = Turn.take(file)) {
       if (Naming.peek(file).isEmpty()) {
         try (Draft draft = newDraft()) {
-          draft.fill(spec, new FileIdentity(draft.token(), draft.token(), 0), empty -> {});
+          draft.fillEmpty(spec, new FileIdentity(draft.token(), draft.token(), 0));
           Naming.publish(draft, Objects::isNull);
         }
       }

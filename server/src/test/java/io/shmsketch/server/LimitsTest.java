@@ -113,6 +113,24 @@ class LimitsTest extends ServerFixture {
   }
 
   @Test
+  void aLongCommandThatMustWaitShowsNoEmptyKeyMeanwhile() throws Exception {
+    store.openOrCreate("large", ExactSet.spec(1_000_000));
+    Wire counter = connect();
+    for (int round = 0; round < 5; round++) {
+      Object[] add = ("SADD s" + round + " a".repeat(3000)).split(" ", -1);
+      Future<String> counting = inBackground(() -> counter.run("SCARD large"));
+      Future<String> adding = inBackground(connect().queue(add)::next);
+      do {
+        client.queue("MULTI").queue("EXISTS", "s" + round).queue("SISMEMBER", "s" + round, "a");
+        client.queue("EXEC");
+        assertThat(client.next() + client.next() + client.next()).isEqualTo("+OK+QUEUED+QUEUED");
+        assertThat(client.next()).isIn("*[:0 :0]", "*[:1 :1]");
+      } while (!adding.isDone());
+      assertThat(counting.get() + adding.get()).isEqualTo(":0:1");
+    }
+  }
+
+  @Test
   void aMergeWaitsForALongCommandOnItsSource() throws Exception {
     expect("CMS.INITBYDIM part 100 2 => +OK\nCMS.INITBYDIM sum 100 2 => +OK");
     Object[] add = ("CMS.INCRBY part" + " a 1".repeat(20_000)).split(" ", -1);

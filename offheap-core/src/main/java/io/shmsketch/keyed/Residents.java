@@ -122,6 +122,8 @@ final class Residents<T extends Sketch> {
         Lookup entry = table.readForUpdate(key);
         Resident<T> found = entry.isPresent() ? residentOf(entry.word(0), key) : null;
         if (found != null && revive(found)) {
+          // Damage can turn a term back, and then the key's old ticket may be the spare's too.
+          spare = spare != null && spare.ticket == found.ticket ? null : spare;
           return found;
         }
         if (spare == null || !spare.isHeld()) {

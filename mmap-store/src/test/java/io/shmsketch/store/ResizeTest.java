@@ -152,6 +152,16 @@ class ResizeTest {
   }
 
   @Test
+  void soItDoesWhileTheMappingThatBuiltTheFileIsLeftOver() throws IOException {
+    for (int i = 0; i < 12; i++) {
+      SketchFile.at(store.pathOf("x" + i)).replace(SPEC, built -> {});
+      SkipListSet set = store.open("x" + i, SkipListSet.class);
+      SketchFile.at(Files.move(store.pathOf("x" + i), store.pathOf("y" + i))).resize(200);
+      assertThat(set.put("a", 1)).isTrue();
+    }
+  }
+
+  @Test
   void aSortedSetCanBeGivenLongerMembers() throws IOException {
     SkipListSet set = store.openOrCreate("x", SPEC);
     set.put("short", 1);

@@ -151,8 +151,9 @@ final class FileLineage implements Lineage {
     }
     Optional<Opened<Sketch>> next = successorAt(old.name());
     if (next.isEmpty()) { // The file may have been moved so lately that nobody has noticed.
-      Optional<Path> moved = old.lastKernelName();
-      next = moved.isPresent() ? successorAt(moved.get()) : next;
+      for (Path moved : old.kernelNames()) {
+        next = next.isPresent() ? next : successorAt(moved);
+      }
     }
     if (next.isEmpty()) {
       deadEnd = claim;

@@ -19,6 +19,9 @@ import java.util.regex.Pattern;
 /**
  * The present names of the files that this process has mapped, from {@code /proc/self/maps}. That
  * list can be long, so one reading serves many questions while it keeps giving the answers.
+ *
+ * <p>Each mapping is listed under the name through which it was made. One that is left over from
+ * the file's creation has a temporary name, which has been removed although the file has not.
  */
 final class KernelMappings {
   private static final Path LIST = Path.of("/proc/self/maps");
@@ -41,26 +44,25 @@ final class KernelMappings {
       read();
     }
     List<Path> candidates = new ArrayList<>();
-    boolean anyRemoved = false;
     for (String name : names.getOrDefault(number, Set.of())) {
       Path path = pathOf(name);
       if (isAt(inode, path)) {
         return Optional.of(path);
       }
-      anyRemoved |= name.endsWith(REMOVED_SUFFIX);
-      candidates.add(path);
+      if (!name.endsWith(REMOVED_SUFFIX)) {
+        candidates.add(path);
+      }
     }
     // A file that is listed under a name that it does not have was moved again just now.
-    return anyRemoved ? Optional.empty() : candidates.stream().findAny();
+    return candidates.stream().findAny();
   }
 
-  /** Returns the name that a mapped file had when it was removed. */
-  Optional<Path> lastNameOf(Inode inode) {
+  /** Returns every name under which a file is mapped, whether or not it still has that name. */
+  List<Path> namesOf(Inode inode) {
     read();
     return names.getOrDefault(Long.toUnsignedString(inode.number()), Set.of()).stream()
-        .filter(name -> name.endsWith(REMOVED_SUFFIX))
-        .map(name -> pathOf(name.substring(0, name.length() - REMOVED_SUFFIX.length())))
-        .findAny();
+        .map(name -> pathOf(name.replaceFirst(Pattern.quote(REMOVED_SUFFIX) + "$", "")))
+        .toList();
   }
 
   private static boolean isAt(Inode inode, Path path) {

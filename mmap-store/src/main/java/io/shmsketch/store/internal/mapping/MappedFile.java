@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -82,9 +83,9 @@ public final class MappedFile implements Backing, Lineage.Member {
     return name;
   }
 
-  /** Returns the last name that the kernel knows the file by, even if it has lost that too. */
-  public Optional<Path> lastKernelName() {
-    return new KernelMappings().lastNameOf(inode());
+  /** Returns the names that the kernel knows the file by, even those that it has lost. */
+  public List<Path> kernelNames() {
+    return new KernelMappings().namesOf(inode());
   }
 
   public void setName(Path seen) {

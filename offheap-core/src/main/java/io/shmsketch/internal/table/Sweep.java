@@ -35,9 +35,11 @@ final class Sweep extends Scratch {
   /** Splits those of so many buckets, from an index on, that a level has yet to take over. */
   void split(Table table, Heads.Level level, long from, int buckets) {
     for (long index = from; index < from + buckets; index++) {
-      bucket.read(table, level.hashOf(index));
-      if (bucket.isFrozen() || bucket.bits < level.bits()) {
-        bucket.split(table);
+      if (level.get(level.hashOf(index)) == 0) { // A new handle finds most of them split already.
+        bucket.read(table, level.hashOf(index));
+        if (bucket.isFrozen() || bucket.bits < level.bits()) {
+          bucket.split(table);
+        }
       }
     }
   }

@@ -120,11 +120,15 @@ public record Call(
 
   /** As {@link #runCosting}, for work on each word of the command. */
   public void runForEachWord(Work work) throws IOException {
-    runCosting((long) size() * MEMBER_COST, work);
+    runCosting(costOfWords(request), work);
   }
 
   static boolean isLong(Request request) {
-    return (long) request.size() * MEMBER_COST > TURN_COST;
+    return costOfWords(request) > TURN_COST;
+  }
+
+  private static long costOfWords(Request request) {
+    return (long) request.size() * MEMBER_COST;
   }
 
   /** As {@link #runCosting}, for work that reads all of a sketch. */

@@ -27,16 +27,12 @@ final class Census {
 
   private @Nullable CompletableFuture<Set<String>> listing;
   private boolean agreed;
-  private boolean checkedInTurn;
+  private long checkedInTurn;
   private boolean unchanged;
 
   Census(DirectoryWatch directory, Executor worker) {
     this.directory = directory;
     this.worker = worker;
-  }
-
-  void beginTurn() {
-    checkedInTurn = false;
   }
 
   /** Must follow when the index drops a name. */
@@ -45,10 +41,10 @@ final class Census {
   }
 
   /** Returns true only if every file has one of the index's names. */
-  boolean isComplete(Set<String> known) throws IOException {
-    if (!checkedInTurn) {
+  boolean isComplete(Set<String> known, long turn) throws IOException {
+    if (checkedInTurn != turn) {
       check(known);
-      checkedInTurn = true;
+      checkedInTurn = turn;
     }
     return agreed && unchanged;
   }

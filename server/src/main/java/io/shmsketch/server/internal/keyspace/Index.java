@@ -86,7 +86,7 @@ final class Index {
   /** As {@link #get}, and also finds a file that was created only a moment ago. */
   @Nullable Entry discover(Bytes key) throws IOException {
     Entry entry = get(key);
-    if (entry != null || census.isComplete(names())) {
+    if (entry != null || census.isComplete(names(), sketches.turn)) {
       return entry;
     }
     String name = KeyNames.nameOf(key);

@@ -40,7 +40,6 @@ public final class Keyspace {
   private static final SketchSpec<RateLimiter> THROTTLE = RateLimiter.spec(1024).textKeys();
 
   private final OpenSketches sketches;
-  private final Census census;
   private final Index index;
   private final Upkeep upkeep;
   private final Entry strings = Entry.ofTable(KeyNames.STRINGS);
@@ -70,8 +69,7 @@ public final class Keyspace {
       int maxOpen,
       Executor closer) {
     this.sketches = new OpenSketches(store, access, maxOpen, closer);
-    this.census = new Census(directory, closer);
-    this.index = new Index(sketches, census);
+    this.index = new Index(sketches, new Census(directory, closer));
     this.upkeep = new Upkeep(index, sketches);
   }
 
@@ -81,7 +79,6 @@ public final class Keyspace {
 
   /** Must come between reading a client's commands and running them. */
   public void beginTurn() {
-    census.beginTurn();
     sketches.turn++;
   }
 

@@ -1,5 +1,6 @@
 package io.shmsketch.cardinality;
 
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -25,12 +26,18 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
   private final Attachment attachment;
   private final WindowedHyperLogLogLayout layout;
   private final Window window;
+private final PastSlices past;
 
   WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout) {
+ this(attachment, layout, Windows.pastOf(attachment, layout.window()));
+}
+
+private WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout, PastSlices past) {
     super(attachment, layout.precision());
     this.attachment = attachment;
     this.layout = layout;
     this.window = Windows.attach(attachment, body, layout.window());
+this.past = past;
   }
 
   /**
@@ -43,7 +50,7 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
 
   @Override
   public WindowedHyperLogLog withClock(EpochClock clock) {
-    return new WindowedHyperLogLog(attachment.withClock(clock), layout);
+    return new WindowedHyperLogLog(attachment.withClock(clock), layout, past);
   }
 
   /** {@inheritDoc} Each key keeps its age, so it expires here when it does there. */
@@ -97,6 +104,6 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
   @Override
   void readInto(RegisterSink sink) {
     WindowedHyperLogLog now = here(false);
-    WindowedRegisters.readInto(now.window, precision, sink);
+    WindowedRegisters.readInto(now.window, past, precision, sink);
   }
 }

@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -33,11 +34,15 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
   private final WindowedCounters counters;
 
   WindowedCountMinSketch(Attachment attachment, WindowedCountMinLayout layout) {
+ this(attachment, layout, Windows.pastOf(attachment, layout.window()));
+}
+
+private WindowedCountMinSketch(Attachment attachment, WindowedCountMinLayout layout, PastSlices past) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
     this.counters =
-        new WindowedCounters(Windows.attach(attachment, body, layout.window()), layout.grid());
+        new WindowedCounters(Windows.attach(attachment, body, layout.window()), layout.grid(), past);
   }
 
   /**
@@ -53,7 +58,7 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
 
   @Override
   public WindowedCountMinSketch withClock(EpochClock clock) {
-    return new WindowedCountMinSketch(attachment.withClock(clock), layout);
+    return new WindowedCountMinSketch(attachment.withClock(clock), layout, counters.past());
   }
 
   /** {@inheritDoc} Only the window counts. Reads one row. */

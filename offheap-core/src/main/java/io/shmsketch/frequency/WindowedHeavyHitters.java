@@ -1,5 +1,6 @@
 package io.shmsketch.frequency;
 
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -45,12 +46,12 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   private final CrashMark crashMark;
 
   WindowedHeavyHitters(Attachment attachment, WindowedHeavyHittersLayout layout) {
-    this(attachment, layout, null);
+    this(attachment, layout, Windows.pastOf(attachment, layout.window()), null);
   }
 
   /** A view shares its handle's mark, since a new one would date the crash from now. */
   private WindowedHeavyHitters(
-      Attachment attachment, WindowedHeavyHittersLayout layout, @Nullable CrashMark shared) {
+      Attachment attachment, WindowedHeavyHittersLayout layout, PastSlices past, @Nullable CrashMark shared) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
@@ -59,7 +60,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
     this.window =
         Windows.attach(
             attachment, origin + WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window());
-    this.counters = new WindowedCounters(window, slice.grid());
+    this.counters = new WindowedCounters(window, slice.grid(), past);
     this.candidates =
         new WindowedCandidates(
             origin + layout.tablesOffset(), slice.sets(), slice.maxKeyBytes(), counters);
@@ -88,7 +89,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   @Override
   public WindowedHeavyHitters withClock(EpochClock clock) {
-    return new WindowedHeavyHitters(attachment.withClock(clock), layout, crashMark);
+    return new WindowedHeavyHitters(attachment.withClock(clock), layout, counters.past(), crashMark);
   }
 
   /** {@inheritDoc} Only the window counts. Reads one row. */

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.type;
 
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.SketchType;
 import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
@@ -44,6 +45,11 @@ public final class Windows {
 
   private static long slices(Spec<?> spec) {
     return spec.parameters().getOrDefault("slices", 1).longValue();
+  }
+
+  /** Returns a new handle's memory of past slices. A map's sketches are too many to have any. */
+  public static PastSlices pastOf(Attachment attachment, WindowLayout layout) {
+    return attachment.nest() == null ? PastSlices.of(layout) : PastSlices.NONE;
   }
 
   /** Returns the window at an offset of a handle's memory, with tags of the usual length. */

@@ -86,6 +86,12 @@ public final class Window extends WindowClock {
         memory.getPlain(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits, contentBits);
   }
 
+  /** As {@link #contentIn}, with a read that comes before this thread's later ones. */
+  public long contentInOrder(long cell, long epoch) {
+    return contentOf(
+        memory.getVolatile(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits, contentBits);
+  }
+
   /**
    * Returns, a bit per slot, the words in which a cell has all of {@code firstBits} and the next
    * cell has all of {@code secondBits}. It does not look at the tags, so they may have expired.
@@ -106,10 +112,25 @@ public final class Window extends WindowClock {
 
   /** Returns the sum of a cell's contents in all generations, which must have tags of 32 bits. */
   public long sum(long cell, long epoch) {
+    return sumOfPast(cell, epoch) + contentIn(cell, epoch);
+  }
+
+  /** As {@link #sum(long, long)}, with the help of some {@link PastSlices#entries}. */
+  public long sum(long cell, long epoch, long[] entries, int stamp) {
+    long past = PastSlices.recall(entries, stamp, cell);
+    if (past == PastSlices.UNKNOWN) {
+      past = sumOfPast(cell, epoch);
+      PastSlices.remember(entries, stamp, cell, past);
+    }
+    return past + contentIn(cell, epoch);
+  }
+
+  private long sumOfPast(long cell, long epoch) {
     long tag = lapOf(epoch) << Integer.SIZE;
     long first = offset(cell, 0);
-    long older = first + (slotOf(epoch) + 1) * 8L;
-    return sum(first, older, tag) + sum(older, first + ring * 8L, tag - (1L << Integer.SIZE));
+    long current = first + slotOf(epoch) * 8L;
+    return sum(first, current, tag)
+        + sum(current + Long.BYTES, first + ring * 8L, tag - (1L << Integer.SIZE));
   }
 
   /** With {@code <} the compiler would unroll this loop, which a few words do not repay. */
@@ -164,7 +185,7 @@ public final class Window extends WindowClock {
 
   /**
    * Combines an operand into a cell in an epoch's generation. Returns whether that changed it. If
-   * the epoch {@link #hasExpired} it may write nothing, and the caller starts again.
+   * the epoch {@link #hasExpired} it may write nothing. The caller goes on to {@link #endWrite}.
    */
   public boolean combine(long cell, long epoch, LongBinaryOperator operator, long operand) {
     long offset = offset(cell, slotOf(epoch));
@@ -203,6 +224,7 @@ public final class Window extends WindowClock {
         }
       }
     }
+    endAmendment();
   }
 
   /**

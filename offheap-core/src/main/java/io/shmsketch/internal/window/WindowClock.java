@@ -1,5 +1,6 @@
 package io.shmsketch.internal.window;
 
+import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.Health;
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.memory.Memory;
@@ -20,6 +21,12 @@ public non-sealed class WindowClock extends SharedClock {
 
   /** What a whole lap adds to an epoch. */
   public static final long LAP = 1 << SLOT_BITS;
+
+  /** The stamp of a query that can neither use nor leave {@link PastSlices}. */
+  public static final int NO_STAMP = 0;
+
+  /** The word after the shift counts the <em>amendments</em>: writes to slices that had ended. */
+  private static final int AMENDMENTS = 2 * Long.BYTES;
 
   final int ring;
   private final long lapLimit;
@@ -96,6 +103,35 @@ public non-sealed class WindowClock extends SharedClock {
   /** Returns whether a whole lap has passed, so that what was written in an epoch is gone. */
   public final boolean hasExpired(long epoch) {
     return recorded() >= epoch + LAP;
+  }
+
+  /**
+   * Ends a write to an epoch's slice. Returns false if that has expired, and so the caller must
+   * write again.
+   */
+  public final boolean endWrite(long epoch) {
+    if (recorded() == epoch) {
+      return true;
+    }
+    endAmendment();
+    return !hasExpired(epoch);
+  }
+
+  /** Ends writes to slices that may have ended, so that no query trusts what it remembers. */
+  public final void endAmendment() {
+    memory.getAndAdd(timeOffset + AMENDMENTS, 1);
+  }
+
+  /**
+   * Returns a value that stays the same for as long as the slices before an epoch's do. A query
+   * whose clock is ahead gets {@link #NO_STAMP}, since writers still use one of those slices.
+   */
+  public final int stampOfPast(long epoch) {
+    if (memory.getVolatile(timeOffset) != epoch) {
+      return NO_STAMP;
+    }
+    long amendments = memory.getVolatile(timeOffset + AMENDMENTS);
+    return (int) (sliceOf(epoch) + 1 + (amendments * Hashes.GOLDEN >>> Integer.SIZE));
   }
 
   /** Returns the epochs of the slices that are live at an epoch, oldest first. */

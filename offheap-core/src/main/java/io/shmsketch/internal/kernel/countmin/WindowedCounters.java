@@ -1,5 +1,6 @@
 package io.shmsketch.internal.kernel.countmin;
 
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
@@ -15,11 +16,11 @@ import java.util.stream.LongStream;
  *
  * @param farFromCache whether the counters are so many that even a single key should prefetch
  */
-public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
+public record WindowedCounters(Window window, Grid grid, PastSlices past, boolean farFromCache) {
   private static final int HEALTH_SAMPLE = 1 << 16;
 
-  public WindowedCounters(Window window, Grid grid) {
-    this(window, grid, Memory.dwarfsCache(grid.cells() * window.ring() * Long.BYTES));
+  public WindowedCounters(Window window, Grid grid, PastSlices past) {
+    this(window, grid, past, Memory.dwarfsCache(grid.cells() * window.ring() * Long.BYTES));
   }
 
   public void add(long hash, long weight) {
@@ -52,7 +53,7 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
       for (int row = 0; row < grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
         window.combine(grid.cell(row, rowHash), epoch, WindowedCounters::plus, capped);
       }
-      if (!window.hasExpired(epoch)) {
+      if (window.endWrite(epoch)) {
         return epoch;
       }
       epoch = window.recorded();
@@ -72,7 +73,16 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
     Grid grid = this.grid;
     while (true) {
       long epoch = window.forQuery();
-      long least = least(window, grid, hash, epoch);
+      int stamp = window.stampOfPast(epoch);
+      long[] entries = past.entries(stamp);
+      long least = Long.MAX_VALUE;
+      long rowHash = hash;
+      for (int row = 0; row != grid.depth(); row++, rowHash = Grid.nextRow(rowHash)) {
+        least = Counts.lower(least, window.sum(grid.cell(row, rowHash), epoch, entries, stamp));
+      }
+      if (least >= Window.MAX_CONTENT) { // Only then can it be a counter that has lost count.
+        least = estimateAt(hash, epoch);
+      }
       if (!window.movedFrom(epoch)) {
         return least;
       }
@@ -83,10 +93,6 @@ public record WindowedCounters(Window window, Grid grid, boolean farFromCache) {
    * Estimates, with plain reads, a key's count in all the generations that are live at an epoch.
    */
   public long estimateAt(long hash, long epoch) {
-    return least(window, grid, hash, epoch);
-  }
-
-  private static long least(Window window, Grid grid, long hash, long epoch) {
     long least = Long.MAX_VALUE;
     for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
       least = Counts.lower(least, count(window, grid.cell(row, hash), epoch));

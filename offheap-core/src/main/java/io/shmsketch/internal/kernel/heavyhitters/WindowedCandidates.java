@@ -74,7 +74,8 @@ public final class WindowedCandidates extends CandidateSets {
         counters.addInSlice(cell, move.to(), source.counters.countInSlice(cell, move.from()));
       }
       mergeSets(source, move.from(), move.to(), hasher);
-    }
+}
+window.endAmendment();
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.shmsketch.internal.kernel.hll;
 
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.Window;
 
@@ -24,12 +25,11 @@ public final class WindowedRegisters {
     int rank = Registers.rank(hash, precision);
     int lane = index & (PER_CELL - 1);
     int cell = index >>> 2;
-    if (Registers.get(window.contentIn(cell, epoch), lane) >= rank) {
-      return false;
-    }
+    // An add that writes nothing relies on another's write, which may have come late too.
     boolean raised =
-        window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
-    return window.hasExpired(epoch) ? add(window, precision, hash, window.recorded()) : raised;
+        Registers.get(window.contentInOrder(cell, epoch), lane) < rank
+            && window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
+    return window.endWrite(epoch) ? raised : add(window, precision, hash, window.recorded());
   }
 
   /** Raises each register of each slice to the source's. */
@@ -38,15 +38,18 @@ public final class WindowedRegisters {
   }
 
   /** Passes every register to a sink. If a map forgets the window meanwhile, the rest are empty. */
-  public static void readInto(Window window, int precision, RegisterSink sink) {
+  public static void readInto(Window window, PastSlices past, int precision, RegisterSink sink) {
     long cell = 0;
     try {
-      for (long epoch = window.forQuery(); cell < cells(precision); cell += 2) {
-        long registers = union(window, cell, epoch);
+      long epoch = window.forQuery();
+      int stamp = window.stampOfPast(epoch);
+      for (; cell < cells(precision); cell += 2) {
+        long registers = union(window, cell, epoch, past.entries(stamp), stamp);
         // Only these cells are read again, so that the count ends however short a slice is.
         while (window.movedFrom(epoch)) {
           epoch = window.recorded();
-          registers = union(window, cell, epoch);
+          stamp = window.stampOfPast(epoch);
+          registers = union(window, cell, epoch, past.entries(stamp), stamp);
         }
         sink.add(registers, 2 * PER_CELL);
       }
@@ -62,7 +65,17 @@ public final class WindowedRegisters {
   }
 
   /** Returns the eight registers of a cell and the next. */
-  private static long union(Window window, long cell, long epoch) {
-    return window.foldPair(cell, epoch, Registers::max);
+  private static long union(Window window, long cell, long epoch, long[] entries, int stamp) {
+    long low = PastSlices.recall(entries, stamp, cell);
+    long high = PastSlices.recall(entries, stamp, cell + 1);
+    if (low != PastSlices.UNKNOWN && high != PastSlices.UNKNOWN) {
+      long current = window.contentIn(cell, epoch) | window.contentIn(cell + 1, epoch) << Integer.SIZE;
+      return Registers.max(low | high << Integer.SIZE, current);
+    }
+    // The current slice is remembered with the rest, which is harmless, since a register only rises.
+    long all = window.foldPair(cell, epoch, Registers::max);
+    PastSlices.remember(entries, stamp, cell, all & Window.MAX_CONTENT);
+    PastSlices.remember(entries, stamp, cell + 1, all >>> Integer.SIZE);
+    return all;
   }
 }

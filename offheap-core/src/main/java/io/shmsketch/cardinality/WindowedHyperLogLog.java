@@ -1,6 +1,5 @@
 package io.shmsketch.cardinality;
 
-import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -12,6 +11,7 @@ import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowClock;
 import java.time.Duration;
@@ -26,18 +26,19 @@ public final class WindowedHyperLogLog extends DistinctCounter implements Mergea
   private final Attachment attachment;
   private final WindowedHyperLogLogLayout layout;
   private final Window window;
-private final PastSlices past;
+  private final PastSlices past;
 
   WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout) {
- this(attachment, layout, Windows.pastOf(attachment, layout.window()));
-}
+    this(attachment, layout, Windows.pastOf(attachment, layout.window()));
+  }
 
-private WindowedHyperLogLog(Attachment attachment, WindowedHyperLogLogLayout layout, PastSlices past) {
+  private WindowedHyperLogLog(
+      Attachment attachment, WindowedHyperLogLogLayout layout, PastSlices past) {
     super(attachment, layout.precision());
     this.attachment = attachment;
     this.layout = layout;
     this.window = Windows.attach(attachment, body, layout.window());
-this.past = past;
+    this.past = past;
   }
 
   /**

@@ -6,34 +6,46 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.Ranking;
+import io.shmsketch.internal.counting.StripedTotal;
 import io.shmsketch.internal.counting.Tally;
-import io.shmsketch.internal.kernel.countmin.Counters;
-import io.shmsketch.internal.kernel.heavyhitters.Candidates;
+import io.shmsketch.internal.kernel.heavyhitters.HitterCopies;
+import io.shmsketch.internal.kernel.heavyhitters.HitterReader;
+import io.shmsketch.internal.kernel.heavyhitters.Hitters;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.legacy.OldCopy;
+import io.shmsketch.internal.legacy.OldHitters;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the most frequent keys of a stream, with their bytes. Counts live in a Count-Min, so
- * writers run in parallel, and an add of a key that is already tracked or is rare costs little more
- * than counting it. Each report says whether it is complete; {@link StreamSummary} is slower, but
- * its reports always are.
+ * Finds the most frequent keys of a stream, with their bytes. Writers run in parallel, and a key is
+ * counted exactly for as long as it is held. Each report says whether it is complete; {@link
+ * StreamSummary} is slower, but its reports always are.
  */
 public final class HeavyHitters extends TopKeysSketch {
+  private static final long EPOCH = Hitters.ONLY_EPOCH;
+
   private final HeavyHittersLayout layout;
-  private final Counters counters;
-  private final Candidates candidates;
+  private final Hitters hitters;
+  private final StripedTotal total;
   private final CrashMark crashMark;
 
-  HeavyHitters(Attachment attachment, HeavyHittersLayout layout) {
+  /** Not null if the memory has layout 1, so that {@link #hitters} and the total mean nothing. */
+  private final @Nullable OldHitters old;
+
+  private final OldCopy<HeavyHitters> converted = new OldCopy<>();
+
+  HeavyHitters(Attachment attachment, HeavyHittersLayout layout, @Nullable OldHitters old) {
     super(attachment);
     this.layout = layout;
-    this.candidates = candidatesIn(memory, body, layout);
-    this.counters = candidates.counters();
+    this.old = old;
+    this.hitters = hittersIn(memory, body);
+    this.total = totalIn(memory, body);
     this.crashMark = new CrashMark(attachment, () -> CrashMark.FOR_EVER);
   }
 
@@ -52,25 +64,25 @@ public final class HeavyHitters extends TopKeysSketch {
     Checks.weight(weight);
     long hash = hasher.hash(key);
     beforeUpdate();
-    counters.prefetchIfLarge(hash);
-    if (!candidates.count(hash, weight)) {
-      offer(key);
+    if (!tryAdd(hash, weight)) {
+      admit(key, weight);
     }
   }
 
   @Override
   public long total() {
-    return counters.total();
+    return readable().total.get();
   }
 
+  /** {@inheritDoc} Reads the whole sketch. */
   @Override
   public long errorBound() {
-    return layout.errorBound(total());
+    return reader().errorBound(layout.errorBound(total()));
   }
 
   @Override
   public Statistics statistics() {
-    return statistics(candidates.fill());
+    return statistics(reader().fill());
   }
 
   @Override
@@ -80,25 +92,33 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   public void merge(Sketch other) {
-    beforeMerge(other, HeavyHitters.class).addTo(memory, body, candidates);
+    HeavyHitters source = beforeMerge(other, HeavyHitters.class).readable();
+    OldCopy.requireNew(old);
+    CrashMark.raise(memory, body, source.crashMark.until());
+
+    new HitterCopies(hitters, hasher).merge(source.hitters, EPOCH, EPOCH, source.hasCrashed());
+    total.add(source.total());
   }
 
+  /** An add reaches the total first, so that is read last, and covers all the counts. */
   @Override
   protected void copyBodyTo(Memory target, long targetBody) {
-    addTo(target, targetBody, candidatesIn(target, targetBody, layout));
-  }
-
-  private void addTo(Memory targetMemory, long targetBody, Candidates target) {
-    target.merge(candidates, hasher);
-    CrashMark.raise(targetMemory, targetBody, crashMark.until());
+    HitterCopies copies = new HitterCopies(hittersIn(target, targetBody), hasher);
+    if (old != null) {
+      long counters = body - Header.BYTES + HeavyHittersLayout.TOTAL_OFFSET;
+      totalIn(target, targetBody)
+          .add(old.convert(memory, counters, copies, layout.shape().lines(), hasher));
+    } else {
+      copies.copy(hitters, EPOCH, hasCrashed());
+      totalIn(target, targetBody).add(total());
+    }
+    CrashMark.raise(target, targetBody, crashMark.until());
   }
 
   @Override
   void addKey(KeyView key, long weight) {
-    long hash = key.hash();
-    counters.prefetchIfLarge(hash);
-    if (!candidates.count(hash, weight)) {
-      candidates.offer(key);
+    if (!tryAdd(key.hash(), weight)) {
+      hitters.admit(key, weight, 0, EPOCH);
     }
   }
 
@@ -107,48 +127,72 @@ public final class HeavyHitters extends TopKeysSketch {
     beforeUpdate();
     for (int i = 0; i < tally.size(); i++) {
       if (i % HashGroup.MAX_SIZE == 0) {
-        candidates.prefetch(tally.group(i));
+        hitters.prefetch(tally.group(i), EPOCH);
       }
-      if (!candidates.count(tally.hash(i), tally.weight(i))) {
-        candidates.offer(tally.key(keys, i));
+      if (!tryAdd(tally.hash(i), tally.weight(i))) {
+        hitters.admit(tally.key(keys, i), tally.weight(i), 0, EPOCH);
       }
+    }
+  }
+
+  /** Returns false if the weight has reached only the total, and the key has yet to be admitted. */
+  private boolean tryAdd(long hash, long weight) {
+    OldCopy.requireNew(old);
+    total.add(weight);
+    return weight == 0 || hitters.tryAdd(hash, weight, EPOCH);
+  }
+
+  private void admit(long key, long weight) {
+    try (KeyView view = hasher.view(key)) {
+      hitters.admit(view, weight, 0, EPOCH);
     }
   }
 
   @Override
   long estimateKey(KeyView key) {
-    memory.refresh();
-    return counters.estimate(key.hash());
+    return estimateHash(key.hash());
   }
 
   @Override
   void estimateGroup(KeyGroups group, long[] estimates) {
-    counters.estimateGroup(group, estimates);
+    readable().hitters.prefetch(group, EPOCH);
+    for (int i = 0; i < group.size(); i++) {
+      estimates[group.start() + i] = estimateHash(group.hashes()[i]);
+    }
+  }
+
+  private long estimateHash(long hash) {
+    memory.refresh();
+    return readable().hitters.estimate(hash, EPOCH, hasCrashed());
   }
 
   @Override
   Ranking.Result rank(int most, boolean heavyOnly) {
-    double share = heavyOnly ? layout.threshold() : 0;
-    return candidates.report(hasher, most, share, hasCrashed());
+    return reader()
+        .rank(hasher, most, heavyOnly ? layout.threshold() : 0, this::total, !hasCrashed());
   }
 
-  private void offer(long key) {
-    try (KeyView view = hasher.view(key)) {
-      candidates.offer(view);
-    }
+  private HitterReader reader() {
+    requireOpen();
+    return new HitterReader(readable().hitters, new long[] {EPOCH}, hasCrashed());
+  }
+
+  private HeavyHitters readable() {
+    return old == null ? this : converted.of(this, HeavyHitters.class);
   }
 
   private boolean hasCrashed() {
     return crashMark.until() != 0;
   }
 
-  private static Candidates candidatesIn(Memory memory, long body, HeavyHittersLayout layout) {
-    long origin = body - Header.BYTES; // A layout's offsets count from the header.
-    return new Candidates(
-        memory,
-        origin + layout.setsOffset(),
-        layout.sets(),
-        layout.maxKeyBytes(),
-        new Counters(memory, origin + HeavyHittersLayout.COUNTERS_OFFSET, layout.grid()));
+  // A layout's offsets count from the header.
+
+  private Hitters hittersIn(Memory memory, long body) {
+    return new Hitters(
+        memory, body - Header.BYTES + HeavyHittersLayout.TABLE_OFFSET, layout.shape(), null);
+  }
+
+  private static StripedTotal totalIn(Memory memory, long body) {
+    return new StripedTotal(memory, body - Header.BYTES + HeavyHittersLayout.TOTAL_OFFSET);
   }
 }

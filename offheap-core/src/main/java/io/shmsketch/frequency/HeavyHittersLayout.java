@@ -2,9 +2,14 @@ package io.shmsketch.frequency;
 
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.counting.StripedTotal;
 import io.shmsketch.internal.format.CrashEffect;
 import io.shmsketch.internal.kernel.countmin.Grid;
-import io.shmsketch.internal.kernel.heavyhitters.CandidateSets;
+import io.shmsketch.internal.kernel.heavyhitters.HitterReader;
+import io.shmsketch.internal.kernel.heavyhitters.HitterShape;
+import io.shmsketch.internal.kernel.heavyhitters.Hitters;
+import io.shmsketch.internal.legacy.OldHitters;
+import io.shmsketch.internal.legacy.OldLayout;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.CommonOptions;
 import io.shmsketch.internal.type.Header;
@@ -13,25 +18,21 @@ import io.shmsketch.internal.type.Parameter;
 import io.shmsketch.internal.type.TypeDescriptor;
 import java.util.List;
 import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The body has three parts: a cache line for the {@link CrashMark}, a Count-Min, and the {@link
- * CandidateSets}.
+ * The body has three parts: a cache line for the {@link CrashMark}, a {@link StripedTotal}, and a
+ * table of {@link Hitters}.
  */
-record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long sets)
-    implements Layout<HeavyHitters> {
-  static final long COUNTERS_OFFSET = CrashMark.OFFSET + BitUtil.CACHE_LINE_LENGTH;
+record HeavyHittersLayout(double threshold, HitterShape shape) implements Layout<HeavyHitters> {
+  /** Where the total is, and where layout 1 has its counters. */
+  static final long TOTAL_OFFSET = CrashMark.OFFSET + BitUtil.CACHE_LINE_LENGTH;
 
-  /** Estimates are over by at most this share of the threshold, except with probability DELTA. */
+  static final long TABLE_OFFSET =
+      BitUtil.align(TOTAL_OFFSET + StripedTotal.BYTES, HitterShape.SET_BYTES);
+
+  /** Estimates are over by at most this share of the threshold, but for one key in 256. */
   private static final double ERROR_SHARE = 0.1;
-
-  private static final double DELTA = 1.0 / 256;
-
-  /** Three wide rows give the bound with fewer atomics than six narrow ones. */
-  private static final int DEPTH = 3;
-
-  /** With this many slots per possible heavy key, a set overflows with probability under 1e-7. */
-  private static final int SLOTS_PER_HEAVY_KEY = 6;
 
   private static final double MIN_THRESHOLD = 1e-6;
 
@@ -39,7 +40,7 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
       new TypeDescriptor<>(
           "heavy-hitters",
           HeavyHitters.class,
-          words -> decode(words, 0),
+          HeavyHittersLayout::decode,
           List.of(CommonOptions.THRESHOLD, CommonOptions.MAX_KEY_BYTES),
           options ->
               HeavyHitters.spec(
@@ -48,26 +49,48 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
 
   HeavyHittersLayout {
     checkThreshold(threshold);
-    Checks.maxKeyBytes(maxKeyBytes);
-    Checks.inRange("sets", sets, 1, 1 << 20);
   }
 
-  /** Reads the {@link #parameters} from a header's words, from index {@code first}. */
+  private static Layout<HeavyHitters> decode(long[] words) {
+    HeavyHittersLayout layout = decode(words, 0);
+    OldHitters old = decodeOld(words, 0);
+    return old == null
+        ? layout
+        : new OldLayout<>(
+            layout,
+            1,
+            old.parameters(layout.threshold),
+            TOTAL_OFFSET + old.bytes() - Header.BYTES,
+            false,
+            attachment -> new HeavyHitters(attachment, layout, old));
+  }
+
+  /**
+   * Reads the {@link #parameters} from a header's words, from index {@code first}. If they are
+   * those of layout 1, this returns the layout that such a sketch becomes, which keeps its number
+   * of sets.
+   */
   static HeavyHittersLayout decode(long[] words, int first) {
+    double threshold = Double.longBitsToDouble(words[first]);
+    int maxKeyBytes = Checks.maxKeyBytes(words[first + 1]);
+    OldHitters old = decodeOld(words, first);
     return new HeavyHittersLayout(
-        Double.longBitsToDouble(words[first]),
-        Checks.maxKeyBytes(words[first + 1]),
-        Grid.of(words[first + 2], words[first + 3]),
-        words[first + 4]);
+        threshold,
+        old == null
+            ? new HitterShape(maxKeyBytes, words[first + 2], words[first + 3])
+            : new HitterShape(
+                maxKeyBytes, old.sets(), sized(threshold, maxKeyBytes).shape.lines()));
+  }
+
+  /** Only layout 1 has a fifth parameter. */
+  static @Nullable OldHitters decodeOld(long[] words, int first) {
+    return words[first + 4] == 0 ? null : OldHitters.decode(words, first + 1);
   }
 
   static HeavyHittersLayout sized(double threshold, int maxKeyBytes) {
     checkThreshold(threshold);
     return new HeavyHittersLayout(
-        threshold,
-        maxKeyBytes,
-        Grid.ofDepth(DEPTH, ERROR_SHARE * threshold, DELTA),
-        (long) Math.ceil(SLOTS_PER_HEAVY_KEY / threshold / CandidateSets.SLOTS_PER_SET));
+        threshold, HitterShape.sized(threshold, ERROR_SHARE * threshold, maxKeyBytes));
   }
 
   private static void checkThreshold(double threshold) {
@@ -80,38 +103,49 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
     return Counts.share(ERROR_SHARE * threshold, total);
   }
 
-  long setsBytes() {
-    return sets * CandidateSets.setBytes(maxKeyBytes);
-  }
-
-  long setsOffset() {
-    return BitUtil.align(COUNTERS_OFFSET + grid.cells() * Long.BYTES, BitUtil.CACHE_LINE_LENGTH);
-  }
-
   @Override
   public TypeDescriptor<HeavyHitters> type() {
     return TYPE;
   }
 
   @Override
+  public int version() {
+    return 2;
+  }
+
+  /** Keys merge one by one, so the number of sets may differ. */
+  @Override
+  public boolean absorbs(Layout<?> source) {
+    return source instanceof HeavyHittersLayout other
+        && other.threshold == threshold
+        && other.maxKeyBytes() == maxKeyBytes()
+        && other.shape.lines() == shape.lines();
+  }
+
+  @Override
   public List<Parameter> parameters() {
     return List.of(
         Parameter.asked("threshold", threshold),
-        Parameter.asked("max-key-bytes", maxKeyBytes),
-        Parameter.derived("width", grid.width()),
-        Parameter.derived("depth", grid.depth()),
-        Parameter.derived("sets", sets));
+        Parameter.asked("max-key-bytes", maxKeyBytes()),
+        Parameter.derived("sets", shape.sets()),
+        Parameter.derived("lines", shape.lines()));
   }
 
   @Override
   public long bodyBytes() {
-    return setsOffset() + setsBytes() - Header.BYTES;
+    return TABLE_OFFSET + shape.bytes() - Header.BYTES;
+  }
+
+  @Override
+  public int maxKeyBytes() {
+    return shape.maxKeyBytes();
   }
 
   @Override
   public String accuracy() {
     return "finds every key above %s of the total; counts are %s"
-        .formatted(threshold, Grid.accuracy(ERROR_SHARE * threshold, DELTA));
+        .formatted(
+            threshold, Grid.accuracy(ERROR_SHARE * threshold, 1.0 / HitterReader.LINES_PER_MISS));
   }
 
   @Override
@@ -121,6 +155,6 @@ record HeavyHittersLayout(double threshold, int maxKeyBytes, Grid grid, long set
 
   @Override
   public HeavyHitters attach(Attachment attachment) {
-    return new HeavyHitters(attachment, this);
+    return new HeavyHitters(attachment, this, null);
   }
 }

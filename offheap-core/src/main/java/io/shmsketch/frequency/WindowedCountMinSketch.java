@@ -1,6 +1,5 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.Health;
 import io.shmsketch.Mergeable;
 import io.shmsketch.Sketch;
@@ -15,6 +14,7 @@ import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.WindowClock;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;
@@ -34,15 +34,17 @@ public final class WindowedCountMinSketch extends HashedCounter implements Merge
   private final WindowedCounters counters;
 
   WindowedCountMinSketch(Attachment attachment, WindowedCountMinLayout layout) {
- this(attachment, layout, Windows.pastOf(attachment, layout.window()));
-}
+    this(attachment, layout, Windows.pastOf(attachment, layout.window()));
+  }
 
-private WindowedCountMinSketch(Attachment attachment, WindowedCountMinLayout layout, PastSlices past) {
+  private WindowedCountMinSketch(
+      Attachment attachment, WindowedCountMinLayout layout, PastSlices past) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
     this.counters =
-        new WindowedCounters(Windows.attach(attachment, body, layout.window()), layout.grid(), past);
+        new WindowedCounters(
+            Windows.attach(attachment, body, layout.window()), layout.grid(), past);
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.shmsketch.frequency;
 
-import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.Health;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
@@ -8,11 +7,16 @@ import io.shmsketch.Statistics;
 import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.counting.Ranking;
 import io.shmsketch.internal.counting.Tally;
+import io.shmsketch.internal.kernel.countmin.Grid;
 import io.shmsketch.internal.kernel.countmin.WindowedCounters;
-import io.shmsketch.internal.kernel.heavyhitters.WindowedCandidates;
+import io.shmsketch.internal.kernel.heavyhitters.HitterCopies;
+import io.shmsketch.internal.kernel.heavyhitters.HitterReader;
+import io.shmsketch.internal.kernel.heavyhitters.Hitters;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
+import io.shmsketch.internal.legacy.OldCopy;
+import io.shmsketch.internal.legacy.OldHitters;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Handle;
@@ -20,12 +24,13 @@ import io.shmsketch.internal.type.Header;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowClock;
 import io.shmsketch.internal.window.WindowClock.Move;
-import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import org.agrona.concurrent.EpochClock;
 import org.jspecify.annotations.Nullable;
 
@@ -34,36 +39,50 @@ import org.jspecify.annotations.Nullable;
  * HeavyHitters}. An add counts for a whole window, and is gone one slice later. There is no
  * background thread and no pause.
  *
- * <p>A counter holds up to 2^32 - 2 per slice. Past that it reads as {@link Long#MAX_VALUE}, and
- * reports are incomplete, until the slice expires.
+ * <p>The total is kept in counters that hold up to 2^32 - 2 per slice. If a key takes one past
+ * that, the total reads as {@link Long#MAX_VALUE}, and {@link #heavyHitters} is incomplete, until
+ * the slice expires.
  */
 public final class WindowedHeavyHitters extends TopKeysSketch {
+  /** A report on a huge sketch can outlast every slice, so it is not repeated for ever. */
+  private static final int MAX_REPORT_ATTEMPTS = 3;
+
   private final Attachment attachment;
   private final WindowedHeavyHittersLayout layout;
   private final Window window;
-  private final WindowedCounters counters;
-  private final WindowedCandidates candidates;
+  private final WindowedCounters totals;
+  private final Hitters hitters;
   private final CrashMark crashMark;
 
-  WindowedHeavyHitters(Attachment attachment, WindowedHeavyHittersLayout layout) {
-    this(attachment, layout, Windows.pastOf(attachment, layout.window()), null);
+  /**
+   * Not null if the memory has layout 1. Only the window then means anything, and is the old one.
+   */
+  private final @Nullable OldHitters old;
+
+  private final OldCopy<WindowedHeavyHitters> converted = new OldCopy<>();
+
+  WindowedHeavyHitters(
+      Attachment attachment, WindowedHeavyHittersLayout layout, @Nullable OldHitters old) {
+    this(attachment, layout, old, null);
   }
 
   /** A view shares its handle's mark, since a new one would date the crash from now. */
   private WindowedHeavyHitters(
-      Attachment attachment, WindowedHeavyHittersLayout layout, PastSlices past, @Nullable CrashMark shared) {
+      Attachment attachment,
+      WindowedHeavyHittersLayout layout,
+      @Nullable OldHitters old,
+      @Nullable CrashMark shared) {
     super(attachment);
     this.attachment = attachment;
     this.layout = layout;
-    HeavyHittersLayout slice = layout.slice();
-    long origin = body - Header.BYTES; // A layout's offsets count from the header.
+    this.old = old;
     this.window =
         Windows.attach(
-            attachment, origin + WindowedHeavyHittersLayout.WINDOW_OFFSET, layout.window());
-    this.counters = new WindowedCounters(window, slice.grid(), past);
-    this.candidates =
-        new WindowedCandidates(
-            origin + layout.tablesOffset(), slice.sets(), slice.maxKeyBytes(), counters);
+            attachment,
+            windowAt(body),
+            old == null ? layout.window() : old.window(layout.window()));
+    this.totals = totalsIn(window);
+    this.hitters = hittersIn(window, body);
     this.crashMark =
         shared != null ? shared : new CrashMark(attachment, window::epochWhenAllIsGone);
   }
@@ -89,41 +108,43 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   @Override
   public WindowedHeavyHitters withClock(EpochClock clock) {
-    return new WindowedHeavyHitters(attachment.withClock(clock), layout, counters.past(), crashMark);
+    return new WindowedHeavyHitters(attachment.withClock(clock), layout, old, crashMark);
   }
 
-  /** {@inheritDoc} Only the window counts. Reads one row. */
+  /** {@inheritDoc} Only the window counts. */
   @Override
   public long total() {
     try {
-      WindowedHeavyHitters now = here(false);
-      return now.counters.total(now.window.forQuery());
+      WindowedHeavyHitters now = readable();
+      return now.totals.total(now.window.forQuery());
     } catch (Lease.Lost moved) {
       return total();
     }
   }
 
+  /** {@inheritDoc} Reads the whole sketch. */
   @Override
   public long errorBound() {
-    return layout.slice().errorBound(total());
+    return read(
+        now -> now.reader(now.window.forQuery()).errorBound(layout.slice().errorBound(total())));
   }
 
   @Override
   public Statistics statistics() {
-    return statistics(atHere(false, (WindowedHeavyHitters now) -> now.candidates.fill()));
+    return statistics(read(now -> now.reader(now.window.forQuery()).fill()));
   }
 
   @Override
   public Health health() {
-    return atHere(false, WindowedHeavyHitters::healthHere);
+    return read(WindowedHeavyHitters::healthHere);
   }
 
   private Health healthHere() {
-    if (counters.seemsToHaveLostCount()) {
+    if (totals.seemsToHaveLostCount()) {
       return LOST_COUNT;
     }
     Health ofClock = window.health();
-    return ofClock.equals(Health.OK) && mayLackKeys()
+    return ofClock.equals(Health.OK) && hasCrashedBefore(window.forQuery())
         ? CrashMark.health("this passes when the window has rolled over")
         : ofClock;
   }
@@ -131,29 +152,41 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   /** {@inheritDoc} Each add keeps its age, so it expires here when it does there. */
   @Override
   public void merge(Sketch other) {
-    mergeHere(beforeMerge(other, WindowedHeavyHitters.class), WindowedHeavyHitters::take);
+    WindowedHeavyHitters source = beforeMerge(other, WindowedHeavyHitters.class);
+    OldCopy.requireNew(old);
+    mergeHere(source.old == null ? source : source.readable(), WindowedHeavyHitters::take);
   }
 
   private void take(WindowedHeavyHitters source) {
-    boolean mayLackKeys = source.mayLackKeys();
+    boolean afterCrash = source.hasCrashedBefore(source.window.forQuery());
     List<Move> moves = window.beginMerge(window.align(source.window));
-    if (mayLackKeys) {
+    if (afterCrash) {
       CrashMark.raise(memory, body, window.recorded() + Window.LAP);
     }
-    candidates.merge(source.candidates, moves, hasher);
+
+    HitterCopies copies = new HitterCopies(hitters, hasher);
+    for (Move move : moves) {
+      copies.merge(source.hitters, move.from(), move.to(), afterCrash);
+    }
+    totals.merge(source.totals, moves);
   }
 
-  /**
-   * Copies counts, then keys, then floors, so that each covers what the one before it saw. The
-   * floors and the window's clock lie before the keys, so they are copied a second time.
-   */
+  /** An add reaches the totals first, so those are read last, and cover all the counts. */
   @Override
   protected void copyBodyTo(Memory target, long targetBody) {
-    super.copyBodyTo(target, targetBody);
-    VarHandle.acquireFence();
-    long floors = window.offset(layout.slice().grid().cells(), 0);
-    long tables = body - Header.BYTES + layout.tablesOffset();
-    target.putWords(floors - body + targetBody, memory, floors, tables - floors);
+    Window copy = Window.unseen(target, windowAt(targetBody), layout.window());
+    HitterCopies copies = new HitterCopies(hittersIn(copy, targetBody), hasher);
+    if (old != null) {
+      window.copyTimeTo(target, windowAt(targetBody), layout.window());
+      long tables = windowAt(body) + old.window(layout.window()).bytes();
+      old.convert(totals, tables, copies, totalsIn(copy), hasher);
+    } else {
+      long recorded = window.recorded();
+      for (long epoch : window.liveEpochs(recorded)) {
+        copies.copy(hitters, epoch, hasCrashedBefore(recorded));
+      }
+      window.copyTo(target, windowAt(targetBody), layout.window());
+    }
     CrashMark.raise(target, targetBody, crashMark.until());
   }
 
@@ -169,11 +202,10 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
 
   @Override
   void addKey(KeyView key, long weight) {
+    OldCopy.requireNew(old);
     try {
       WindowedHeavyHitters now = here(true);
-      long epoch = now.window.forUpdateUnordered();
-      now.counters.prefetchIfLarge(key.hash(), epoch);
-      now.candidates.add(key, weight, epoch);
+      now.addFrom(now.window.forUpdateUnordered(), key, weight);
     } catch (Lease.Lost moved) {
       addKey(key, weight);
     }
@@ -182,50 +214,114 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   @Override
   void addTally(Tally tally, KeyGroups keys) {
     beforeUpdate();
+    OldCopy.requireNew(old);
     try {
       WindowedHeavyHitters now = here(true);
       long epoch = now.window.forUpdate();
       for (int i = 0; i < tally.size(); i++) {
         if (i % HashGroup.MAX_SIZE == 0) {
-          now.candidates.prefetch(tally.group(i), epoch);
+          now.totals.prefetchForAdds(tally.group(i), epoch);
+          now.hitters.prefetch(tally.group(i), epoch);
         }
-        now.candidates.add(tally.key(keys, i), tally.weight(i), epoch);
+        now.addFrom(epoch, tally.key(keys, i), tally.weight(i));
       }
     } catch (Lease.Lost moved) {
       addTally(tally, keys);
     }
   }
 
-  @Override
-  long estimateKey(KeyView key) {
-    try {
-      WindowedHeavyHitters now = here(false);
-      return now.counters.estimate(key.hash());
-    } catch (Lease.Lost moved) {
-      return estimateKey(key);
+  /** Counts a key in an epoch, or in a later one if that expires. */
+  private void addFrom(long epoch, KeyView key, long weight) {
+    long hash = key.hash();
+    hitters.prefetch(hash, epoch); // The total's CAS would otherwise wait for each miss in turn.
+    long counted = totals.add(hash, weight, epoch);
+    if (weight != 0 && !hitters.tryAdd(hash, weight, counted)) {
+      hitters.admit(key, weight, 0, counted);
+    }
+    if (window.hasExpired(counted)) {
+      addFrom(window.recorded(), key, weight);
     }
   }
 
   @Override
+  long estimateKey(KeyView key) {
+    return estimateHash(key.hash());
+  }
+
+  @Override
   void estimateGroup(KeyGroups group, long[] estimates) {
+    for (int i = 0; i < group.size(); i++) {
+      estimates[group.start() + i] = estimateHash(group.hashes()[i]);
+    }
+  }
+
+  private long estimateHash(long hash) {
     try {
-      WindowedHeavyHitters now = here(false);
-      now.counters.estimateGroup(group, estimates);
+      WindowedHeavyHitters now = readable();
+      long epoch;
+      long estimate;
+      do {
+        epoch = now.window.forQuery();
+        estimate = now.hitters.estimateInWindow(hash, epoch, now.hasCrashedBefore(epoch));
+      } while (now.window.movedFrom(epoch));
+      return estimate;
     } catch (Lease.Lost moved) {
-      estimateGroup(group, estimates);
+      return estimateHash(hash);
     }
   }
 
   @Override
   Ranking.Result rank(int most, boolean heavyOnly) {
-    double share = heavyOnly ? layout.slice().threshold() : 0;
-    return atHere(
-        false,
-        (WindowedHeavyHitters now) ->
-            now.candidates.report(hasher, most, share, now.mayLackKeys()));
+    return read(now -> now.rankHere(most, heavyOnly ? layout.slice().threshold() : 0));
   }
 
-  private boolean mayLackKeys() {
-    return window.forQuery() < crashMark.until();
+  /**
+   * If the window moves meanwhile, writers may reuse part of the oldest slice. The report is then
+   * made again, and as a last resort it claims only upper bounds.
+   */
+  private Ranking.Result rankHere(int most, double share) {
+    for (int attempt = 0; ; attempt++) {
+      long epoch = window.forQuery();
+      boolean claims = attempt < MAX_REPORT_ATTEMPTS && !hasCrashedBefore(epoch);
+      Ranking.Result result =
+          reader(epoch).rank(hasher, most, share, () -> totals.total(epoch), claims);
+      if (!claims || !window.movedFrom(epoch)) {
+        return result;
+      }
+    }
+  }
+
+  private HitterReader reader(long epoch) {
+    return new HitterReader(hitters, window.liveEpochs(epoch), hasCrashedBefore(epoch));
+  }
+
+  private <R> R read(Function<WindowedHeavyHitters, R> query) {
+    return old == null ? atHere(false, query) : query.apply(readable());
+  }
+
+  private WindowedHeavyHitters readable() {
+    return old == null
+        ? here(false)
+        : converted.of(this, WindowedHeavyHitters.class).withClock(attachment.clock());
+  }
+
+  /** Returns whether a slice that is live at an epoch has been through a machine crash. */
+  private boolean hasCrashedBefore(long epoch) {
+    return epoch < crashMark.until();
+  }
+
+  // A layout's offsets count from the header.
+
+  private static long windowAt(long body) {
+    return body - Header.BYTES + WindowedHeavyHittersLayout.WINDOW_OFFSET;
+  }
+
+  private WindowedCounters totalsIn(Window window) {
+    return new WindowedCounters(window, new Grid(layout.window().cells(), 1), PastSlices.NONE);
+  }
+
+  private Hitters hittersIn(Window window, long body) {
+    long tables = body - Header.BYTES + layout.tablesOffset();
+    return new Hitters(window.memory(), tables, layout.slice().shape(), window);
   }
 }

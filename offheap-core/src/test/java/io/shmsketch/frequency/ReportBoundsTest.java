@@ -102,18 +102,12 @@ class ReportBoundsTest {
   }
 
   @Test
-  void aRareKeyThatSharesEveryCounterWithHeavyOnesIsNotCertain() {
+  void noRareKeyIsTakenForAHeavyOne() {
     HeavyHitters sketch = HeavyHitters.spec(0.1, 8).allocateDirect();
-    IntStream.range(0, 9).forEach(key -> sketch.add(key, 1_000_000));
-    long rare =
-        LongStream.iterate(9, key -> key + 1)
-            .filter(key -> sketch.estimate(key) > 0)
-            .findFirst()
-            .orElseThrow();
-    sketch.add(rare);
+    IntStream.range(0, 9).forEach(key -> sketch.add(key, 10_000_000));
+    sketch.addAll(LongStream.range(9, 200_000).toArray());
     TopKeys report = sketch.heavyHitters();
-    assertThat(report.uncertain()).extracting(KeyCount::keyAsLong).containsExactly(rare);
-    assertThat(report.uncertain().get(0).lowerBound()).isLessThanOrEqualTo(1);
-    assertThat(report.certain()).hasSize(9);
+    assertThat(report.uncertain()).isEmpty();
+    assertThat(report.certain()).hasSize(9).allMatch(entry -> entry.lowerBound() == 10_000_000);
   }
 }

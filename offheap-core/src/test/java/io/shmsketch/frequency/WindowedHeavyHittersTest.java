@@ -7,7 +7,7 @@ import io.shmsketch.RealText;
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.internal.format.FileIdentity;
-import io.shmsketch.internal.kernel.heavyhitters.CandidateSets;
+import io.shmsketch.internal.kernel.heavyhitters.HitterShape;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Header;
@@ -144,7 +144,7 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
    */
   @Test
   void aKeyThatTurnsHeavyWhileItIsEvictedIsKeptOrAccountedFor() {
-    int slots = CandidateSets.SLOTS_PER_SET;
+    int slots = HitterShape.SLOTS_PER_SET;
     WindowedHeavyHitters sketch = threeSeconds(0.5);
     Rendezvous rendezvous = new Rendezvous();
     AtomicLong lost = new AtomicLong();
@@ -185,7 +185,8 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
   void aReportThatOutlastsEverySliceClaimsNothing() {
     WindowedHeavyHitters sketch = threeSeconds(0.01);
     WindowedHeavyHitters writer = sketch.withClock(() -> seconds.incrementAndGet() * 1000);
-    // Each reading of this clock is followed at once by a writer's move to the next slice.
+    writer.add("hot");
+// Each reading of this clock is followed at once by a writer's move to the next slice.
     WindowedHeavyHitters reader =
         sketch.withClock(
             () -> {
@@ -200,14 +201,14 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
   }
 
   @Test
-  void aCounterThatLostCountMakesReportsIncompleteUntilItExpires() {
+  void aTotalThatLostCountMakesReportsIncompleteUntilItExpires() {
     WindowedHeavyHitters sketch = threeSeconds(0.01);
     sketch.add("huge", 1L << 33);
     sketch.add("large", 1L << 31);
     assertThat(sketch.heavyHitters().complete()).isFalse();
     assertThat(sketch.top(2).entries())
-        .allMatch(entry -> entry.lowerBound() <= 1L << 31)
-        .hasSize(2);
+        .extracting(KeyCount::lowerBound)
+        .containsExactly(1L << 33, 1L << 31);
     assertThat(sketch.health().status()).isEqualTo(Health.Status.FAILING);
     seconds.addAndGet(SLICES + 1);
     assertThat(sketch.heavyHitters().complete()).isTrue();

@@ -80,6 +80,12 @@ public final class SketchCopies {
     }
   }
 
+  /** Returns a copy in direct memory. */
+  public static <T extends Sketch> T privateCopy(Sketch sketch, Class<T> type) {
+    Memory memory = copyToDirect(sketch, FileIdentity.NONE);
+    return type.cast(new Header(current(sketch).spec, FileIdentity.NONE).attach(memory, false));
+  }
+
   private static Handle current(Sketch sketch) {
     return ((Handle) sketch).current();
   }

@@ -1,7 +1,7 @@
 package io.shmsketch.internal.type;
 
-import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.SketchType;
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Window;
 import io.shmsketch.internal.window.WindowLayout;
 import java.time.Duration;

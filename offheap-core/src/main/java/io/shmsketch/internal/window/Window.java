@@ -54,6 +54,11 @@ public final class Window extends WindowClock {
     this.contentBits = Long.SIZE - tagBits;
   }
 
+  /** Returns a window on memory that nobody else can see yet, for filling it. It has no clock. */
+  public static Window unseen(Memory memory, long base, WindowLayout layout) {
+    return new Window(memory, base, layout, SharedClock.NONE, true, Integer.SIZE, null);
+  }
+
   public Memory memory() {
     return memory;
   }
@@ -178,11 +183,6 @@ public final class Window extends WindowClock {
     }
   }
 
-  /** Slots after an epoch's own are from the lap before. */
-  private static long lapIn(int slot, long epoch) {
-    return lapOf(epoch) + ((slotOf(epoch) - slot) >> 31);
-  }
-
   /**
    * Combines an operand into a cell in an epoch's generation. Returns whether that changed it. If
    * the epoch {@link #hasExpired} it may write nothing. The caller goes on to {@link #endWrite}.
@@ -210,6 +210,11 @@ public final class Window extends WindowClock {
   public void copyTo(Memory target, long targetBase, WindowLayout layout) {
     target.putWords(targetBase, memory, base, cells * ring * Long.BYTES);
     VarHandle.acquireFence();
+    copyTimeTo(target, targetBase, layout);
+  }
+
+  /** As {@link #copyTo(Memory, long, WindowLayout)}, for the time alone. */
+  public void copyTimeTo(Memory target, long targetBase, WindowLayout layout) {
     copyTo(target, targetBase + layout.clockOffset());
   }
 

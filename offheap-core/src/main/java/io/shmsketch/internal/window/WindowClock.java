@@ -1,8 +1,8 @@
 package io.shmsketch.internal.window;
 
-import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.Health;
 import io.shmsketch.SketchDamagedException;
+import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.VarHandle;
 import java.util.List;
@@ -147,6 +147,18 @@ public non-sealed class WindowClock extends SharedClock {
 
   public static long lapOf(long epoch) {
     return epoch >>> SLOT_BITS;
+  }
+
+  /**
+   * Returns the epoch whose slice a slot holds at another. Slots after that one's own are from the
+   * lap before, so in lap 0 they get a negative result.
+   */
+  public static long epochIn(int slot, long epoch) {
+    return lapIn(slot, epoch) << SLOT_BITS | slot;
+  }
+
+  static long lapIn(int slot, long epoch) {
+    return lapOf(epoch) + ((slotOf(epoch) - slot) >> 31);
   }
 
   /** Returns the number of slices before an epoch's. */

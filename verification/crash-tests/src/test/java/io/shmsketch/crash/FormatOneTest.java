@@ -31,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -98,7 +99,8 @@ class FormatOneTest {
   }
 
   static Stream<Released> filesOfUnchangedLayouts() {
-    return files().filter(released -> !released.name.equals("stream-summary"));
+    return files()
+        .filter(released -> !List.of("stream-summary", "heavy-hitters").contains(released.name));
   }
 
   @Test

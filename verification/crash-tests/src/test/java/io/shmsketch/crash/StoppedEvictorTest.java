@@ -25,7 +25,7 @@ class StoppedEvictorTest {
   private static final int ADDS = 2;
   private static final int IDLE = 3;
   private static final long LAP_MILLIS = 2000;
-  private static final int SLOTS = 16;
+  private static final int SLOTS = 30;
   private static final long HEAVY = 1000;
 
   @TempDir Path directory;
@@ -69,7 +69,7 @@ class StoppedEvictorTest {
     }
   }
 
-  /** Begins a lap for each add, so that each has to evict what an earlier lap left. */
+  /** Begins a lap for each add, so that each has to replace what an earlier lap left. */
   static final class Writer {
     public static void main(String[] args) throws IOException {
       ChildJvm.exitWithParent();

@@ -1,11 +1,13 @@
 package io.shmsketch.internal.kernel.countmin;
 
-import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.counting.Counts;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.memory.Memory;
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Window;
+import io.shmsketch.internal.window.WindowClock.Move;
+import java.util.List;
 import java.util.stream.LongStream;
 
 /**
@@ -100,15 +102,6 @@ public record WindowedCounters(Window window, Grid grid, PastSlices past, boolea
     return least;
   }
 
-  /** Estimates, with plain reads, a key's count in an epoch's own generation. */
-  public long estimateInSlice(long hash, long epoch) {
-    long least = Long.MAX_VALUE;
-    for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
-      least = Counts.lower(least, countInSlice(grid.cell(row, hash), epoch));
-    }
-    return least;
-  }
-
   public void estimateGroup(KeyGroups group, long[] estimates) {
     // This loads both ends of each counter's ring, since a ring can span cache lines.
     prefetch(group, 0);
@@ -151,8 +144,12 @@ public record WindowedCounters(Window window, Grid grid, PastSlices past, boolea
 
   /** Adds each counter of each slice of the source. */
   public void merge(WindowedCounters source) {
-    window.merge(
-        source.window, window.beginMerge(window.align(source.window)), WindowedCounters::plus);
+    merge(source, window.beginMerge(window.align(source.window)));
+  }
+
+  /** As {@link #merge(WindowedCounters)}, for a merge that has begun. */
+  public void merge(WindowedCounters source, List<Move> moves) {
+    window.merge(source.window, moves, WindowedCounters::plus);
   }
 
   /** Advances the time for a whole group, so that its keys need not each read the clock. */

@@ -1,148 +1,151 @@
 package io.shmsketch.internal.kernel.heavyhitters;
 
+import io.shmsketch.internal.counting.Counts;
+import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
-import org.agrona.BitUtil;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Slots that each hold one key of many words. A writer may die while it fills a slot, so any other
- * writer may take the slot over at any time. Even so, no reader sees a mixture of two keys.
+ * Slots that each hold one key and its count. A writer may die while it fills a slot, so any other
+ * writer may take the slot over at any time. Even so, no reader sees a mixture of two keys, and no
+ * weight goes to the wrong one.
  *
- * <p>A slot is a control word and then cells, which are words with four bytes of data each: the
- * hash's low half, its high half, the key's length, and the key. The control word is a generation
- * (32 bits), which rises whenever the slot changes hands, a count of rescues from eviction (30),
- * and a state (2). Every cell carries the generation that wrote it above its data.
+ * <p>A slot is a control word and three <em>cells</em>: the count, the key's hash, and the
+ * <em>doubt</em>, which is the part of the count that may not be the key's own. The key's bytes are
+ * further cells, elsewhere. The control word has a lap (32 bits), a generation that rises whenever
+ * the slot changes hands (19), the key's length (11) and a state (2).
  *
- * <p>Above the length is a <em>stamp</em> of 21 bits, by which a sliding window tells the keys of
- * one lap from those that an earlier lap left behind. Without a window it is 0.
- *
- * <p>A writer loads a cell, checks that the slot is still its own, and then CASes the cell. So a
- * writer that was stopped and wakes late cannot overwrite its successor's key. With plain stores
- * under a sequence lock, it could.
+ * <p>Each cell is stored XORed with a <em>pad</em>, which is a hash of the lap and the generation.
+ * So a cell's word changes with the slot's key even if its data does not. A writer loads a cell,
+ * checks the control word, and then CASes the cell. One that was stopped after the check, and wakes
+ * when the slot has another key, fails that CAS. The model is key-cells.pml.
  */
 public record KeySlots(Memory memory, int maxKeyBytes) {
-  static final int FREE = 0;
-  static final int WRITING = 1;
-  static final int LIVE = 2;
-  static final int DOOMED = 3;
+  public static final int BYTES = 4 * Long.BYTES;
 
-  private static final long STATE_MASK = 3;
-  private static final long LOW_HALF = 0xFFFF_FFFFL;
-  private static final long RESCUE = STATE_MASK + 1;
-  private static final long GENERATION = 1L << Integer.SIZE;
+  public static final int COUNT = Long.BYTES;
+  public static final int HASH = COUNT + Long.BYTES;
+  public static final int DOUBT = HASH + Long.BYTES;
 
-  private static final int LENGTH_BITS = 11;
+  /** The top bit of a count says that its key is being evicted, and takes no more adds. */
+  static final long FROZEN = Long.MIN_VALUE;
 
-  private static final int HASH_LOW = Long.BYTES;
-  private static final int HASH_HIGH = HASH_LOW + Long.BYTES;
-  private static final int LENGTH = HASH_HIGH + Long.BYTES;
-  private static final int KEY = LENGTH + Long.BYTES;
-
-  public static int slotBytes(int maxKeyBytes) {
-    return KEY + BitUtil.align(maxKeyBytes, Integer.BYTES) * 2;
-  }
+  private static final int WRITING = 1;
+  private static final int LIVE = 2;
+  private static final int STATE_BITS = 2;
+  private static final int STATE = (1 << STATE_BITS) - 1;
+  private static final int GENERATION_SHIFT = 13;
+  private static final long GENERATION = 1L << GENERATION_SHIFT;
+  private static final long GENERATIONS = (1L << Integer.SIZE) - GENERATION;
 
   public long control(long slot) {
     return memory.getVolatile(slot);
   }
 
-  static int state(long control) {
-    return (int) (control & STATE_MASK);
+  /** Returns whether a slot with this control word holds a key of a lap. */
+  public static boolean isLive(long control, long lap) {
+    return (control & (-1L << Integer.SIZE | STATE)) == (lap << Integer.SIZE | LIVE);
   }
 
-  public static boolean holdsKey(long control) {
-    return state(control) >= LIVE;
+  static boolean isBeingWritten(long control) {
+    return (control & STATE) == WRITING;
   }
 
-  static long doomed(long control) {
-    return control | DOOMED;
+  private static long pad(long control) {
+    return (control >>> GENERATION_SHIFT) * Hashes.GOLDEN;
   }
 
-  /** The higher rescue count fails the CAS of an evictor that read the estimate before. */
-  static long rescued(long control) {
-    return (control & ~LOW_HALF) | ((control + RESCUE) & LOW_HALF & ~STATE_MASK) | LIVE;
+  /** Reads a cell plainly. The result counts only if the slot then {@link #stillHas} the word. */
+  public long get(long slot, int cell, long control) {
+    return memory.getPlain(slot + cell) ^ pad(control);
   }
 
-  static long nextGeneration(long control, int state) {
-    return (control & ~LOW_HALF) + GENERATION + state;
+  public boolean stillHas(long slot, long control) {
+    VarHandle.acquireFence();
+    return memory.getPlain(slot) == control;
   }
 
-  boolean change(long slot, long expected, long control) {
-    return memory.compareAndSet(slot, expected, control);
-  }
-
-  /** Returns whether the slot, when it had this control word, held a key with this hash. */
-  boolean holds(long slot, long control, long hash) {
-    long generation = control & ~LOW_HALF;
-    return holdsKey(control)
-        && memory.getPlain(slot + HASH_LOW) == (generation | (hash & LOW_HALF))
-        && memory.getPlain(slot + HASH_HIGH) == (generation | (hash >>> Integer.SIZE));
-  }
-
-  /** Returns whether the slot, when it had this control word, held a key with this stamp. */
-  boolean hasStamp(long slot, long control, long stamp) {
-    return data(slot + LENGTH, control) >>> LENGTH_BITS == stamped(stamp, 0) >>> LENGTH_BITS;
-  }
-
-  private static long stamped(long stamp, int length) {
-    return (stamp << LENGTH_BITS | length) & LOW_HALF;
-  }
-
-  /** Returns the hash in a slot. It is the key's only while the control word stays the same. */
-  long hash(long slot) {
-    return (memory.getVolatile(slot + HASH_LOW) & LOW_HALF)
-        | (memory.getVolatile(slot + HASH_HIGH) << Integer.SIZE);
-  }
-
-  /** Takes a slot and publishes a key in it. Returns false if somebody else took it. */
-  public boolean write(long slot, long control, long hash, KeyView key, long stamp) {
-    long mine = nextGeneration(control, WRITING);
-    boolean owned =
-        change(slot, control, mine)
-            && writeCell(slot, HASH_LOW, mine, hash)
-            && writeCell(slot, HASH_HIGH, mine, hash >>> Integer.SIZE)
-            && writeCell(slot, LENGTH, mine, stamped(stamp, key.length()));
-    for (int at = 0; owned && at < key.length(); at += Integer.BYTES) {
-      owned = writeCell(slot, KEY + 2 * at, mine, key.wordAt(at));
-    }
-    return owned && change(slot, mine, mine - WRITING + LIVE);
-  }
-
-  private boolean writeCell(long slot, int cell, long mine, long data) {
+  /** Adds to the count or the doubt, if the slot holds a key with this hash that is not frozen. */
+  public boolean add(long slot, int cell, long hash, long lap, long weight) {
+    Memory memory = this.memory;
+    boolean alone = memory.seat() != null;
     while (true) {
-      long seen = memory.getVolatile(slot + cell);
-      if (control(slot) != mine) {
+      long seen = alone ? memory.getPlain(slot + cell) : memory.getVolatile(slot + cell);
+      long control = memory.getPlain(slot);
+      long count = seen ^ pad(control);
+      if (!isLive(control, lap) || get(slot, HASH, control) != hash || count < 0) {
         return false;
       }
-      if (memory.compareAndSet(slot + cell, seen, (mine & ~LOW_HALF) | (data & LOW_HALF))) {
+      long raised = Counts.plus(count, weight) ^ pad(control);
+      if (alone) {
+        memory.putAlone(slot + cell, raised);
+        return true;
+      }
+      if (memory.compareAndSetAtomically(slot + cell, seen, raised)) {
         return true;
       }
     }
   }
 
-  /** Returns the key in a slot, or null if it has none of this stamp or loses it meanwhile. */
-  public byte @Nullable [] read(long slot, long stamp) {
+  /** Returns the slot's count if it holds a key with this hash, and otherwise 0. */
+  long countOf(long slot, long hash, long lap) {
     long control = control(slot);
-    long length = data(slot + LENGTH, control) - stamped(stamp, 0);
-    if (!holdsKey(control) || length < 0 || length > maxKeyBytes) {
-      return null;
-    }
-    byte[] key = new byte[(int) length];
-    long data = 0;
-    for (int at = 0; at < key.length; at++) {
-      data = at % Integer.BYTES == 0 ? data(slot + KEY + 2L * at, control) : data >>> Byte.SIZE;
-      if (data < 0) {
-        return null;
-      }
-      key[at] = (byte) data;
-    }
-    return key;
+    long count = get(slot, COUNT, control) & ~FROZEN;
+    boolean holds = isLive(control, lap) && get(slot, HASH, control) == hash;
+    return holds && stillHas(slot, control) ? count : 0;
   }
 
-  /** Returns a cell's data, or -1 if another generation wrote it. */
-  private long data(long cell, long control) {
-    long word = memory.getVolatile(cell);
-    return ((word ^ control) & ~LOW_HALF) == 0 ? word & LOW_HALF : -1;
+  /** Makes a count final, unless it has changed. */
+  boolean freeze(long slot, long control, long count) {
+    return memory.compareAndSet(
+        slot + COUNT, count ^ pad(control), (count | FROZEN) ^ pad(control));
+  }
+
+  /** Takes a slot for a key. Returns its new control word, or 0 if somebody else came first. */
+  public long take(long slot, long control, long lap, KeyView key) {
+    long mine =
+        lap << Integer.SIZE
+            | (control + GENERATION) & GENERATIONS
+            | (long) key.length() << STATE_BITS
+            | WRITING;
+    return memory.compareAndSet(slot, control, mine) ? mine : 0;
+  }
+
+  /** Fills a slot that has been taken, and makes it live. Returns false if it was taken over. */
+  public boolean publish(long slot, long bytes, long mine, KeyView key, long count, long doubt) {
+    boolean owned =
+        put(slot, slot + COUNT, mine, count)
+            && put(slot, slot + HASH, mine, key.hash())
+            && put(slot, slot + DOUBT, mine, doubt);
+    for (int at = 0; owned && at < key.length(); at += Long.BYTES) {
+      owned = put(slot, bytes + at, mine, key.wordAt(at));
+    }
+    return owned && memory.compareAndSet(slot, mine, mine - WRITING + LIVE);
+  }
+
+  private boolean put(long slot, long offset, long mine, long data) {
+    while (true) {
+      long seen = memory.getVolatile(offset);
+      if (control(slot) != mine) {
+        return false;
+      }
+      if (memory.compareAndSet(offset, seen, data ^ pad(mine))) {
+        return true;
+      }
+    }
+  }
+
+  /** Returns the key of a live slot, or null if it no longer has this control word. */
+  public byte @Nullable [] key(long slot, long bytes, long control) {
+    int length = (int) ((control & (GENERATION - 1)) >>> STATE_BITS);
+    byte[] key = new byte[Math.min(length, maxKeyBytes)];
+    long data = 0;
+    for (int at = 0; at < key.length; at++, data >>>= Byte.SIZE) {
+      data = at % Long.BYTES == 0 ? get(bytes, at, control) : data;
+      key[at] = (byte) data;
+    }
+    return stillHas(slot, control) ? key : null;
   }
 }

@@ -1,7 +1,7 @@
 package io.shmsketch.internal.kernel.hll;
 
-import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Lease;
+import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Window;
 
 /**
@@ -69,10 +69,12 @@ public final class WindowedRegisters {
     long low = PastSlices.recall(entries, stamp, cell);
     long high = PastSlices.recall(entries, stamp, cell + 1);
     if (low != PastSlices.UNKNOWN && high != PastSlices.UNKNOWN) {
-      long current = window.contentIn(cell, epoch) | window.contentIn(cell + 1, epoch) << Integer.SIZE;
+      long current =
+          window.contentIn(cell, epoch) | window.contentIn(cell + 1, epoch) << Integer.SIZE;
       return Registers.max(low | high << Integer.SIZE, current);
     }
-    // The current slice is remembered with the rest, which is harmless, since a register only rises.
+    // The current slice is remembered with the rest, which is harmless, since a register only
+    // rises.
     long all = window.foldPair(cell, epoch, Registers::max);
     PastSlices.remember(entries, stamp, cell, all & Window.MAX_CONTENT);
     PastSlices.remember(entries, stamp, cell + 1, all >>> Integer.SIZE);

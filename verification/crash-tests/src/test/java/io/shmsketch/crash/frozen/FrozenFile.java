@@ -89,6 +89,8 @@ record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin)
         closed("-ttl", CounterMap.spec(CAPACITY, window, KEY_BYTES)),
         snapshot(CounterMap.spec(1, KEY_BYTES)),
         closed("", RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, KEY_BYTES)),
+        singleWriter(HeavyHitters.spec(0.04, KEY_BYTES)),
+        closed("", WindowedHeavyHitters.spec(0.1, window, slices, KEY_BYTES)),
         closed("", QuantileSketch.spec(0.02, range)),
         closed("", WindowedQuantileSketch.spec(0.02, window, slices, range)),
         closed("-of-hll", SketchMap.spec(HyperLogLog.spec(8).withSeed(7), 1, KEY_BYTES)),
@@ -136,7 +138,6 @@ record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin)
         singleWriter(CountingBloomFilter.spec(CAPACITY, FPP)),
         singleWriter(CuckooFilter.spec(CAPACITY).longKeys()),
         singleWriter(CountMinSketch.specOfSize(256, 5).withSeed(7)),
-        singleWriter(HeavyHitters.spec(0.04, KEY_BYTES)),
         singleWriter(RangeCounter.spec(8, 0.05)),
         singleWriter(HyperLogLog.spec(10)),
         singleWriter(SkipListSet.spec(CAPACITY, KEY_BYTES)),
@@ -158,7 +159,6 @@ record FrozenFile(int format, String variant, SketchSpec<?> spec, Origin origin)
         closed(
             "-long-keys",
             RateLimiter.spec(CAPACITY, 1, History.PERIOD, History.BURST, History.LONG_KEY_BYTES)),
-        closed("", WindowedHeavyHitters.spec(0.1, window, slices, KEY_BYTES)),
         singleWriter(SketchMap.spec(BloomFilter.spec(CAPACITY, FPP).longKeys(), 1, KEY_BYTES)));
   }
 

@@ -7,6 +7,7 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchType;
 import io.shmsketch.crash.Reboot;
 import io.shmsketch.crash.frozen.FrozenFile.Origin;
+import io.shmsketch.frequency.TopKeysSketch;
 import io.shmsketch.internal.format.HeaderBytes;
 import io.shmsketch.store.SketchFile;
 import io.shmsketch.store.SketchStore;
@@ -57,6 +58,9 @@ class FrozenFilesTest {
       sketch.verify();
       if (frozen.origin() == Origin.RESIZED) {
         assertThat(History.capacityOf(sketch)).isEqualTo(FrozenFile.RESIZED_CAPACITY);
+      } else if (sketch instanceof TopKeysSketch && frozen.format() == 2) {
+        // Heavy hitters keep the number of sets that they had.
+        assertThat(sketch.spec().askedParameters()).isEqualTo(frozen.spec().askedParameters());
       } else {
         // A table draws its own seed. The answers depend on the seed, so they check it.
         assertThat(sketch.spec()).isEqualTo(frozen.spec().withSeed(sketch.spec().seed()));

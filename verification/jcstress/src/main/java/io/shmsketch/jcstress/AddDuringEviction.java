@@ -16,27 +16,26 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 import org.openjdk.jcstress.infra.results.Z_Result;
 
 /**
- * One thread makes a key heavy while another evicts it from the table of heavy hitters. The adder
- * counts and then reads the key's slot. The evictor marks the slot as doomed and then reads the
- * count. One of them must see what the other wrote, or a heavy key would vanish from a report that
- * claims to be complete.
+ * One thread makes a key heavy while another evicts it from its slot among the heavy hitters. Both
+ * change the slot's count by CAS, so the add is either in the count that the evictor moves, or finds
+ * that frozen and goes elsewhere. Otherwise its weight would be lost.
  */
-public final class RescueFromEviction {
+public final class AddDuringEviction {
   private static final SketchSpec<HeavyHitters> SPEC = HeavyHitters.spec(0.5, 8);
 
-  private RescueFromEviction() {}
+  private AddDuringEviction() {}
 
   /** The library, through its public API. */
   @JCStressTest
-  @Outcome(id = "true", expect = ACCEPTABLE, desc = "the key is listed, or the report owns up")
+  @Outcome(id = "true", expect = ACCEPTABLE, desc = "the key has all its weight")
   @Outcome(expect = FORBIDDEN)
   @State
   public static class AsBuilt {
     private final HeavyHitters sketch = SPEC.allocateDirect();
 
     public AsBuilt() {
-      for (long key = 0; key < 16; key++) {
-        sketch.add(key, key == 0 ? 1 : 2);
+      for (long key = 0; key < 30; key++) {
+        sketch.add(key, key == 0 ? 1 : 20);
       }
     }
 
@@ -47,38 +46,45 @@ public final class RescueFromEviction {
 
     @Actor
     public void evictor() {
-      sketch.add(99, 3);
+      sketch.add(99, 30);
     }
 
     @Arbiter
     public void check(Z_Result result) {
-      TopKeys report = sketch.heavyHitters();
-      result.r1 =
-          !report.complete() || report.entries().stream().anyMatch(entry -> entry.keyAsLong() == 0);
+      result.r1 = sketch.estimate(0) >= 1001;
     }
   }
 
-  /** Makes the same steps with no ordering, so both reads can miss both writes. */
+  /** Both read the count and then store, so the evictor can move a count that lacks the add. */
   @JCStressTest
-  @Outcome(id = "false, false", expect = ACCEPTABLE_INTERESTING, desc = "the key is lost")
+  @Outcome(id = "false", expect = ACCEPTABLE_INTERESTING, desc = "the add is lost")
   @Outcome(expect = ACCEPTABLE)
   @State
   public static class Weakened {
     private static final int COUNT = 0;
-    private static final int DOOMED = 1;
+    private static final int MOVED = 1;
+    private static final long FROZEN = -1;
 
     private final Words words = new Words(2);
+    private boolean addedInSlot;
 
     @Actor
-    public void adder(ZZ_Result result) {
-      words.putUnordered(COUNT, 1000);
-      result.r1 = words.getUnordered(DOOMED) != 0;
+    public void adder() {
+      addedInSlot = words.getUnordered(COUNT) != FROZEN;
+      if (addedInSlot) {
+        words.putUnordered(COUNT, 1000);
+      }
     }
 
     @Actor
-    public void evictor(ZZ_Result result) {
-      words.putUnordered(DOOMED, 1);
-      result.r2 = words.getUnordered(COUNT) != 0;
+    public void evictor() {
+      words.putUnordered(MOVED, words.getUnordered(COUNT));
+      words.putUnordered(COUNT, FROZEN);
+    }
+
+    @Arbiter
+    public void check(Z_Result result) {
+      result.r1 = !addedInSlot || words.getUnordered(MOVED) == 1000;
     }
   }
 }

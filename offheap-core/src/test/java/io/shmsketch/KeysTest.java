@@ -12,6 +12,7 @@ import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.membership.BloomFilter;
 import io.shmsketch.ordered.SkipListSet;
+import io.shmsketch.testkit.Race;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -75,6 +76,42 @@ class KeysTest {
       assertThatThrownBy(() -> batch.add(broken)).hasMessageContaining("lone surrogate");
     }
     assertThat(batch.size()).isEqualTo(3);
+  }
+
+  @Property(seed = "3", tries = 5)
+  void aStringOfAnyLengthHashesAsItsBytesWhereverItStopsBeingAscii(@ForAll long seed) {
+    KeyHasher seeded = HashFunction.XXH3_64.hasher(seed);
+    SplittableRandom random = new SplittableRandom(seed);
+    for (int length = 1; length <= 70; length++) {
+      for (int odd = -1; odd < length; odd++) {
+        StringBuilder text = new StringBuilder();
+        random.ints(length, 0, 128).forEach(text::appendCodePoint);
+        if (odd >= 0) {
+          text.setCharAt(odd, random.nextBoolean() ? 'é' : 'Ł');
+        }
+        byte[] bytes = text.toString().getBytes(UTF_8);
+        assertThat(seeded.hash(text.toString()))
+            .isEqualTo(Hashing.xxh3_64(seed).hashBytesToLong(bytes));
+        try (KeyView view = seeded.view(text.toString())) {
+          assertThat(Arrays.copyOf(view.array(), view.length())).isEqualTo(bytes);
+        }
+      }
+    }
+  }
+
+  @Test
+  void threadsThatShareAHasherNeverShareAView() {
+    Race.run(
+        3,
+        thread -> {
+          String key = ("thread " + thread).repeat(3);
+          long expected = Hashing.xxh3_64().hashBytesToLong(key.getBytes(UTF_8));
+          for (int i = 0; i < 1_000_000; i++) {
+            if (hasher.hash(key) != expected) {
+              throw new AssertionError("another thread's bytes were hashed");
+            }
+          }
+        });
   }
 
   @Property(seed = "4", tries = 200)

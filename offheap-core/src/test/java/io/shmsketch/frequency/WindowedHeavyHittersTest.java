@@ -186,7 +186,7 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
     WindowedHeavyHitters sketch = threeSeconds(0.01);
     WindowedHeavyHitters writer = sketch.withClock(() -> seconds.incrementAndGet() * 1000);
     writer.add("hot");
-// Each reading of this clock is followed at once by a writer's move to the next slice.
+    // Each reading of this clock is followed at once by a writer's move to the next slice.
     WindowedHeavyHitters reader =
         sketch.withClock(
             () -> {

@@ -9,6 +9,7 @@ import io.shmsketch.internal.check.Checks;
 import io.shmsketch.internal.text.TextEncoder;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way in for every key of one sketch. It refuses a key whose form or length the sketch does not
@@ -30,6 +31,11 @@ public abstract class KeyHasher {
   /** Whether a {@code long} is of the declared type and within the limit. */
   final boolean takesLongs;
 
+  // A thread that often hashes here, and its own view. Finding that in the pool would add a tenth
+  // to a short call. Threads write these without order, so a view is checked before it is used.
+  private @Nullable Thread regular;
+  private @Nullable KeyView regularsView;
+
   KeyHasher(KeyType type, int maxKeyBytes) {
     this.type = type;
     this.maxKeyBytes = maxKeyBytes;
@@ -45,10 +51,17 @@ public abstract class KeyHasher {
 
   abstract <S> long hashInPlace(S source, long offset, int length, KeyAccess<S> access);
 
+  /**
+   * Hashes a string that is its own UTF-8 and leaves that in an array of 64 bytes or more, if this
+   * hash has a quick way to. Otherwise it returns 0, and the caller takes the general way.
+   */
+  long hashIfQuick(String key, byte[] bytes) {
+    return 0;
+  }
+
   public final long hash(CharSequence key) {
-    try (KeyView view = KeyView.borrow()) {
-      int length = encode(key, view);
-      return hashArray(view.array(), 0, length);
+    try (KeyView view = borrowView()) {
+      return fill(view, key).hash();
     }
   }
 
@@ -90,14 +103,14 @@ public abstract class KeyHasher {
   /** Borrows a view of a key's bytes and hash. */
   public final KeyView view(long key) {
     long hash = hash(key);
-    return KeyView.borrow().set(key, hash);
+    return borrowView().set(key, hash);
   }
 
   /** As {@link #view(long)}, for text. */
   public final KeyView view(CharSequence key) {
-    KeyView view = KeyView.borrow();
+    KeyView view = borrowView();
     try {
-      return view.filled(encode(key, view), this);
+      return fill(view, key);
     } catch (Throwable e) {
       view.close();
       throw e;
@@ -112,7 +125,7 @@ public abstract class KeyHasher {
   /** As {@link #view(long)}, for a reusable key. */
   public final KeyView view(Key key) {
     int bytes = checkLength(key.length());
-    KeyView view = KeyView.borrow();
+    KeyView view = borrowView();
     try {
       key.copyTo(view.reserve(bytes), 0);
       return view.filled(bytes, this);
@@ -126,7 +139,7 @@ public abstract class KeyHasher {
   public final <S> KeyView view(S source, long offset, long length, KeyAccess<S> access) {
     BufferAccess.checkRange(source, offset, length, access);
     int bytes = checkLength(length);
-    KeyView view = KeyView.borrow();
+    KeyView view = borrowView();
     try {
       access.copyToByteArray(source, offset, view.reserve(bytes), 0, bytes);
       return view.filled(bytes, this);
@@ -170,6 +183,34 @@ public abstract class KeyHasher {
       Checks.keyLength(Long.BYTES, maxKeyBytes);
       throw wrongForm("longs");
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Threads are compared on every call.
+  private KeyView borrowView() {
+    Thread thread = Thread.currentThread();
+    KeyView view = regularsView;
+    return regular == thread && view != null && view.owner() == thread && view.tryTakeOwn()
+        ? view
+        : borrowFromPool();
+  }
+
+  /**
+   * A busy thread takes the regular's place now and then, which is too seldom to slow the others.
+   */
+  private KeyView borrowFromPool() {
+    KeyView view = KeyView.borrow();
+    if ((++view.poolLoans == 0 || regular == null) && view.owner() != null) {
+      regular = view.owner();
+      regularsView = view;
+    }
+    return view;
+  }
+
+  private KeyView fill(KeyView view, CharSequence key) {
+    long hash = key instanceof String text ? hashIfQuick(text, view.array()) : 0;
+    return hash != 0
+        ? view.withLengthAndHash(key.length(), hash)
+        : view.filled(encode(key, view), this);
   }
 
   private int encode(CharSequence key, KeyView into) {

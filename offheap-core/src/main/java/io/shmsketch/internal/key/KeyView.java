@@ -29,6 +29,9 @@ public final class KeyView extends Scratch {
   private int length;
   private long hash;
 
+  /** Counts, modulo 2^16, how often a hasher has fetched this view from the pool. */
+  char poolLoans;
+
   /** Working space that a table keeps with this view, so that a call borrows only one object. */
   public @Nullable Object companion;
 
@@ -132,7 +135,7 @@ public final class KeyView extends Scratch {
     return TextEncoder.encode(text, chars, reserve(chars * TextEncoder.MAX_BYTES_PER_CHAR), 0);
   }
 
-  private KeyView withLengthAndHash(int length, long hash) {
+  KeyView withLengthAndHash(int length, long hash) {
     this.length = length;
     this.hash = hash;
     return this;

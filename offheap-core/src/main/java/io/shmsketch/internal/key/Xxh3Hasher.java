@@ -4,6 +4,7 @@ import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.shmsketch.KeyAccess;
 import io.shmsketch.KeyType;
+import io.shmsketch.internal.text.TextEncoder;
 
 /** XXH3-64 from hash4j, the hash of every sketch that need not match Redis or DataSketches. */
 final class Xxh3Hasher extends KeyHasher {
@@ -13,12 +14,18 @@ final class Xxh3Hasher extends KeyHasher {
   private final Hasher64 xxh3;
 
   private final long seededSecret;
+  private final ShortAscii shortAscii;
+
+  /** The longest text that {@link #shortAscii} may hash, which is 0 if text is refused. */
+  private final int longestShortText;
 
   /** This is a field because on ARM a load is one instruction, and a 64-bit constant is four. */
   private final long multiplier;
 
   private Xxh3Hasher(long seed, KeyType type, int maxKeyBytes) {
     super(type, maxKeyBytes);
+    this.shortAscii = new ShortAscii(seed);
+    this.longestShortText = type == KeyType.LONG ? 0 : Math.min(maxKeyBytes, ShortAscii.MAX_LENGTH);
     this.xxh3 = Hashing.xxh3_64(seed);
     this.seededSecret = SECRET - (seed ^ Long.reverseBytes(seed & 0xFFFF_FFFFL));
     this.multiplier = 0x9FB2_1C65_1E98_DF25L;
@@ -47,6 +54,16 @@ final class Xxh3Hasher extends KeyHasher {
     for (int i = 0; i < count; i++) {
       hashes[i] = hash(keys[from + i]);
     }
+  }
+
+  @Override
+  long hashIfQuick(String key, byte[] bytes) {
+    int length = key.length();
+    return length >= ShortAscii.MIN_LENGTH
+            && length <= longestShortText
+            && TextEncoder.copyLatin1(key, bytes, 0)
+        ? shortAscii.hash(bytes, length)
+        : 0;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.shmsketch.internal.scratch;
 
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Working space that one call borrows from a {@link ScratchPool}, so that it need not allocate. The
@@ -14,10 +15,18 @@ public abstract class Scratch implements AutoCloseable {
   private boolean inUseByOwner;
   private volatile int borrowed;
 
+  /** The platform thread whose own object this is, or null if it is a shared one. */
+  @Nullable Thread owner;
+
   protected Scratch() {}
 
+  /** Returns the platform thread whose own object this is, or null if it is a shared one. */
+  public final @Nullable Thread owner() {
+    return owner;
+  }
+
   /** Takes an object that only this thread can reach, unless an outer call is using it. */
-  final boolean tryTakeOwn() {
+  public final boolean tryTakeOwn() {
     boolean free = !inUseByOwner;
     inUseByOwner = true;
     return free;

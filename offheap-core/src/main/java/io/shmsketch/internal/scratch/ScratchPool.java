@@ -31,7 +31,16 @@ public record ScratchPool<T extends Scratch>(
   private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
 
   public ScratchPool(Supplier<T> factory) {
-    this(factory, ThreadLocal.withInitial(factory), new AtomicReference<>(new Scratch[0]));
+    this(
+        factory,
+        ThreadLocal.withInitial(() -> ownFrom(factory)),
+        new AtomicReference<>(new Scratch[0]));
+  }
+
+  private static <T extends Scratch> T ownFrom(Supplier<T> factory) {
+    T scratch = factory.get();
+    scratch.owner = Thread.currentThread();
+    return scratch;
   }
 
   /** Returns an object that nobody else uses until the caller closes it. */

@@ -52,12 +52,17 @@ public final class TextEncoder {
    * Copies a string of at least 8 chars that is all ASCII, which is its own UTF-8, or else returns
    * false.
    */
-  @SuppressWarnings("deprecation") // it keeps the low byte of each char, which is checked here
   private static boolean copyAscii(String text, byte[] target, int start) {
     int length = text.length();
-    if (length < Long.BYTES) {
-      return false;
-    }
+    return length >= Long.BYTES
+        && copyLatin1(text, target, start)
+        && isAscii(target, start, start + length);
+  }
+
+  /** Copies a string whose chars all fit a byte, or else returns false. */
+  @SuppressWarnings("deprecation") // it keeps the low byte of each char, which is checked here
+  public static boolean copyLatin1(String text, byte[] target, int start) {
+    int length = text.length();
     // The JVM stores most strings with a byte for each char. The compiler gives those a loop of
     // their own, sees that it can find no high bits, and drops it. The copy is then one of memory.
     int highBits = 0;
@@ -68,7 +73,7 @@ public final class TextEncoder {
       return false;
     }
     text.getBytes(0, length, target, start);
-    return isAscii(target, start, start + length);
+    return true;
   }
 
   /**
@@ -83,10 +88,15 @@ public final class TextEncoder {
         bits |= wordAt(bytes, at);
       }
     }
-    return (bits & HIGH_BITS) == 0;
+    return isAscii(bits);
   }
 
-  private static long wordAt(byte[] bytes, int offset) {
+  /** Returns whether all the bytes of a word are ASCII. */
+  public static boolean isAscii(long word) {
+    return (word & HIGH_BITS) == 0;
+  }
+
+  public static long wordAt(byte[] bytes, int offset) {
     return (long) WORDS.get(bytes, offset);
   }
 

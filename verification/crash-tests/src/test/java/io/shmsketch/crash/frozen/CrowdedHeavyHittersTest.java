@@ -1,6 +1,5 @@
 package io.shmsketch.crash.frozen;
 
-import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,6 +25,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -99,14 +99,17 @@ class CrowdedHeavyHittersTest {
         TopKeysSketch counts = countsIn(sketch);
         assertTrueTo(KEYS, counts);
         TopKeys report = counts.top(10_000);
-        Map<Long, KeyCount> byKey = report.entries().stream().collect(Collectors.toMap(KeyCount::keyAsLong, entry -> entry));
+        Map<Long, KeyCount> byKey =
+            report.entries().stream()
+                .collect(Collectors.toMap(KeyCount::keyAsLong, entry -> entry));
         assertThat(byKey).hasSameSizeAs(then);
         for (String line : then) {
           long[] was = Arrays.stream(line.split(" ", -1)).mapToLong(Long::parseLong).toArray();
           assertThat(byKey).containsKey(was[0]);
           if (!spec.hasTime()) { // A window's bounds are now the sums of those of its slices.
             assertThat(byKey.get(was[0]).lowerBound()).isEqualTo(was[1]);
-            assertThat(byKey.get(was[0]).count()).isBetween(was[2], Math.max(was[2], report.threshold()));
+            assertThat(byKey.get(was[0]).count())
+                .isBetween(was[2], Math.max(was[2], report.threshold()));
           }
         }
       }

@@ -1,5 +1,6 @@
 package io.shmsketch.server;
 
+import io.shmsketch.server.internal.dispatch.Failures;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -97,6 +98,7 @@ public final class SketchServer implements AutoCloseable {
         new Keyspace(
             served.store, watch, served.permissions.access(), options.maxOpenSketches, worker);
     keys.upkeep().load(watch.list());
+    recoverOrWarn();
     dispatcher = new Dispatcher(CommandTable.commands(), keys, new Services(), loop, worker);
     clients = new Clients(dispatcher, loop, password != null, options.maxClients);
 
@@ -228,6 +230,15 @@ public final class SketchServer implements AutoCloseable {
       executor.awaitTermination(STOP_MINUTES, TimeUnit.MINUTES);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** One key that cannot be settled must not keep the others from being served. */
+  private void recoverOrWarn() {
+    try {
+      keys.handovers().recover();
+    } catch (IOException | RuntimeException e) {
+      Failures.warn("a command that a kill cut short was left as it is: " + Failures.describe(e));
     }
   }
 

@@ -49,15 +49,6 @@ final class Entry {
     return new Entry(Bytes.of(name), name, -1);
   }
 
-  /** Returns an entry that keeps what this one's note says now. */
-  Entry copyOfNote() {
-    Entry copy = new Entry(key, name, number);
-    copy.deadline = deadline;
-    copy.shrunk = shrunk;
-    copy.listed = listed;
-    return copy;
-  }
-
   boolean isTable() {
     return number < 0;
   }

@@ -38,10 +38,10 @@ final class Index {
   /** A command often looks its key up twice, and a pipeline often has one key. */
   private @Nullable Entry last;
 
-  Index(OpenSketches sketches, Census census) {
+  Index(OpenSketches sketches, Notes notes, Census census) {
     this.census = census;
     this.sketches = sketches;
-    this.notes = new Notes(sketches);
+    this.notes = notes;
   }
 
   /** Takes in the notes, and the names that the directory has at the start. */

@@ -42,6 +42,7 @@ public final class Keyspace {
   private final OpenSketches sketches;
   private final Index index;
   private final Upkeep upkeep;
+  private final Handovers handovers;
   private final Entry strings = Entry.ofTable(KeyNames.STRINGS);
   private final Entry throttle = Entry.ofTable(KeyNames.THROTTLE);
   private final Bytes prefix = Bytes.of("");
@@ -69,8 +70,14 @@ public final class Keyspace {
       int maxOpen,
       Executor closer) {
     this.sketches = new OpenSketches(store, access, maxOpen, closer);
-    this.index = new Index(sketches, new Census(directory, closer));
+    Notes notes = new Notes(sketches);
+    this.index = new Index(sketches, notes, new Census(directory, closer));
     this.upkeep = new Upkeep(index, sketches);
+    this.handovers = new Handovers(this, index, sketches, notes);
+  }
+
+  public Handovers handovers() {
+    return handovers;
   }
 
   public Upkeep upkeep() {
@@ -163,10 +170,14 @@ public final class Keyspace {
 
   /** Creates the sketch of a key that {@link #find} did not find. A map uses its own spec. */
   public <T> T create(Bytes key, Class<T> type, SketchSpec<?> spec) throws IOException {
+    return create(key, type, spec, NEVER);
+  }
+
+  <T> T create(Bytes key, Class<T> type, SketchSpec<?> spec, long deadline) throws IOException {
     if (index.get(key) == null && innerOf(key, false) != null) {
       return createInMap(key, type);
     }
-    Sketch sketch = sketches.create(announce(key, 0), spec);
+    Sketch sketch = sketches.create(announce(key, deadline, 0), spec);
     if (!type.isInstance(sketch)) {
       throw Refusal.wrongType();
     }
@@ -188,7 +199,7 @@ public final class Keyspace {
    * @param listed how many keys a top-keys sketch is to list, or else 0
    */
   public SketchFile prepare(Bytes key, int listed) throws IOException {
-    return sketches.file(announce(key, listed).name);
+    return sketches.file(announce(key, NEVER, listed).name);
   }
 
   /** Returns the file of a key that has been found, unless the key lies in a map. */
@@ -250,47 +261,10 @@ public final class Keyspace {
     }
   }
 
-  /**
-   * Puts a string in place of a sketch. The sketch goes last, so that a failure changes nothing.
-   */
-  public void replaceByString(Bytes key, ExactMap.Updater write) throws IOException {
-    requireNotInMap(key);
-    strings().update(key.key(), write);
-    try {
-      makeWayForString(key);
-    } catch (IOException | RuntimeException e) {
-      removeString(key);
-      throw e;
-    }
-  }
-
-  private void requireNotInMap(Bytes key) throws IOException {
+  void requireNotInMap(Bytes key) throws IOException {
     if (index.get(key) == null && innerOf(key, false) != null) {
       throw Refusal.wrongType();
     }
-  }
-
-  /** Gives a sketch that has been found another key, in place of whatever that key has. */
-  public void renameSketch(Bytes from, Bytes to) throws IOException {
-    Entry source = fileEntry(from, "renaming");
-    if (isInMap(to)) {
-      throw Refusal.unsupported("renaming to a key that lies in a map");
-    }
-    Entry replaced = index.get(to);
-    Entry before = replaced == null ? null : replaced.copyOfNote();
-    Entry target = index.announce(to, source.deadline, source.listed, source.shrunk);
-    try {
-      sketches.file(source.name).moveTo(sketches.file(target.name));
-    } catch (IOException | RuntimeException e) {
-      if (before == null) {
-        index.forget(target);
-      } else {
-        index.note(target, before.deadline, before.listed, before.shrunk);
-      }
-      throw e;
-    }
-    index.forget(source);
-    removeString(to);
   }
 
   /**
@@ -333,7 +307,7 @@ public final class Keyspace {
     return entry != null && entry.shrunk && Types.isEmptyCollection(sketch);
   }
 
-  private boolean removeString(Bytes key) throws IOException {
+  boolean removeString(Bytes key) throws IOException {
     ExactMap table = stringsFor(key);
     return table != null && table.remove(key.key());
   }
@@ -347,18 +321,18 @@ public final class Keyspace {
     }
   }
 
-  private Entry announce(Bytes key, int listed) throws IOException {
+  private Entry announce(Bytes key, long deadline, int listed) throws IOException {
     Entry emptied = index.get(key);
     if (emptied != null && emptied.shrunk) {
       index.delete(emptied);
     }
-    Entry entry = index.announce(key, NEVER, listed, false);
+    Entry entry = index.announce(key, deadline, listed, false);
     entry.announced = true;
     upkeep.changed(Set.of(entry.name)); // This drops the entry if the file cannot be created.
     return entry;
   }
 
-  private Entry fileEntry(Bytes key, String action) throws IOException {
+  Entry fileEntry(Bytes key, String action) throws IOException {
     Entry entry = index.get(key);
     if (entry == null) {
       throw Refusal.unsupported(action + " a key that lies in a map");

@@ -2,6 +2,7 @@ package io.shmsketch.server.internal.keyspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.jspecify.annotations.Nullable;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.server.internal.resp.Bytes;
@@ -22,6 +23,9 @@ final class Notes {
 
   private static final SketchSpec<ExactMap> SPEC = ExactMap.spec(64).textKeys();
 
+  /** No client's sketch has this name, so it is free for the record of a {@link Handover}. */
+  private static final String HANDOVER = KeyNames.NOTES;
+
   private final OpenSketches sketches;
   private final Entry table = Entry.ofTable(KeyNames.NOTES);
 
@@ -36,6 +40,7 @@ final class Notes {
     if (notes != null) {
       notes.forEach((name, note) -> all.put(name.asString(), note));
     }
+    all.remove(HANDOVER);
     return all;
   }
 
@@ -68,6 +73,19 @@ final class Notes {
       note.put(key);
     }
     sketches.tableOrCreate(table, ExactMap.class, SPEC).put(entry.name, note.array());
+  }
+
+  byte @Nullable [] handover() throws IOException {
+    ExactMap notes = sketches.table(table, ExactMap.class);
+    return notes == null ? null : notes.get(HANDOVER);
+  }
+
+  void saveHandover(byte[] record) throws IOException {
+    sketches.tableOrCreate(table, ExactMap.class, SPEC).put(HANDOVER, record);
+  }
+
+  void removeHandover() throws IOException {
+    remove(HANDOVER);
   }
 
   void remove(String name) throws IOException {

@@ -166,7 +166,7 @@ final class OpenSketches {
     return sketch;
   }
 
-  private @Nullable Object inodeOf(String name) throws IOException {
+  @Nullable Object inodeOf(String name) throws IOException {
     Path path = store.pathOf(name);
     try {
       return Files.readAttributes(path, BasicFileAttributes.class).fileKey();

@@ -125,7 +125,7 @@ public final class AnyKey {
     }
     Value value = call.scratch();
     if (keys.sketch(from) != null) {
-      keys.renameSketch(from, to);
+      keys.handovers().renameSketch(from, to);
     } else {
       // The string is written before it is removed, so a kill cannot lose it. If a JVM changes it
       // in between, it is not removed, and the new value is moved in turn.

@@ -222,7 +222,7 @@ public final class Strings {
       return false;
     }
     long deadline = options.keepsDeadline() ? keys.deadline(key) : options.deadline();
-    keys.replaceByString(
+    keys.handovers().replaceByString(
         key,
         value -> Expiry.apply(deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
     return true;

@@ -91,16 +91,14 @@ public final class DistinctCounts {
 
   /**
    * In Redis a HyperLogLog is a string, and clients copy one with {@code GET} and {@code SET}. Such
-   * a string becomes a sketch at its first use. The string goes last, so a kill loses nothing.
+   * a string becomes a sketch at its first use.
    */
   private static void convert(Keyspace keys, Bytes key, Value string) throws IOException {
-    try (HyperLogLog copy = SPEC.allocateDirect()) {
-      copy.mergeRedisValue(string.toByteArray());
-      keys.create(key, HyperLogLog.class, SPEC).merge(copy);
+    try (HyperLogLog trial = SPEC.allocateDirect()) {
+      trial.mergeRedisValue(string.toByteArray());
     } catch (SketchFormatException otherText) {
       throw new Refusal("WRONGTYPE Key is not a valid HyperLogLog string value.");
     }
-    keys.expireAt(key, Expiry.deadlineOf(string));
-    keys.strings().remove(key.key());
+    keys.handovers().convertToHyperLogLog(key, SPEC, Expiry.deadlineOf(string));
   }
 }

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class Finger {
   private static final int INDICES = 16;
 
+  /** Where the scratch space has the second path of {@link #seekMove}. */
+  private static final int DESTINATION = 2 * INDICES;
+
   private final Blocks blocks;
   private final Members members;
   private final int maxLevels;
@@ -31,26 +34,92 @@ public final class Finger {
    * that entry exists, it is the one that the path ends at.
    */
   public void seek(Transaction tx, long score, @Nullable KeyView member) {
-    int level = topLevel(tx);
-    for (int block = topBlock(tx); ; level--) {
-      long order = Blocks.order(tx, block);
-      // Above level 0 the first key is unused, and an equal key leads down.
-      int skipped = Math.min(level, 1);
-      int low = skipped;
-      for (int high = Blocks.count(order); low < high; ) {
-        int middle = (low + high) >>> 1;
-        if (compare(tx, Blocks.entry(level, block, order, middle), score, member) < skipped) {
-          low = middle + 1;
-        } else {
-          high = middle;
-        }
-      }
-      place(tx, level, block, low - skipped);
+    int block = descend(tx, score, member);
+    place(tx, 0, block, search(tx, 0, block, Blocks.order(tx, block), score, member));
+  }
+
+  /** Goes to just before a member that is in the list, given its node and score. */
+  void seekNode(Transaction tx, int node, long score, KeyView member) {
+    int block = descend(tx, score, member);
+    placeAtNode(tx, block, Blocks.order(tx, block), node, score);
+  }
+
+  /**
+   * As {@link #seekNode}, and also finds the destination that a new score gives the member. Both
+   * searches enter each level together, so that their cache misses overlap. Returns whether they
+   * end in different blocks.
+   */
+  boolean seekMove(Transaction tx, int node, long old, long score, KeyView member) {
+    int from = topBlock(tx);
+    int to = from;
+    for (int level = topLevel(tx); ; level--) {
+      long fromOrder = Blocks.order(tx, from);
+      long toOrder = Blocks.order(tx, to);
       if (level == 0) {
+        placeAtNode(tx, from, fromOrder, node, old);
+        place(tx, DESTINATION, to, search(tx, 0, to, toOrder, score, member));
+        return from != to;
+      }
+      from = stepDown(tx, 0, level, from, fromOrder, old, member);
+      to = stepDown(tx, DESTINATION, level, to, toOrder, score, member);
+    }
+  }
+
+  /** Goes to the destination of {@link #seekMove}. No entry on its path may have moved since. */
+  void goToDestination(Transaction tx) {
+    System.arraycopy(tx.scratch(), DESTINATION, tx.scratch(), 0, DESTINATION);
+  }
+
+  /** Sets the path above level 0, and returns the block to which it leads. */
+  private int descend(Transaction tx, long score, @Nullable KeyView member) {
+    int block = topBlock(tx);
+    for (int level = topLevel(tx); level > 0; level--) {
+      block = stepDown(tx, 0, level, block, Blocks.order(tx, block), score, member);
+    }
+    return block;
+  }
+
+  /** Sets one level of a path, and returns the block to which it leads. */
+  private int stepDown(
+      Transaction tx,
+      int path,
+      int level,
+      int block,
+      long order,
+      long score,
+      @Nullable KeyView member) {
+    int index = search(tx, level, block, order, score, member) - 1;
+    place(tx, path + level, block, index);
+    return blocks.child(tx, level, Blocks.entry(level, block, order, index));
+  }
+
+  /** Knowing an entry by its node spares reading the members that share its score. */
+  private static void placeAtNode(Transaction tx, int block, long order, int node, long score) {
+    for (int index = 0; index < Blocks.count(order); index++) {
+      int entry = Blocks.entry(0, block, order, index);
+      if (tx.get(entry + Blocks.NODE) == node && tx.getLong(entry + Blocks.SCORE) == score) {
+        place(tx, 0, block, index);
         return;
       }
-      block = blocks.child(tx, level, Blocks.entry(level, block, order, low - 1));
     }
+    throw new SketchDamagedException("a member is out of order");
+  }
+
+  /** Returns how many of a block's entries come before a target. */
+  private int search(
+      Transaction tx, int level, int block, long order, long score, @Nullable KeyView member) {
+    // Above level 0 the first key is unused, and an equal key leads down.
+    int skipped = Math.min(level, 1);
+    int low = skipped;
+    for (int high = Blocks.count(order); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (compare(tx, Blocks.entry(level, block, order, middle), score, member) < skipped) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   /** Goes to the place that has {@code rank} members before it, from 0 to the size. */

@@ -14,6 +14,30 @@ record Levels(Blocks blocks, Finger finger) {
   /** Adds the entry of a member that has none. */
   void link(Transaction tx, int node, long score, KeyView member) {
     finger.seek(tx, score, member);
+    linkAtFinger(tx, node, score, member);
+  }
+
+  /** Moves a member's entry from one score to another. */
+  void rescore(Transaction tx, int node, long old, long score, KeyView member) {
+    boolean leavesBlock = finger.seekMove(tx, node, old, score, member);
+    if (!leavesBlock && rescoreInPlace(tx, old, score)) {
+      return;
+    }
+    // Unlinking changes another block's path only through a key above, or a refill.
+    boolean destinationHolds =
+        leavesBlock
+            && Finger.index(tx, 0) > 0
+            && Blocks.count(tx, Finger.block(tx, 0)) > Blocks.MIN_ENTRIES;
+    unlink(tx);
+    if (destinationHolds) {
+      finger.goToDestination(tx);
+    } else {
+      finger.seek(tx, score, member);
+    }
+    linkAtFinger(tx, node, score, member);
+  }
+
+  private void linkAtFinger(Transaction tx, int node, long score, KeyView member) {
     int full = 0;
     while (full <= finger.topLevel(tx)
         && Blocks.count(tx, Finger.block(tx, full)) == Blocks.MAX_ENTRIES) {
@@ -32,7 +56,7 @@ record Levels(Blocks blocks, Finger finger) {
   /**
    * Changes the score of the entry after the finger, if that moves it past no other in its block.
    */
-  boolean rescoreInPlace(Transaction tx, long old, long score) {
+  private boolean rescoreInPlace(Transaction tx, long old, long score) {
     int block = Finger.block(tx, 0);
     int index = Finger.index(tx, 0);
     int neighbour = score > old ? index + 1 : index - 1;

@@ -13,6 +13,7 @@ import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.txn.Engine;
 import io.shmsketch.internal.txn.Transaction;
+import org.agrona.BitUtil;
 
 /**
  * The members of a {@link SkipList}, apart from their order. Each has a node, which is the number
@@ -20,6 +21,7 @@ import io.shmsketch.internal.txn.Transaction;
  * node, and the unused nodes form a free list. Node 0 means none.
  */
 public final class Members {
+  private static final int WORDS_PER_LINE = BitUtil.CACHE_LINE_LENGTH / Long.BYTES;
   private static final int LENGTH_MASK = (1 << LENGTH_BITS) - 1;
 
   private final KeyHasher hasher;
@@ -68,8 +70,9 @@ public final class Members {
     engine.gather(words, group.size());
     for (int i = 0; i < group.size(); i++) {
       words[i] = record(Math.max(1, Math.min((int) words[i], capacity)));
+      words[group.size() + i] = words[i] + Math.min(recordWords - 1, WORDS_PER_LINE);
     }
-    engine.gather(words, group.size());
+    engine.gather(words, 2 * group.size());
   }
 
   /** Returns the address of a node's score. */

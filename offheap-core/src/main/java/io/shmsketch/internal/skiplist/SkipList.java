@@ -1,6 +1,5 @@
 package io.shmsketch.internal.skiplist;
 
-import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.key.HashGroup;
 import io.shmsketch.internal.key.KeyHasher;
 import io.shmsketch.internal.key.KeyView;
@@ -118,10 +117,7 @@ public final class SkipList {
 
   /** Puts the finger before a member, given its node. */
   public void seek(Transaction tx, int node, KeyView member) {
-    finger.seek(tx, score(tx, node), member);
-    if (Finger.node(tx) != node) {
-      throw new SketchDamagedException("a member is out of order");
-    }
+    finger.seekNode(tx, node, score(tx, node), member);
   }
 
   /** Adds a member that is absent to a list that has room, and returns its node. */
@@ -141,14 +137,9 @@ public final class SkipList {
 
   public void rescore(Transaction tx, int node, KeyView member, long score) {
     long old = score(tx, node);
-    if (score == old) {
-      return;
-    }
-    seek(tx, node, member);
-    tx.setLong(members.score(node), score);
-    if (!levels.rescoreInPlace(tx, old, score)) {
-      levels.unlink(tx);
-      levels.link(tx, node, score, member);
+    if (score != old) {
+      levels.rescore(tx, node, old, score, member);
+      tx.setLong(members.score(node), score);
     }
   }
 }

@@ -136,8 +136,11 @@ record RedoLogs(Memory memory, EngineLayout layout) {
         return false;
       }
       while (done < length
-          && memory.compareAndSet(
-              start + done * 8L, seen[done], EngineLayout.tagged(generation, contents[done]))) {
+          && tryUnordered(
+              memory,
+              start + done * 8L,
+              seen[done],
+              EngineLayout.tagged(generation, contents[done]))) {
         done++;
       }
     }
@@ -148,14 +151,26 @@ record RedoLogs(Memory memory, EngineLayout layout) {
     Memory memory = this.memory; // in locals, since fields are read again after every atomic
     long data = layout.data(0);
     long sequence = EngineLayout.sequenceOf(pending);
+    VarHandle.releaseFence(); // A tag that came before its commit would pass for a very old one.
     for (int i = 0, count = image.count(); i < count; i++) {
-      // If this fails, somebody else has written the same value.
-      memory.compareAndSet(
-          data + (long) image.address(i) * Long.BYTES,
-          image.targets[i],
-          EngineLayout.tagged(sequence, image.value(i)));
+      long at = data + (long) image.address(i) * Long.BYTES;
+      long word = EngineLayout.tagged(sequence, image.value(i));
+      if (!tryUnordered(memory, at, image.targets[i], word)) {
+        // If this fails too, somebody else has written the same value.
+        memory.compareAndSet(at, image.targets[i], word);
+      }
     }
     memory.compareAndSet(layout.commit(), pending, pending - 1);
+  }
+
+  /**
+   * A CAS that may fail for no reason. The words of one step need no order among themselves, since
+   * the CAS of the commit word that ends the step comes after them all.
+   */
+  private static boolean tryUnordered(Memory memory, long at, long expected, long word) {
+    return memory.seat() == null
+        ? memory.weakCompareAndSetPlain(at, expected, word)
+        : memory.compareAndSet(at, expected, word);
   }
 
   /** Copies a pending log into a reader's own writes. Returns false if it changed meanwhile. */

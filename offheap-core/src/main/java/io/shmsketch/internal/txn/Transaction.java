@@ -23,10 +23,13 @@ public final class Transaction extends Scratch {
   private final int[] values = new int[EngineLayout.MAX_WRITES];
   private final short[] slots = new short[EngineLayout.MAX_WRITES];
   private final short[] index = new short[1 << INDEX_BITS]; // entry + 1 by address, probed linearly
-  private final int[] scratch = new int[32];
+  private final int[] scratch = new int[64];
   private final KeyView storedKey = new KeyView();
 
   private int size;
+
+  /** A bit for each run of 16 addresses that has been written, shared by every 64th run. */
+  private long writtenRuns;
 
   @SuppressWarnings("NullAway.Init") // set by begin, before any use
   private Memory memory;
@@ -46,6 +49,7 @@ public final class Transaction extends Scratch {
     while (size > 0) {
       index[slots[--size]] = 0;
     }
+    this.writtenRuns = 0;
     this.memory = memory;
     this.commitOffset = layout.commit();
     this.dataOffset = layout.data(0);
@@ -61,7 +65,7 @@ public final class Transaction extends Scratch {
   }
 
   public int get(int address) {
-    if (size > 0) {
+    if ((writtenRuns & runOf(address)) != 0) {
       int entry = index[slotOf(address)];
       if (entry != 0) {
         return values[entry - 1];
@@ -76,6 +80,7 @@ public final class Transaction extends Scratch {
       if (size == EngineLayout.MAX_WRITES) {
         throw new SketchDamagedException("an update is larger than a log");
       }
+      writtenRuns |= runOf(address);
       addresses[size] = address;
       slots[size] = (short) slot;
       index[slot] = (short) ++size;
@@ -159,6 +164,10 @@ public final class Transaction extends Scratch {
       throw new SketchDamagedException("a link points outside it");
     }
     return address;
+  }
+
+  private static long runOf(int address) {
+    return 1L << (address >>> 4);
   }
 
   private int slotOf(int address) {

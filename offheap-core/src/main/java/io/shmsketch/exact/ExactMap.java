@@ -1,8 +1,10 @@
 package io.shmsketch.exact;
 
 import io.shmsketch.Key;
+import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.SketchSpec;
+import io.shmsketch.StoppedUpdateException;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.scratch.Scratch;
 import io.shmsketch.internal.scratch.ScratchPool;
@@ -58,6 +60,7 @@ public final class ExactMap extends ExactTable {
 
     final Value value = new Value(this::now);
     @Nullable Table table;
+    @Nullable Updater ofBatch;
 
     private long now() {
       Table lender = Objects.requireNonNull(table, "a value is valid only during its update");
@@ -67,9 +70,17 @@ public final class ExactMap extends ExactTable {
     @Override
     public void close() {
       table = null;
+      ofBatch = null;
+      value.index = 0;
       super.close();
     }
   }
+
+  private static final Step<ExactMap, LentValue> UPDATE =
+      (map, key, lent, i) -> {
+        lent.value.index = i;
+        return map.change(key, lent, lent.ofBatch, 0);
+      };
 
   ExactMap(Attachment attachment, ExactMapLayout layout) {
     super(attachment, layout, null);
@@ -365,6 +376,19 @@ public final class ExactMap extends ExactTable {
   /** As {@link #update(long, Updater)}, for a reusable key. */
   public boolean update(Key key, Updater updater) {
     return updateKey(hasher.view(key), updater);
+  }
+
+  /**
+   * Updates each key in order, as {@link #update(long, Updater)} would, and returns how many were
+   * written. {@link Value#indexInBatch} tells the updater which key it has. If the updater throws
+   * after the first key, that is the cause of a {@link StoppedUpdateException}, which says how many
+   * keys were done.
+   */
+  public int updateEach(KeyBatch keys, Updater updater) {
+    try (LentValue lent = LentValue.POOL.borrow()) {
+      lent.ofBatch = Objects.requireNonNull(updater, "updater");
+      return runBatch(hasher.groups(keys), true, UPDATE, lent);
+    }
   }
 
   /**

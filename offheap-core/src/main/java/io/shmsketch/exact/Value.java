@@ -29,6 +29,7 @@ public final class Value {
 
   long deadline = Table.NEVER;
   boolean changed;
+  int index;
 
   /** Reads the clock for an update, which most never need. */
   private final @Nullable LongSupplier lender;
@@ -101,6 +102,11 @@ public final class Value {
       now = lender.getAsLong();
     }
     return now;
+  }
+
+  /** Returns the index of the key in the batch of an {@link ExactMap#updateEach}, or else 0. */
+  public int indexInBatch() {
+    return index;
   }
 
   /** Becomes a copy of an array, and returns this. */

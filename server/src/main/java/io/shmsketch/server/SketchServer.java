@@ -1,12 +1,12 @@
 package io.shmsketch.server;
 
-import io.shmsketch.server.internal.dispatch.Failures;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.shmsketch.server.internal.command.CommandTable;
 import io.shmsketch.server.internal.dispatch.Dispatcher;
+import io.shmsketch.server.internal.dispatch.Failures;
 import io.shmsketch.server.internal.dispatch.Host;
 import io.shmsketch.server.internal.dispatch.Loop;
 import io.shmsketch.server.internal.keyspace.DirectoryWatch;

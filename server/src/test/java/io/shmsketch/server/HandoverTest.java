@@ -23,7 +23,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A kill leaves a key with its old value or its new one, even if the two are in different files. */
+/**
+ * A kill leaves a key with its old value or its new one, even if the two are in different files.
+ */
 class HandoverTest extends ServerFixture {
   private static final int KILLS = Integer.getInteger("kills", 8);
   private static final long DEADLINE_SECONDS = 4_000_000_000L;

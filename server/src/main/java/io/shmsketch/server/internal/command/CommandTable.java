@@ -40,10 +40,12 @@ import io.shmsketch.server.internal.dispatch.Command;
 import io.shmsketch.server.internal.dispatch.Command.Probe;
 import io.shmsketch.server.internal.dispatch.Commands;
 import io.shmsketch.server.internal.dispatch.Dispatcher;
+import io.shmsketch.server.internal.dispatch.Series;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every command, with the columns of a {@link Command}. Dispatch, the reply to {@code COMMAND} and
@@ -69,7 +71,7 @@ public final class CommandTable {
     add("GET", 2, READ, ONE, Strings::get);
     add("MGET", -2, READ, ALL, Strings::mget);
     add("STRLEN", 2, READ, ONE, Strings::strlen);
-    add("SET", -3, WRITE, ONE, Strings::set);
+    add("SET", -3, WRITE, ONE, Strings::set, Strings::setEach);
     add("SETNX", 3, WRITE, ONE, Strings::setnx);
     add("SETEX", 4, WRITE, ONE, call -> Strings.setex(call, EX));
     add("PSETEX", 4, WRITE, ONE, call -> Strings.setex(call, PX));
@@ -80,9 +82,9 @@ public final class CommandTable {
     add("GETEX", -2, WRITE, ONE, Strings::getex);
     add("DELIFEQ", 3, WRITE, ONE, Strings::delifeq);
     add("APPEND", 3, WRITE, ONE, Strings::append);
-    add("INCR", 2, WRITE, ONE, call -> Strings.incr(call, 1));
+    add("INCR", 2, WRITE, ONE, call -> Strings.incr(call, 1), Strings::incrEach);
     add("DECR", 2, WRITE, ONE, call -> Strings.incr(call, -1));
-    add("INCRBY", 3, WRITE, ONE, Strings::incrby);
+    add("INCRBY", 3, WRITE, ONE, Strings::incrby, Strings::incrEach);
     add("DECRBY", 3, WRITE, ONE, Strings::decrby);
     add("INCRBYFLOAT", 3, WRITE, ONE, Strings::incrbyfloat);
 
@@ -111,7 +113,7 @@ public final class CommandTable {
     add("HPTTL", -5, READ, ONE, call -> FieldExpiries.httl(call, PX));
 
     group("Sets", Probe.MEMBER);
-    add("SADD", -3, WRITE, ONE, Sets::sadd);
+    add("SADD", -3, WRITE, ONE, Sets::sadd, Sets::saddEach);
     add("SREM", -3, WRITE, ONE, Sets::srem);
     add("SISMEMBER", 3, READ, ONE, Sets::sismember);
     add("SMISMEMBER", -3, READ, ONE, Sets::smismember);
@@ -120,7 +122,7 @@ public final class CommandTable {
     add("SSCAN", -3, READ, ONE, Sets::sscan);
 
     group("Sorted sets", Probe.LAST_MEMBER);
-    add("ZADD", -4, WRITE, ONE, SortedSetAdd::zadd);
+    add("ZADD", -4, WRITE, ONE, SortedSetAdd::zadd, SortedSetAdd::zaddEach);
     add("ZINCRBY", 4, WRITE, ONE, SortedSetAdd::zincrby);
     add("ZREM", -3, WRITE, ONE, SortedSets::zrem);
     add("ZPOPMIN", -2, WRITE, ONE, call -> SortedSets.zpop(call, false));
@@ -270,7 +272,17 @@ public final class CommandTable {
 
   private void add(
       String name, int arity, Command.Kind kind, Command.Keys keys, Command.Handler handler) {
-    rows.add(new Command(name, group, arity, kind, keys, probe, handler));
+    add(name, arity, kind, keys, handler, null);
+  }
+
+  private void add(
+      String name,
+      int arity,
+      Command.Kind kind,
+      Command.Keys keys,
+      Command.Handler handler,
+      Series.@Nullable Handler seriesHandler) {
+    rows.add(new Command(name, group, arity, kind, keys, probe, handler, seriesHandler));
   }
 
   private void refuse(String purpose, String names) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One row of the table of commands.
@@ -15,9 +16,17 @@ import java.util.Set;
  * @param name in capitals
  * @param group the heading under which the manual lists it
  * @param arity how many words it has with its name; if negative, at least so many
+ * @param seriesHandler how to run many of it at once, if there is a way
  */
 public record Command(
-    String name, String group, int arity, Kind kind, Keys keys, Probe probe, Handler handler) {
+    String name,
+    String group,
+    int arity,
+    Kind kind,
+    Keys keys,
+    Probe probe,
+    Handler handler,
+    Series.@Nullable Handler seriesHandler) {
   /** Runs a command, and writes one reply or throws. */
   public interface Handler {
     void run(Call call) throws IOException;
@@ -89,9 +98,13 @@ public record Command(
     return name.toLowerCase(Locale.ROOT);
   }
 
+  boolean takes(int words) {
+    return arity < 0 ? words >= -arity : words == arity;
+  }
+
   /** Checks what can be checked without running the command. */
   void requireWellFormed(Request request) {
-    if (arity < 0 ? request.size() < -arity : request.size() != arity) {
+    if (!takes(request.size())) {
       throw Refusal.arity(lowerCaseName());
     }
     for (int i = keys.first; i < keys.end(request); i += keys.step) {

@@ -9,6 +9,7 @@ import io.shmsketch.server.internal.resp.Request;
 import io.shmsketch.server.internal.resp.RequestParser;
 import java.io.IOException;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** Admits a client's requests, and queues or runs them. Only the event loop uses it. */
 public final class Dispatcher {
@@ -24,6 +25,7 @@ public final class Dispatcher {
   private final Host host;
   private final Jobs jobs;
   private final ReadAhead readAhead;
+  private final Series series;
 
   public Dispatcher(Commands commands, Keyspace keys, Host host, Loop loop, Executor worker) {
     this.commands = commands;
@@ -31,6 +33,7 @@ public final class Dispatcher {
     this.host = host;
     this.jobs = new Jobs(loop, worker);
     this.readAhead = new ReadAhead(commands, keys);
+    this.series = new Series(keys);
   }
 
   public Commands commands() {
@@ -72,9 +75,24 @@ public final class Dispatcher {
     keys.beginTurn();
   }
 
-  /** Prepares for the group of requests that a client's parser has just begun. */
-  public void readAhead(RequestParser parser) {
-    readAhead.prefetch(parser);
+  /**
+   * Takes up the group of requests that a client's parser has just begun. If they are a {@link
+   * Series}, it answers some or all, passes over them, and returns how many. Otherwise it only
+   * prepares for them.
+   */
+  public int beginGroup(Session session, RequestParser parser, Reply reply) {
+    if (!session.authenticated || parser.isBetweenGroups()) {
+      return 0;
+    }
+    Series.Handler handler = seriesHandler(session, parser.request());
+    int answered = handler == null ? 0 : series.run(parser, handler, reply);
+    if (answered == 0) {
+      readAhead.prefetch(parser);
+    } else {
+      parser.skip(answered - 1);
+      keys.upkeep().betweenCommands();
+    }
+    return answered;
   }
 
   /** Does one turn of the keyspace's upkeep, and returns whether that was all there is. */
@@ -146,6 +164,15 @@ public final class Dispatcher {
       throw new Refusal("NOAUTH Authentication required.");
     }
     return command;
+  }
+
+  /** Returns null unless a request may begin a series that runs at once. */
+  private Series.@Nullable Handler seriesHandler(Session session, Request first) {
+    Command command = commands.named(first.word(0));
+    boolean runsAtOnce = session.transaction == null && jobs.isFloorFree();
+    return runsAtOnce && command != null && command.takes(first.size())
+        ? command.seriesHandler()
+        : null;
   }
 
   private static void queue(Transaction transaction, Command command, Request request) {

@@ -130,6 +130,11 @@ final class Jobs {
     finish(session, answer, hasFloor);
   }
 
+  /** Returns whether no command can have to wait. */
+  boolean isFloorFree() {
+    return !floorTaken;
+  }
+
   private void takeFloor() {
     if (floorTaken) {
       throw new MustWait();

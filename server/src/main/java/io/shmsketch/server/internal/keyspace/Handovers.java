@@ -2,11 +2,11 @@ package io.shmsketch.server.internal.keyspace;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
-import io.shmsketch.server.internal.resp.Refusal;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.server.internal.keyspace.Handover.Kind;
 import io.shmsketch.server.internal.resp.Bytes;
+import io.shmsketch.server.internal.resp.Refusal;
 import java.io.IOException;
 
 /**

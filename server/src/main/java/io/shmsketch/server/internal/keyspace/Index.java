@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * can leave a note without a file, which the next start drops, but no file loses its deadline.
  */
 final class Index {
+  private static final int LENGTHS = 64;
+
   private final OpenSketches sketches;
   private final Notes notes;
   private final Census census;
@@ -34,6 +36,9 @@ final class Index {
           Comparator.<Entry>comparingLong(entry -> entry.deadline)
               .thenComparingLong(entry -> entry.number));
   private long nextNumber;
+
+  /** How many keys have each length, modulo the array's. This rules out most strings unhashed. */
+  private final int[] keysOfLength = new int[LENGTHS];
 
   /** A command often looks its key up twice, and a pipeline often has one key. */
   private @Nullable Entry last;
@@ -64,8 +69,16 @@ final class Index {
     return byKey.isEmpty();
   }
 
+  /** Returns false if no entry has a key of a length. */
+  boolean mayHaveLength(int length) {
+    return keysOfLength[length & (LENGTHS - 1)] != 0;
+  }
+
   /** Returns a key's entry, even if its time is over. */
   @Nullable Entry peek(Bytes key) {
+    if (!mayHaveLength(key.length())) {
+      return null;
+    }
     return last != null && last.key.equals(key) ? last : byKey.get(key);
   }
 
@@ -132,6 +145,7 @@ final class Index {
   void forget(Entry entry) throws IOException {
     if (byNumber.remove(entry.number) != null) {
       byKey.remove(entry.key);
+      keysOfLength[entry.key.length() & (LENGTHS - 1)]--;
       byName.remove(entry.name);
       byDeadline.remove(entry);
       last = null;
@@ -198,6 +212,7 @@ final class Index {
     if (entry == null) {
       entry = new Entry(key, name, nextNumber++);
       byKey.put(key, entry);
+      keysOfLength[key.length() & (LENGTHS - 1)]++;
       byName.put(name, entry);
       byNumber.put(entry.number, entry);
     }

@@ -356,7 +356,7 @@ public final class Keyspace {
 
   private @Nullable Inner innerOf(Bytes key, boolean discover) throws IOException {
     for (int at = 1; at < key.length() && at <= KeyNames.MAX_NAME_BYTES; at++) {
-      if (key.at(at) == ':') {
+      if (key.at(at) == ':' && (discover || index.mayHaveLength(at))) {
         prefix.wrap(key.array(), key.offset(), at);
         Entry entry = discover ? index.discover(prefix) : index.get(prefix);
         if (index.open(entry) instanceof SketchMap<?> map) {

@@ -2,7 +2,6 @@ package io.shmsketch.server.internal.keyspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.jspecify.annotations.Nullable;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.server.internal.resp.Bytes;
@@ -12,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps what Redis knows of a key and a sketch's file does not, in a table by the sketch's name. A

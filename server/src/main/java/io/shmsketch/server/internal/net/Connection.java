@@ -170,15 +170,17 @@ final class Connection extends ChannelInboundHandlerAdapter {
     long began = System.nanoTime();
     clients.dispatcher.beginTurn();
     while (canRun()) {
-      if (!session.isUnanswered() && !nextRequest()) {
+      int ran = runNext(reply);
+      if (ran == 0) {
         return true;
       }
-      clients.dispatcher.dispatch(session, parser.request(), reply);
       if (reply.length() >= BATCH_BYTES) {
         send(reply, true);
       }
-      int count = ++commandsInTurn;
-      boolean readsClock = count % COMMANDS_PER_CLOCK == 0 || Integer.bitCount(count) == 1;
+      commandsInTurn += ran;
+      int count = commandsInTurn;
+      boolean readsClock =
+          ran > 1 || count % COMMANDS_PER_CLOCK == 0 || Integer.bitCount(count) == 1;
       if (readsClock && parser.unread() > 0 && Loop.isTurnOver(began)) {
         break;
       }
@@ -186,16 +188,21 @@ final class Connection extends ChannelInboundHandlerAdapter {
     return false;
   }
 
-  private boolean nextRequest() {
-    boolean beginsGroup = parser.isBetweenGroups();
-    if (!parser.next(session.authenticated)) {
-      return false;
+  /** Runs the next request, or several at once. Returns how many, which is 0 for want of input. */
+  private int runNext(Reply reply) {
+    if (!session.isUnanswered()) {
+      boolean beginsGroup = parser.isBetweenGroups();
+      if (!parser.next(session.authenticated)) {
+        return 0;
+      }
+      int answered = beginsGroup ? clients.dispatcher.beginGroup(session, parser, reply) : 0;
+      if (answered > 0) {
+        return answered;
+      }
+      requireNotHttp(parser.request().word(0));
     }
-    if (beginsGroup && session.authenticated) {
-      clients.dispatcher.readAhead(parser);
-    }
-    requireNotHttp(parser.request().word(0));
-    return true;
+    clients.dispatcher.dispatch(session, parser.request(), reply);
+    return 1;
   }
 
   private boolean canRun() {

@@ -61,13 +61,9 @@ public final class Numbers {
 
   /** Reads a real number or an infinity. A NaN is refused, as is what a double cannot hold. */
   public static double real(Bytes word, String error) {
-    long digits = word.length == 0 || word.length > EXACT_DIGITS ? -1 : 0;
-    for (int i = 0; i < word.length && digits >= 0; i++) {
-      int digit = word.at(i) - '0';
-      digits = digit < 0 || digit > 9 ? -1 : digits * 10 + digit;
-    }
-    if (digits >= 0) {
-      return (double) digits;
+    double plain = plainReal(word);
+    if (!Double.isNaN(plain)) {
+      return plain;
     }
     int infinity = infinity(word);
     if (infinity != 0) {
@@ -79,6 +75,32 @@ public final class Numbers {
       throw new Refusal(error);
     }
     return value;
+  }
+
+  /**
+   * Quickly reads a few digits with an optional minus and point, and gives NaN for any other word.
+   * The digits and the power of ten are exact as doubles, so their quotient is rightly rounded.
+   */
+  private static double plainReal(Bytes word) {
+    int first = word.length > 0 && word.at(0) == '-' ? 1 : 0;
+    if (word.length == first || word.length - first > EXACT_DIGITS) {
+      return Double.NaN;
+    }
+    long digits = 0;
+    long scale = 0; // It is 0 until the point.
+    for (int i = first; i < word.length; i++) {
+      int digit = word.at(i) - '0';
+      if (digit >= 0 && digit <= 9) {
+        digits = digits * 10 + digit;
+        scale *= 10;
+      } else if (word.at(i) == '.' && scale == 0 && i > first) {
+        scale = 1;
+      } else {
+        return Double.NaN;
+      }
+    }
+    double magnitude = (double) digits / Math.max(1, scale);
+    return first == 0 ? magnitude : -magnitude;
   }
 
   /** Reads a finite real number exactly. */

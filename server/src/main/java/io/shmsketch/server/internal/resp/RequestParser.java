@@ -14,12 +14,14 @@ import io.netty.buffer.ByteBuf;
  * at what is coming.
  */
 public final class RequestParser {
+  /** The most requests in a group. */
+  public static final int GROUP_REQUESTS = 64;
+
   private static final int FIRST_BYTES = 512;
 
   /** A larger buffer is given up once it is empty. */
   private static final int KEPT_BYTES = 8 * 1024;
 
-  private static final int GROUP_REQUESTS = 64;
   private static final int GROUP_BYTES = 16 * 1024;
   private static final int MAX_LENGTH_DIGITS = 18;
   private static final long INCOMPLETE = Long.MIN_VALUE;
@@ -105,6 +107,30 @@ public final class RequestParser {
   public int peek(int place, Request into) {
     into.point(input, group, cuts, place);
     return cuts.after(place);
+  }
+
+  /** Shows one word of the request that has a place in the group, and returns it. */
+  public Bytes peekWord(int place, int index, Bytes into) {
+    return into.wrap(input, group + cuts.distance(place, index), cuts.length(place, index));
+  }
+
+  /** Lists the places of the group's requests and counts them, or gives 0 if their sizes differ. */
+  public int placesIfSameSize(int[] places) {
+    int count = 0;
+    for (int place = 0; place >= 0; place = cuts.after(place)) {
+      if (cuts.words(place) != cuts.words(0)) {
+        return 0;
+      }
+      places[count++] = place;
+    }
+    return count;
+  }
+
+  /** Passes over so many more requests of the group. */
+  public void skip(int requests) {
+    for (int i = 0; i < requests; i++) {
+      next = cuts.after(next);
+    }
   }
 
   private boolean cutGroup(boolean trusted) {

@@ -3,6 +3,7 @@ package io.shmsketch.server.internal.command.exact;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.exact.ExactSet;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.dispatch.Series;
 import io.shmsketch.server.internal.keyspace.Members;
 import io.shmsketch.server.internal.resp.Bytes;
 import io.shmsketch.server.internal.resp.Limits;
@@ -29,6 +30,13 @@ public final class Sets {
           }
           reply.integer(added);
         });
+  }
+
+  public static void saddEach(Series series, Reply reply) throws IOException {
+    if (series.words() == 3 && series.sketchToAdd() instanceof ExactSet set) {
+      series.apply(
+          () -> set.addEach(series.batchOf(2), series.truths), i -> reply.oneIf(series.truths[i]));
+    }
   }
 
   public static void srem(Call call) throws IOException {

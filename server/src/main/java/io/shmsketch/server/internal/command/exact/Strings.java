@@ -5,13 +5,16 @@ import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.dispatch.Series;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.resp.Bytes;
 import io.shmsketch.server.internal.resp.Numbers;
 import io.shmsketch.server.internal.resp.Refusal;
+import io.shmsketch.server.internal.resp.Reply;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Strings, which are the values of one {@link ExactMap}. */
@@ -63,6 +66,18 @@ public final class Strings {
       call.reply().ok();
     } else {
       call.reply().nil();
+    }
+  }
+
+  public static void setEach(Series series, Reply reply) throws IOException {
+    if (series.words() == 3) {
+      updateEach(
+          series,
+          value -> {
+            Bytes bytes = series.word(value.indexInBatch(), 2);
+            value.set(bytes.array(), bytes.offset(), bytes.length()).persist();
+          },
+          i -> reply.ok());
     }
   }
 
@@ -145,6 +160,19 @@ public final class Strings {
         .integer(Increments.add(toModify(call), call.key(), amount, Numbers.NOT_AN_INTEGER));
   }
 
+  /** Runs {@code INCR}, or with a third word {@code INCRBY}. */
+  public static void incrEach(Series series, Reply reply) throws IOException {
+    boolean byOne = series.words() == 2;
+    updateEach(
+        series,
+        value -> {
+          int i = value.indexInBatch();
+          long amount = byOne ? 1 : Numbers.integer(series.word(i, 2));
+          series.numbers[i] = Increments.addTo(value, amount, Numbers.NOT_AN_INTEGER);
+        },
+        request -> reply.integer(series.numbers[request]));
+  }
+
   public static void incrby(Call call) throws IOException {
     incr(call, Numbers.integer(call.word(2)));
   }
@@ -213,6 +241,18 @@ public final class Strings {
     return length;
   }
 
+  /** Updates the string of each request, unless one of their keys may be a sketch's. */
+  private static void updateEach(Series series, ExactMap.Updater update, IntConsumer answer)
+      throws IOException {
+    for (int i = 0; i < series.size(); i++) {
+      if (series.keys().mayBeSketch(series.word(i, 1))) {
+        return;
+      }
+    }
+    ExactMap strings = series.keys().strings();
+    series.apply(() -> strings.updateEach(series.batchOf(1), update), answer);
+  }
+
   private static boolean replaceSketch(Keyspace keys, Bytes key, Bytes bytes, SetOptions options)
       throws IOException {
     if (options.ifEqualTo() != null) {
@@ -222,9 +262,11 @@ public final class Strings {
       return false;
     }
     long deadline = options.keepsDeadline() ? keys.deadline(key) : options.deadline();
-    keys.handovers().replaceByString(
-        key,
-        value -> Expiry.apply(deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
+    keys.handovers()
+        .replaceByString(
+            key,
+            value ->
+                Expiry.apply(deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
     return true;
   }
 

@@ -1,9 +1,11 @@
 package io.shmsketch.server.internal.command.ordered;
 
+import io.shmsketch.KeyBatch;
 import io.shmsketch.SketchFullException;
 import io.shmsketch.ordered.PutRule;
 import io.shmsketch.ordered.SkipListSet;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.dispatch.Series;
 import io.shmsketch.server.internal.keyspace.Members;
 import io.shmsketch.server.internal.resp.Bytes;
 import io.shmsketch.server.internal.resp.Numbers;
@@ -37,6 +39,19 @@ public final class SortedSetAdd {
 
   public static void zadd(Call call) throws IOException {
     new SortedSetAdd(call, false).run();
+  }
+
+  /** A member that does not fit stops the series, and its own run then resizes the set. */
+  public static void zaddEach(Series series, Reply reply) throws IOException {
+    if (series.words() == 4 && series.sketchToAdd() instanceof SkipListSet set) {
+      KeyBatch members = series.batchOf(3);
+      set.prefetch(members);
+      series.answerEach(
+          i -> {
+            double score = Numbers.real(series.word(i, 2), Numbers.NOT_A_FLOAT);
+            reply.oneIf(set.put(members.array(), members.offset(i), members.length(i), score));
+          });
+    }
   }
 
   public static void zincrby(Call call) throws IOException {

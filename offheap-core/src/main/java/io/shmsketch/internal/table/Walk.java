@@ -104,7 +104,7 @@ public final class Walk {
       }
       boolean shared = bucket.bits < bits || bucket.isFrozen();
       keepLive(shared, positionOf(hash), positionOf(hash) + width(bits));
-    } while (visitor != null && !readOutside());
+    } while (visitor != null && !bucket.isAtHome() && !readOutside());
     return visitor == null ? entries.count() : pass(visitor);
   }
 
@@ -142,7 +142,8 @@ public final class Walk {
 
   /** Leaves in the copy only live entries and, if it is to be checked, only those in a range. */
   private void keepLive(boolean checkRange, long from, long to) {
-    for (int at = 0; at < entries.length; ) {
+    boolean mayDrop = checkRange || time > 0; // No deadline is 0.
+    for (int at = 0; mayDrop && at < entries.length; ) {
       long position = checkRange ? positionOf(entries.hash(at, table.hasher)) : from;
       if (entries.deadline(at) > time && position >= from && position < to) {
         at = entries.after(at);

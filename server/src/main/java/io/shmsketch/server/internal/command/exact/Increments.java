@@ -22,14 +22,14 @@ final class Increments {
   /** Returns the sum. The error is for a value that is not an integer. */
   static long add(ExactMap table, Bytes key, long amount, String error) {
     long[] sum = new long[1];
-    table.update(key.key(), value -> sum[0] = addTo(value, amount, error));
+    byte[] digits = new byte[Numbers.MAX_INTEGER_BYTES];
+    table.update(key.key(), value -> sum[0] = addTo(value, amount, error, digits));
     return sum[0];
   }
 
-  /** As {@link #add}, inside an update. */
-  static long addTo(Value value, long amount, String error) {
+  /** As {@link #add}, inside an update, with an array in which to spell the sum. */
+  static long addTo(Value value, long amount, String error, byte[] digits) {
     long sum = sum(value.isPresent() ? Numbers.integer(bytesOf(value), error) : 0, amount);
-    byte[] digits = new byte[Numbers.MAX_INTEGER_BYTES];
     value.set(digits, 0, Numbers.write(sum, digits, 0));
     return sum;
   }

@@ -163,12 +163,13 @@ public final class Strings {
   /** Runs {@code INCR}, or with a third word {@code INCRBY}. */
   public static void incrEach(Series series, Reply reply) throws IOException {
     boolean byOne = series.words() == 2;
+    byte[] digits = new byte[Numbers.MAX_INTEGER_BYTES];
     updateEach(
         series,
         value -> {
           int i = value.indexInBatch();
           long amount = byOne ? 1 : Numbers.integer(series.word(i, 2));
-          series.numbers[i] = Increments.addTo(value, amount, Numbers.NOT_AN_INTEGER);
+          series.numbers[i] = Increments.addTo(value, amount, Numbers.NOT_AN_INTEGER, digits);
         },
         request -> reply.integer(series.numbers[request]));
   }

@@ -4,6 +4,7 @@ import io.shmsketch.server.internal.resp.Bytes;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 
 /**
  * The record of a key that is passing from one value to another, which takes steps in several
@@ -54,15 +55,16 @@ public record Handover(
           in.getLong(),
           in.getInt(),
           in.get() != 0);
-    } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException e) {
+    } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
       throw new IOException("its record in " + KeyNames.NOTES + " is damaged", e);
     }
   }
 
   private static Bytes next(ByteBuffer in) {
     int length = in.getInt();
-    int start = in.position();
-    in.position(start + length);
-    return new Bytes(in.array(), start, length).copy();
+    Objects.checkFromIndexSize(0, length, in.remaining());
+    byte[] bytes = new byte[length];
+    in.get(bytes);
+    return Bytes.of(bytes);
   }
 }

@@ -6,6 +6,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.shmsketch.server.internal.command.CommandTable;
 import io.shmsketch.server.internal.dispatch.Dispatcher;
+import io.shmsketch.server.internal.dispatch.Failures;
 import io.shmsketch.server.internal.dispatch.Host;
 import io.shmsketch.server.internal.dispatch.Loop;
 import io.shmsketch.server.internal.keyspace.DirectoryWatch;
@@ -97,6 +98,7 @@ public final class SketchServer implements AutoCloseable {
         new Keyspace(
             served.store, watch, served.permissions.access(), options.maxOpenSketches, worker);
     keys.upkeep().load(watch.list());
+    recoverOrWarn();
     dispatcher = new Dispatcher(CommandTable.commands(), keys, new Services(), loop, worker);
     clients = new Clients(dispatcher, loop, password != null, options.maxClients);
 
@@ -228,6 +230,15 @@ public final class SketchServer implements AutoCloseable {
       executor.awaitTermination(STOP_MINUTES, TimeUnit.MINUTES);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** One key that cannot be settled must not keep the others from being served. */
+  private void recoverOrWarn() {
+    try {
+      keys.handovers().recover();
+    } catch (IOException | RuntimeException e) {
+      Failures.warn("a command that a kill cut short was left as it is: " + Failures.describe(e));
     }
   }
 

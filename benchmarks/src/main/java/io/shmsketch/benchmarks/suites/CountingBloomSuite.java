@@ -5,6 +5,7 @@ import static io.shmsketch.benchmarks.setup.Settings.FPP;
 import io.shmsketch.benchmarks.peers.AnyFilter;
 import io.shmsketch.benchmarks.setup.Size;
 import io.shmsketch.benchmarks.timing.Floor;
+import io.shmsketch.benchmarks.timing.Loop;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.membership.CountingBloomFilter;
 import java.util.List;
@@ -26,6 +27,13 @@ final class CountingBloomSuite extends FilterSuite {
       for (String operation : List.of("add", "lookup", "remove")) {
         goalAgainst("FastFilter", size.row("Counting Bloom " + operation + ALONE), 2);
       }
+      Maker ours = n -> AnyFilter.counting(CountingBloomFilter.spec(n, FPP).singleWriter());
+      String lookup = size.row("Counting Bloom batch lookup" + ALONE);
+      String add = size.row("Counting Bloom batch add" + ALONE);
+      timeBatchLookups(lookup, size, ours);
+      time(add, () -> Loop.batch(newKeys(size), ours.make(size.keys()).ours()::addAll));
+      goal(lookup, size.row("Counting Bloom lookup") + ": FastFilter", 2);
+      goal(add, size.row("Counting Bloom add") + ": FastFilter", 2);
     }
     survey(
         CountingBloomFilter.spec(Specimen.SMALL, FPP),

@@ -4,6 +4,7 @@ import io.shmsketch.KeyBatch;
 import io.shmsketch.benchmarks.setup.Keys;
 import io.shmsketch.benchmarks.setup.Scratch;
 import io.shmsketch.benchmarks.timing.Case;
+import io.shmsketch.benchmarks.timing.Floor;
 import io.shmsketch.benchmarks.timing.Loop;
 import io.shmsketch.benchmarks.timing.Specimen;
 import io.shmsketch.benchmarks.timing.Suite;
@@ -41,6 +42,12 @@ final class SortedSetSuite extends Suite {
           members().forEach(key -> map.put(key, score(key)));
           return Loop.summing(members, key -> map.getOrDefault(key, 0.0).longValue());
         });
+    // A bucket leads to a member's record, so the second miss waits for the first.
+    floor(
+        "Sorted set score",
+        () -> SkipListSet.spec(MEMBERS, Long.BYTES),
+        (buffer, blocks, hash) ->
+            Floor.read(buffer, blocks, (Floor.read(buffer, blocks, hash) + hash) * Keys.GOLDEN));
     time(
         "Sorted set range start",
         () -> {

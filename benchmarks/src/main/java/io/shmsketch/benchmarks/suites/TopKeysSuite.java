@@ -59,7 +59,7 @@ final class TopKeysSuite extends Suite {
 
     survey(
         HeavyHitters.spec(0.01, Specimen.MAX_KEY_BYTES),
-        HeavyHitters.spec(1e-5, Long.BYTES),
+        HeavyHitters.spec(2.7e-6, Long.BYTES),
         4 << 20);
     survey(
         StreamSummary.spec(PLACES, Specimen.MAX_KEY_BYTES),

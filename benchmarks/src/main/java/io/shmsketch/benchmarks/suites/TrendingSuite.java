@@ -27,7 +27,7 @@ final class TrendingSuite extends Suite {
     Duration minute = Duration.ofMinutes(1);
     survey(
         WindowedHeavyHitters.spec(0.01, minute, SLICES, Specimen.MAX_KEY_BYTES),
-        WindowedHeavyHitters.spec(2e-5, minute, 2, Long.BYTES),
+        WindowedHeavyHitters.spec(8.1e-6, minute, 2, Long.BYTES),
         4 << 20);
     time("Windowed heavy hitters add", () -> Loop.updating(stream(), sketch()::add));
     goal("Windowed heavy hitters add", "Heavy hitters add", 1.0 / 3);

@@ -55,10 +55,11 @@ public final class PastSlices {
 
   /** Returns what was remembered of a cell under a stamp, or else {@link #UNKNOWN}. */
   public static long recall(long[] entries, int stamp, long cell) {
-    long entry = cell < entries.length ? (long) ENTRY.get(entries, (int) cell) : 0;
-    return entry != 0 && (int) (entry >>> Integer.SIZE) == stamp
-        ? entry & Window.MAX_CONTENT
-        : UNKNOWN;
+    if (cell >= entries.length) {
+      return UNKNOWN;
+    }
+    long entry = (long) ENTRY.get(entries, (int) cell);
+    return (int) (entry >>> Integer.SIZE) == stamp ? entry & Window.MAX_CONTENT : UNKNOWN;
   }
 
   /** Remembers a cell's content, unless it is too large for an entry. */

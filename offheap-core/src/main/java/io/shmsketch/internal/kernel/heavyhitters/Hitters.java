@@ -218,7 +218,8 @@ public final class Hitters {
   /** As {@link #estimate}, for all the slices that are live at an epoch. */
   public long estimateInWindow(long hash, long now, boolean afterCrash) {
     WindowClock clock = Objects.requireNonNull(window);
-    for (int slot = 0; slot < clock.ring(); slot++) {
+    boolean isLarge = !Memory.fitsCache(shape.bytes() * clock.ring());
+    for (int slot = 0; isLarge && slot < clock.ring(); slot++) {
       prefetch(hash, slot);
     }
     long estimate = 0;
@@ -266,7 +267,8 @@ public final class Hitters {
 
   /** As {@link #prefetch(long, long)}, for a group, unless the table is small. */
   public void prefetch(HashGroup group, long epoch) {
-    for (int i = 0; i < group.size() && !Memory.fitsCache(shape.bytes()); i++) {
+    int size = Memory.fitsCache(shape.bytes()) ? 0 : group.size();
+    for (int i = 0; i < size; i++) {
       prefetch(group.hashes()[i], epoch);
     }
   }

@@ -36,7 +36,7 @@ public final class StripedTotal {
 
   private void addAmongRivals(long weight) {
     while (true) {
-      long stripe = Thread.currentThread().getId() * dealer >>> -STRIPE_BITS;
+      long stripe = (Thread.currentThread().getId() * dealer) >>> -STRIPE_BITS;
       long at = base + stripe * BitUtil.CACHE_LINE_LENGTH;
       long seen = memory.getToUpdate(at);
       if (memory.compareAndSetAtomically(at, seen, Counts.plus(seen, weight))) {

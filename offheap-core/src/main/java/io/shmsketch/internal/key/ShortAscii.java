@@ -51,12 +51,12 @@ final class ShortAscii {
       bits |= a | b | c | d;
       hash += fold(a ^ secret4, b ^ secret5) + fold(c ^ secret6, d ^ secret7);
     }
-    hash = (hash ^ hash >>> 37) * 0x1656_6791_9E37_79F9L;
-    return TextEncoder.isAscii(bits) ? hash ^ hash >>> 32 : 0;
+    hash = (hash ^ (hash >>> 37)) * 0x1656_6791_9E37_79F9L;
+    return TextEncoder.isAscii(bits) ? hash ^ (hash >>> 32) : 0;
   }
 
   /** Returns the XOR of the two halves of an unsigned product. */
   private static long fold(long a, long b) {
-    return (a * b) ^ (Math.multiplyHigh(a, b) + (a >> 63 & b) + (b >> 63 & a));
+    return (a * b) ^ (Math.multiplyHigh(a, b) + ((a >> 63) & b) + ((b >> 63) & a));
   }
 }

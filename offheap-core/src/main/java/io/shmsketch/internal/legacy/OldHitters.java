@@ -203,8 +203,8 @@ public record OldHitters(int maxKeyBytes, Grid grid, long sets) {
     for (int index = 0; index < SLOTS_PER_SET; index++) {
       long slot = table.base + set * setBytes() + FIRST_SLOT + index * slotBytes();
       long control = table.memory.getPlain(slot);
-      long generation = control & -1L << Integer.SIZE;
-      long stamp = Window.lapOf(table.epoch) << LENGTH_BITS & 0xFFFF_FFFFL;
+      long generation = control & (-1L << Integer.SIZE);
+      long stamp = (Window.lapOf(table.epoch) << LENGTH_BITS) & 0xFFFF_FFFFL;
       long length = table.memory.getPlain(slot + LENGTH) ^ generation ^ stamp;
       boolean whole = (control & 2) != 0 && length >= 0 && length <= maxKeyBytes;
       ByteBuffer key =

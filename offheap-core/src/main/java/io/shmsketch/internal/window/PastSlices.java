@@ -48,7 +48,8 @@ public final class PastSlices {
     }
     long[] known = entries;
     if (known == null) {
-      entries = known = cells == 0 ? NO_ENTRIES : new long[cells];
+      known = cells == 0 ? NO_ENTRIES : new long[cells];
+      entries = known;
     }
     return known;
   }

@@ -131,7 +131,7 @@ public non-sealed class WindowClock extends SharedClock {
       return NO_STAMP;
     }
     long amendments = memory.getVolatile(timeOffset + AMENDMENTS);
-    return (int) (sliceOf(epoch) + 1 + (amendments * Hashes.GOLDEN >>> Integer.SIZE));
+    return (int) (sliceOf(epoch) + 1 + ((amendments * Hashes.GOLDEN) >>> Integer.SIZE));
   }
 
   /** Returns the epochs of the slices that are live at an epoch, oldest first. */

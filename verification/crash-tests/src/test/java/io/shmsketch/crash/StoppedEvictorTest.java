@@ -61,9 +61,11 @@ class StoppedEvictorTest {
         await(writer, () -> shared.get(IDLE) > idle);
         if (shared.get(TIME) == time) { // Otherwise the writer was about to begin another lap.
           TopKeys report = sketch.top(SLOTS);
-          assertThat(report.entries()).hasSize(SLOTS).allMatch(entry -> entry.lowerBound() == HEAVY);
+          assertThat(report.entries())
+              .hasSize(SLOTS)
+              .allMatch(entry -> entry.lowerBound() == HEAVY);
           assertThat(report.total()).isBetween(SLOTS * HEAVY, SLOTS * HEAVY + 1);
-checked++;
+          checked++;
         }
       }
     }

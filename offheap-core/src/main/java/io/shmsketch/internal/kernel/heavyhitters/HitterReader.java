@@ -118,15 +118,15 @@ public final class HitterReader {
     for (int table = 0; table < epochs.length; table++) {
       held.read(hitters.sets, set, epochs[table]);
       for (int i = 0; i < held.size; i++) {
-        int key = numberOf(held.hashes[i]);
+        int key = numberOf(held.hashes[i], table * SLOTS_PER_SET + held.indices[i]);
         counts[key] = Counts.plus(counts[key], held.counts[i]);
         certain[key] = Counts.plus(certain[key], held.counts[i] - held.doubts[i]);
-        slots[key] = table * SLOTS_PER_SET + held.indices[i];
       }
     }
   }
 
-  private int numberOf(long hash) {
+  /** A key is known by its slot in the oldest table that has one, where nobody evicts it. */
+  private int numberOf(long hash, int slot) {
     int mask = numbers.length - 1;
     int at = (int) (hash >>> Integer.SIZE) & mask;
     for (; numbers[at] != 0; at = (at + 1) & mask) {
@@ -135,6 +135,7 @@ public final class HitterReader {
       }
     }
     hashes[keys] = hash;
+    slots[keys] = slot;
     counts[keys] = 0;
     certain[keys] = 0;
     numbers[at] = (char) ++keys;

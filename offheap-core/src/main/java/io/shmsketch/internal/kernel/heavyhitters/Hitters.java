@@ -106,9 +106,11 @@ public final class Hitters {
     long set = sets.setAt(sets.numberOf(hash), epoch);
     int vacant = 0;
     long control = 0;
-    while (vacant < SLOTS_PER_SET
-        && KeySlots.isLive(control = slots.control(KeySets.slotAt(set, vacant)), lap)) {
-      vacant++;
+    for (; vacant < SLOTS_PER_SET; vacant++) {
+      control = slots.control(KeySets.slotAt(set, vacant));
+      if (!KeySlots.isLive(control, lap)) {
+        break;
+      }
     }
     // This comes second, so that racers with the same key meet at one vacant slot, or here.
     if ((doubt == 0 || sets.add(set, KeySlots.DOUBT, hash, lap, doubt))

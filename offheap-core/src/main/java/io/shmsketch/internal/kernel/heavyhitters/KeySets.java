@@ -101,7 +101,7 @@ final class KeySets {
     long matches = 0;
     for (int word = 0; word < HINT_WORDS; word++) {
       long differences = memory.getPlain(set + word * 8L) ^ wanted;
-      long zeros = ((differences - ones) & ~differences) >>> (HINT_BITS - 1) & ones;
+      long zeros = (((differences - ones) & ~differences) >>> (HINT_BITS - 1)) & ones;
       matches |= zeros << word;
     }
     return matches;

@@ -107,7 +107,7 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   public long take(long slot, long control, long lap, KeyView key) {
     long mine =
         lap << Integer.SIZE
-            | (control + GENERATION) & GENERATIONS
+            | ((control + GENERATION) & GENERATIONS)
             | (long) key.length() << STATE_BITS
             | WRITING;
     return memory.compareAndSet(slot, control, mine) ? mine : 0;

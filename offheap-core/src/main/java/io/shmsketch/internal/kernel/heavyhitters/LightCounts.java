@@ -73,7 +73,7 @@ final class LightCounts {
   /** Returns a fingerprint in its place in an entry. It is never 0, which an empty entry has. */
   static long fingerprintOf(long hash) {
     long values = FINGERPRINT >>> INDEX_BITS;
-    return (((hash >>> Integer.SIZE & 0xFFFFF) * values >>> 20) + 1) << INDEX_BITS;
+    return (((((hash >>> Integer.SIZE) & 0xFFFFF) * values) >>> 20) + 1) << INDEX_BITS;
   }
 
   /**
@@ -244,7 +244,7 @@ final class LightCounts {
   }
 
   private long tagOf(long lap) {
-    return lap << (COUNT_SHIFT + countBits) & ENTRY;
+    return (lap << (COUNT_SHIFT + countBits)) & ENTRY;
   }
 
   private boolean hasTag(long entry, long tag) {

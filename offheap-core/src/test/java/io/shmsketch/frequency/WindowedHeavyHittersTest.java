@@ -119,6 +119,23 @@ class WindowedHeavyHittersTest extends TopKeysContract<WindowedHeavyHitters> {
     }
   }
 
+  /** Hints and light counts keep only the low bits of a lap, so those repeat after such spells. */
+  @Test
+  void noIdleSpellRevivesOrHidesACount() {
+    WindowedHeavyHitters sketch = threeSeconds(0.1);
+    for (int bits = 0; bits < 24; bits++) {
+      seconds.addAndGet((SLICES + 1L) << bits);
+      WindowedHeavyHitters fresh = threeSeconds(0.1);
+      for (long key : KeyStream.ZIPF.keys(bits % 2 == 0 ? 3000 : 300, 1000, bits)) {
+        sketch.add(key);
+        fresh.add(key);
+      }
+      assertThat(sketch.top(100)).isEqualTo(fresh.top(100));
+      assertThat(LongStream.range(0, 1000))
+          .allMatch(key -> sketch.estimate(key) == fresh.estimate(key));
+    }
+  }
+
   @Test
   void racingWritersLoseNoHeavyKeyAsTablesAreReused() {
     WindowedHeavyHitters sketch = threeSeconds(0.001);

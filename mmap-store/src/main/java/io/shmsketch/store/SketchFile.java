@@ -16,6 +16,7 @@ import io.shmsketch.store.internal.handles.Rebuild;
 import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.MapMode;
+import io.shmsketch.store.internal.mapping.Preloader;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
@@ -42,6 +43,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Any number of processes may call any of these methods at once, and be killed in any of them.
  */
 public final class SketchFile {
+  static {
+    Preloader.begin();
+  }
+
   private final Path path;
   private final FileAccess access;
 

@@ -12,6 +12,7 @@ import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.NameWatch;
+import io.shmsketch.store.internal.mapping.Preloader;
 import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
@@ -51,6 +52,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SketchStore implements AutoCloseable {
   private static final int MAX_POSITION_BYTES = 1 << 20;
+
+  static {
+    Preloader.begin();
+  }
 
   private final Path directory;
   private final FileAccess access;

@@ -351,7 +351,7 @@ public record Spec<T extends Sketch>(
   }
 
   private void compareAsInner(Spec<?> other, boolean merging, String message) {
-    compare(other, merging, message.formatted("inner %s", "%s", "%s"));
+    compare(other, merging, message.replace("%s %s", "inner %s %s"));
     if (merging && !Mergeable.class.isAssignableFrom(type().handleClass())) {
       throw new SpecMismatchException(
           "cannot merge these maps, because sketches of type " + typeName() + " do not merge");

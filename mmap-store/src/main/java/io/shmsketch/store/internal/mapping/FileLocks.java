@@ -117,7 +117,9 @@ final class FileLocks {
     synchronized (JVM_WIDE) {
       LockedFile file = fileOf(descriptor.inode());
       CloseHelper.quietCloseAll(file.holders.remove(descriptor));
-      channels.forEach((access, channel) -> file.parked.add(new Parked(access, channel)));
+      for (Map.Entry<Access, FileChannel> open : channels.entrySet()) {
+        file.parked.add(new Parked(open.getKey(), open.getValue()));
+      }
       closeWhenUnlocked(descriptor.inode(), file);
     }
   }
@@ -142,8 +144,9 @@ final class FileLocks {
       if (lock == null) {
         return false;
       }
-      List<FileLock> held =
-          fileOf(file.inode()).holders.computeIfAbsent(file, first -> new ArrayList<>());
+      Map<Descriptor, List<FileLock>> holders = fileOf(file.inode()).holders;
+      List<FileLock> held = holders.getOrDefault(file, new ArrayList<>());
+      holders.put(file, held);
       held.add(lock);
       FileLock marker = null;
       for (int attempt = 0; marker == null && attempt < ATTEMPTS; attempt++) {
@@ -176,7 +179,9 @@ final class FileLocks {
     if (!file.parked.isEmpty() && isMarked(file.parked.get(0))) {
       return true;
     }
-    file.parked.forEach(parked -> CloseHelper.quietClose(parked.channel));
+    for (Parked parked : file.parked) {
+      CloseHelper.quietClose(parked.channel);
+    }
     file.parked.clear();
     FILES.remove(key, file);
     return false;
@@ -194,7 +199,9 @@ final class FileLocks {
   }
 
   private static LockedFile fileOf(Object key) {
-    return FILES.computeIfAbsent(key, first -> new LockedFile());
+    LockedFile file = FILES.getOrDefault(key, new LockedFile());
+    FILES.put(key, file);
+    return file;
   }
 
   private static long anyByteOf(long range) {

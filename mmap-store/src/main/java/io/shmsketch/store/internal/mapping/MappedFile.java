@@ -8,6 +8,7 @@ import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Lineage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.Cleaner;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,7 +50,7 @@ public final class MappedFile implements Backing, Lineage.Member {
   private volatile Owner owner = new Owner();
   private volatile Path name;
   private volatile @Nullable OtherFiles otherFiles;
-  private volatile Runnable closeDescriptor = Footprint.NOTHING;
+  private volatile Cleaner.@Nullable Cleanable descriptorKept;
   private volatile long writerStamp = WriterStamp.NONE;
   private volatile boolean nameless;
   private volatile boolean removed;
@@ -102,7 +103,7 @@ public final class MappedFile implements Backing, Lineage.Member {
 
   /** Takes over the descriptor, and closes it when the memory is closed or collected. */
   public void keepDescriptor() {
-    closeDescriptor = Footprint.whenCollected(this, file::close)::clean;
+    descriptorKept = Footprint.whenCollected(this, file::close);
   }
 
   /** See {@link FileLocks}. Returns whether that needs the descriptor to be kept. */
@@ -300,7 +301,9 @@ public final class MappedFile implements Backing, Lineage.Member {
       }
     }
     root.release();
-    closeDescriptor.run();
+    if (descriptorKept != null) {
+      descriptorKept.clean();
+    }
     footprint.closed();
     owner.listener.run();
   }

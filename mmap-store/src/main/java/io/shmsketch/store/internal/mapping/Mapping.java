@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A range of a file as buffers. They are plain, so that the collector unmaps them, or else belong
@@ -18,12 +19,40 @@ import java.util.Optional;
  * released, on any version of Java.
  */
 final class Mapping implements Backing {
+  private final Descriptor file;
+  private final long offset;
+  private final long size;
+  private final Footprint footprint;
   private final MapMode mode;
   private final boolean hasArenas;
   private final List<ByteBuffer> buffers = new ArrayList<>();
   private final List<Cleaner.Cleanable> cleanups = new ArrayList<>();
 
-  private Mapping(MapMode mode, boolean hasArenas) {
+  /**
+   * Ends one buffer's mapping. It must not refer to the buffer, or that would never be collected.
+   */
+  private record Cleanup(@Nullable AutoCloseable arena, int bytes, Footprint footprint)
+      implements Runnable {
+    @Override
+    public void run() {
+      if (arena != null) {
+        Jdk.close(arena);
+      }
+      footprint.unmapped(bytes, arena == null);
+    }
+  }
+
+  private Mapping(
+      Descriptor file,
+      long offset,
+      long size,
+      MapMode mode,
+      boolean hasArenas,
+      Footprint footprint) {
+    this.file = file;
+    this.offset = offset;
+    this.size = size;
+    this.footprint = footprint;
     this.mode = mode;
     this.hasArenas = hasArenas;
   }
@@ -38,22 +67,21 @@ final class Mapping implements Backing {
     Leftovers.requireMapping(footprint.path());
     boolean hasArenas =
         Jdk.HAS_ARENAS && (mode.isConfined() || !Leftovers.canAffordPlain(footprint.path(), size));
-    return Uninterruptible.call(
-        () -> {
-          if (file.channel().size() < offset + size) {
-            return Optional.empty();
-          }
-          Mapping mapping = new Mapping(mode, hasArenas);
-          for (int i = 0; i < Memory.chunkCount(size); i++) {
-            long start = offset + (long) i * Memory.CHUNK_BYTES;
-            mapping.add(file.channel(), start, Memory.chunkSize(size, i), footprint);
-          }
-          return Optional.of(mapping);
-        });
+    Mapping mapping = new Mapping(file, offset, size, mode, hasArenas, footprint);
+    return Uninterruptible.call(mapping::map) ? Optional.of(mapping) : Optional.empty();
   }
 
-  private synchronized void add(FileChannel channel, long start, int bytes, Footprint footprint)
-      throws IOException {
+  private synchronized boolean map() throws IOException {
+    if (file.channel().size() < offset + size) {
+      return false;
+    }
+    for (int i = 0; i < Memory.chunkCount(size); i++) {
+      add(file.channel(), offset + (long) i * Memory.CHUNK_BYTES, Memory.chunkSize(size, i));
+    }
+    return true;
+  }
+
+  private void add(FileChannel channel, long start, int bytes) throws IOException {
     FileChannel.MapMode access =
         mode.isWritable() ? FileChannel.MapMode.READ_WRITE : FileChannel.MapMode.READ_ONLY;
     AutoCloseable arena = hasArenas ? Jdk.newArena() : null;
@@ -63,15 +91,7 @@ final class Mapping implements Backing {
             : Jdk.map(channel, access, start, bytes, arena);
     footprint.mapped(bytes, arena == null);
     buffers.add(buffer);
-    cleanups.add(
-        Footprint.whenCollected(
-            buffer,
-            () -> {
-              if (arena != null) {
-                Jdk.close(arena);
-              }
-              footprint.unmapped(bytes, arena == null);
-            }));
+    cleanups.add(Footprint.whenCollected(buffer, new Cleanup(arena, bytes, footprint)));
   }
 
   /** Returns the buffers as memory, which belongs to {@code backing}. */

@@ -104,14 +104,11 @@ public final class NameWatch {
       open.setName(name);
     }
     synchronized (DIRECTORIES) {
-      Directory directory =
-          DIRECTORIES.computeIfAbsent(Descriptor.directoryOf(name), Directory::new);
-      directory
-          .watches
-          .computeIfAbsent(name, unwatched -> new HashMap<>())
-          .computeIfAbsent(inode, first -> new HashSet<>())
-          .add(this);
-      directory.checksLeft = Directory.CHECKS_AFTER_CHANGE;
+      Path path = Descriptor.directoryOf(name);
+      if (!DIRECTORIES.containsKey(path)) {
+        DIRECTORIES.put(path, new Directory(path));
+      }
+      Objects.requireNonNull(DIRECTORIES.get(path)).add(name, this);
     }
     footprint.whenUnmapped(() -> forget(name));
   }
@@ -177,6 +174,15 @@ public final class NameWatch {
       this.path = path;
       this.file = path.toFile();
       Housekeeper.repeat(this);
+    }
+
+    void add(Path name, NameWatch watch) {
+      Map<Inode, Set<NameWatch>> files = watches.getOrDefault(name, new HashMap<>());
+      Set<NameWatch> ofFile = files.getOrDefault(watch.inode, new HashSet<>());
+      ofFile.add(watch);
+      files.put(watch.inode, ofFile);
+      watches.put(name, files);
+      checksLeft = CHECKS_AFTER_CHANGE;
     }
 
     @Override

@@ -39,12 +39,7 @@ public record Permissions(int owner, int group, int mode) {
   /** Returns the permissions of a file, if it exists. Its owner may always write the next one. */
   public static Optional<Permissions> of(Path model) throws IOException {
     try {
-      Map<String, Object> attributes = Files.readAttributes(model, "unix:uid,gid,mode");
-      return Optional.of(
-          new Permissions(
-              (Integer) Objects.requireNonNull(attributes.get("uid")),
-              (Integer) Objects.requireNonNull(attributes.get("gid")),
-              ((Integer) Objects.requireNonNull(attributes.get("mode")) & ALL_BITS) | OWNER_WRITE));
+      return Optional.of(require(model));
     } catch (NoSuchFileException absent) {
       return Optional.empty();
     }
@@ -52,7 +47,11 @@ public record Permissions(int owner, int group, int mode) {
 
   /** As {@link #of}, for a file that must exist. */
   public static Permissions require(Path model) throws IOException {
-    return of(model).orElseThrow(() -> new NoSuchFileException(model.toString()));
+    Map<String, Object> attributes = Files.readAttributes(model, "unix:uid,gid,mode");
+    return new Permissions(
+        (Integer) Objects.requireNonNull(attributes.get("uid")),
+        (Integer) Objects.requireNonNull(attributes.get("gid")),
+        ((Integer) Objects.requireNonNull(attributes.get("mode")) & ALL_BITS) | OWNER_WRITE);
   }
 
   /**
@@ -138,7 +137,7 @@ public record Permissions(int owner, int group, int mode) {
 
   private static int readSelf() {
     try {
-      return of(Path.of("/proc/self")).map(Permissions::owner).orElse(UNCHANGED);
+      return require(Path.of("/proc/self")).owner;
     } catch (IOException hidden) {
       return UNCHANGED;
     }

@@ -126,17 +126,17 @@ final class MapCopies {
     source.accept(
         (bytes, sketch) -> {
           try (KeyView key = admit(bytes, hasher)) {
-            Resident<T> own = target.findOrAdd(key);
-            try {
-              ((Mergeable) own.sketch).merge(sketch);
-            } catch (SketchRetiredException e) {
-              // If the key was removed meanwhile, that counts as having come after the merge.
-              if (own.isHeld()) {
-                throw e;
-              }
-            }
+            target.update(key, own -> mergeWhileHeld(sketch, own));
           }
         });
+  }
+
+  /** Throws if the source's key has gone, even for a window, which would only read as empty. */
+  private static void mergeWhileHeld(Sketch source, Sketch target) {
+    ((Mergeable) target).merge(source);
+    if (!Nest.isInPlace(source)) {
+      throw new SketchRetiredException();
+    }
   }
 
   private static KeyView admit(byte[] key, KeyHasher hasher) {

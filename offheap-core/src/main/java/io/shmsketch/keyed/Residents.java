@@ -19,7 +19,10 @@ import io.shmsketch.internal.window.SharedClock;
 import io.shmsketch.internal.window.WindowClock;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.agrona.concurrent.EpochClock;
 import org.jspecify.annotations.Nullable;
 
@@ -115,6 +118,48 @@ final class Residents<T extends Sketch> {
 
   /** Returns a key, which starts with an empty sketch if it was absent. */
   Resident<T> findOrAdd(KeyView key) {
+    return findOrAdd(key, empty -> {});
+  }
+
+  /**
+   * Applies an update to a key's sketch. If the key is absent, that comes before step 4, so an
+   * update that throws leaves it absent. It is applied again if a racer adds the key first.
+   */
+  void update(KeyView key, Consumer<T> update) {
+    endIfIdle(key);
+    Set<Resident<T>> updated = new HashSet<>();
+    Resident<T> own =
+        findOrAdd(
+            key,
+            spare -> {
+              update.accept(spare.sketch);
+              updated.add(spare);
+            });
+    try {
+      if (!updated.contains(own)) {
+        update.accept(own.sketch);
+      }
+    } catch (SketchRetiredException e) {
+      if (own.isHeld()) { // Otherwise the key was removed, which counts as having come afterwards.
+        throw e;
+      }
+    }
+  }
+
+  /** Ends the term of a window whose lease is over, as a creator that took its region would. */
+  private void endIfIdle(KeyView key) {
+    Lookup entry = table.readForUpdate(key);
+    if (entry.isPresent()) {
+      long ticket = entry.word(0);
+      Region region = regions.get(Region.numberIn(ticket));
+      long lease = region.lease();
+      if (Region.isSameTerm(lease, ticket) && !lasts(lease, false)) {
+        region.changeLease(lease, Region.nextTerm(lease, Region.until(lease)));
+      }
+    }
+  }
+
+  private Resident<T> findOrAdd(KeyView key, Consumer<Resident<T>> prepare) {
     @Nullable Resident<T> spare = null;
     try {
       while (true) {
@@ -128,6 +173,7 @@ final class Residents<T extends Sketch> {
         }
         if (spare == null || !spare.isHeld()) {
           spare = create(key); // This takes long, so the table is read again.
+          prepare.accept(spare);
         } else if (table.putWord(entry, Table.NEVER, spare.ticket)) {
           Resident<T> added = spare;
           spare = null;

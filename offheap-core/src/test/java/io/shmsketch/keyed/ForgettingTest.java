@@ -290,6 +290,58 @@ class ForgettingTest {
               })
           .merge(source);
       assertThat(target.get("stays").contains(2)).isTrue();
+      target.forEach((key, set) -> assertThat(set.size()).as("the size of %s", key).isOne());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aMergeLeavesNoEmptyWindowForAKeyThatIsRemovedMeanwhile(boolean idleInTarget) {
+    AtomicLong looksLeft = new AtomicLong();
+    for (long look = 1; looksLeft.get() <= 0; look++) {
+      SketchMap<WindowedCountMinSketch> source = mapOf(COUNTS, 4);
+      SketchMap<WindowedCountMinSketch> target = mapOf(COUNTS, 4);
+      if (idleInTarget) {
+        target.getOrCreate("goes").add(1);
+        time.addAndGet(2 * LIFE);
+      }
+      source.getOrCreate("goes").add(1);
+      source.getOrCreate("stays").add(1);
+      looksLeft.set(look);
+      target
+          .withClock(
+              () -> {
+                if (looksLeft.decrementAndGet() == 0) {
+                  source.remove("goes");
+                }
+                return time.get();
+              })
+          .merge(source);
+      assertThat(target.size()).isBetween(source.size(), 2L);
+      target.forEach(
+          (key, counts) -> assertThat(counts.total()).as("the total of %s", key).isOne());
+    }
+  }
+
+  @Test
+  void aMergeAddsOnceToAKeyThatIsCreatedMeanwhile() {
+    AtomicLong looksLeft = new AtomicLong();
+    for (long look = 1; looksLeft.get() <= 0; look++) {
+      SketchMap<WindowedCountMinSketch> source = mapOf(COUNTS, 4);
+      SketchMap<WindowedCountMinSketch> target = mapOf(COUNTS, 4);
+      source.getOrCreate("key").add(1);
+      looksLeft.set(look);
+      target
+          .withClock(
+              () -> {
+                if (looksLeft.decrementAndGet() == 0) {
+                  target.getOrCreate("key").add(1, 10);
+                }
+                return time.get();
+              })
+          .merge(source);
+      assertThat(target.get("key").total()).isEqualTo(looksLeft.get() <= 0 ? 11 : 1);
+      assertThat(target.getOrCreate("next").total()).isZero();
     }
   }
 

@@ -17,7 +17,8 @@ record Region(long number, Memory memory, long offset) {
   /** The time of a lease that does not end, and also the mask of any lease's time. */
   static final long FOREVER = Table.NEVER;
 
-  static final long TERM_MASK = ~FOREVER;
+  /** All the other bits. */
+  static final long TERM_MASK = Memory.WATCHED_BITS;
 
   static long numberIn(long ticket) {
     return ticket & FOREVER;

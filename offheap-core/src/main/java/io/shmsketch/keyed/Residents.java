@@ -308,9 +308,7 @@ final class Residents<T extends Sketch> {
   /** Returns a handle that knows when a term is over. */
   T attach(Region region, long ticket, @Nullable Tenancy tenancy) {
     Memory memory =
-        tenancy != null
-            ? region.memory()
-            : region.memory().whileEqual(region.offset(), Region.TERM_MASK, ticket);
+        tenancy != null ? region.memory() : region.memory().whileEqual(region.offset(), ticket);
     return nest.attach(memory, bodyOf(region), region.number() + 1, tenancy);
   }
 

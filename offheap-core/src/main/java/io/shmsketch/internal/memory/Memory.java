@@ -37,7 +37,7 @@ public final class Memory {
   private static final int CACHE_LINE_BYTES = 64;
   private static final int PAGE_BYTES = 4096;
   private static final int CACHED_BYTES = 1 << 20;
-  private static final VarHandle WATCHED = watchedHandle();
+  private static final VarHandle WATCHED_CHUNK = watchedHandle();
   private static final VarHandle WORDS =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -47,12 +47,32 @@ public final class Memory {
   private static final boolean VOLATILE_STORES_ARE_CHEAP =
       "aarch64".equals(System.getProperty("os.arch"));
 
-  private final long size;
-  private final boolean readOnly;
-  private final boolean isSplit;
-  private final Backing backing;
-  private final AtomicBoolean closed;
-  private final Extents extents;
+  /** The bits of a word that {@link #whileEqual} compares. */
+  public static final long WATCHED_BITS = -1L << 45;
+
+  /**
+   * What a memory has in common with its views. It is apart because a map has a view for each key.
+   */
+  private static final class Whole {
+    final long size;
+    final boolean readOnly;
+    final boolean isSplit;
+    final Backing backing;
+    final Extents extents;
+    final AtomicBoolean closed = new AtomicBoolean();
+    MappedByteBuffer @Nullable [] chunks;
+
+    Whole(MappedByteBuffer[] chunks, long size, Backing backing, Extents extents) {
+      this.size = size;
+      this.readOnly = chunks[0].isReadOnly();
+      this.isSplit = chunks.length > 1;
+      this.backing = backing;
+      this.extents = extents;
+      this.chunks = chunks;
+    }
+  }
+
+  private final Whole whole;
 
   // Set before a handle is made, if only one thread at a time will write.
   private @Nullable WriterSeat seat;
@@ -60,16 +80,14 @@ public final class Memory {
   // The chunk when there is just one, so that finding it does not wait for the hash. Every direct
   // buffer is a MappedByteBuffer, and that type lets the compiler bind calls without a profile.
   private @Nullable MappedByteBuffer only;
-  private MappedByteBuffer @Nullable [] chunks;
 
   // The only chunk again, for plain accesses. As words it needs fewer checks, and the compiler can
   // keep their results across a store, which it cannot after a var handle's.
   private @Nullable LongBuffer onlyWords;
 
-  // One more than the offset of a word whose masked bits must keep a value, or 0. See whileEqual.
+  // In a view, the chunk that has the watched word, and that word's bits above its index there.
+  private final @Nullable MappedByteBuffer watchedChunk;
   private final long watched;
-  private final long watchedMask;
-  private final long watchedValue;
 
   /** Spans direct buffers, of which all but the last have {@link #CHUNK_BYTES}. */
   public Memory(ByteBuffer[] buffers, Backing backing) {
@@ -85,44 +103,29 @@ public final class Memory {
       views[i] = (MappedByteBuffer) buffers[i].slice().order(ByteOrder.LITTLE_ENDIAN);
       bytes += views[i].capacity();
     }
-    this.size = bytes;
-    this.readOnly = views[0].isReadOnly();
-    this.backing = backing;
-    this.closed = new AtomicBoolean();
-    this.extents = new Extents(this);
-
-    this.chunks = views;
-    this.isSplit = views.length > 1;
-    this.only = isSplit ? null : views[0];
-    this.onlyWords = isSplit ? null : views[0].asLongBuffer();
+    this.whole = new Whole(views, bytes, backing, new Extents(this));
+    this.only = whole.isSplit ? null : views[0];
+    this.onlyWords = whole.isSplit ? null : views[0].asLongBuffer();
+    this.watchedChunk = null;
     this.watched = 0;
-    this.watchedMask = 0;
-    this.watchedValue = 0;
   }
 
-  private Memory(Memory whole, long watched, long mask, long value) {
-    this.size = whole.size;
-    this.readOnly = whole.readOnly;
-    this.isSplit = whole.isSplit;
-    this.backing = whole.backing;
-    this.closed = whole.closed;
-    this.extents = whole.extents;
-    this.seat = whole.seat;
-    this.only = whole.only;
-    this.chunks = whole.chunks;
-    this.onlyWords = whole.onlyWords;
-    this.watched = watched + 1;
-    this.watchedMask = mask;
-    this.watchedValue = value & mask;
+  private Memory(Memory viewed, long offset, long value) {
+    this.whole = viewed.whole;
+    this.seat = viewed.seat;
+    this.only = viewed.only;
+    this.onlyWords = viewed.onlyWords;
+    this.watchedChunk = viewed.chunk(offset);
+    this.watched = (value & WATCHED_BITS) | index(offset);
   }
 
   /**
-   * Returns a view for a sketch whose bytes may be given to another. Once the masked bits of a word
-   * differ from a value, {@link #refresh} throws {@link SketchRetiredException}, and so does every
-   * operation on the sketch.
+   * Returns a view for a sketch whose bytes may be given to another. Once the {@link #WATCHED_BITS}
+   * of a word differ from those of a value, {@link #refresh} throws {@link SketchRetiredException},
+   * and so does every operation on the sketch.
    */
-  public Memory whileEqual(long offset, long mask, long value) {
-    return new Memory(this, offset, mask, value);
+  public Memory whileEqual(long offset, long value) {
+    return new Memory(this, offset, value);
   }
 
   /** Returns zeroed, cache-aligned memory that the collector frees. */
@@ -154,11 +157,11 @@ public final class Memory {
   }
 
   public long size() {
-    return size;
+    return whole.size;
   }
 
   public boolean isReadOnly() {
-    return readOnly;
+    return whole.readOnly;
   }
 
   /** Returns whether so many bytes are few enough that prefetching would only add work. */
@@ -191,7 +194,7 @@ public final class Memory {
   public long load(long offset) {
     LongBuffer words = onlyWords;
     if (words == null) {
-      return offset + 192 < size
+      return offset + 192 < whole.size
           ? getPlain(offset)
               ^ getPlain(offset + 64)
               ^ getPlain(offset + 128)
@@ -213,15 +216,23 @@ public final class Memory {
 
   /** Stops the compiler from reusing earlier reads, at the cost of one cached load. */
   public void refresh() {
-    if ((long) WATCHED.getOpaque(this) != 0 && !isStillEqual()) {
-      throw isClosed() ? closedError() : new SketchRetiredException();
+    // This spells out isStillEqual. Java 25 would not inline that where views are rare, and a call
+    // on any path makes the usual one keep its values on the stack and repeat its checks.
+    MappedByteBuffer chunk = (MappedByteBuffer) WATCHED_CHUNK.getOpaque(this);
+    if (chunk != null) {
+      if (whole.chunks == null
+          || (((long) WORDS.get(chunk, (int) watched) ^ watched) & WATCHED_BITS) != 0) {
+        throw isClosed() ? closedError() : new SketchRetiredException();
+      }
+      Reference.reachabilityFence(chunk);
     }
   }
 
   /** Returns false if this is a view {@link #whileEqual} whose time is over. */
   public boolean isStillEqual() {
-    return watched == 0
-        || (!closed.getPlain() && (getPlain(watched - 1) & watchedMask) == watchedValue);
+    MappedByteBuffer chunk = watchedChunk;
+    return chunk == null
+        || (whole.chunks != null && ((chunk.getLong((int) watched) ^ watched) & WATCHED_BITS) == 0);
   }
 
   /**
@@ -231,9 +242,11 @@ public final class Memory {
    */
   public long getPlain(long offset) {
     LongBuffer words = onlyWords;
-    return words != null
-        ? words.get(index(offset) / Long.BYTES)
-        : chunkIfSplit(offset).getLong(index(offset));
+    if (words
+        != null) { // As one expression this would pass 35 bytes, and be inlined only where hot.
+      return words.get(index(offset) / Long.BYTES);
+    }
+    return chunkIfSplit(offset).getLong(index(offset));
   }
 
   /** Returns the offset of the first word in a range that is not zero, or else the range's end. */
@@ -369,14 +382,14 @@ public final class Memory {
    * whose words do not depend on each other, and lets the compiler share checks between accesses.
    */
   public void putAlone(long offset, long value) {
-    assert seat != null && seat.isFreeOrMine() : "a write beside the single writer must be atomic";
+    assertSeated();
     putPlain(offset, value);
   }
 
   /** Makes every update the work of whichever thread has a seat. */
   public void reserveFor(@Nullable WriterSeat writer) {
     seat = writer;
-    for (Memory extent : extents.memories()) {
+    for (Memory extent : whole.extents.memories()) {
       extent.reserveFor(writer);
     }
   }
@@ -398,7 +411,7 @@ public final class Memory {
   }
 
   private void putInOrder(ByteBuffer chunk, int index, long value) {
-    assert seat != null && seat.isFreeOrMine() : "a write beside the single writer must be atomic";
+    assertSeated();
     if (VOLATILE_STORES_ARE_CHEAP) {
       WORDS.setVolatile(chunk, index, value);
     } else {
@@ -406,9 +419,14 @@ public final class Memory {
     }
   }
 
+  /** This is apart so that its callers stay small enough to be inlined where they are not hot. */
+  private void assertSeated() {
+    assert seat != null && seat.isFreeOrMine() : "a write beside the single writer must be atomic";
+  }
+
   /** Copies bytes out. A word that is being written may tear. */
   public void getBytes(long offset, byte[] target, int start, int length) {
-    if (!isSplit) {
+    if (!whole.isSplit) {
       chunk(offset).get(index(offset), target, start, length);
       return;
     }
@@ -436,7 +454,7 @@ public final class Memory {
 
   /** Copies bytes into memory that nobody else can see yet. */
   public void putBytes(long offset, byte[] source, int start, int length) {
-    if (!isSplit) {
+    if (!whole.isSplit) {
       chunk(offset).put(index(offset), source, start, length);
       return;
     }
@@ -455,7 +473,7 @@ public final class Memory {
 
   /** Zeroes memory that nobody else can see yet. */
   public void clear() {
-    clear(0, size);
+    clear(0, whole.size);
   }
 
   /** As {@link #clear()}, for a range. */
@@ -467,11 +485,11 @@ public final class Memory {
 
   /** Faults in every page here and in the extents, for writing too unless they are read-only. */
   public void preTouch() {
-    extents.memories().forEach(Memory::preTouch);
-    for (long offset = 0; offset < size + PAGE_BYTES; offset += PAGE_BYTES) {
-      long word = Math.min(offset, size - Long.BYTES);
+    whole.extents.memories().forEach(Memory::preTouch);
+    for (long offset = 0; offset < whole.size + PAGE_BYTES; offset += PAGE_BYTES) {
+      long word = Math.min(offset, whole.size - Long.BYTES);
       long seen = getVolatile(word);
-      while (!readOnly && !compareAndSetAtomically(word, seen, seen)) {
+      while (!whole.readOnly && !compareAndSetAtomically(word, seen, seen)) {
         seen = getVolatile(word);
       }
     }
@@ -479,26 +497,26 @@ public final class Memory {
 
   /** Makes the extents durable, and then this memory, which refers to them. */
   public void force() throws IOException {
-    if (!readOnly) {
+    if (!whole.readOnly) {
       requireOpen();
-      for (Memory extent : extents.memories()) {
+      for (Memory extent : whole.extents.memories()) {
         extent.force();
       }
-      backing.force(size);
+      whole.backing.force(whole.size);
     }
   }
 
   /** Returns the further memories of a sketch that grows, whose root this is. */
   public Extents extents() {
-    return extents;
+    return whole.extents;
   }
 
   public Backing backing() {
-    return backing;
+    return whole.backing;
   }
 
   public boolean isClosed() {
-    return closed.get();
+    return whole.closed.get();
   }
 
   public void requireOpen() {
@@ -509,20 +527,27 @@ public final class Memory {
   }
 
   public void close() {
-    if (closed.compareAndSet(false, true)) {
+    if (whole.closed.compareAndSet(false, true)) {
       only = null;
       onlyWords = null;
-      chunks = null;
-      for (Memory extent : extents.memories()) {
+      whole.chunks = null;
+      for (Memory extent : whole.extents.memories()) {
         extent.close();
       }
-      backing.release();
+      whole.backing.release();
     }
   }
 
   private MappedByteBuffer chunk(long offset) {
     MappedByteBuffer chunk = only;
-    return chunk != null ? chunk : chunkIfSplit(offset);
+    if (chunk != null) {
+      return chunk;
+    }
+    if (whole.isSplit) { // Java 25 would not inline chunkIfSplit here, and could not tell that it
+      // throws.
+      return oneOfMany(offset);
+    }
+    throw closedError();
   }
 
   /**
@@ -530,14 +555,14 @@ public final class Memory {
    * the compiler keep that path, and its cost, in every access of the program.
    */
   private MappedByteBuffer chunkIfSplit(long offset) {
-    if (isSplit) {
+    if (whole.isSplit) {
       return oneOfMany(offset);
     }
     throw closedError();
   }
 
   private MappedByteBuffer oneOfMany(long offset) {
-    MappedByteBuffer[] all = chunks;
+    MappedByteBuffer[] all = whole.chunks;
     if (all == null) {
       throw closedError();
     }
@@ -550,7 +575,8 @@ public final class Memory {
 
   private static VarHandle watchedHandle() {
     try {
-      return MethodHandles.lookup().findVarHandle(Memory.class, "watched", long.class);
+      return MethodHandles.lookup()
+          .findVarHandle(Memory.class, "watchedChunk", MappedByteBuffer.class);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("no such field", e);
     }

@@ -88,8 +88,15 @@ public abstract class Handle {
     }
   }
 
-  /** Returns whether a header says that its sketch is retired, or has another single writer. */
+  /**
+   * Returns whether a header says that its sketch is retired, or has another single writer. It only
+   * passes the call on, because Java 25 inlines nothing of more than six bytes on a rare path.
+   */
   private static boolean isOvertaken(Memory header, @Nullable WriterSeat seat) {
+    return readsAsOvertaken(header, seat);
+  }
+
+  private static boolean readsAsOvertaken(Memory header, @Nullable WriterSeat seat) {
     return header.getPlain(StatusWords.CLAIM) != 0
         || (seat != null && header.getPlain(StatusWords.WRITER) != seat.term());
   }

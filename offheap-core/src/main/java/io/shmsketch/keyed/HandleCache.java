@@ -5,10 +5,9 @@ import io.shmsketch.internal.key.Hashes;
 import io.shmsketch.internal.type.Nest;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -21,103 +20,151 @@ import org.jspecify.annotations.Nullable;
  * still of use, and what others add to the old table meanwhile is dropped.
  */
 final class HandleCache<T extends Sketch> {
-  /**
-   * Its fields are final, so a thread that finds it without synchronizing sees the whole handle.
-   *
-   * @param key the key, which a caller must compare, or null if the tag is the key itself
-   */
-  record Entry<T extends Sketch>(long tag, @Nullable Object key, T sketch) {
-    /** Returns whether the key is present, for an update or for a query. */
-    boolean isPresent(boolean forUpdate) {
-      return Nest.tenancyOf(sketch) instanceof Resident<?> window
-          ? window.isPresent(forUpdate)
-          : Nest.isInPlace(sketch);
-    }
-  }
+  /** The number of no entry. */
+  static final int NONE = -1;
 
-  private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(Entry[].class);
-  private static final int FIRST_SLOTS = 64;
-  private static final int MAX_SLOTS = 1 << 30;
+  private static final VarHandle SLOTS = MethodHandles.arrayElementVarHandle(int[].class);
+  private static final int FIRST_ENTRIES = 16;
+  private static final int MAX_ENTRIES = 1 << 28;
 
-  /** Tags may come from adversaries, so they must not be able to tell which ones collide. */
-  private final long salt = ThreadLocalRandom.current().nextLong();
+  /** Slots are cheap beside handles, and each further probe is a mispredicted branch. */
+  private static final int SLOTS_PER_ENTRY = 4;
+
+  private final boolean keepsKeys;
 
   /** A table has only final fields, so it needs no ordering. A thread may see an older one. */
-  private Table<T> table = new Table<>(FIRST_SLOTS);
+  private Table<T> table;
 
-  private static final class Table<T extends Sketch> {
-    final @Nullable Entry<T>[] slots;
-    final int shift;
-    final AtomicInteger used = new AtomicInteger();
+  /**
+   * Entries are numbered in the order of their arrival, and a slot holds only a number. References
+   * in the slots would be written all over a large array, and the collector would take longer to
+   * find and follow them than the map takes to add their keys.
+   *
+   * <p>An entry is written once, before its slot. A reader that sees the slot first finds zeros,
+   * which are no salted tag that anyone could choose, no key and no handle.
+   */
+  static final class Table<T extends Sketch> {
+    /** Tags may come from adversaries, so they must not be able to tell which ones collide. */
+    private final long salt = ThreadLocalRandom.current().nextLong();
+
+    /** One more than the number of an entry, or 0. */
+    private final int[] slots;
+
+    private final int shift;
+    private final long[] saltedTags;
+    private final @Nullable Object[] keys;
+    private final @Nullable T[] sketches;
+    private final AtomicInteger used = new AtomicInteger();
 
     @SuppressWarnings("unchecked") // an array cannot have a type argument
-    Table(int size) {
-      slots = (Entry<T>[]) new Entry<?>[size];
-      shift = Long.numberOfLeadingZeros(size - 1);
+    private Table(int entries, boolean keepsKeys) {
+      slots = new int[SLOTS_PER_ENTRY * entries];
+      shift = Long.numberOfLeadingZeros(slots.length - 1);
+      saltedTags = new long[entries];
+      keys = new Object[keepsKeys ? entries : 0];
+      sketches = (T[]) new Sketch[entries];
+    }
+
+    /** Returns the number of the entry that has a tag, or {@link #NONE}. */
+    int find(long tag) {
+      long salted = tag ^ salt;
+      for (int at = start(salted); ; at++) {
+        int entry = slots[at & (slots.length - 1)] - 1;
+        if (entry == NONE || saltedTags[entry] == salted) {
+          return entry;
+        }
+      }
+    }
+
+    @Nullable Object key(int entry) {
+      return entry == NONE ? null : keys[entry];
+    }
+
+    /** Returns an entry's handle if its key is present, for an update or for a query. */
+    @Nullable T sketchIfPresent(int entry, boolean forUpdate) {
+      T sketch = entry == NONE ? null : sketches[entry];
+      if (sketch == null) {
+        return null;
+      }
+      boolean present =
+          Nest.tenancyOf(sketch) instanceof Resident<?> window
+              ? window.isPresent(forUpdate)
+              : Nest.isInPlace(sketch);
+      return present ? sketch : null;
+    }
+
+    /** Returns whether an entry's key still has its region, even if it is idle. */
+    boolean isOfUse(int entry) {
+      T sketch = sketches[entry];
+      return sketch != null && Nest.isInPlace(sketch);
+    }
+
+    private void put(int entry, long tag, @Nullable Object key, @Nullable T sketch) {
+      long salted = tag ^ salt;
+      saltedTags[entry] = salted;
+      if (key != null) {
+        keys[entry] = key;
+      }
+      VarHandle.releaseFence(); // A thread that finds the handle must see all of it.
+      sketches[entry] = sketch;
+      for (int at = start(salted); ; at++) {
+        int slot = at & (slots.length - 1);
+        int found = (int) SLOTS.compareAndExchange(slots, slot, 0, entry + 1) - 1;
+        if (found == NONE) {
+          return;
+        }
+        if (saltedTags[found] == salted) {
+          SLOTS.setRelease(slots, slot, entry + 1);
+          sketches[found] = null;
+          return;
+        }
+      }
+    }
+
+    /** Fibonacci hashing, whose top bits depend on every bit of the tag. */
+    private int start(long salted) {
+      return (int) ((salted * Hashes.GOLDEN) >>> shift);
     }
   }
 
-  @Nullable Entry<T> get(long tag) {
-    Table<T> current = table;
-    @Nullable Entry<T>[] slots = current.slots;
-    for (int at = start(tag, current); ; at++) {
-      Entry<T> entry = slots[at & (slots.length - 1)];
-      if (entry == null || entry.tag == tag) {
-        return entry;
-      }
-    }
+  /** Makes a cache whose entries have keys for the caller to compare, unless the tag is the key. */
+  HandleCache(boolean keepsKeys) {
+    this.keepsKeys = keepsKeys;
+    this.table = new Table<>(FIRST_ENTRIES, keepsKeys);
+  }
+
+  /** Returns the table of the moment. An entry's number means nothing in any other. */
+  Table<T> table() {
+    return table;
   }
 
   /** Adds an entry, in place of any with its tag. */
-  void offer(Entry<T> entry) {
+  void offer(long tag, @Nullable Object key, T sketch) {
     Table<T> current = table;
-    int size = current.slots.length;
-    // Past half full, the table is waiting to be replaced. Empty slots must remain to end a search.
-    if (current.used.get() > size / 2) {
-      return;
+    int room = current.sketches.length;
+    // A full table is waiting to be replaced, by the thread that takes its last entry.
+    int entry = current.used.get() < room ? current.used.getAndIncrement() : room;
+    if (entry < room) {
+      current.put(entry, tag, key, sketch);
     }
-    int used = current.used.incrementAndGet();
-    if (used <= size / 2) {
-      insert(current, entry);
-    }
-    // Slots are cheap beside handles, and each further probe costs a cache miss.
-    if (used == size / 4 && size < MAX_SLOTS) {
+    if (entry == room - 1 && room < MAX_ENTRIES) {
       table = rebuilt(current);
     }
   }
 
   private Table<T> rebuilt(Table<T> old) {
-    List<Entry<T>> live = new ArrayList<>();
-    for (Entry<T> entry : old.slots) {
-      if (entry != null && Nest.isInPlace(entry.sketch)) {
-        live.add(entry);
-      }
+    int[] live = IntStream.range(0, old.sketches.length).filter(old::isOfUse).toArray();
+    int room = BitUtil.findNextPositivePowerOfTwo(live.length + live.length / 2);
+    Table<T> next = new Table<>(Math.max(FIRST_ENTRIES, room), keepsKeys);
+    for (int i = 0; i < live.length; i++) {
+      int entry = live[i];
+      next.put(
+          i,
+          old.saltedTags[entry] ^ old.salt,
+          keepsKeys ? old.keys[entry] : null,
+          old.sketches[entry]);
     }
-    // The count must stay below the one that starts the next rebuild, or that would never come.
-    int size = Math.min(2 * old.slots.length, BitUtil.findNextPositivePowerOfTwo(6 * live.size()));
-    Table<T> next = new Table<>(Math.max(FIRST_SLOTS, size));
-    live.forEach(entry -> insert(next, entry));
-    next.used.set(Math.min(live.size(), next.slots.length / 4 - 1));
+    next.used.set(live.length);
     return next;
-  }
-
-  private void insert(Table<T> target, Entry<T> entry) {
-    for (int at = start(entry.tag, target); ; at++) {
-      int slot = at & (target.slots.length - 1);
-      Entry<?> found =
-          (Entry<?>) SLOTS.compareAndExchange(target.slots, slot, (Entry<?>) null, entry);
-      if (found == null) {
-        return;
-      }
-      if (found.tag == entry.tag) {
-        SLOTS.setRelease(target.slots, slot, entry);
-        return;
-      }
-    }
-  }
-
-  /** Fibonacci hashing, whose top bits depend on every bit of the tag. */
-  private int start(long tag, Table<T> in) {
-    return (int) (((tag ^ salt) * Hashes.GOLDEN) >>> in.shift);
   }
 }

@@ -32,9 +32,10 @@ record Region(long number, Memory memory, long offset) {
     return ((lease ^ ticket) & TERM_MASK) == 0;
   }
 
-  /** Returns the lease of the term after one. */
+  /** Returns the lease of the term after one. Term 0 is only for a region that was never used. */
   static long nextTerm(long lease, long until) {
-    return ((lease | FOREVER) + 1) | until;
+    long term = (lease | FOREVER) + 1;
+    return (term != 0 ? term : FOREVER + 1) | until;
   }
 
   long lease() {

@@ -9,7 +9,6 @@ import io.shmsketch.internal.table.Segments.Segment;
 import io.shmsketch.internal.table.Table;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +44,11 @@ final class Regions {
     long offsetOf(long number, long regionBytes) {
       return base + (number - first) * regionBytes;
     }
+  }
+
+  /** Takes a region if it is vacant at a time. */
+  interface Taker {
+    boolean take(Region region, long now);
   }
 
   Regions(Table table, Memory root, long body, SketchMapLayout<?> layout) {
@@ -111,15 +115,15 @@ final class Regions {
    *
    * @throws SketchFullException if none is vacant and the map cannot grow
    */
-  Region offer(Predicate<Region> take) {
+  Region offer(Taker taker, long now) {
     while (true) {
       List<Segment> seen = table.segments.all();
       long room = room(seen);
       long count = count();
       if (count >= room - room / 8) {
-        Region old = offerOld(take, count, TRIES);
+        Region old = offerOld(taker, now, count, TRIES);
         if (old == null && !grow(seen, count >= room) && count >= room) {
-          old = offerOld(take, count, LAST_TRIES);
+          old = offerOld(taker, now, count, LAST_TRIES);
           if (old == null) {
             throw new SketchFullException(table.room.whyFull());
           }
@@ -130,17 +134,17 @@ final class Regions {
       }
       if (count < room && root.compareAndSet(counter, count, count + 1)) {
         Region fresh = get(count);
-        if (take.test(fresh)) {
+        if (taker.take(fresh, now)) {
           return fresh;
         }
       }
     }
   }
 
-  private @Nullable Region offerOld(Predicate<Region> take, long count, int tries) {
+  private @Nullable Region offerOld(Taker taker, long now, long count, int tries) {
     for (int i = 0; i < Math.min(tries, count); i++) {
       Region region = get(count <= tries ? i : table.dice.below(count));
-      if (take.test(region)) {
+      if (taker.take(region, now)) {
         return region;
       }
     }

@@ -62,6 +62,9 @@ final class Residents<T extends Sketch> {
   /** The time that some window has reached, with the shift that all of them use. */
   private final SharedClock time;
 
+  /** It is made once, so that a new key leaves less garbage. */
+  private final Regions.Taker taker = this::take;
+
   private volatile @Nullable T blank;
 
   Residents(
@@ -214,17 +217,23 @@ final class Residents<T extends Sketch> {
 
   /** Does steps 1 to 3. */
   private Resident<T> create(KeyView key) {
-    long now = now();
-    long[] before = {0};
-    Region region =
-        regions.offer(
-            offered -> {
-              before[0] = offered.lease();
-              return Region.until(before[0]) <= now
-                  && (lifeMillis == 0 || before[0] == 0 || isIdle(offered, now))
-                  && offered.changeLease(before[0], Region.nextTerm(before[0], Region.FOREVER));
-            });
-    if (before[0] != 0) {
+    Region region = regions.offer(taker, now());
+    region.setHash(key.hash());
+    Resident<T> resident =
+        resident(region, region.ticket(region.lease()), key.array(), key.length());
+    revive(resident);
+    return resident;
+  }
+
+  /** Takes a region and empties it, or returns false if it is not vacant. */
+  private boolean take(Region region, long now) {
+    long before = region.lease();
+    if (Region.until(before) > now
+        || (lifeMillis != 0 && before != 0 && !isIdle(region, now))
+        || !region.changeLease(before, Region.nextTerm(before, Region.FOREVER))) {
+      return false;
+    }
+    if (before != 0) {
       forgetTicketOf(region);
       if (lifeMillis == 0) {
         region.memory().clear(bodyOf(region), layout.inner().layout().bodyBytes());
@@ -233,11 +242,7 @@ final class Residents<T extends Sketch> {
         nest.windowOf(bare(region)).record(time.record(now));
       }
     }
-    region.setHash(key.hash());
-    long ticket = region.ticket(Region.nextTerm(before[0], 0));
-    Resident<T> resident = resident(region, ticket, key.array(), key.length());
-    revive(resident);
-    return resident;
+    return true;
   }
 
   /** A region that no key has used, such as a losing creator's, may still have a recent time. */

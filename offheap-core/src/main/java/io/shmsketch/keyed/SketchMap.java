@@ -23,7 +23,6 @@ import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Nest;
 import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.window.SharedClock;
-import io.shmsketch.keyed.HandleCache.Entry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -69,9 +68,9 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   // A key that has been seen finds its handle on the heap alone. A long and a String have caches of
   // their own, which spare them encoding and hashing; every other form goes by the key's hash.
-  private final HandleCache<T> byLong = new HandleCache<>();
-  private final HandleCache<T> byString = new HandleCache<>();
-  private final HandleCache<T> byHash = new HandleCache<>();
+  private final HandleCache<T> byLong = new HandleCache<>(false);
+  private final HandleCache<T> byString = new HandleCache<>(true);
+  private final HandleCache<T> byHash = new HandleCache<>(true);
 
   SketchMap(Attachment attachment, SketchMapLayout<T> layout) {
     super(attachment);
@@ -434,10 +433,12 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
   }
 
   private @Nullable T lookUp(long key, boolean create) {
-    Entry<T> known = byLong.get(key);
-    if (known != null && known.isPresent(create)) {
-      return known.sketch();
-    }
+    HandleCache.Table<T> cached = byLong.table();
+    T known = cached.sketchIfPresent(cached.find(key), create);
+    return known != null ? known : lookUpUnknown(key, create);
+  }
+
+  private @Nullable T lookUpUnknown(long key, boolean create) {
     try (KeyView view = hasher.view(key)) {
       return lookUpInTable(view, create, byLong, key, null);
     }
@@ -445,12 +446,15 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   private @Nullable T lookUp(CharSequence key, boolean create) {
     if (key instanceof String text) {
-      Entry<T> known = byString.get(text.hashCode());
-      // Of strings with one hash code only one is kept here, so crafted ones form no chain.
-      if (known != null && text.equals(known.key()) && known.isPresent(create)) {
-        return known.sketch();
+      HandleCache.Table<T> cached = byString.table();
+      int entry = cached.find(text.hashCode());
+      boolean isOwn = text.equals(cached.key(entry));
+      T known = isOwn ? cached.sketchIfPresent(entry, create) : null;
+      if (known != null) {
+        return known;
       }
-      if (known == null || text.equals(known.key()) || !Nest.isInPlace(known.sketch())) {
+      // Of strings with one hash code only one is kept here, so crafted ones form no chain.
+      if (isOwn || entry == HandleCache.NONE || !cached.isOfUse(entry)) {
         try (KeyView view = hasher.view(text)) {
           return lookUpInTable(view, create, byString, text.hashCode(), text);
         }
@@ -461,26 +465,27 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   /** An array can be hashed and compared where it is, which spares a known key the copy. */
   private @Nullable T lookUp(byte[] key, int offset, int length, boolean create) {
-    Entry<T> known = byHash.get(hasher.hash(key, offset, length, BufferAccess.INSTANCE));
-    return known != null && serves(known, key, offset, length, create)
-        ? known.sketch()
+    long hash = hasher.hash(key, offset, length, BufferAccess.INSTANCE);
+    T known = knownByHash(hash, key, offset, length, create);
+    return known != null
+        ? known
         : lookUp(hasher.view(key, offset, length, BufferAccess.INSTANCE), create);
   }
 
   private @Nullable T lookUp(KeyView key, boolean create) {
     try (key) {
-      Entry<T> known = byHash.get(key.hash());
-      return known != null && serves(known, key.array(), 0, key.length(), create)
-          ? known.sketch()
-          : lookUpInTable(key, create, byHash, key.hash(), null);
+      T known = knownByHash(key.hash(), key.array(), 0, key.length(), create);
+      return known != null ? known : lookUpInTable(key, create, byHash, key.hash(), null);
     }
   }
 
-  private static boolean serves(
-      Entry<?> entry, byte[] key, int offset, int length, boolean create) {
-    return entry.key() instanceof byte[] own
-        && Arrays.equals(own, 0, own.length, key, offset, offset + length)
-        && entry.isPresent(create);
+  private @Nullable T knownByHash(long hash, byte[] key, int offset, int length, boolean create) {
+    HandleCache.Table<T> cached = byHash.table();
+    int entry = cached.find(hash);
+    return cached.key(entry) instanceof byte[] own
+            && Arrays.equals(own, 0, own.length, key, offset, offset + length)
+        ? cached.sketchIfPresent(entry, create)
+        : null;
   }
 
   /** Makes a handle, and keeps it in a cache under a tag, with the key if that is a string. */
@@ -494,10 +499,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
       return null;
     }
     cache.offer(
-        new Entry<>(
-            tag,
-            cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text,
-            found.sketch));
+        tag, cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text, found.sketch);
     return found.sketch;
   }
 }

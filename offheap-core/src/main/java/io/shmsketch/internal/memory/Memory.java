@@ -231,8 +231,12 @@ public final class Memory {
   /** Returns false if this is a view {@link #whileEqual} whose time is over. */
   public boolean isStillEqual() {
     MappedByteBuffer chunk = watchedChunk;
-    return chunk == null
-        || (whole.chunks != null && ((chunk.getLong((int) watched) ^ watched) & WATCHED_BITS) == 0);
+    boolean equal =
+        chunk == null
+            || (whole.chunks != null
+                && (((long) WORDS.get(chunk, (int) watched) ^ watched) & WATCHED_BITS) == 0);
+    Reference.reachabilityFence(chunk);
+    return equal;
   }
 
   /**

@@ -2,7 +2,7 @@ package io.shmsketch.keyed;
 
 import io.shmsketch.Sketch;
 import io.shmsketch.internal.key.Hashes;
-import io.shmsketch.internal.type.Nest;
+import io.shmsketch.internal.memory.Memory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.ThreadLocalRandom;
@@ -40,8 +40,9 @@ final class HandleCache<T extends Sketch> {
    * in the slots would be written all over a large array, and the collector would take longer to
    * find and follow them than the map takes to add their keys.
    *
-   * <p>An entry is written once, before its slot. A reader that sees the slot first finds zeros,
-   * which are no salted tag that anyone could choose, no key and no handle.
+   * <p>An entry also says where its key's lease is, so the cache misses for the handle and for its
+   * region overlap. It is written once, before its slot. A reader that sees the slot first finds
+   * zeros, which are no salted tag that anyone could choose, no key and no handle.
    */
   static final class Table<T extends Sketch> {
     /** Tags may come from adversaries, so they must not be able to tell which ones collide. */
@@ -51,16 +52,21 @@ final class HandleCache<T extends Sketch> {
     private final int[] slots;
 
     private final int shift;
-    private final long[] saltedTags;
+    private final AtomicInteger used = new AtomicInteger();
+
+    /** Two for each entry: its salted tag, and its key's term above the offset of the lease. */
+    private final long[] words;
+
+    private final @Nullable Memory[] memories;
     private final @Nullable Object[] keys;
     private final @Nullable T[] sketches;
-    private final AtomicInteger used = new AtomicInteger();
 
     @SuppressWarnings("unchecked") // an array cannot have a type argument
     private Table(int entries, boolean keepsKeys) {
       slots = new int[SLOTS_PER_ENTRY * entries];
       shift = Long.numberOfLeadingZeros(slots.length - 1);
-      saltedTags = new long[entries];
+      words = new long[2 * entries];
+      memories = new Memory[entries];
       keys = new Object[keepsKeys ? entries : 0];
       sketches = (T[]) new Sketch[entries];
     }
@@ -70,7 +76,7 @@ final class HandleCache<T extends Sketch> {
       long salted = tag ^ salt;
       for (int at = start(salted); ; at++) {
         int entry = slots[at & (slots.length - 1)] - 1;
-        if (entry == NONE || saltedTags[entry] == salted) {
+        if (entry == NONE || words[2 * entry] == salted) {
           return entry;
         }
       }
@@ -80,42 +86,48 @@ final class HandleCache<T extends Sketch> {
       return entry == NONE ? null : keys[entry];
     }
 
-    /** Returns an entry's handle if its key is present, for an update or for a query. */
-    @Nullable T sketchIfPresent(int entry, boolean forUpdate) {
-      T sketch = entry == NONE ? null : sketches[entry];
-      if (sketch == null) {
-        return null;
+    @Nullable T sketch(int entry) {
+      return sketches[entry];
+    }
+
+    /**
+     * Returns the lease of an entry's key, or 0 if its term is over. The caller refreshes first.
+     */
+    long lease(int entry) {
+      Memory memory = entry == NONE ? null : memories[entry];
+      if (memory == null) {
+        return 0;
       }
-      boolean present =
-          Nest.tenancyOf(sketch) instanceof Resident<?> window
-              ? window.isPresent(forUpdate)
-              : Nest.isInPlace(sketch);
-      return present ? sketch : null;
+      long place = words[2 * entry + 1];
+      long lease = memory.getPlain(place & ~Region.TERM_MASK);
+      return Region.isSameTerm(lease, place) ? lease : 0;
     }
 
-    /** Returns whether an entry's key still has its region, even if it is idle. */
-    boolean isOfUse(int entry) {
-      T sketch = sketches[entry];
-      return sketch != null && Nest.isInPlace(sketch);
-    }
-
-    private void put(int entry, long tag, @Nullable Object key, @Nullable T sketch) {
+    private void put(
+        int entry,
+        long tag,
+        @Nullable Object key,
+        @Nullable T sketch,
+        @Nullable Memory memory,
+        long place) {
       long salted = tag ^ salt;
-      saltedTags[entry] = salted;
+      VarHandle.releaseFence(); // A thread that finds the handle must see all of it.
+      words[2 * entry] = salted;
+      words[2 * entry + 1] = place;
+      memories[entry] = memory;
+      sketches[entry] = sketch;
       if (key != null) {
         keys[entry] = key;
       }
-      VarHandle.releaseFence(); // A thread that finds the handle must see all of it.
-      sketches[entry] = sketch;
       for (int at = start(salted); ; at++) {
         int slot = at & (slots.length - 1);
         int found = (int) SLOTS.compareAndExchange(slots, slot, 0, entry + 1) - 1;
         if (found == NONE) {
           return;
         }
-        if (saltedTags[found] == salted) {
+        if (words[2 * found] == salted) {
           SLOTS.setRelease(slots, slot, entry + 1);
-          sketches[found] = null;
+          memories[found] = null; // The next rebuild drops that entry.
           return;
         }
       }
@@ -139,13 +151,14 @@ final class HandleCache<T extends Sketch> {
   }
 
   /** Adds an entry, in place of any with its tag. */
-  void offer(long tag, @Nullable Object key, T sketch) {
+  void offer(long tag, @Nullable Object key, Resident<T> resident) {
     Table<T> current = table;
     int room = current.sketches.length;
     // A full table is waiting to be replaced, by the thread that takes its last entry.
     int entry = current.used.get() < room ? current.used.getAndIncrement() : room;
     if (entry < room) {
-      current.put(entry, tag, key, sketch);
+      long place = (resident.ticket & Region.TERM_MASK) | resident.offset;
+      current.put(entry, tag, key, resident.sketch, resident.memory, place);
     }
     if (entry == room - 1 && room < MAX_ENTRIES) {
       table = rebuilt(current);
@@ -153,18 +166,19 @@ final class HandleCache<T extends Sketch> {
   }
 
   private Table<T> rebuilt(Table<T> old) {
-    int[] live = IntStream.range(0, old.sketches.length).filter(old::isOfUse).toArray();
+    int[] live =
+        IntStream.range(0, old.sketches.length).filter(entry -> old.lease(entry) != 0).toArray();
     int room = BitUtil.findNextPositivePowerOfTwo(live.length + live.length / 2);
     Table<T> next = new Table<>(Math.max(FIRST_ENTRIES, room), keepsKeys);
-    for (int i = 0; i < live.length; i++) {
-      int entry = live[i];
+    for (int entry : live) {
       next.put(
-          i,
-          old.saltedTags[entry] ^ old.salt,
+          next.used.getAndIncrement(),
+          old.words[2 * entry] ^ old.salt,
           keepsKeys ? old.keys[entry] : null,
-          old.sketches[entry]);
+          old.sketches[entry],
+          old.memories[entry],
+          old.words[2 * entry + 1]);
     }
-    next.used.set(live.length);
     return next;
   }
 }

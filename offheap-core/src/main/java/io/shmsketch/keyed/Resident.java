@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** One key's term in one {@link Region}, with the handle on its sketch. */
 final class Resident<T extends Sketch> implements Tenancy {
   private final Residents<T> map;
-  private final Memory memory;
-  private final long offset;
+  final Memory memory;
+  final long offset;
   final long ticket;
 
   /** A windowed sketch follows its key to another region, so only that keeps the key. */
@@ -33,10 +33,9 @@ final class Resident<T extends Sketch> implements Tenancy {
     return Region.isSameTerm(memory.getVolatile(offset), ticket);
   }
 
-  /** Returns whether the key is present, for an update or for a query. */
-  boolean isPresent(boolean forUpdate) {
+  boolean isPresent() {
     long lease = memory.getVolatile(offset);
-    return Region.isSameTerm(lease, ticket) && map.lasts(lease, forUpdate);
+    return Region.isSameTerm(lease, ticket) && map.lasts(lease, false);
   }
 
   @Override

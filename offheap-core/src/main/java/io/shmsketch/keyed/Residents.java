@@ -276,7 +276,7 @@ final class Residents<T extends Sketch> {
       return false;
     }
     // An idle key goes too, though it counts as absent.
-    boolean wasPresent = found.isPresent(false);
+    boolean wasPresent = found.isPresent();
     boolean left = leave(found.ticket, true);
     removeTicket(key, found.ticket);
     return wasPresent && left;

@@ -434,7 +434,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   private @Nullable T lookUp(long key, boolean create) {
     HandleCache.Table<T> cached = byLong.table();
-    T known = cached.sketchIfPresent(cached.find(key), create);
+    T known = sketchIfPresent(cached, cached.find(key), create);
     return known != null ? known : lookUpUnknown(key, create);
   }
 
@@ -449,12 +449,12 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
       HandleCache.Table<T> cached = byString.table();
       int entry = cached.find(text.hashCode());
       boolean isOwn = text.equals(cached.key(entry));
-      T known = isOwn ? cached.sketchIfPresent(entry, create) : null;
+      T known = isOwn ? sketchIfPresent(cached, entry, create) : null;
       if (known != null) {
         return known;
       }
       // Of strings with one hash code only one is kept here, so crafted ones form no chain.
-      if (isOwn || entry == HandleCache.NONE || !cached.isOfUse(entry)) {
+      if (isOwn || cached.lease(entry) == 0) {
         try (KeyView view = hasher.view(text)) {
           return lookUpInTable(view, create, byString, text.hashCode(), text);
         }
@@ -484,8 +484,13 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     int entry = cached.find(hash);
     return cached.key(entry) instanceof byte[] own
             && Arrays.equals(own, 0, own.length, key, offset, offset + length)
-        ? cached.sketchIfPresent(entry, create)
+        ? sketchIfPresent(cached, entry, create)
         : null;
+  }
+
+  private @Nullable T sketchIfPresent(HandleCache.Table<T> cached, int entry, boolean forUpdate) {
+    long lease = cached.lease(entry);
+    return lease != 0 && residents().lasts(lease, forUpdate) ? cached.sketch(entry) : null;
   }
 
   /** Makes a handle, and keeps it in a cache under a tag, with the key if that is a string. */
@@ -498,8 +503,7 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
     if (found == null) {
       return null;
     }
-    cache.offer(
-        tag, cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text, found.sketch);
+    cache.offer(tag, cache.equals(byHash) ? Arrays.copyOf(key.array(), key.length()) : text, found);
     return found.sketch;
   }
 }

@@ -76,11 +76,6 @@ public final class Nest<T extends Sketch> {
     return ((Handle) sketch).window();
   }
 
-  /** Returns the hold of an inner sketch on its place, if it is a window. */
-  public static @Nullable Tenancy tenancyOf(Sketch sketch) {
-    return ((Handle) sketch).tenancy;
-  }
-
   /** Returns whether an inner sketch still has its place. The caller refreshes first. */
   public static boolean isInPlace(Sketch sketch) {
     Handle inner = (Handle) sketch;

@@ -43,9 +43,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Any number of processes may call any of these methods at once, and be killed in any of them.
  */
 public final class SketchFile {
-  static {
-    Preloader.begin();
-  }
 
   private final Path path;
   private final FileAccess access;
@@ -54,6 +51,7 @@ public final class SketchFile {
   private final boolean byOwner;
 
   private SketchFile(Path path, FileAccess access, boolean byOwner) {
+    Preloader.begin();
     this.byOwner = byOwner;
     this.path = Objects.requireNonNull(path);
     this.access = Objects.requireNonNull(access);

@@ -53,10 +53,6 @@ import org.jspecify.annotations.Nullable;
 public final class SketchStore implements AutoCloseable {
   private static final int MAX_POSITION_BYTES = 1 << 20;
 
-  static {
-    Preloader.begin();
-  }
-
   private final Path directory;
   private final FileAccess access;
   private final boolean readOnly;
@@ -74,6 +70,7 @@ public final class SketchStore implements AutoCloseable {
       boolean readOnly,
       @Nullable Path snapshots,
       @Nullable Owner owner) {
+    Preloader.begin();
     this.owner = owner;
     this.snapshots = snapshots;
     this.directory = directory;

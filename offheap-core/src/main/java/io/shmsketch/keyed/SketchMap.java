@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * its key is removed.
  *
  * <p>The first lookup of a key makes a handle, which this map keeps on the heap, with the key:
- * about 300 bytes more than the key for a HyperLogLog. Later lookups make no garbage.
+ * about 200 bytes more than the key for a HyperLogLog. Later lookups make no garbage.
  *
  * <p>A machine crash can tear a map. Opening one that may be torn fails, unless a snapshot restores
  * it.

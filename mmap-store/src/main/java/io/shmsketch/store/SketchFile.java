@@ -16,6 +16,7 @@ import io.shmsketch.store.internal.handles.Rebuild;
 import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.mapping.Descriptor;
 import io.shmsketch.store.internal.mapping.MapMode;
+import io.shmsketch.store.internal.mapping.Preloader;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
@@ -42,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Any number of processes may call any of these methods at once, and be killed in any of them.
  */
 public final class SketchFile {
+
   private final Path path;
   private final FileAccess access;
 
@@ -49,6 +51,7 @@ public final class SketchFile {
   private final boolean byOwner;
 
   private SketchFile(Path path, FileAccess access, boolean byOwner) {
+    Preloader.begin();
     this.byOwner = byOwner;
     this.path = Objects.requireNonNull(path);
     this.access = Objects.requireNonNull(access);

@@ -12,6 +12,7 @@ import io.shmsketch.store.internal.handles.Opened;
 import io.shmsketch.store.internal.legacy.LayerFiles;
 import io.shmsketch.store.internal.mapping.MapMode;
 import io.shmsketch.store.internal.mapping.NameWatch;
+import io.shmsketch.store.internal.mapping.Preloader;
 import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
@@ -69,6 +70,7 @@ public final class SketchStore implements AutoCloseable {
       boolean readOnly,
       @Nullable Path snapshots,
       @Nullable Owner owner) {
+    Preloader.begin();
     this.owner = owner;
     this.snapshots = snapshots;
     this.directory = directory;

@@ -19,7 +19,10 @@ import io.shmsketch.internal.window.SharedClock;
 import io.shmsketch.internal.window.WindowClock;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.agrona.concurrent.EpochClock;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +61,9 @@ final class Residents<T extends Sketch> {
 
   /** The time that some window has reached, with the shift that all of them use. */
   private final SharedClock time;
+
+  /** It is made once, so that a new key leaves less garbage. */
+  private final Regions.Taker taker = this::take;
 
   private volatile @Nullable T blank;
 
@@ -115,6 +121,48 @@ final class Residents<T extends Sketch> {
 
   /** Returns a key, which starts with an empty sketch if it was absent. */
   Resident<T> findOrAdd(KeyView key) {
+    return findOrAdd(key, empty -> {});
+  }
+
+  /**
+   * Applies an update to a key's sketch. If the key is absent, that comes before step 4, so an
+   * update that throws leaves it absent. It is applied again if a racer adds the key first.
+   */
+  void update(KeyView key, Consumer<T> update) {
+    endIfIdle(key);
+    Set<Resident<T>> updated = new HashSet<>();
+    Resident<T> own =
+        findOrAdd(
+            key,
+            spare -> {
+              update.accept(spare.sketch);
+              updated.add(spare);
+            });
+    try {
+      if (!updated.contains(own)) {
+        update.accept(own.sketch);
+      }
+    } catch (SketchRetiredException e) {
+      if (own.isHeld()) { // Otherwise the key was removed, which counts as having come afterwards.
+        throw e;
+      }
+    }
+  }
+
+  /** Ends the term of a window whose lease is over, as a creator that took its region would. */
+  private void endIfIdle(KeyView key) {
+    Lookup entry = table.readForUpdate(key);
+    if (entry.isPresent()) {
+      long ticket = entry.word(0);
+      Region region = regions.get(Region.numberIn(ticket));
+      long lease = region.lease();
+      if (Region.isSameTerm(lease, ticket) && !lasts(lease, false)) {
+        region.changeLease(lease, Region.nextTerm(lease, Region.until(lease)));
+      }
+    }
+  }
+
+  private Resident<T> findOrAdd(KeyView key, Consumer<Resident<T>> prepare) {
     @Nullable Resident<T> spare = null;
     try {
       while (true) {
@@ -128,6 +176,7 @@ final class Residents<T extends Sketch> {
         }
         if (spare == null || !spare.isHeld()) {
           spare = create(key); // This takes long, so the table is read again.
+          prepare.accept(spare);
         } else if (table.putWord(entry, Table.NEVER, spare.ticket)) {
           Resident<T> added = spare;
           spare = null;
@@ -168,17 +217,23 @@ final class Residents<T extends Sketch> {
 
   /** Does steps 1 to 3. */
   private Resident<T> create(KeyView key) {
-    long now = now();
-    long[] before = {0};
-    Region region =
-        regions.offer(
-            offered -> {
-              before[0] = offered.lease();
-              return Region.until(before[0]) <= now
-                  && (lifeMillis == 0 || before[0] == 0 || isIdle(offered, now))
-                  && offered.changeLease(before[0], Region.nextTerm(before[0], Region.FOREVER));
-            });
-    if (before[0] != 0) {
+    Region region = regions.offer(taker, now());
+    region.setHash(key.hash());
+    Resident<T> resident =
+        resident(region, region.ticket(region.lease()), key.array(), key.length());
+    revive(resident);
+    return resident;
+  }
+
+  /** Takes a region and empties it, or returns false if it is not vacant. */
+  private boolean take(Region region, long now) {
+    long before = region.lease();
+    if (Region.until(before) > now
+        || (lifeMillis != 0 && before != 0 && !isIdle(region, now))
+        || !region.changeLease(before, Region.nextTerm(before, Region.FOREVER))) {
+      return false;
+    }
+    if (before != 0) {
       forgetTicketOf(region);
       if (lifeMillis == 0) {
         region.memory().clear(bodyOf(region), layout.inner().layout().bodyBytes());
@@ -187,11 +242,7 @@ final class Residents<T extends Sketch> {
         nest.windowOf(bare(region)).record(time.record(now));
       }
     }
-    region.setHash(key.hash());
-    long ticket = region.ticket(Region.nextTerm(before[0], 0));
-    Resident<T> resident = resident(region, ticket, key.array(), key.length());
-    revive(resident);
-    return resident;
+    return true;
   }
 
   /** A region that no key has used, such as a losing creator's, may still have a recent time. */
@@ -225,7 +276,7 @@ final class Residents<T extends Sketch> {
       return false;
     }
     // An idle key goes too, though it counts as absent.
-    boolean wasPresent = found.isPresent(false);
+    boolean wasPresent = found.isPresent();
     boolean left = leave(found.ticket, true);
     removeTicket(key, found.ticket);
     return wasPresent && left;
@@ -262,9 +313,7 @@ final class Residents<T extends Sketch> {
   /** Returns a handle that knows when a term is over. */
   T attach(Region region, long ticket, @Nullable Tenancy tenancy) {
     Memory memory =
-        tenancy != null
-            ? region.memory()
-            : region.memory().whileEqual(region.offset(), Region.TERM_MASK, ticket);
+        tenancy != null ? region.memory() : region.memory().whileEqual(region.offset(), ticket);
     return nest.attach(memory, bodyOf(region), region.number() + 1, tenancy);
   }
 

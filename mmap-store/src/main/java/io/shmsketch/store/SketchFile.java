@@ -43,7 +43,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Any number of processes may call any of these methods at once, and be killed in any of them.
  */
 public final class SketchFile {
-
   private final Path path;
   private final FileAccess access;
 

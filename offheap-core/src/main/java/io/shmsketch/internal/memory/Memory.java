@@ -246,8 +246,8 @@ public final class Memory {
    */
   public long getPlain(long offset) {
     LongBuffer words = onlyWords;
-    if (words
-        != null) { // As one expression this would pass 35 bytes, and be inlined only where hot.
+    // As one expression this would pass 35 bytes, and be inlined only where it is hot.
+    if (words != null) {
       return words.get(index(offset) / Long.BYTES);
     }
     return chunkIfSplit(offset).getLong(index(offset));
@@ -547,8 +547,8 @@ public final class Memory {
     if (chunk != null) {
       return chunk;
     }
-    if (whole.isSplit) { // Java 25 would not inline chunkIfSplit here, and could not tell that it
-      // throws.
+    // Java 25 would not inline chunkIfSplit here, and so could not tell that it throws.
+    if (whole.isSplit) {
       return oneOfMany(offset);
     }
     throw closedError();

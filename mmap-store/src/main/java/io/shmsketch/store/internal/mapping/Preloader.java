@@ -10,8 +10,8 @@ import java.util.List;
  * the caller is busy with its directory and its spec, another thread readies the classes that the
  * rest of the open will need. Nothing depends on it: the caller loads whatever it reaches first.
  *
- * <p>Two threads can deadlock on classes whose static initializers need each other, so no such
- * class may be named here.
+ * <p>It loads and links the classes that it names, and leaves their static initializers to the
+ * caller, since two threads can deadlock in those.
  */
 public final class Preloader implements Runnable {
   /** Each line is a package and some of its classes, in about the order that an open needs them. */
@@ -49,7 +49,9 @@ public final class Preloader implements Runnable {
       var unused = HashFunction.XXH3_64.hasher(0).hash("a key of a few words");
       unused = Memory.allocate(Long.BYTES).getVolatile(0);
       for (String name : classNames()) {
-        Class.forName(name);
+        // Asking for its constructors links a class.
+        var unusedConstructors =
+            Class.forName(name, false, Preloader.class.getClassLoader()).getDeclaredConstructors();
       }
     } catch (ClassNotFoundException | LinkageError missing) {
       // The program may have been undeployed, or another JDK may lack one of these classes.

@@ -85,6 +85,75 @@ class HandoverTest extends ServerFixture {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"DEL to", "SET to old", "SET to v", "SADD to b"})
+  void aStringThatIsUnderBothKeysOfARenameKeepsTheNewOne(String target) throws IOException {
+    client.run(target);
+    killDuringRenameOfString();
+    store.delete("to");
+    strings().put("to", new byte[] {'v'});
+    restart(options -> options);
+    expect("KEYS * => *[$to]\nGET to => $v");
+    expect("EXPIRETIME to", ":" + DEADLINE_SECONDS);
+    assertThat(notes().size()).isZero();
+  }
+
+  @Test
+  void aRenamedStringThatHadYetToReplaceASketchKeepsItsOldKey() throws IOException {
+    expect("SADD to b", ":1");
+    killDuringRenameOfString();
+    strings().put("to", new byte[] {'v'});
+    restart(options -> options);
+    expect("GET from => $v\nSMEMBERS to => *[$b]");
+    assertThat(strings().size()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"v, new", "new, v"})
+  void aRenameUndoesNoStringThatAJvmHasWrittenSince(String from, String to) throws IOException {
+    killDuringRenameOfString();
+    strings().put("from", from.getBytes(ISO_8859_1));
+    strings().put("to", to.getBytes(ISO_8859_1));
+    restart(options -> options);
+    expect("GET from", "$" + from);
+    expect("GET to", "$" + to);
+  }
+
+  @Test
+  void aStringIsNotRenamedToAKeyThatIsTooLong() throws IOException {
+    expect("SET from v", "+OK");
+    expect("RENAME from " + "k".repeat(100_000), "-ERR a key ...");
+    expect("GET from", "$v");
+  }
+
+  /** The value is long, so that most of the server's time passes between the two keys' updates. */
+  @Tag("slow")
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void aStringHasOneKeyAfterRealKills() throws Exception {
+    String value = "v".repeat(60_000);
+    for (int kill = 0; kill < KILLS; kill++) {
+      expect("FLUSHALL", "+OK");
+      client.call("SET", "a", value);
+      server.close();
+      try (ChildJvm child = ChildJvm.start(KillRaceTest.Server.class, directory)) {
+        child.expect("serving");
+        Wire wire = connect();
+        for (int round = 0; round < 1000; round++) {
+          wire.queue("RENAME", "a", "b").queue("RENAME", "b", "a");
+        }
+        for (int reply = 0; reply < 20; reply++) {
+          wire.next();
+        }
+        Thread.sleep(kill % 8);
+      }
+      restart(options -> options);
+      List<String> left = client.texts("KEYS", "*");
+      assertThat(left).hasSize(1);
+      expect("STRLEN " + left.get(0), ":" + value.length());
+    }
+  }
+
+  @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aStringThatWasBecomingAHyperLogLogKeepsItsCount(boolean created) throws IOException {
     client.call("SET", "k", redisValueOfThree());
@@ -178,6 +247,11 @@ class HandoverTest extends ServerFixture {
             1000 * DEADLINE_SECONDS,
             0,
             false));
+  }
+
+  private void killDuringRenameOfString() throws IOException {
+    expect("SET from v EXAT " + DEADLINE_SECONDS, "+OK");
+    killDuring(Handover.ofString(Bytes.of("from"), Bytes.of("to")));
   }
 
   /** Leaves the store as a server does that is killed after the first step of a handover. */

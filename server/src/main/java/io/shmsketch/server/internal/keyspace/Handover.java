@@ -7,11 +7,11 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /**
- * The record of a key that is passing from one value to another, which takes steps in several
- * files. {@link Handovers} keeps it in the store until the last of them is done.
+ * The record of a key that is passing from one value to another, which takes several
+ * steps. {@link Handovers} keeps it in the store until the last of them is done.
  *
- * @param source for a rename, the key that has the sketch before
- * @param inode for a rename, what tells the sketch's file from any other that gets one of the names
+ * @param source for a rename, the key that has the value before
+ * @param inode for a sketch's rename, what tells the sketch's file from any other that gets one of the names
  * @param deadline this and the rest are the note that the key's new sketch is to have
  */
 public record Handover(
@@ -23,12 +23,18 @@ public record Handover(
   public enum Kind {
     STRING_OVER_SKETCH,
     RENAME,
-    STRING_TO_HYPERLOGLOG
+    STRING_TO_HYPERLOGLOG,
+    RENAME_STRING
   }
 
   /** Returns the record of anything but a rename. */
   public static Handover of(Kind kind, Bytes key) {
     return new Handover(kind, key, NOTHING, "", Keyspace.NEVER, 0, false);
+  }
+
+  /** Returns the record of a string's rename. */
+  public static Handover ofString(Bytes from, Bytes to) {
+    return new Handover(Kind.RENAME_STRING, to, from, "", Keyspace.NEVER, 0, false);
   }
 
   @SuppressWarnings("EnumOrdinal")

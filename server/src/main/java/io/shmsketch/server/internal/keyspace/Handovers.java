@@ -4,19 +4,21 @@ import io.shmsketch.Sketch;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.ExactMap;
+import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.keyspace.Handover.Kind;
 import io.shmsketch.server.internal.resp.Bytes;
 import io.shmsketch.server.internal.resp.Refusal;
 import java.io.IOException;
+import java.util.Arrays;
 
 /**
- * Gives a key a new value in place of one that lies in another file, so that after a kill the key
+ * Gives a key a new value in place of one that lies in another file or under another key, so that after a kill the key
  * has one of the two, and the other takes no space.
  *
  * <ol>
  *   <li>Record the {@link Handover} among the notes.
  *   <li>Make the new value, and then remove the old. A kill can leave both a string and a sketch,
- *       or a rename's target deleted and its source not yet moved.
+ *       a string under two keys, or a rename's target deleted and its source not yet moved.
  *   <li>Remove the record.
  * </ol>
  *
@@ -46,17 +48,17 @@ public final class Handovers {
    */
   public void replaceByString(Bytes key, ExactMap.Updater write) throws IOException {
     keys.requireNotInMap(key);
-    recorded(
-        Handover.of(Kind.STRING_OVER_SKETCH, key),
-        () -> {
-          keys.strings().update(key.key(), write);
-          try {
-            keys.makeWayForString(key);
-          } catch (IOException | RuntimeException e) {
-            keys.removeString(key);
-            throw e;
-          }
-        });
+    recorded(Handover.of(Kind.STRING_OVER_SKETCH, key), () -> writeString(key, write));
+  }
+
+  /** Gives a string another key, in place of whatever that key has. */
+  public void renameString(Bytes from, Bytes to) throws IOException {
+    int maxKeyBytes = keys.strings().spec().maxKeyBytes();
+    if (to.length() > maxKeyBytes) {
+      throw Refusal.tooLarge("a key", maxKeyBytes, "bytes");
+    }
+    keys.requireNotInMap(to);
+    recorded(Handover.ofString(from, to), () -> moveString(from, to));
   }
 
   /** Gives a sketch that has been found another key, in place of whatever that key has. */
@@ -81,8 +83,8 @@ public final class Handovers {
 
   /**
    * Settles the handover that a killed server left, if any. A string that was to replace a sketch
-   * is taken back if the sketch is still there, and the other kinds are finished. The record goes
-   * even if this fails, since clients may then change the key.
+   * is taken back if the sketch is still there, and the other kinds are finished if they have
+   * begun. The record goes even if this fails, since clients may then change the key.
    */
   public void recover() throws IOException {
     byte[] record = notes.handover();
@@ -104,8 +106,41 @@ public final class Handovers {
         absorbString(key, counter);
       } else if (left.kind() != Kind.STRING_TO_HYPERLOGLOG && sketch != null) {
         keys.removeString(key);
+      } else if (left.kind() == Kind.RENAME_STRING && haveSameString(left.source(), key)) {
+        moveString(left.source(), key);
       }
     }
+  }
+
+  private void writeString(Bytes key, ExactMap.Updater write) throws IOException {
+    keys.strings().update(key.key(), write);
+    try {
+      keys.makeWayForString(key);
+    } catch (IOException | RuntimeException e) {
+      keys.removeString(key);
+      throw e;
+    }
+  }
+
+  /** If a JVM changes the string before it is removed, the new value is moved in turn. */
+  private void moveString(Bytes from, Bytes to) throws IOException {
+    Value source = new Value();
+    while (keys.strings().get(from.key(), source)) {
+      byte[] bytes = source.toByteArray();
+      writeString(to, target -> Deadlines.apply(Deadlines.of(source), target.set(bytes)));
+      if (keys.strings().remove(from.key(), bytes)) {
+        return;
+      }
+    }
+  }
+
+  /**
+   * If the strings of a rename differ, it had not begun, or it had ended, or a JVM has written one
+   * of them since. Moving the string again could then undo that write.
+   */
+  private boolean haveSameString(Bytes from, Bytes to) throws IOException {
+    byte[] source = keys.strings().get(from.key());
+    return source != null && Arrays.equals(source, keys.strings().get(to.key()));
   }
 
   private void move(Handover rename) throws IOException {

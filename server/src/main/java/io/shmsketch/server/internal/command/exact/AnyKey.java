@@ -1,5 +1,6 @@
 package io.shmsketch.server.internal.command.exact;
 
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.Sketch;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
@@ -68,7 +69,7 @@ public final class AnyKey {
   public static void ttl(Call call, Expiry unit) throws IOException {
     Value value = call.scratch();
     boolean isString = Strings.read(call.keys(), call.key(), value);
-    call.reply().integer(unit.spell(isString ? Expiry.deadlineOf(value) : deadlineOfSketch(call)));
+    call.reply().integer(unit.spell(isString ? Deadlines.of(value) : deadlineOfSketch(call)));
   }
 
   public static void rename(Call call) throws IOException {
@@ -109,7 +110,7 @@ public final class AnyKey {
 
   private static long deadlineOfSketch(Call call) throws IOException {
     return call.keys().sketch(call.key()) == null
-        ? Expiry.ABSENT
+        ? Deadlines.ABSENT
         : call.keys().deadline(call.key());
   }
 
@@ -123,19 +124,10 @@ public final class AnyKey {
     if (from.equals(to) || (!overwrite && keys.exists(to))) {
       return false;
     }
-    Value value = call.scratch();
     if (keys.sketch(from) != null) {
       keys.handovers().renameSketch(from, to);
     } else {
-      // The string is written before it is removed, so a kill cannot lose it. If a JVM changes it
-      // in between, it is not removed, and the new value is moved in turn.
-      while (Strings.read(keys, from, value)) {
-        byte[] bytes = value.toByteArray();
-        Strings.put(keys, to, Bytes.of(bytes), SetOptions.until(Expiry.deadlineOf(value)), null);
-        if (keys.strings().remove(from.key(), bytes)) {
-          break;
-        }
-      }
+      keys.handovers().renameString(from, to);
     }
     return true;
   }

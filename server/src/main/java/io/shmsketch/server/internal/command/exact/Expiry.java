@@ -1,7 +1,7 @@
 package io.shmsketch.server.internal.command.exact;
 
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.exact.ExactMap;
-import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.dispatch.Call;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.resp.Bytes;
@@ -16,9 +16,6 @@ public enum Expiry {
   PX(1, true),
   EXAT(1000, false),
   PXAT(1, false);
-
-  /** Stands for the deadline of a key that does not exist. */
-  static final long ABSENT = Long.MIN_VALUE;
 
   /** A table keeps a key for up to 500 years. */
   private static final int LAST_YEAR = 2500;
@@ -64,28 +61,11 @@ public enum Expiry {
 
   /** Spells a deadline as {@code TTL} and its family do. */
   long spell(long deadline) {
-    if (deadline == ABSENT || deadline == Keyspace.NEVER) {
-      return deadline == ABSENT ? -2 : -1;
+    if (deadline == Deadlines.ABSENT || deadline == Keyspace.NEVER) {
+      return deadline == Deadlines.ABSENT ? -2 : -1;
     }
     long millis = Math.max(0, deadline - (fromNow ? System.currentTimeMillis() : 0));
     return millis / unitMillis + (2 * (millis % unitMillis) >= unitMillis ? 1 : 0);
-  }
-
-  public static long deadlineOf(Value value) {
-    if (!value.isPresent()) {
-      return ABSENT;
-    }
-    long millis = value.millisToLive();
-    return millis == ExactMap.FOREVER ? Keyspace.NEVER : value.now() + millis;
-  }
-
-  /** Gives a value a deadline. One in the past removes it. */
-  static void apply(long deadline, Value value) {
-    if (deadline == Keyspace.NEVER) {
-      value.persist();
-    } else {
-      value.expireAfter(deadline - value.now());
-    }
   }
 
   /** The options of {@code EXPIRE} that make it depend on the deadline that a key has. */
@@ -117,7 +97,7 @@ public enum Expiry {
     }
 
     boolean allows(long current, long wanted) {
-      return current != ABSENT
+      return current != Deadlines.ABSENT
           && (current == Keyspace.NEVER ? !ifAny : !ifNone)
           && (!ifLater || wanted > current)
           && (!ifSooner || wanted < current);
@@ -128,8 +108,8 @@ public enum Expiry {
       return table.update(
           key.key(),
           value -> {
-            if (allows(deadlineOf(value), deadline)) {
-              apply(deadline, value);
+            if (allows(Deadlines.of(value), deadline)) {
+              Deadlines.apply(deadline, value);
             }
           });
     }

@@ -1,5 +1,6 @@
 package io.shmsketch.server.internal.command.exact;
 
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.dispatch.Call;
@@ -57,7 +58,7 @@ public final class FieldExpiries {
         2,
         false,
         (table, field) ->
-            table.get(field.key(), value) ? unit.spell(Expiry.deadlineOf(value)) : NO_FIELD);
+            table.get(field.key(), value) ? unit.spell(Deadlines.of(value)) : NO_FIELD);
   }
 
   /** Answers for each field of the words {@code FIELDS count field...}. */

@@ -1,5 +1,6 @@
 package io.shmsketch.server.internal.command.exact;
 
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.Sketch;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.ExactMap;
@@ -126,7 +127,7 @@ public final class Strings {
     } else if (call.size() == 3 && call.word(2).is("PERSIST")) {
       getAndChange(call, Value::persist);
     } else if (unit != null) {
-      getAndChange(call, value -> Expiry.apply(unit.read(call, 3, 1), value));
+      getAndChange(call, value -> Deadlines.apply(unit.read(call, 3, 1), value));
     } else {
       throw Refusal.syntax();
     }
@@ -227,7 +228,7 @@ public final class Strings {
               if (allowed[0]) {
                 value.set(bytes.array(), bytes.offset(), bytes.length());
                 if (!options.keepsDeadline()) {
-                  Expiry.apply(options.deadline(), value);
+                  Deadlines.apply(options.deadline(), value);
                 }
               }
             });
@@ -267,7 +268,7 @@ public final class Strings {
         .replaceByString(
             key,
             value ->
-                Expiry.apply(deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
+                Deadlines.apply(deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
     return true;
   }
 

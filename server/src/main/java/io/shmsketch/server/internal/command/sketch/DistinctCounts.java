@@ -1,5 +1,6 @@
 package io.shmsketch.server.internal.command.sketch;
 
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.DistinctCounter;
@@ -99,6 +100,6 @@ public final class DistinctCounts {
     } catch (SketchFormatException otherText) {
       throw new Refusal("WRONGTYPE Key is not a valid HyperLogLog string value.");
     }
-    keys.handovers().convertToHyperLogLog(key, SPEC, Expiry.deadlineOf(string));
+    keys.handovers().convertToHyperLogLog(key, SPEC, Deadlines.of(string));
   }
 }

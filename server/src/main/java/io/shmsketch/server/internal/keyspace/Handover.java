@@ -7,11 +7,12 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /**
- * The record of a key that is passing from one value to another, which takes several
- * steps. {@link Handovers} keeps it in the store until the last of them is done.
+ * The record of a key that is passing from one value to another, which takes several steps. {@link
+ * Handovers} keeps it in the store until the last of them is done.
  *
  * @param source for a rename, the key that has the value before
- * @param inode for a sketch's rename, what tells the sketch's file from any other that gets one of the names
+ * @param inode for a sketch's rename, what tells the sketch's file from any other that gets one of
+ *     the names
  * @param deadline this and the rest are the note that the key's new sketch is to have
  */
 public record Handover(

@@ -12,13 +12,13 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * Gives a key a new value in place of one that lies in another file or under another key, so that after a kill the key
- * has one of the two, and the other takes no space.
+ * Gives a key a new value in place of one that lies in another file or under another key, so that
+ * after a kill the key has one of the two, and the other takes no space.
  *
  * <ol>
  *   <li>Record the {@link Handover} among the notes.
- *   <li>Make the new value, and then remove the old. A kill can leave both a string and a sketch,
- *       a string under two keys, or a rename's target deleted and its source not yet moved.
+ *   <li>Make the new value, and then remove the old. A kill can leave both a string and a sketch, a
+ *       string under two keys, or a rename's target deleted and its source not yet moved.
  *   <li>Remove the record.
  * </ol>
  *

@@ -1,10 +1,10 @@
 package io.shmsketch.server.internal.command.exact;
 
-import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.Sketch;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.server.internal.keyspace.Deletion;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.keyspace.Types;

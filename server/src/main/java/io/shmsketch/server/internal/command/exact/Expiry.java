@@ -1,8 +1,8 @@
 package io.shmsketch.server.internal.command.exact;
 
-import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.resp.Bytes;
 import io.shmsketch.server.internal.resp.Numbers;

@@ -1,9 +1,9 @@
 package io.shmsketch.server.internal.command.exact;
 
-import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.keyspace.Members;
 import io.shmsketch.server.internal.resp.Bytes;

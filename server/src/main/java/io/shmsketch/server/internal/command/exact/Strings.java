@@ -1,12 +1,12 @@
 package io.shmsketch.server.internal.command.exact;
 
-import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.Sketch;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.dispatch.Call;
 import io.shmsketch.server.internal.dispatch.Series;
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.resp.Bytes;
 import io.shmsketch.server.internal.resp.Numbers;
@@ -268,7 +268,8 @@ public final class Strings {
         .replaceByString(
             key,
             value ->
-                Deadlines.apply(deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
+                Deadlines.apply(
+                    deadline, value.set(bytes.array(), bytes.offset(), bytes.length())));
     return true;
   }
 

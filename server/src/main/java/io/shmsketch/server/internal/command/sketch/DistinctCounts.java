@@ -1,14 +1,13 @@
 package io.shmsketch.server.internal.command.sketch;
 
-import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.SketchFormatException;
 import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.Value;
-import io.shmsketch.server.internal.command.exact.Expiry;
 import io.shmsketch.server.internal.command.exact.Strings;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.keyspace.Members;
 import io.shmsketch.server.internal.resp.Bytes;

@@ -89,7 +89,6 @@ public final class Dispatcher {
     if (answered == 0) {
       readAhead.prefetch(parser);
     } else {
-      parser.skip(answered - 1);
       keys.upkeep().betweenCommands();
     }
     return answered;

@@ -47,7 +47,10 @@ public final class Series {
     this.keys = keys;
   }
 
-  /** Returns how many requests it has answered, of the group that a parser has just begun. */
+  /**
+   * Takes up the group that a parser has just begun. Passes over the requests that it answers, and
+   * returns how many.
+   */
   int run(RequestParser input, Handler handler, Reply reply) {
     parser = input;
     answered = 0;
@@ -64,6 +67,9 @@ public final class Series {
     } finally {
       parser = idle; // Neither of these may keep a client's input alive.
       word.wrap(NOTHING, 0, 0);
+    }
+    if (answered > 0) {
+      input.skipThrough(places[answered - 1]);
     }
     return answered;
   }

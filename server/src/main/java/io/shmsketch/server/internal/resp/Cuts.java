@@ -48,6 +48,11 @@ final class Cuts {
     }
   }
 
+  /** Forgets the words that were added since the last request. */
+  void dropWords() {
+    end = open + 1;
+  }
+
   boolean isEmpty() {
     return open == 0;
   }

@@ -19,10 +19,11 @@ public final class RequestParser {
 
   private static final int FIRST_BYTES = 512;
 
-  /** A larger buffer is given up once it is empty. */
-  private static final int KEPT_BYTES = 8 * 1024;
-
   private static final int GROUP_BYTES = 16 * 1024;
+
+  /** More memory is given up once the input is empty. A group of short requests needs less. */
+  private static final int KEPT_BYTES = GROUP_BYTES;
+
   private static final int MAX_LENGTH_DIGITS = 18;
   private static final long INCOMPLETE = Long.MIN_VALUE;
 
@@ -126,11 +127,9 @@ public final class RequestParser {
     return count;
   }
 
-  /** Passes over so many more requests of the group. */
-  public void skip(int requests) {
-    for (int i = 0; i < requests; i++) {
-      next = cuts.after(next);
-    }
+  /** Passes over the requests of the group up to and including the one at a place. */
+  public void skipThrough(int place) {
+    next = cuts.after(place);
   }
 
   private boolean cutGroup(boolean trusted) {
@@ -171,6 +170,46 @@ public final class RequestParser {
     return false;
   }
 
+  /**
+   * Cuts a whole request of up to 9 words of up to 99 bytes, as most are. It is within every limit,
+   * and its lengths can be read without a loop. For any other input this returns false, and changes
+   * nothing.
+   */
+  private boolean cutShortArray() {
+    byte[] input = this.input;
+    int end = this.end;
+    int at = position + 4;
+    int words = at < end && isLineEnd(input, at - 2) ? input[at - 3] - '0' : 0;
+    if (words < 1 || words > 9) {
+      return false;
+    }
+    for (; words != 0 && end - at >= 5 && input[at] == '$'; words--) {
+      int digits = input[at + 2] == '\r' ? 1 : 2;
+      int tens = digits == 1 ? 0 : input[at + 1] - '0';
+      int units = input[at + digits] - '0';
+      int word = at + digits + 3;
+      int length = 10 * tens + units;
+      at = word + length + 2;
+      if ((tens | units | (9 - tens) | (9 - units) | (end - at)) < 0
+          || !isLineEnd(input, word - 2)
+          || !isLineEnd(input, at - 2)) {
+        break;
+      }
+      cuts.addWord(word - group, length);
+    }
+    if (words != 0) {
+      cuts.dropWords();
+      return false;
+    }
+    cuts.endRequest();
+    position = at;
+    return true;
+  }
+
+  private static boolean isLineEnd(byte[] input, int at) {
+    return input[at] == '\r' && input[at + 1] == '\n';
+  }
+
   private void rewind() {
     group = 0;
     position = 0;
@@ -185,6 +224,9 @@ public final class RequestParser {
   private boolean cutArray(boolean trusted) {
     if (expected == 0) {
       start = position;
+      if (cutShortArray()) {
+        return true;
+      }
       long words = readLength("invalid multibulk length");
       if (words == INCOMPLETE) {
         return false;
@@ -234,22 +276,6 @@ public final class RequestParser {
 
   /** Reads the number on the line at the position, after the line's first byte. */
   private long readLength(String error) {
-    // Nearly every length has one or two digits, and reading those without a loop halves the time.
-    if (end - position >= 5) {
-      int digits = input[position + 2] == '\r' ? 1 : 2;
-      int tens = digits == 1 ? 0 : input[position + 1] - '0';
-      int units = input[position + digits] - '0';
-      afterLength = position + digits + 3;
-      if ((tens | units | (9 - tens) | (9 - units)) >= 0
-          && input[afterLength - 2] == '\r'
-          && input[afterLength - 1] == '\n') {
-        return 10L * tens + units;
-      }
-    }
-    return readAnyLength(error);
-  }
-
-  private long readAnyLength(String error) {
     boolean negative = position + 1 < end && input[position + 1] == '-';
     int first = position + (negative ? 2 : 1);
     long length = 0;

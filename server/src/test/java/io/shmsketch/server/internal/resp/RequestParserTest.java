@@ -50,6 +50,18 @@ class RequestParserTest {
   }
 
   @Test
+  void theRoomThatAGroupOfShortRequestsTookIsKeptForTheNext() {
+    List<String> request = List.of("SET", "k".repeat(30), "v".repeat(40));
+    RequestParser parser = new RequestParser();
+    String group = encode(List.of(request)).repeat(RequestParser.GROUP_REQUESTS);
+    parser.append(Unpooled.copiedBuffer(group, ISO_8859_1));
+    while (parser.next(true)) {
+      assertThat(parser.request().size()).isEqualTo(request.size());
+    }
+    assertThat(parser.footprint()).isGreaterThan(group.length());
+  }
+
+  @Test
   void aStatedLengthTakesNoMemory() {
     RequestParser parser = new RequestParser();
     parser.append(Unpooled.copiedBuffer("*100000\r\n$1048576\r\n", ISO_8859_1));

@@ -3,6 +3,7 @@ package io.shmsketch.server.internal.command.exact;
 import io.shmsketch.exact.ExactMap;
 import io.shmsketch.exact.Value;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.keyspace.Members;
 import io.shmsketch.server.internal.resp.Bytes;
@@ -57,7 +58,7 @@ public final class FieldExpiries {
         2,
         false,
         (table, field) ->
-            table.get(field.key(), value) ? unit.spell(Expiry.deadlineOf(value)) : NO_FIELD);
+            table.get(field.key(), value) ? unit.spell(Deadlines.of(value)) : NO_FIELD);
   }
 
   /** Answers for each field of the words {@code FIELDS count field...}. */

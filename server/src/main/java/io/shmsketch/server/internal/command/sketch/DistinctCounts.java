@@ -5,9 +5,9 @@ import io.shmsketch.SketchSpec;
 import io.shmsketch.cardinality.DistinctCounter;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.Value;
-import io.shmsketch.server.internal.command.exact.Expiry;
 import io.shmsketch.server.internal.command.exact.Strings;
 import io.shmsketch.server.internal.dispatch.Call;
+import io.shmsketch.server.internal.keyspace.Deadlines;
 import io.shmsketch.server.internal.keyspace.Keyspace;
 import io.shmsketch.server.internal.keyspace.Members;
 import io.shmsketch.server.internal.resp.Bytes;
@@ -99,6 +99,6 @@ public final class DistinctCounts {
     } catch (SketchFormatException otherText) {
       throw new Refusal("WRONGTYPE Key is not a valid HyperLogLog string value.");
     }
-    keys.handovers().convertToHyperLogLog(key, SPEC, Expiry.deadlineOf(string));
+    keys.handovers().convertToHyperLogLog(key, SPEC, Deadlines.of(string));
   }
 }

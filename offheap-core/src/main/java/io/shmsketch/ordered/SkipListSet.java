@@ -39,7 +39,7 @@ import org.agrona.DirectBuffer;
  * linearizable. It takes O(log n) time for each member that it touches, or O(1) for a score.
  *
  * <p>A full set ({@link SketchFullException}), an over-long member or a NaN is refused and changes
- * nothing. Writers take turns, so for throughput use the batch methods, which share commits.
+ * nothing. Writers take turns, so where several compete use the batch methods, which share commits.
  *
  * <p>A machine crash can tear a sorted set. Opening one that may be torn fails, unless a snapshot
  * restores it.
@@ -592,6 +592,19 @@ public final class SkipListSet extends AbstractSketch {
   }
 
   /**
+   * Sets {@code scores[i]} to the score of {@code members[i]}, or to NaN if that is absent. In a
+   * large set this is several times as fast as single calls. It is not atomic.
+   */
+  public void scoreEach(long[] members, double[] scores) {
+    scoreBatch(keys().groups(members, 0, members.length), scores);
+  }
+
+  /** As {@link #scoreEach(long[], double[])}, for members of any type. */
+  public void scoreEach(KeyBatch members, double[] scores) {
+    scoreBatch(keys().groups(members), scores);
+  }
+
+  /**
    * Starts to load the memory that holds some members, so that single calls on them soon afterwards
    * wait less for it. Changes nothing.
    */
@@ -682,6 +695,15 @@ public final class SkipListSet extends AbstractSketch {
   private double score(KeyView member) {
     try (member) {
       return now().queries.score(member);
+    }
+  }
+
+  private void scoreBatch(KeyGroups members, double[] scores) {
+    try (members) {
+      Checks.covers("scores", scores.length, members.end());
+      while (members.next()) {
+        now().queries.scoreGroup(members, scores);
+      }
     }
   }
 

@@ -433,13 +433,10 @@ class ForgettingTest {
   }
 
   @Test
-  void atTheSizeLimitOnlyNewKeysAreRefusedUntilOthersAreForgotten() throws IOException {
+  void atTheSizeLimitOnlyNewKeysAreRefusedUntilOthersAreForgotten() {
     SketchMap<WindowedCountMinSketch> map =
         SketchMap.spec(COUNTS, 4).withSizeLimit(100_000).allocateDirect().withClock(time::get);
     assertThatThrownBy(() -> LongStream.range(0, 1000).forEach(key -> map.getOrCreate(key).add(1)))
-        .isInstanceOf(SketchFullException.class);
-    map.flush(); // While a segment is being added in the background, the reason given is another.
-    assertThatThrownBy(() -> map.getOrCreate(1000))
         .isInstanceOf(SketchFullException.class)
         .hasMessageContaining("size limit of 100000");
     long held = map.size();

@@ -208,4 +208,26 @@ class SkipListSetTest extends SketchContract<SkipListSet> {
           }
         });
   }
+
+  @Test
+  void aBatchOfScoresAgreesWithSingleCalls() {
+    SkipListSet set = SkipListSet.spec(200, 8).allocateDirect();
+    long[] members = LongStream.range(0, 300).toArray();
+    KeyBatch batch = new KeyBatch();
+    for (long member : members) {
+      batch.add(member);
+      if (member % 3 != 0) {
+        set.put(member, -0.5 * (double) member);
+      }
+    }
+    double[] scores = new double[members.length];
+    double[] scoresOfBatch = new double[members.length];
+    set.scoreEach(members, scores);
+    set.scoreEach(batch, scoresOfBatch);
+    assertThat(scores)
+        .isEqualTo(scoresOfBatch)
+        .isEqualTo(LongStream.of(members).mapToDouble(set::score).toArray());
+    assertThat(scores[3]).isNaN();
+    assertThatThrownBy(() -> set.scoreEach(members, new double[1])).hasMessageContaining("scores");
+  }
 }

@@ -36,6 +36,13 @@ final class SortedSetSuite extends Suite {
           return Loop.summing(members, key -> (long) set.score(key));
         });
     time(
+        "Sorted set batch score",
+        () -> {
+          SkipListSet set = filled("");
+          double[] scores = new double[Case.KEYS];
+          return Loop.batch(members, keys -> set.scoreEach(keys, scores));
+        });
+    time(
         "Sorted set score: ConcurrentHashMap",
         () -> {
           Map<Long, Double> map = new ConcurrentHashMap<>();
@@ -90,6 +97,7 @@ final class SortedSetSuite extends Suite {
     goalAgainst("pipelined Redis", "Sorted set update", 2);
     goalAgainst("pipelined Redis", "Sorted set update" + ALONE, 5);
     goalAgainst("ConcurrentHashMap", "Sorted set score", 1);
+    goal("Sorted set batch score", "Sorted set score: ConcurrentHashMap", 2);
 
     survey(
         SkipListSet.spec(Specimen.SMALL, Specimen.MAX_KEY_BYTES),

@@ -22,6 +22,7 @@ import org.agrona.BitUtil;
  */
 public final class Members {
   private static final int WORDS_PER_LINE = BitUtil.CACHE_LINE_LENGTH / Long.BYTES;
+  private static final int PREFETCHED_HOPS = 2;
   private static final int LENGTH_MASK = (1 << LENGTH_BITS) - 1;
 
   private final KeyHasher hasher;
@@ -59,8 +60,8 @@ public final class Members {
   }
 
   /**
-   * Loads a group's buckets and their first records, outside any transaction, to overlap the
-   * misses.
+   * Loads a group's buckets and the first records of their chains, outside any transaction, to
+   * overlap the misses.
    */
   void prefetch(Engine engine, HashGroup group) {
     long[] words = group.scratch();
@@ -68,11 +69,13 @@ public final class Members {
       words[i] = bucket(group.hashes()[i]);
     }
     engine.gather(words, group.size());
-    for (int i = 0; i < group.size(); i++) {
-      words[i] = record(Math.max(1, Math.min((int) words[i], capacity)));
-      words[group.size() + i] = words[i] + Math.min(recordWords - 1, WORDS_PER_LINE);
+    for (int hop = 0; hop < PREFETCHED_HOPS; hop++) { // A record's first word is the next node.
+      for (int i = 0; i < group.size(); i++) {
+        words[i] = record(Math.max(1, Math.min((int) words[i], capacity)));
+        words[group.size() + i] = words[i] + Math.min(recordWords - 1, WORDS_PER_LINE);
+      }
+      engine.gather(words, 2 * group.size());
     }
-    engine.gather(words, 2 * group.size());
   }
 
   /** Returns the address of a node's score. */

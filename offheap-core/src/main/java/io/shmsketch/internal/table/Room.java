@@ -280,7 +280,7 @@ public final class Room {
     RuntimeException failure = grower.failure();
     String held =
         "; keys that it holds still work, and new ones fit as others expire or are removed";
-    if (failure != null || segments.isUnfinished()) {
+    if (failure != null || (!grower.isBusy() && segments.isUnfinished())) {
       String cause = failure == null ? "" : " (" + failure.getMessage() + ")";
       return "the table is full, and there is no space left to grow it" + cause + held;
     }

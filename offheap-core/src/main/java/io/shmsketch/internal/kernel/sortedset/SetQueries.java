@@ -1,5 +1,6 @@
 package io.shmsketch.internal.kernel.sortedset;
 
+import io.shmsketch.internal.key.KeyGroups;
 import io.shmsketch.internal.key.KeyView;
 import io.shmsketch.internal.skiplist.NodeLayout;
 import io.shmsketch.internal.skiplist.NodeScan;
@@ -41,6 +42,14 @@ public final class SetQueries {
   public double score(KeyView member) {
     long found = engine.read(score, member, 0, 0);
     return found == ABSENT ? Double.NaN : Scores.decode(found);
+  }
+
+  /** As {@link #score(KeyView)}, for each member of a batch's current group. */
+  public void scoreGroup(KeyGroups group, double[] scores) {
+    list.prefetch(group);
+    for (int i = 0; i < group.size(); i++) {
+      scores[group.start() + i] = score(group.key(group.start() + i, group.hashes()[i]));
+    }
   }
 
   /** Returns how many members come before one, or if asked after it, or -1 if it is absent. */

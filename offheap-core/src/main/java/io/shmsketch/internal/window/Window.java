@@ -91,10 +91,13 @@ public final class Window extends WindowClock {
         memory.getPlain(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits, contentBits);
   }
 
-  /** As {@link #contentIn}, with a read that comes before this thread's later ones. */
-  public long contentInOrder(long cell, long epoch) {
-    return contentOf(
-        memory.getVolatile(offset(cell, slotOf(epoch))), lapOf(epoch) << contentBits, contentBits);
+  /**
+   * Returns whether an epoch was still the recorded one when a content was read. The address
+   * depends on the content, whose top bit is 0, and that keeps the two reads in order. A fence
+   * would also hold up the caller's next call, and add a quarter to the shortest.
+   */
+  public boolean wasCurrent(long epoch, long content) {
+    return memory.getPlain(timeOffset + (content >>> 63) * Long.BYTES) == epoch;
   }
 
   /**

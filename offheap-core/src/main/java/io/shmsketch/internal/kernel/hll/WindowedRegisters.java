@@ -3,6 +3,7 @@ package io.shmsketch.internal.kernel.hll;
 import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.PastSlices;
 import io.shmsketch.internal.window.Window;
+import java.lang.invoke.VarHandle;
 
 /**
  * The HyperLogLog algorithm over a {@link Window}, whose cells hold four {@link Registers} each. An
@@ -25,10 +26,16 @@ public final class WindowedRegisters {
     int rank = Registers.rank(hash, precision);
     int lane = index & (PER_CELL - 1);
     int cell = index >>> 2;
-    // An add that writes nothing relies on another's write, which may have come late too.
+    // An add that writes nothing relies on another's write. If that came late, queries may not see
+    // it
+    // yet, so this add too must look at the time afterwards.
+    long content = window.contentIn(cell, epoch);
+    if (Registers.get(content, lane) >= rank && window.wasCurrent(epoch, content)) {
+      return false;
+    }
     boolean raised =
-        Registers.get(window.contentInOrder(cell, epoch), lane) < rank
-            && window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
+        window.combine(cell, epoch, WindowedRegisters::max, Registers.only(lane, rank));
+    VarHandle.acquireFence();
     return window.endWrite(epoch) ? raised : add(window, precision, hash, window.recorded());
   }
 

@@ -150,6 +150,7 @@ public final class HeavyHitters extends TopKeysSketch {
 
   @Override
   long estimateKey(KeyView key) {
+    readable().hitters.prefetchIfLarge(key.hash(), EPOCH);
     return estimateHash(key.hash());
   }
 

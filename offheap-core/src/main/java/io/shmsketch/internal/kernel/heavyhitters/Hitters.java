@@ -53,6 +53,7 @@ public final class Hitters {
   final LightCounts light;
   private final KeySlots slots;
   private final Memory memory;
+  private final boolean farFromCache;
   private final @Nullable WindowClock window;
 
   /** Says whether what has just been read in an epoch's table may belong to a later lap. */
@@ -62,6 +63,7 @@ public final class Hitters {
   public Hitters(Memory memory, long base, HitterShape shape, @Nullable WindowClock window) {
     this.memory = memory;
     this.shape = shape;
+    this.farFromCache = Memory.dwarfsCache(shape.bytes());
     this.window = window;
     this.hasExpired =
         epoch -> window != null && window.movedFrom(epoch) && window.hasExpired(epoch);
@@ -261,10 +263,18 @@ public final class Hitters {
     return highest;
   }
 
-  /** Starts the cache misses for a key's set and line. */
+  /** Starts the cache misses for a key's set, its line and that line's shift. */
   public void prefetch(long hash, long epoch) {
     memory.prefetch(sets.setAt(sets.numberOf(hash), epoch));
     memory.prefetch(light.lineAt(light.lineOf(hash), epoch));
+    memory.prefetch(light.shiftAt(light.lineOf(hash), epoch));
+  }
+
+  /** As {@link #prefetch(long, long)}, if the table is so large that it pays for a single key. */
+  public void prefetchIfLarge(long hash, long epoch) {
+    if (farFromCache) {
+      prefetch(hash, epoch);
+    }
   }
 
   /** As {@link #prefetch(long, long)}, for a group, unless the table is small. */

@@ -259,7 +259,7 @@ final class LightCounts {
     return firstLine + HitterShape.tableOffset(epoch, tableBytes) + line * HitterShape.LINE_BYTES;
   }
 
-  private long shiftAt(long line, long epoch) {
+  long shiftAt(long line, long epoch) {
     return firstShift + HitterShape.tableOffset(epoch, tableBytes) + line * Long.BYTES;
   }
 }

@@ -6,19 +6,17 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.shmsketch.SketchSpec;
 import io.shmsketch.frequency.HeavyHitters;
-import io.shmsketch.frequency.TopKeys;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
-import org.openjdk.jcstress.infra.results.ZZ_Result;
 import org.openjdk.jcstress.infra.results.Z_Result;
 
 /**
  * One thread makes a key heavy while another evicts it from its slot among the heavy hitters. Both
- * change the slot's count by CAS, so the add is either in the count that the evictor moves, or finds
- * that frozen and goes elsewhere. Otherwise its weight would be lost.
+ * change the slot's count by CAS, so the add is either in the count that the evictor moves, or
+ * finds that frozen and goes elsewhere. Otherwise its weight would be lost.
  */
 public final class AddDuringEviction {
   private static final SketchSpec<HeavyHitters> SPEC = HeavyHitters.spec(0.5, 8);

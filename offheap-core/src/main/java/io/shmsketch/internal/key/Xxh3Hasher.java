@@ -14,9 +14,9 @@ final class Xxh3Hasher extends KeyHasher {
   private final Hasher64 xxh3;
 
   private final long seededSecret;
-  private final ShortAscii shortAscii;
+  private final ShortXxh3 shortKeys;
 
-  /** The longest text that {@link #shortAscii} may hash, which is 0 if text is refused. */
+  /** The longest text that {@link #shortKeys} may hash, which is 0 if text is refused. */
   private final int longestShortText;
 
   /** This is a field because on ARM a load is one instruction, and a 64-bit constant is four. */
@@ -24,8 +24,8 @@ final class Xxh3Hasher extends KeyHasher {
 
   private Xxh3Hasher(long seed, KeyType type, int maxKeyBytes) {
     super(type, maxKeyBytes);
-    this.shortAscii = new ShortAscii(seed);
-    this.longestShortText = type == KeyType.LONG ? 0 : Math.min(maxKeyBytes, ShortAscii.MAX_LENGTH);
+    this.shortKeys = new ShortXxh3(seed);
+    this.longestShortText = type == KeyType.LONG ? 0 : Math.min(maxKeyBytes, ShortXxh3.MAX_LENGTH);
     this.xxh3 = Hashing.xxh3_64(seed);
     this.seededSecret = SECRET - (seed ^ Long.reverseBytes(seed & 0xFFFF_FFFFL));
     this.multiplier = 0x9FB2_1C65_1E98_DF25L;
@@ -59,16 +59,18 @@ final class Xxh3Hasher extends KeyHasher {
   @Override
   long hashIfQuick(String key, byte[] bytes) {
     int length = key.length();
-    return length >= ShortAscii.MIN_LENGTH
+    return length >= ShortXxh3.MIN_LENGTH
             && length <= longestShortText
             && TextEncoder.copyLatin1(key, bytes, 0)
-        ? shortAscii.hash(bytes, length)
+        ? shortKeys.hash(bytes, 0, length, true)
         : 0;
   }
 
   @Override
   long hashArray(byte[] bytes, int offset, int length) {
-    return xxh3.hashBytesToLong(bytes, offset, length);
+    return length >= ShortXxh3.MIN_LENGTH && length <= ShortXxh3.MAX_LENGTH
+        ? shortKeys.hash(bytes, offset, length, false)
+        : xxh3.hashBytesToLong(bytes, offset, length);
   }
 
   @Override

@@ -20,6 +20,7 @@ import io.shmsketch.store.internal.mapping.Preloader;
 import io.shmsketch.store.internal.naming.NamedFile;
 import io.shmsketch.store.internal.naming.Naming;
 import io.shmsketch.store.internal.naming.Permissions;
+import io.shmsketch.store.internal.snapshot.Move;
 import io.shmsketch.store.internal.snapshot.Replacement;
 import io.shmsketch.store.internal.snapshot.SavedSketch;
 import io.shmsketch.store.internal.snapshot.SnapshotWriter;
@@ -133,7 +134,7 @@ public final class SketchFile {
     Path file = targetToWrite();
     Optional<SavedSketch> saved = SavedSketch.of(file);
     boolean onlySaved =
-        Naming.peek(file).isEmpty() && saved.isPresent() && saved.get().savedId().isPresent();
+        Naming.peek(file).isEmpty() && saved.isPresent() && saved.get().wouldComeBack();
     try (NamedFile model = Naming.open(onlySaved ? saved.orElseThrow().snapshot() : file, false)) {
       replace(model.header().spec().upgraded(), empty -> {});
     }
@@ -195,11 +196,10 @@ public final class SketchFile {
       requireMayMove(saved.get().snapshot(), moved.get().snapshot());
     }
     destination.delete();
-    Naming.move(from, to);
-    if (saved.isPresent() && moved.isPresent() && Files.exists(saved.get().snapshot())) {
-      Naming.move(saved.get().snapshot(), moved.get().snapshot());
-    } else if (saved.isPresent()) {
-      Naming.delete(saved.get().snapshot(), any -> true);
+    if (saved.isPresent()) {
+      Move.run(saved.get(), to);
+    } else {
+      Naming.move(from, to);
     }
   }
 

@@ -169,8 +169,7 @@ public final class SketchStore implements AutoCloseable {
     Set<String> names = new TreeSet<>(sketchesIn(directory).keySet());
     if (saved.isPresent()) {
       for (String name : sketchesIn(saved.get()).keySet()) {
-        if (!names.contains(name)
-            && SavedSketch.in(saved.get(), pathOf(name)).savedId().isPresent()) {
+        if (!names.contains(name) && SavedSketch.in(saved.get(), pathOf(name)).wouldComeBack()) {
           names.add(name);
         }
       }

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ import java.util.Set;
 public final class Checkpoint {
   private final Optional<Path> snapshots;
   private final Set<Inode> saved = new HashSet<>();
+  private final Map<Path, Inode> savedAs = new HashMap<>();
 
   private Checkpoint(Optional<Path> snapshots) {
     this.snapshots = snapshots;
@@ -43,8 +45,14 @@ public final class Checkpoint {
     Failures failures = new Failures("checkpoint");
     // A handle that is opened after this is not owed a place in the pass.
     Map<Opened<?>, Path> held = handles.all();
-    for (Path file : files.list()) {
-      failures.attempt(file, () -> pass.save(file));
+    // The second listing has any sketch that was moved to a new name during the first.
+    Set<Path> attempted = new HashSet<>();
+    for (int listing = 0; listing < 2; listing++) {
+      for (Path file : files.list()) {
+        if (attempted.add(file) || pass.hasAnotherSketch(file)) {
+          failures.attempt(file, () -> pass.save(file));
+        }
+      }
     }
     held.forEach((handle, name) -> failures.attempt(name, () -> pass.requireSaved(handle, name)));
     held.values().forEach(name -> handles.forgetRemoved(name, false));
@@ -56,6 +64,11 @@ public final class Checkpoint {
     Collection<Path> list() throws IOException;
   }
 
+  private boolean hasAnotherSketch(Path file) throws IOException {
+    Inode earlier = savedAs.get(file);
+    return earlier != null && !earlier.isAt(file);
+  }
+
   private void save(Path file) throws IOException {
     Optional<SavedSketch> pair = snapshots.map(directory -> SavedSketch.in(directory, file));
     if (pair.isEmpty() && forceIfSingleWriter(file)) {
@@ -64,6 +77,7 @@ public final class Checkpoint {
     MapMode mode = pair.isPresent() ? MapMode.CONFINED_READ : MapMode.CONFINED_WRITE;
     try (Opened<Sketch> source = Opened.open(file, mode, Sketch.class, null)) {
       saved.add(source.file().inode()); // A failure after this is reported here, and only once.
+      savedAs.put(file, source.file().inode());
       if (pair.isPresent()) {
         pair.get().save(source);
       } else {

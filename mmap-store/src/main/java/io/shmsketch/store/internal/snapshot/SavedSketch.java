@@ -25,7 +25,6 @@ import java.util.HashSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A live sketch and its automatic snapshot, which has the same name in the snapshot directory. */
@@ -40,13 +39,22 @@ public record SavedSketch(Path live, Path snapshot) {
     return new SavedSketch(live, snapshots.resolve(live.getFileName()));
   }
 
-  /** Writes the snapshot, unless the sketch is deleted meanwhile. */
+  /** Writes the snapshot, unless the sketch is deleted or moved meanwhile. */
   public void save(Opened<?> source) throws IOException {
     // Read before the claim, so that the snapshot cannot seem to have begun after its deletion.
     Deletions deletions = Deletions.read(snapshot);
-    BooleanSupplier undeleted = () -> !Claims.isDeletion(source.file().claim().orElseThrow());
+    long id = source.identity().creationId();
+    Naming.Guard stillHere =
+        any -> !Claims.isDeletion(source.file().claim().orElseThrow()) && isAt(live, id);
     SnapshotWriter.write(
-        source.sketch(), snapshot, Permissions.require(live), deletions, undeleted);
+        source.sketch(), snapshot, Permissions.require(live), deletions, stillHere);
+  }
+
+  /** Returns whether the live file that has a name is of the sketch with a creation id. */
+  static boolean isAt(Path name, long id) throws IOException {
+    return Naming.peekHeader(name)
+        .filter(header -> header.identity().creationId() == id)
+        .isPresent();
   }
 
   /** Returns the identity of the snapshot that a restore would bring back, if there is one. */
@@ -67,6 +75,12 @@ public record SavedSketch(Path live, Path snapshot) {
         | AccessDeniedException unreadable) { // The next checkpoint or restore reports it.
       return Optional.empty();
     }
+  }
+
+  /** Returns whether a sketch whose live file is missing would be restored under this name. */
+  public boolean wouldComeBack() throws IOException {
+    Move.finishAny(this);
+    return savedId().isPresent();
   }
 
   /**
@@ -103,6 +117,7 @@ public record SavedSketch(Path live, Path snapshot) {
       try {
         found = Naming.open(live, false);
       } catch (NoSuchFileException missing) {
+        Move.finishAny(this);
         copyBack(Objects::isNull);
         return true;
       }
@@ -195,11 +210,11 @@ public record SavedSketch(Path live, Path snapshot) {
     }
   }
 
-  private boolean isVoid(FileIdentity identity) throws IOException {
+  boolean isVoid(FileIdentity identity) throws IOException {
     return Deletions.read(snapshot).voids(identity);
   }
 
-  private static Optional<FileIdentity> identityOf(@Nullable NamedFile file) {
+  static Optional<FileIdentity> identityOf(@Nullable NamedFile file) {
     return Optional.ofNullable(file).flatMap(NamedFile::readableHeader).map(Header::identity);
   }
 

@@ -14,7 +14,6 @@ import io.shmsketch.store.internal.naming.Permissions;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +45,7 @@ public final class SnapshotWriter {
             ? file.path()
             : Descriptor.directoryOf(target);
     Permissions permissions = Permissions.of(target).orElse(Permissions.fresh(mode, related));
-    new SnapshotWriter(source, target, Deletions.NONE).write(permissions, () -> true);
+    new SnapshotWriter(source, target, Deletions.NONE).write(permissions, any -> true);
   }
 
   /**
@@ -59,16 +58,16 @@ public final class SnapshotWriter {
       Path target,
       Permissions permissions,
       Deletions deletions,
-      BooleanSupplier stillWanted)
+      Naming.Guard stillWanted)
       throws IOException {
     new SnapshotWriter(source, target, deletions).write(permissions, stillWanted);
   }
 
-  private void write(Permissions permissions, BooleanSupplier stillWanted) throws IOException {
+  private void write(Permissions permissions, Naming.Guard stillWanted) throws IOException {
     do {
       tied = false;
       NamedFile before = Naming.peek(target).orElse(null);
-      if (before != null && stillWanted.getAsBoolean()) {
+      if (before != null && stillWanted.allows(before)) {
         requireOverwritable(before);
       }
       began = deletions.timeAfter(identity.creationId());
@@ -77,7 +76,8 @@ public final class SnapshotWriter {
         draft.copy(source, copy, false);
         Naming.publish(
             draft,
-            current -> stillWanted.getAsBoolean() && (current == null || isOlder(current, before)));
+            current ->
+                stillWanted.allows(current) && (current == null || isOlder(current, before)));
       }
     } while (tied);
   }

@@ -1,0 +1,106 @@
+package io.shmsketch.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shmsketch.SketchSpec;
+import io.shmsketch.membership.BloomFilter;
+import io.shmsketch.store.SketchFile;
+import io.shmsketch.store.SketchStore;
+import io.shmsketch.testkit.ChildJvm;
+import io.shmsketch.testkit.Directories;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A sketch that is moved never has a twin under its old name, and never loses its snapshot. */
+class MoveTest {
+  private static final SketchSpec<BloomFilter> SPEC = BloomFilter.spec(1_000_000, 0.01);
+
+  @TempDir Path directory;
+
+  @BeforeEach
+  void createAndSave() throws IOException {
+    try (SketchStore store = open(directory)) {
+      store.openOrCreate("0", SPEC).add("saved");
+      store.checkpoint();
+    }
+  }
+
+  @Test
+  void aCheckpointThatIsUnderWayLeavesNothingUnderTheOldName() throws Exception {
+    try (SketchStore store = open(directory)) {
+      for (int name = 0; name < 20; name++) {
+        FutureTask<Boolean> checkpoint =
+            new FutureTask<>(
+                () -> {
+                  store.checkpoint();
+                  return true;
+                });
+        new Thread(checkpoint).start();
+        Thread.sleep(name % 4);
+        moveOn(store, name);
+        checkpoint.get();
+        assertThat(store.list()).containsExactly(Integer.toString(name + 1));
+      }
+    }
+    requireOneSketchAfterAReboot();
+  }
+
+  @Test
+  @Tag("slow")
+  void aKillLeavesTheSketchUnderOneName() throws Exception {
+    SplittableRandom random = new SplittableRandom(1);
+    for (int round = 0; round < 20; round++) {
+      try (ChildJvm mover = ChildJvm.start(Mover.class, directory)) {
+        mover.expect("moving");
+        Thread.sleep(random.nextInt(30));
+        mover.kill();
+      }
+      if (round % 4 == 0) {
+        requireOneSketchAfterAReboot();
+      }
+      requireOneSketch();
+    }
+  }
+
+  private void requireOneSketchAfterAReboot() throws IOException {
+    Directories.delete(directory.resolve("live"));
+    requireOneSketch();
+  }
+
+  private void requireOneSketch() throws IOException {
+    try (SketchStore store = open(directory)) {
+      List<String> names = store.list();
+      assertThat(names).hasSize(1);
+      assertThat(store.open(names.get(0), BloomFilter.class).mightContain("saved")).isTrue();
+    }
+  }
+
+  private static SketchStore open(Path directory) throws IOException {
+    return SketchStore.openWithSnapshots(directory.resolve("live"), directory.resolve("saved"));
+  }
+
+  private static void moveOn(SketchStore store, int name) throws IOException {
+    SketchFile.at(store.pathOf(Integer.toString(name)))
+        .moveTo(SketchFile.at(store.pathOf(Integer.toString(name + 1))));
+  }
+
+  static final class Mover {
+    public static void main(String[] args) throws IOException {
+      ChildJvm.exitWithParent();
+      SketchStore store = open(Path.of(args[0]));
+      int name = Integer.parseInt(store.list().get(0));
+      moveOn(store, name++);
+      System.out.println("moving");
+      while (true) {
+        moveOn(store, name++);
+      }
+    }
+  }
+}

@@ -80,6 +80,24 @@ class SharingTest extends ServerFixture {
   }
 
   @Test
+  void aSketchThatTakesTheNameOfAStringHidesItFromEveryCommand() throws IOException {
+    expect("SET name text EX 1000 => +OK");
+    store.openOrCreate("name", ExactSet.spec(10)).add("a");
+    expect(
+        """
+        TYPE name => +set
+        GET name => -WRONGTYPE ...
+        MGET name => *[$-1]
+        TTL name => :-1
+        EXPIREAT name 4000000000 => :1
+        EXPIRETIME name => :4000000000
+        KEYS * => *[$name]
+        DEL name => :1
+        EXISTS name => :0
+        """);
+  }
+
+  @Test
   void aJvmMayCreateTheStringsWithShorterKeys() throws IOException {
     store.openOrCreate("keys", ExactMap.spec(10, 4));
     expect("GET longer => $-1\nSET longer v => -ERR ...\nSADD longer a => :1\nSET k v => +OK");

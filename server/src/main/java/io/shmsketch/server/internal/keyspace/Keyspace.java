@@ -93,8 +93,16 @@ public final class Keyspace {
     return sketches.tableOrCreate(strings, ExactMap.class, STRINGS);
   }
 
-  /** Returns the strings' table, unless there is none, or it could not hold a key so long. */
+  /**
+   * Returns the strings' table, unless a key cannot stand for a string in it. A JVM can give a
+   * sketch the name of a string, which is then hidden for as long as that sketch exists.
+   */
   public @Nullable ExactMap stringsFor(Bytes key) throws IOException {
+    return mayBeSketch(key) && sketch(key) != null ? null : stringsEvenIfHidden(key);
+  }
+
+  /** Returns the strings' table, unless there is none, or it could not hold a key so long. */
+  @Nullable ExactMap stringsEvenIfHidden(Bytes key) throws IOException {
     ExactMap table = stringsIfAny();
     return table != null && key.length() <= table.spec().maxKeyBytes() ? table : null;
   }
@@ -308,7 +316,7 @@ public final class Keyspace {
   }
 
   boolean removeString(Bytes key) throws IOException {
-    ExactMap table = stringsFor(key);
+    ExactMap table = stringsEvenIfHidden(key);
     return table != null && table.remove(key.key());
   }
 

@@ -102,6 +102,19 @@ public final class Series {
     return sketch == null || sketch.spec().keyType() == KeyType.LONG ? null : sketch;
   }
 
+  /** Returns the key of each request, or null if one of them may be a sketch's. */
+  public @Nullable KeyBatch keysOfStrings() throws IOException {
+    batch.clear();
+    for (int i = 0; i < size; i++) {
+      Bytes key = word(i, 1);
+      if (keys.mayBeSketch(key)) {
+        return null;
+      }
+      batch.add(key.array(), key.offset(), key.length());
+    }
+    return batch;
+  }
+
   /** Returns whether all requests have the same word at an index. */
   private boolean agreeOn(int index) {
     Bytes wanted = parser.request().word(index);

@@ -30,24 +30,25 @@ public final class Numbers {
   public static long integer(Bytes word, String error) {
     int length = word.length;
     int first = length > 1 && word.at(0) == '-' ? 1 : 0;
-    if (length == 0 || length > MAX_INTEGER_BYTES || (length > 1 && word.at(first) == '0')) {
+    if (length == 0
+        || length - first >= MAX_INTEGER_BYTES
+        || (length > 1 && word.at(first) == '0')) {
       throw new Refusal(error);
     }
-    long negated = 0; // There is one more negative long than there are positive ones.
-    for (int i = first; i < length; i++) {
+    long magnitude = 0;
+    for (int i = first; i != length; i++) { // With < the compiler would unroll so short a loop.
       int digit = word.at(i) - '0';
-      if (digit < 0
-          || digit > 9
-          || negated < Long.MIN_VALUE / 10
-          || negated * 10 < Long.MIN_VALUE + digit) {
+      if (digit < 0 || digit > 9) {
         throw new Refusal(error);
       }
-      negated = negated * 10 - digit;
+      magnitude = magnitude * 10 + digit;
     }
-    if (first == 0 && negated == Long.MIN_VALUE) {
+    // Too large a number has the wrong sign, since so many digits fit an unsigned long.
+    long value = first == 0 ? magnitude : -magnitude;
+    if (value < 0 != (first == 1)) {
       throw new Refusal(error);
     }
-    return first == 0 ? -negated : negated;
+    return value;
   }
 
   /** As {@link #integer(Bytes, String)}, from {@code min} to {@code max}. */
@@ -139,8 +140,8 @@ public final class Numbers {
     for (long rest = negated; rest <= -10; rest /= 10) {
       end++;
     }
-    for (int i = end - 1; i >= start; i--, negated /= 10) {
-      into[i] = (byte) ('0' - negated % 10);
+    for (int i = end; i != start; negated /= 10) { // With > the compiler would unroll this.
+      into[--i] = (byte) ('0' - negated % 10);
     }
     return end;
   }

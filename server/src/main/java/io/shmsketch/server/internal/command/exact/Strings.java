@@ -1,5 +1,6 @@
 package io.shmsketch.server.internal.command.exact;
 
+import io.shmsketch.KeyBatch;
 import io.shmsketch.Sketch;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.ExactMap;
@@ -246,13 +247,11 @@ public final class Strings {
   /** Updates the string of each request, unless one of their keys may be a sketch's. */
   private static void updateEach(Series series, ExactMap.Updater update, IntConsumer answer)
       throws IOException {
-    for (int i = 0; i < series.size(); i++) {
-      if (series.keys().mayBeSketch(series.word(i, 1))) {
-        return;
-      }
+    KeyBatch keys = series.keysOfStrings();
+    if (keys != null) {
+      ExactMap strings = series.keys().strings();
+      series.apply(() -> strings.updateEach(keys, update), answer);
     }
-    ExactMap strings = series.keys().strings();
-    series.apply(() -> strings.updateEach(series.batchOf(1), update), answer);
   }
 
   private static boolean replaceSketch(Keyspace keys, Bytes key, Bytes bytes, SetOptions options)

@@ -255,11 +255,17 @@ public final class Memory {
 
   /** Returns the offset of the first word in a range that is not zero, or else the range's end. */
   public long nextNonZero(long from, long to) {
+    LongBuffer words = onlyWords;
     long at = from;
-    for (long end = from + ((to - from) & -32); at != end; at += 32) {
-      if ((getPlain(at) | getPlain(at + 8) | getPlain(at + 16) | getPlain(at + 24)) != 0) {
-        break;
+    if (words != null) { // The compiler moves the checks out of a loop that counts with an int.
+      int word = (int) (from / Long.BYTES);
+      for (int end = (int) (to / Long.BYTES) - 3; word < end; word += 4) {
+        if ((words.get(word) | words.get(word + 1) | words.get(word + 2) | words.get(word + 3))
+            != 0) {
+          break;
+        }
       }
+      at = (long) word * Long.BYTES;
     }
     while (at != to && getPlain(at) == 0) {
       at += Long.BYTES;

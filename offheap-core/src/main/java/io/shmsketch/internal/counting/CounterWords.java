@@ -32,7 +32,7 @@ public final class CounterWords {
     memory.putAlone(offset, (count | (count + weight)) < 0 ? Long.MAX_VALUE : count + weight);
   }
 
-  public static void addSaturating(Memory memory, long offset, long weight) {
+  private static void addSaturating(Memory memory, long offset, long weight) {
     long seen;
     do {
       seen = memory.getVolatile(offset);

@@ -29,7 +29,7 @@ public record Counters(Memory memory, long base, Grid grid) {
    * Prefetches a key's counters if the grid is so much larger than the cache that it pays. A single
    * writer's plain stores let the misses overlap without that.
    */
-  public void prefetchIfLarge(long hash) {
+  private void prefetchIfLarge(long hash) {
     if (memory.seat() == null && Memory.dwarfsCache(grid.cells() * Long.BYTES)) {
       prefetch(hash);
     }
@@ -96,11 +96,6 @@ public record Counters(Memory memory, long base, Grid grid) {
       least = Counts.lower(least, inOrder ? memory.getVolatile(offset) : memory.getPlain(offset));
     }
     return least;
-  }
-
-  /** Reads, plainly, the counter with this number. */
-  public long counter(long cell) {
-    return CounterWords.read(memory, base + cell * Long.BYTES);
   }
 
   public void prefetch(HashGroup group) {

@@ -32,7 +32,7 @@ public record WindowedCounters(Window window, Grid grid, PastSlices past, boolea
   }
 
   /** Prefetches a key's counters of one generation, if there are so many that it pays. */
-  public void prefetchIfLarge(long hash, long epoch) {
+  private void prefetchIfLarge(long hash, long epoch) {
     if (farFromCache) {
       prefetch(hash, Window.slotOf(epoch), Window.slotOf(epoch));
     }
@@ -94,7 +94,7 @@ public record WindowedCounters(Window window, Grid grid, PastSlices past, boolea
   /**
    * Estimates, with plain reads, a key's count in all the generations that are live at an epoch.
    */
-  public long estimateAt(long hash, long epoch) {
+  private long estimateAt(long hash, long epoch) {
     long least = Long.MAX_VALUE;
     for (int row = 0; row < grid.depth(); row++, hash = Grid.nextRow(hash)) {
       least = Counts.lower(least, count(window, grid.cell(row, hash), epoch));
@@ -177,7 +177,7 @@ public record WindowedCounters(Window window, Grid grid, PastSlices past, boolea
   }
 
   /** Returns a cell's sum over the generations that are live at an epoch. */
-  public static long count(Window window, long cell, long epoch) {
+  private static long count(Window window, long cell, long epoch) {
     long sum = window.sum(cell, epoch);
     for (int slot = 0; sum >= Window.MAX_CONTENT && slot < window.ring(); slot++) {
       if (window.content(cell, slot, epoch) == Window.MAX_CONTENT) {

@@ -134,7 +134,7 @@ public final class SketchFile {
     Path file = targetToWrite();
     Optional<SavedSketch> saved = SavedSketch.of(file);
     boolean onlySaved =
-        Naming.peek(file).isEmpty() && saved.isPresent() && saved.get().wouldComeBack();
+        Naming.peek(file).isEmpty() && saved.isPresent() && saved.get().savedId().isPresent();
     try (NamedFile model = Naming.open(onlySaved ? saved.orElseThrow().snapshot() : file, false)) {
       replace(model.header().spec().upgraded(), empty -> {});
     }
@@ -194,6 +194,9 @@ public final class SketchFile {
     requireMayMove(from, to);
     if (saved.isPresent() && moved.isPresent() && Files.exists(saved.get().snapshot())) {
       requireMayMove(saved.get().snapshot(), moved.get().snapshot());
+    }
+    if (saved.isPresent()) {
+      Move.announce(saved.get(), to);
     }
     destination.delete();
     if (saved.isPresent()) {

@@ -266,7 +266,7 @@ public final class SketchStore implements AutoCloseable {
    */
   public void checkpoint() throws IOException {
     requireCheckpoints();
-    Checkpoint.run(() -> sketchesIn(directory).values(), snapshotDirectory(), handles);
+    Checkpoint.run(directory, () -> sketchesIn(directory).values(), snapshotDirectory(), handles);
   }
 
   /**

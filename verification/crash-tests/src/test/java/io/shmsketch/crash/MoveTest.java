@@ -1,6 +1,7 @@
 package io.shmsketch.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shmsketch.SketchSpec;
 import io.shmsketch.membership.BloomFilter;
@@ -9,6 +10,8 @@ import io.shmsketch.store.SketchStore;
 import io.shmsketch.testkit.ChildJvm;
 import io.shmsketch.testkit.Directories;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -17,6 +20,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A sketch that is moved never has a twin under its old name, and never loses its snapshot. */
 class MoveTest {
@@ -35,7 +40,9 @@ class MoveTest {
   @Test
   void aCheckpointThatIsUnderWayLeavesNothingUnderTheOldName() throws Exception {
     try (SketchStore store = open(directory)) {
+      BloomFilter sketch = store.open("0", BloomFilter.class);
       for (int name = 0; name < 20; name++) {
+        sketch.add(name);
         FutureTask<Boolean> checkpoint =
             new FutureTask<>(
                 () -> {
@@ -47,8 +54,31 @@ class MoveTest {
         moveOn(store, name);
         checkpoint.get();
         assertThat(store.list()).containsExactly(Integer.toString(name + 1));
+        try (BloomFilter saved =
+            SketchFile.at(snapshotOf(name + 1)).openReadOnly(BloomFilter.class)) {
+          assertThat(saved.mightContain(name)).as("an add from before the checkpoint").isTrue();
+        }
       }
     }
+    requireOneSketchAfterAReboot();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"move on", "delete the old name", "restore the old name", "checkpoint"})
+  void whateverFollowsAKillBetweenTheTwoMovesFinishesThem(String next) throws IOException {
+    try (SketchStore store = open(directory)) {
+      Files.createSymbolicLink(snapshotOf(0).resolveSibling(".0.sketch.moving"), store.pathOf("1"));
+      Files.move(store.pathOf("0"), store.pathOf("1"));
+      switch (next) {
+        case "move on" -> moveOn(store, 1);
+        case "delete the old name" -> assertThat(store.delete("0")).isFalse();
+        case "restore the old name" ->
+            assertThatThrownBy(() -> store.restore("0")).isInstanceOf(NoSuchFileException.class);
+        default -> store.checkpoint();
+      }
+    }
+    assertThat(Directories.names(directory.resolve("saved")))
+        .containsExactly(next.equals("move on") ? "2.sketch" : "1.sketch");
     requireOneSketchAfterAReboot();
   }
 
@@ -80,6 +110,10 @@ class MoveTest {
       assertThat(names).hasSize(1);
       assertThat(store.open(names.get(0), BloomFilter.class).mightContain("saved")).isTrue();
     }
+  }
+
+  private Path snapshotOf(int name) {
+    return directory.resolve("saved").resolve(name + ".sketch");
   }
 
   private static SketchStore open(Path directory) throws IOException {

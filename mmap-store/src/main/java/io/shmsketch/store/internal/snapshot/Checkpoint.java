@@ -20,15 +20,22 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pass that makes a store durable. Each sketch is opened for the pass alone and unmapped at
  * once, so the pass takes no more mappings for a large store than for a small one.
  */
 public final class Checkpoint {
+  private static final int MAX_LISTINGS = 8;
+
   private final Optional<Path> snapshots;
   private final Set<Inode> saved = new HashSet<>();
-  private final Map<Path, Inode> savedAs = new HashMap<>();
+
+  /** The file that each name had when it was saved, or null if saving it failed. */
+  private final Map<Path, @Nullable Inode> done = new HashMap<>();
+
+  private boolean missedOne;
 
   private Checkpoint(Optional<Path> snapshots) {
     this.snapshots = snapshots;
@@ -39,24 +46,26 @@ public final class Checkpoint {
    *
    * @param snapshots where to write snapshots; without it, files are flushed
    */
-  public static void run(Listing files, Optional<Path> snapshots, OpenHandles handles)
+  public static void run(
+      Path directory, Listing files, Optional<Path> snapshots, OpenHandles handles)
       throws IOException {
     Checkpoint pass = new Checkpoint(snapshots);
     Failures failures = new Failures("checkpoint");
     // A handle that is opened after this is not owed a place in the pass.
     Map<Opened<?>, Path> held = handles.all();
-    // The second listing has any sketch that was moved to a new name during the first.
-    Set<Path> attempted = new HashSet<>();
-    for (int listing = 0; listing < 2; listing++) {
+    // A sketch that is moved meanwhile is in a later listing, under its new name.
+    for (int listing = 0; listing < 2 || (pass.missedOne && listing < MAX_LISTINGS); listing++) {
+      pass.missedOne = false;
       for (Path file : files.list()) {
-        if (attempted.add(file) || pass.hasAnotherSketch(file)) {
-          failures.attempt(file, () -> pass.save(file));
-        }
+        failures.attempt(file, () -> pass.saveIfNew(file));
       }
     }
     held.forEach((handle, name) -> failures.attempt(name, () -> pass.requireSaved(handle, name)));
     held.values().forEach(name -> handles.forgetRemoved(name, false));
     failures.throwIfAny();
+    if (snapshots.isPresent()) {
+      Move.finishAll(directory, snapshots.get());
+    }
   }
 
   /** Gives the sketch files of the store. */
@@ -64,9 +73,21 @@ public final class Checkpoint {
     Collection<Path> list() throws IOException;
   }
 
-  private boolean hasAnotherSketch(Path file) throws IOException {
-    Inode earlier = savedAs.get(file);
-    return earlier != null && !earlier.isAt(file);
+  private void saveIfNew(Path file) throws IOException {
+    Inode earlier = done.get(file);
+    if (done.containsKey(file) && (earlier == null || earlier.isAt(file))) {
+      return;
+    }
+    done.put(file, null);
+    Inode inode = Inode.at(file).orElse(null);
+    save(file);
+    if (inode != null && inode.isAt(file)) {
+      done.put(file, inode);
+    } else {
+      done.remove(file);
+      saved.remove(inode);
+      missedOne = true;
+    }
   }
 
   private void save(Path file) throws IOException {
@@ -77,7 +98,7 @@ public final class Checkpoint {
     MapMode mode = pair.isPresent() ? MapMode.CONFINED_READ : MapMode.CONFINED_WRITE;
     try (Opened<Sketch> source = Opened.open(file, mode, Sketch.class, null)) {
       saved.add(source.file().inode()); // A failure after this is reported here, and only once.
-      savedAs.put(file, source.file().inode());
+
       if (pair.isPresent()) {
         pair.get().save(source);
       } else {

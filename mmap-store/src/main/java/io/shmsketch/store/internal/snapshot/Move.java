@@ -2,13 +2,16 @@ package io.shmsketch.store.internal.snapshot;
 
 import io.shmsketch.internal.format.FileIdentity;
 import io.shmsketch.store.internal.mapping.Descriptor;
+import io.shmsketch.store.internal.mapping.RawPaths;
 import io.shmsketch.store.internal.naming.Draft;
 import io.shmsketch.store.internal.naming.FileNames;
 import io.shmsketch.store.internal.naming.Naming;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotLinkException;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -19,43 +22,62 @@ import java.util.Optional;
  * <ol>
  *   <li>Leave a <em>trail</em> beside the snapshot, which is a link to the new name.
  *   <li>Move the live file. A checkpoint that has not finished its draft yet gives that up.
- *   <li>Cancel the finished drafts, and move the snapshot.
+ *   <li>Move the snapshot, and cancel the finished drafts of checkpoints and restores.
  *   <li>Remove the trail.
  * </ol>
  *
- * After a kill, whoever is about to restore or list the old name finds the trail, and does steps 3
- * and 4. If a reboot has taken the live file too, the sketch comes back under the name of its
- * snapshot.
+ * Whoever looks for the snapshot of the old name does steps 3 and 4 first, as do the next move and
+ * the next checkpoint. So a kill strands nothing. If a reboot has taken the live file too, the
+ * sketch comes back under the name of its snapshot.
  */
 public final class Move {
+  private static final String TRAIL = ".moving";
+
   private Move() {}
 
-  /** Moves a sketch to a name that has neither a file nor a snapshot. */
-  public static void run(SavedSketch from, Path vacant) throws IOException {
+  /** Does step 1, which changes no sketch. */
+  public static void announce(SavedSketch from, Path target) throws IOException {
+    finishAll(Descriptor.directoryOf(from.live()), Descriptor.directoryOf(from.snapshot()));
     Path trail = trailOf(from);
     Files.deleteIfExists(trail);
-    Files.createSymbolicLink(trail, vacant.toAbsolutePath());
+    Files.createSymbolicLink(trail, target.toAbsolutePath());
     Descriptor.forceDirectoryOf(trail);
+  }
+
+  /** Does the other steps, once the target has neither a file nor a snapshot. */
+  public static void run(SavedSketch from, Path vacant) throws IOException {
     Naming.move(from.live(), vacant);
     finish(from, vacant);
   }
 
-  /** Finishes a move that has left a trail, if there is one. The old name must be vacant. */
+  /** Finishes every move that has left a trail. This reads the whole directory of snapshots. */
+  static void finishAll(Path directory, Path snapshots) throws IOException {
+    try (DirectoryStream<Path> trails = Files.newDirectoryStream(snapshots, ".*" + TRAIL)) {
+      for (Path trail : trails) {
+        String name = RawPaths.nameOf(trail);
+        Path live = RawPaths.resolve(directory, name.substring(1, name.length() - TRAIL.length()));
+        finishAny(SavedSketch.in(snapshots, live));
+      }
+    }
+  }
+
+  /** Finishes the move of one name, if it has left a trail and has done step 2. */
   static void finishAny(SavedSketch from) throws IOException {
     Path target;
     try {
       target = Files.readSymbolicLink(trailOf(from));
-    } catch (NoSuchFileException noTrail) {
+    } catch (NoSuchFileException | NotLinkException noTrail) {
       return;
     }
-    finish(from, target);
+    if (!Files.exists(from.live())) {
+      finish(from, target);
+    }
   }
 
   private static void finish(SavedSketch from, Path target) throws IOException {
     Optional<SavedSketch> to =
-        Files.isDirectory(Descriptor.directoryOf(target))
-            ? SavedSketch.of(target)
-            : Optional.empty();
+        SnapshotDirectory.of(Descriptor.directoryOf(target))
+            .map(saved -> SavedSketch.in(saved, target));
     Naming.Guard hasMoved =
         file -> {
           Optional<FileIdentity> saved = SavedSketch.identityOf(file);
@@ -70,6 +92,7 @@ public final class Move {
       }
     }
     Naming.delete(from.snapshot(), hasMoved);
+    Draft.cancel(from.live(), hasMoved);
     Files.deleteIfExists(trailOf(from));
   }
 
@@ -85,6 +108,6 @@ public final class Move {
   }
 
   private static Path trailOf(SavedSketch from) {
-    return FileNames.hidden(from.snapshot(), ".moving");
+    return FileNames.hidden(from.snapshot(), TRAIL);
   }
 }

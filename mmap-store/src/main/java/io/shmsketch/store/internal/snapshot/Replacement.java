@@ -15,7 +15,6 @@ import io.shmsketch.store.internal.naming.Permissions;
 import io.shmsketch.store.internal.naming.Turn;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
@@ -98,8 +97,7 @@ public record Replacement(Path file, int mode) {
   /** Returns the id of the saved sketch, or else that of the live one, or else a new one. */
   private long creationId(Draft draft) throws IOException {
     Optional<SavedSketch> saved = SavedSketch.of(file);
-    boolean isSaved = saved.isPresent() && (Files.exists(file) || saved.get().wouldComeBack());
-    Optional<Long> id = isSaved ? saved.orElseThrow().savedId() : Optional.empty();
+    Optional<Long> id = saved.isPresent() ? saved.get().savedId() : Optional.empty();
     if (id.isEmpty()) {
       id = Naming.peekHeader(file).map(header -> header.identity().creationId());
     }

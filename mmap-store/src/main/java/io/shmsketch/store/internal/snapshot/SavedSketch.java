@@ -22,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,12 @@ public record SavedSketch(Path live, Path snapshot) {
   /** Returns the pair for a sketch, if its store has a snapshot directory. */
   public static Optional<SavedSketch> of(Path live) throws IOException {
     Optional<Path> snapshots = SnapshotDirectory.of(Descriptor.directoryOf(live));
-    return snapshots.isPresent() ? Optional.of(in(snapshots.get(), live)) : Optional.empty();
+    if (snapshots.isEmpty()) {
+      return Optional.empty();
+    }
+    SavedSketch pair = in(snapshots.get(), live);
+    Move.finishAny(pair);
+    return Optional.of(pair);
   }
 
   public static SavedSketch in(Path snapshots, Path live) {
@@ -117,8 +121,7 @@ public record SavedSketch(Path live, Path snapshot) {
       try {
         found = Naming.open(live, false);
       } catch (NoSuchFileException missing) {
-        Move.finishAny(this);
-        copyBack(Objects::isNull);
+        copyBack(current -> current == null && wouldComeBack());
         return true;
       }
       try (NamedFile current = found) {

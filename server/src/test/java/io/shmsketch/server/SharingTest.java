@@ -94,6 +94,17 @@ class SharingTest extends ServerFixture {
         KEYS * => *[$name]
         DEL name => :1
         EXISTS name => :0
+        MSET pages:/home text ids:ada text => +OK
+        """);
+    store.openOrCreate("pages", SketchMap.spec(HyperLogLog.spec(8), 10)).getOrCreate("/home");
+    store.openOrCreate("ids", SketchMap.spec(HyperLogLog.spec(8), 10).longKeys());
+    expect(
+        """
+        EXISTS pages ids => :2
+        MGET pages:/home ids:ada ids:bob => *[$-1 $text $-1]
+        KEYS *:* => *[$ids:ada]
+        DEL pages:/home => :1
+        EXISTS pages:/home => :0
         """);
   }
 

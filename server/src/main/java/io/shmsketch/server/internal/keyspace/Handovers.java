@@ -162,7 +162,7 @@ public final class Handovers {
 
   /** Merging the same value twice changes nothing, so this may be repeated. */
   private void absorbString(Bytes key, HyperLogLog counter) throws IOException {
-    ExactMap strings = keys.stringsEvenIfHidden(key);
+    ExactMap strings = keys.stringsFor(key);
     byte[] value = strings == null ? null : strings.get(key.key());
     if (value != null) {
       counter.mergeRedisValue(value);

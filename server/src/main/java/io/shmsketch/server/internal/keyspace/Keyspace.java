@@ -93,16 +93,8 @@ public final class Keyspace {
     return sketches.tableOrCreate(strings, ExactMap.class, STRINGS);
   }
 
-  /**
-   * Returns the strings' table, unless a key cannot stand for a string in it. A JVM can give a
-   * sketch the name of a string, which is then hidden for as long as that sketch exists.
-   */
-  public @Nullable ExactMap stringsFor(Bytes key) throws IOException {
-    return mayBeSketch(key) && sketch(key) != null ? null : stringsEvenIfHidden(key);
-  }
-
   /** Returns the strings' table, unless there is none, or it could not hold a key so long. */
-  @Nullable ExactMap stringsEvenIfHidden(Bytes key) throws IOException {
+  public @Nullable ExactMap stringsFor(Bytes key) throws IOException {
     ExactMap table = stringsIfAny();
     return table != null && key.length() <= table.spec().maxKeyBytes() ? table : null;
   }
@@ -130,7 +122,19 @@ public final class Keyspace {
 
   public boolean hasString(Bytes key) throws IOException {
     ExactMap table = stringsFor(key);
-    return table != null && table.contains(key.key());
+    return table != null && table.contains(key.key()) && !hidesString(key);
+  }
+
+  /**
+   * Returns whether a sketch has the key of a string. Only a JVM can bring that about, and the
+   * string is hidden for as long as it lasts.
+   */
+  public boolean hidesString(Bytes key) throws IOException {
+    try {
+      return mayBeSketch(key) && sketch(key) != null;
+    } catch (Refusal noKeyOfItsMap) {
+      return false;
+    }
   }
 
   /** Returns false if no sketch can have a key. For most strings this is all that is looked at. */
@@ -286,7 +290,7 @@ public final class Keyspace {
     if (entry != null) {
       existed |= entry.shrunk ? sketch(key) != null : sketches.exists(entry.name);
       deletion.add(entry);
-    } else if (!wasString) {
+    } else if (!wasString || hidesString(key)) {
       Inner inner = innerOf(key, true);
       existed |= inner != null && inner.isPossible() && inner.map.remove(inner.key.key());
     }
@@ -316,7 +320,7 @@ public final class Keyspace {
   }
 
   boolean removeString(Bytes key) throws IOException {
-    ExactMap table = stringsEvenIfHidden(key);
+    ExactMap table = stringsFor(key);
     return table != null && table.remove(key.key());
   }
 

@@ -48,8 +48,8 @@ public final class Listing {
     List<Bytes> found = new ArrayList<>();
     long next = strings.scan(cursor >>> 1, count, (key, value) -> found.add(Bytes.of(key.bytes())));
     for (Bytes key : found) {
-      Entry file = index.get(key); // A JVM can give a sketch the name of a string.
-      if (file == null || !isListed(file, null)) {
+      Entry file = index.get(key); // A file that hides the string need not be opened.
+      if (file == null ? !keys.hidesString(key) : !isListed(file, null)) {
         action.accept(key);
       }
     }

@@ -195,7 +195,7 @@ public final class Strings {
 
   public static boolean read(Keyspace keys, Bytes key, Value into) throws IOException {
     ExactMap strings = keys.stringsFor(key);
-    return strings != null && strings.get(key.key(), into);
+    return strings != null && strings.get(key.key(), into) && !keys.hidesString(key);
   }
 
   /**

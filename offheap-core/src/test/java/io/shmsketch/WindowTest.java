@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The behaviour in time that the three windowed structures share. */
+/** The behaviour in time that the windowed Bloom filter, Count-Min sketch and HyperLogLog share. */
 class WindowTest {
   private static final Duration WINDOW = Duration.ofSeconds(1);
   private static final int SLICES = 4;

@@ -60,6 +60,7 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   private final @Nullable OldHitters old;
 
   private final OldCopy<WindowedHeavyHitters> converted = new OldCopy<>();
+  private @Nullable WindowedHeavyHitters convertedView;
 
   WindowedHeavyHitters(
       Attachment attachment, WindowedHeavyHittersLayout layout, @Nullable OldHitters old) {
@@ -300,9 +301,15 @@ public final class WindowedHeavyHitters extends TopKeysSketch {
   }
 
   private WindowedHeavyHitters readable() {
-    return old == null
-        ? here(false)
-        : converted.of(this, WindowedHeavyHitters.class).withClock(attachment.clock());
+    return old == null ? here(false) : convertedOnOwnClock();
+  }
+
+  private synchronized WindowedHeavyHitters convertedOnOwnClock() {
+    WindowedHeavyHitters copy = converted.of(this, WindowedHeavyHitters.class);
+    if (convertedView == null) {
+      convertedView = copy.withClock(attachment.clock());
+    }
+    return convertedView;
   }
 
   /** Returns whether a slice that is live at an epoch has been through a machine crash. */

@@ -39,6 +39,11 @@ final class Resident<T extends Sketch> implements Tenancy {
   }
 
   @Override
+  public long ticket() {
+    return ticket;
+  }
+
+  @Override
   public SharedClock mapTime() {
     return map.table.time;
   }

@@ -169,7 +169,8 @@ public final class SketchMap<T extends Sketch> extends AbstractSketch implements
 
   /**
    * Returns a key's sketch, and first adds an empty one if the key is new. This counts as an update
-   * even if the key is there, so a read-only handle calls {@link #get(long)} instead.
+   * even if the key is there, so a read-only handle calls {@link #get(long)} instead. It does not
+   * keep a window's key from being forgotten: only an update of the window does.
    *
    * @throws SketchFullException if the key is new, and the map is full and cannot grow
    */

@@ -10,6 +10,7 @@ import io.shmsketch.internal.memory.Memory;
 import io.shmsketch.internal.type.Attachment;
 import io.shmsketch.internal.type.Handle;
 import io.shmsketch.internal.type.Spec;
+import io.shmsketch.internal.type.Tenancy;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.internal.window.Lease;
 import io.shmsketch.internal.window.WindowClock;
@@ -40,7 +41,7 @@ public final class WindowedQuantileSketch extends DistributionSketch {
 
   /**
    * As {@link QuantileSketch#spec(double)}, for a window of at least a second in 1 to 63 slices. It
-   * takes the space and query time of {@code slices + 1} plain sketches.
+   * takes the space of {@code slices + 1} plain sketches, and a query reads them all.
    */
   public static SketchSpec<WindowedQuantileSketch> spec(double error, Duration window, int slices) {
     return spec(error, window, slices, ValueRange.DEFAULT);
@@ -114,6 +115,8 @@ public final class WindowedQuantileSketch extends DistributionSketch {
     try {
       WindowedQuantileSketch now = here(false);
       now.counts.read(reading);
+      Tenancy tenancy = now.attachment.tenancy();
+      reading.ticket = tenancy == null ? 0 : tenancy.ticket();
     } catch (Lease.Lost moved) {
       read(reading);
     }

@@ -24,6 +24,8 @@ import io.shmsketch.internal.type.Spec;
 import io.shmsketch.internal.type.TypeDescriptor;
 import io.shmsketch.internal.type.Windows;
 import io.shmsketch.quantile.DistributionSketch;
+import io.shmsketch.quantile.IntervalReader;
+import io.shmsketch.quantile.WindowedQuantileSketch;
 import io.shmsketch.testkit.Allocations;
 import io.shmsketch.testkit.Effort;
 import io.shmsketch.testkit.Race;
@@ -181,6 +183,31 @@ class ForgettingTest {
             .hasCauseInstanceOf(SketchRetiredException.class);
       }
     }
+  }
+
+  @Test
+  void aRemovedHyperLogLogIsNotExported() {
+    SketchMap<HyperLogLog> map = SketchMap.spec(HyperLogLog.redisSpec(), 1).allocateDirect();
+    HyperLogLog kept = map.getOrCreate("key");
+    map.remove("key");
+    assertThatThrownBy(kept::toRedisValue).isInstanceOf(SketchRetiredException.class);
+  }
+
+  @Test
+  void anIntervalHasAllThatCameAfterItsKeyWasRemoved() {
+    SketchMap<WindowedQuantileSketch> map =
+        SketchMap.spec(WindowedQuantileSketch.spec(0.01, Duration.ofHours(1), 1), 4)
+            .onEventTime()
+            .allocateDirect()
+            .withClock(() -> 1000);
+    WindowedQuantileSketch kept = map.getOrCreate("key");
+    kept.record(5, 3);
+    IntervalReader intervals = kept.intervals();
+    map.remove("key");
+    kept.record(5);
+    assertThat(intervals.next().count()).isEqualTo(1);
+    kept.record(5, 2);
+    assertThat(intervals.next().count()).isEqualTo(2);
   }
 
   @Test

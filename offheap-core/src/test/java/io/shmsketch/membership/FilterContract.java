@@ -25,7 +25,7 @@ abstract class FilterContract<T extends MembershipFilter> extends SketchContract
     if (filter instanceof DedupFilter dedup) {
       dedup.add(key);
     } else {
-      filter.addAll(new long[] {key});
+      ((RemovableFilter) filter).add(key);
     }
   }
 

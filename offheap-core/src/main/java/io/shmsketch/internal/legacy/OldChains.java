@@ -74,7 +74,7 @@ public final class OldChains {
   /**
    * The newest record of a key.
    *
-   * @param address rises with the record's age in the file
+   * @param address is higher for a newer record
    * @param value where its value starts in the memory
    */
   @SuppressWarnings("ArrayRecordComponent") // it is only passed along, and never compared

@@ -9,4 +9,7 @@ public interface Tenancy extends Lease {
    * Returns the key's sketch. If the key is absent, that is a new one or else a read-only blank.
    */
   Sketch find(boolean create);
+
+  /** Returns a number that differs for each stay of a key in a region. */
+  long ticket();
 }

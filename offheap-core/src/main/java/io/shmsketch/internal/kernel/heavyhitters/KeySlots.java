@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * checks the control word, and then CASes the cell. One that was stopped after the check, and wakes
  * when the slot has another key, fails that CAS. The model is key-cells.pml.
  */
-public record KeySlots(Memory memory, int maxKeyBytes) {
-  public static final int BYTES = 4 * Long.BYTES;
+record KeySlots(Memory memory, int maxKeyBytes) {
+  static final int BYTES = 4 * Long.BYTES;
 
-  public static final int COUNT = Long.BYTES;
-  public static final int HASH = COUNT + Long.BYTES;
-  public static final int DOUBT = HASH + Long.BYTES;
+  static final int COUNT = Long.BYTES;
+  static final int HASH = COUNT + Long.BYTES;
+  static final int DOUBT = HASH + Long.BYTES;
 
   /** The top bit of a count says that its key is being evicted, and takes no more adds. */
   static final long FROZEN = Long.MIN_VALUE;
@@ -40,12 +40,12 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   private static final long GENERATION = 1L << GENERATION_SHIFT;
   private static final long GENERATIONS = (1L << Integer.SIZE) - GENERATION;
 
-  public long control(long slot) {
+  long control(long slot) {
     return memory.getVolatile(slot);
   }
 
   /** Returns whether a slot with this control word holds a key of a lap. */
-  public static boolean isLive(long control, long lap) {
+  static boolean isLive(long control, long lap) {
     return (control & (-1L << Integer.SIZE | STATE)) == (lap << Integer.SIZE | LIVE);
   }
 
@@ -58,17 +58,17 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   }
 
   /** Reads a cell plainly. The result counts only if the slot then {@link #stillHas} the word. */
-  public long get(long slot, int cell, long control) {
+  long get(long slot, int cell, long control) {
     return memory.getPlain(slot + cell) ^ pad(control);
   }
 
-  public boolean stillHas(long slot, long control) {
+  boolean stillHas(long slot, long control) {
     VarHandle.acquireFence();
     return memory.getPlain(slot) == control;
   }
 
   /** Adds to the count or the doubt, if the slot holds a key with this hash that is not frozen. */
-  public boolean add(long slot, int cell, long hash, long lap, long weight) {
+  boolean add(long slot, int cell, long hash, long lap, long weight) {
     Memory memory = this.memory;
     boolean alone = memory.seat() != null;
     while (true) {
@@ -104,7 +104,7 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   }
 
   /** Takes a slot for a key. Returns its new control word, or 0 if somebody else came first. */
-  public long take(long slot, long control, long lap, KeyView key) {
+  long take(long slot, long control, long lap, KeyView key) {
     long mine =
         lap << Integer.SIZE
             | ((control + GENERATION) & GENERATIONS)
@@ -114,7 +114,7 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   }
 
   /** Fills a slot that has been taken, and makes it live. Returns false if it was taken over. */
-  public boolean publish(long slot, long bytes, long mine, KeyView key, long count, long doubt) {
+  boolean publish(long slot, long bytes, long mine, KeyView key, long count, long doubt) {
     boolean owned =
         put(slot, slot + COUNT, mine, count)
             && put(slot, slot + HASH, mine, key.hash())
@@ -138,7 +138,7 @@ public record KeySlots(Memory memory, int maxKeyBytes) {
   }
 
   /** Returns the key of a live slot, or null if it no longer has this control word. */
-  public byte @Nullable [] key(long slot, long bytes, long control) {
+  byte @Nullable [] key(long slot, long bytes, long control) {
     int length = (int) ((control & (GENERATION - 1)) >>> STATE_BITS);
     byte[] key = new byte[Math.min(length, maxKeyBytes)];
     long data = 0;

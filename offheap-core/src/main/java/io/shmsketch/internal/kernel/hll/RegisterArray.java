@@ -2,6 +2,7 @@ package io.shmsketch.internal.kernel.hll;
 
 import io.shmsketch.SketchDamagedException;
 import io.shmsketch.internal.memory.Memory;
+import java.lang.invoke.VarHandle;
 
 /**
  * The HyperLogLog algorithm, on 2^precision {@link Registers} that start at {@code base}. A
@@ -63,6 +64,8 @@ public record RegisterArray(Memory memory, long base, int precision) {
   public byte[] toByteArray() {
     byte[] registers = new byte[bytes()];
     memory.getBytes(base, registers, 0, registers.length);
+    VarHandle.acquireFence();
+    memory.refresh(); // A map may have given these bytes to another key.
     return registers;
   }
 

@@ -27,8 +27,7 @@ public final class WindowedRegisters {
     int lane = index & (PER_CELL - 1);
     int cell = index >>> 2;
     // An add that writes nothing relies on another's write. If that came late, queries may not see
-    // it
-    // yet, so this add too must look at the time afterwards.
+    // it yet, so this add too must look at the time afterwards.
     long content = window.contentIn(cell, epoch);
     if (Registers.get(content, lane) >= rank && window.wasCurrent(epoch, content)) {
       return false;

@@ -25,6 +25,11 @@ public final class Reading extends Scratch {
   private int size;
   private long total;
 
+  /**
+   * In a map, the ticket of the key that was read. One that is removed and comes back has another.
+   */
+  public long ticket;
+
   /** Makes an empty reading that its caller keeps, and need not close. */
   public Reading() {
     this(true);
@@ -100,7 +105,8 @@ public final class Reading extends Scratch {
       while (old < earlier.size && compare(entry, earlier, old) > 0) {
         old++;
       }
-      boolean seen = old < earlier.size && compare(entry, earlier, old) == 0;
+      boolean seen =
+          ticket == earlier.ticket && old < earlier.size && compare(entry, earlier, old) == 0;
       sum += counts[entry] - (seen ? earlier.counts[old] : 0);
       if (entry + 1 == size || buckets[entry + 1] != buckets[entry]) {
         added.append(buckets[entry], 0, sum);

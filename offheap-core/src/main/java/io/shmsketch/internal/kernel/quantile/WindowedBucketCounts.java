@@ -88,11 +88,7 @@ public record WindowedBucketCounts(Window window, BucketScale scale, int counter
 
   public long underRange() {
     long epoch = window.forQuery();
-    long sum = 0;
-    for (int slot = 0; slot < window.ring() && counters > scale.buckets(); slot++) {
-      sum += window.content(scale.buckets(), slot, epoch);
-    }
-    return sum;
+    return counters > scale.buckets() ? window.sum(scale.buckets(), epoch) : 0;
   }
 
   /** Adds the counts of another window, each at its own age, after checking that all fit. */

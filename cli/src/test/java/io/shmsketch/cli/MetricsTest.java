@@ -82,6 +82,14 @@ class MetricsTest extends CommandFixture {
   }
 
   @Test
+  void aLimitOfSeriesBelowTheTopKeysKeepsTheHighest() {
+    fill("h", "heavy-hitters --threshold 0.01", "a\na\na\nb\nb\nc\n");
+    assertThat(run("metrics @ --max-series 2", new byte[0]).out().lines())
+        .filteredOn(line -> line.startsWith("h{"))
+        .containsExactly("h{key=\"a\"} 3", "h{key=\"b\"} 2");
+  }
+
+  @Test
   void theBusiestKeysAreKeptAndTheRestAreCounted() {
     fill("c", "counters --capacity 100", numbers(0, 50) + "7\n7\n9\n");
     fill("m", "hll --per-key", "a\t1\nb\t1\nb\t2\nc\t1\nc\t2\nc\t3\n");

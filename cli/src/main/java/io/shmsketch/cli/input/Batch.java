@@ -236,10 +236,6 @@ public final class Batch {
     return bad;
   }
 
-  public RecordFormat format() {
-    return format;
-  }
-
   public int size() {
     return size;
   }

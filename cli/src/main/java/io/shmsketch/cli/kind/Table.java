@@ -79,7 +79,7 @@ public final class Table {
     }
     if (maxOmitted == Long.MAX_VALUE) {
       streams.say(
-          "any key may be missing, because the machine has crashed, or a window's counter has overflowed or its slices are too short");
+          "any key may be missing, because the machine has crashed, a count has reached its limit, or a window's slices are too short");
     } else if (maxOmitted > 0 && leftOut == 0) {
       streams.say("a key that is not listed may have a count of up to " + maxOmitted);
     }

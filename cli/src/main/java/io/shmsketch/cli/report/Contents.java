@@ -127,7 +127,7 @@ final class Contents {
 
   private void addCounters() {
     Family counts = family("", "gauge", "The exact count of each key.");
-    List<Member> members = members(whole instanceof SketchMap ? options.top() : 1);
+    List<Member> members = members(whole instanceof SketchMap ? top() : 1);
     for (Member member : members) {
       CounterMap counters = (CounterMap) member.sketch;
       List<CounterMap.Entry> highest = counters.top(shareOf(members));
@@ -142,8 +142,8 @@ final class Contents {
 
   private void addTopKeys() {
     Family counts = family("", "gauge", "The estimated counts of the most frequent keys.");
-    for (Member member : members(options.top())) {
-      for (KeyCount entry : ((TopKeysSketch) member.sketch).top(options.top()).certain()) {
+    for (Member member : members(top())) {
+      for (KeyCount entry : ((TopKeysSketch) member.sketch).top(top()).certain()) {
         counts.add(labelsOf(member, entry.key()), entry.count());
       }
     }
@@ -166,6 +166,11 @@ final class Contents {
 
   private static Distribution distributionOf(Member member) {
     return ((DistributionSketch) member.sketch).distribution();
+  }
+
+  /** Returns how many keys one sketch may list. */
+  private int top() {
+    return Math.min(options.top(), options.maxSeries());
   }
 
   /** Returns how many series each member may have. */

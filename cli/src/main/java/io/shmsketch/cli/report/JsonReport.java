@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Lays out what {@code info} found as JSON for programs, each report on one line. */
 public final class JsonReport {
@@ -52,12 +53,12 @@ public final class JsonReport {
   }
 
   /** Writes values by quantile as a field of the current object. */
-  public static void writeQuantiles(Map<Double, Double> values, JsonGenerator json)
-      throws IOException {
+  public static <V> void writeQuantiles(
+      Map<Double, V> values, Function<V, String> speller, JsonGenerator json) throws IOException {
     json.writeObjectFieldStart("quantiles");
-    for (Map.Entry<Double, Double> quantile : values.entrySet()) {
+    for (Map.Entry<Double, V> quantile : values.entrySet()) {
       json.writeFieldName(Numbers.print(quantile.getKey()));
-      json.writeNumber(Numbers.print(quantile.getValue()));
+      json.writeNumber(speller.apply(quantile.getValue()));
     }
     json.writeEndObject();
   }
@@ -86,7 +87,7 @@ public final class JsonReport {
       json.writeStringField("health", Inspection.word(statistics.health().status()));
       json.writeStringField("advice", statistics.health().advice());
       if (found.values() != null) {
-        writeQuantiles(found.quantiles(), json);
+        writeQuantiles(found.quantiles(), Numbers::print, json);
       }
     }
     if (commit.isPresent()) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Decimal {
   /** Decades run from the negative of this to this, in the order of their numbers. Zero has 0. */
-  public static final int MAX_DECADE = 617;
+  private static final int MAX_DECADE = 617;
 
   /** The decade of the numbers from 1 to 9.99. The others span the range of a {@code double}. */
   private static final int DECADE_OF_ONE = 309;

@@ -3,6 +3,7 @@ package io.shmsketch.micrometer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.core.instrument.Tags;
+import io.shmsketch.Health;
 import io.shmsketch.KeyType;
 import io.shmsketch.Sketch;
 import io.shmsketch.Statistics;
@@ -110,8 +111,13 @@ final class WatchedSketch {
     rows.add(new Row(Metric.LEFT_OUT, name, () -> (double) leftOut));
   }
 
+  /** A sketch's own check is quick and fresh, and the last measurement read all of it. */
   private double healthLevel() {
-    return switch (sketch().health().status()) {
+    return Math.max(levelOf(sketch().health()), levelOf(measured().health()));
+  }
+
+  private static int levelOf(Health health) {
+    return switch (health.status()) {
       case OK -> 0;
       case WARNING -> 1;
       case FAILING -> 2;

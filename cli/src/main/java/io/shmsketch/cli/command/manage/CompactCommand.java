@@ -6,10 +6,10 @@ import io.shmsketch.cli.output.Streams;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 
-/** Rebuilds an exact table without the keys that have been removed from it. */
+/** Shrinks the file of an exact table to fit the keys that it holds now. */
 public final class CompactCommand extends FileCommand {
   public CompactCommand() {
-    super("Frees the space of removed keys, and loses no update meanwhile.");
+    super("Shrinks the file of an exact table to fit its keys, and loses no update meanwhile.");
   }
 
   @Override

@@ -28,10 +28,7 @@ public final class MergeCommand extends Subcommand {
       usage.operand(Path.class, "TARGET", "The sketch that changes.").required();
 
   private final Argument<Path> sources =
-      usage
-          .operand(Path.class, "SOURCE", "Sketches with the same parameters.")
-          .required()
-          .repeated();
+      usage.operand(Path.class, "SOURCE", "Sketches that merge into it.").required().repeated();
 
   public MergeCommand() {
     super("Adds the sources to TARGET, which is created like them if it is missing.");

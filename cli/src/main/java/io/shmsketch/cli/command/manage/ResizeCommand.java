@@ -9,13 +9,14 @@ import io.shmsketch.cli.usage.Argument;
 import io.shmsketch.store.SketchFile;
 import java.io.IOException;
 
-/** Changes the capacity of a sketch that holds its keys. */
+/** Changes the capacity of an exact table, a sorted set or a Stream-Summary. */
 public final class ResizeCommand extends FileCommand {
   private final Argument<String> capacity =
       usage.option("--capacity", "N", "The new capacity.").required();
 
   public ResizeCommand() {
-    super("Gives a sketch that holds its keys another capacity, and loses no update meanwhile.");
+    super(
+        "Resizes an exact table, a sorted set or a Stream-Summary, and loses no update meanwhile.");
   }
 
   @Override

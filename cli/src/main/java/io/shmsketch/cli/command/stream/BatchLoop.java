@@ -11,7 +11,6 @@ import io.shmsketch.cli.input.Records;
 import io.shmsketch.cli.input.field.CsvHeader;
 import io.shmsketch.cli.input.field.FieldChoice;
 import io.shmsketch.cli.kind.Rows;
-import io.shmsketch.cli.kind.Verb;
 import io.shmsketch.cli.output.Failure;
 import io.shmsketch.cli.output.Output;
 import io.shmsketch.cli.output.Progress;
@@ -267,7 +266,7 @@ final class BatchLoop {
     try {
       out.flush();
     } catch (IOException e) {
-      if (command.verb() == Verb.QUERY || command.verb() == Verb.FILTER) {
+      if (!target.operation().writes()) {
         throw e;
       }
       // A pipe accepts lines before they are read, so only a lower bound is known.

@@ -8,9 +8,7 @@ import io.shmsketch.cli.report.JsonReport;
 import io.shmsketch.cli.text.Escapes;
 import io.shmsketch.cli.text.Numbers;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.Arrays;
-import java.util.Map;
 
 /** Lays out a summary for programs. */
 final class SummaryJson {
@@ -66,12 +64,7 @@ final class SummaryJson {
       return;
     }
     json.writeNumberField("numbers", numeric.spread().count());
-    json.writeObjectFieldStart("quantiles");
-    for (Map.Entry<Double, BigDecimal> quantile : numeric.quantiles().entrySet()) {
-      json.writeFieldName(Numbers.print(quantile.getKey()));
-      json.writeNumber(Numbers.print(quantile.getValue()));
-    }
-    json.writeEndObject();
+    JsonReport.writeQuantiles(numeric.quantiles(), Numbers::print, json);
     if (numeric.resolution() > 0) {
       json.writeNumberField("quantileError", 1 / (double) numeric.resolution());
     }

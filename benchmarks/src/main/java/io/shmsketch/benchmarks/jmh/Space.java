@@ -8,10 +8,15 @@ import javax.management.ObjectName;
 
 /** Measures memory in the same way for every library, since few of them report their own. */
 final class Space {
+  /** Another thread frees the buffers that a collection finds. */
+  private static final int CLEANING_MILLIS = 30;
+
   private Space() {}
 
-  /** Returns the bytes of all direct buffers. */
-  static long direct() {
+  /** Returns the bytes of the direct buffers that are in use. */
+  static long direct() throws InterruptedException {
+    System.gc();
+    Thread.sleep(CLEANING_MILLIS);
     return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
         .filter(pool -> pool.getName().equals("direct"))
         .mapToLong(BufferPoolMXBean::getMemoryUsed)

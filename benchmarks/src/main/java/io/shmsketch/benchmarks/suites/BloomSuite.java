@@ -45,7 +45,7 @@ final class BloomSuite extends FilterSuite {
       if (!small) {
         goal(size.row("Bloom batch add" + ALONE), add + ": FastFilter", 2);
       }
-      // These are the ratios that release 1 published, to two digits and rounded down.
+
       goalAgainst("DataSketches", lookup, small ? 4.3 : 2.3);
       goalAgainst("DataSketches", add, small ? 2.5 : 2.1);
       goalAgainst("Guava", lookup, small ? 10 : 4.6);

@@ -59,6 +59,11 @@ final class CommitSuite extends Suite {
     }
 
     @Override
+    public long bytesElsewhere() throws IOException {
+      return Files.size(store.pathOf("set"));
+    }
+
+    @Override
     public String facts() throws IOException {
       return (Files.size(store.pathOf("set")) >> 20) + " MiB";
     }

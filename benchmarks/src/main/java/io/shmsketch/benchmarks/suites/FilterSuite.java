@@ -14,8 +14,8 @@ import java.io.IOException;
 import java.util.function.LongConsumer;
 
 /**
- * The ways in which any filter is timed. Adds start from an empty filter and fill it to its
- * capacity. Lookups are in a full one, and half of them hit.
+ * The ways in which any filter is timed. Adds start from an empty filter, and start again if they
+ * reach its capacity. Lookups are in a full one, and half of them hit.
  */
 abstract class FilterSuite extends Suite {
   /** Makes an empty filter. */

@@ -52,6 +52,7 @@ final class FuseSuite extends Suite {
                       Floor.reads(buffer, blocks, Floor.XXH3.hashLongToLong(key), 3)));
       timeBuilding(build, keys, FuseSuite::built);
       timeBuilding(build + ": " + PEER, keys, Xor8::construct);
+      goalAgainst(PEER, lookup, 1);
       goal(batch, lookup + ": " + PEER, 1.5);
       goalAgainst(PEER, build, 2);
     }
@@ -62,8 +63,13 @@ final class FuseSuite extends Suite {
   }
 
   private static FuseFilter mapped(int keys) throws IOException {
+    return mapped(built(Keys.first(keys).toArray()));
+  }
+
+  /** Moves a filter to a file, and returns a reader's handle on that. */
+  static FuseFilter mapped(FuseFilter built) throws IOException {
     SketchFile file = SketchFile.at(Scratch.file("fuse"));
-    try (FuseFilter built = built(Keys.first(keys).toArray())) {
+    try (built) {
       file.replace(built);
     }
     FuseFilter filter = Scratch.closeLater(file.openReadOnly(FuseFilter.class));

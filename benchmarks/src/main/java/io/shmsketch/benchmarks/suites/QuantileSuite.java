@@ -114,6 +114,7 @@ final class QuantileSuite extends Suite {
         4 << 20);
 
     goalAgainst("Histogram", ONE + ALONE, 1.4);
+    goalAgainst("DDSketch under a lock", TWO, 1);
     for (String ours : new String[] {ONE, TWO}) {
       goalAgainst("AtomicHistogram", ours, 2);
       goalAgainst("Recorder", ours, 2);

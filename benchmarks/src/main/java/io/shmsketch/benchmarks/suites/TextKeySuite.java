@@ -144,10 +144,10 @@ final class TextKeySuite extends FilterSuite {
     return filter;
   }
 
-  private static MembershipFilter fuse() {
+  private static MembershipFilter fuse() throws IOException {
     FuseFilter.Builder builder = FuseFilter.builder(1 / 255.0);
     held().mapToObj(Texts::varied).forEach(builder::add);
-    return builder.build();
+    return FuseSuite.mapped(builder.build());
   }
 
   private static BloomFilter halfOfTheIds() throws IOException {

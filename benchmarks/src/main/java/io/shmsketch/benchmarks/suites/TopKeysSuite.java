@@ -37,8 +37,8 @@ final class TopKeysSuite extends Suite {
 
   TopKeysSuite() {
     for (String mode : MODES) {
-      timeOurs("Heavy hitters", mode, () -> HeavyHitters.spec(1.0 / PLACES));
-      timeOurs("Stream-Summary", mode, () -> StreamSummary.spec(PLACES));
+      timeOurs("Heavy hitters", mode, () -> HeavyHitters.spec(1.0 / PLACES, Long.BYTES));
+      timeOurs("Stream-Summary", mode, () -> StreamSummary.spec(PLACES, Long.BYTES));
     }
     String streamLib = "Top keys add: stream-lib";
     timeAdds(streamLib, TopKeysSuite::streamLib);

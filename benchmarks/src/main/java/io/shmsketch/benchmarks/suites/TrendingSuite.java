@@ -49,7 +49,8 @@ final class TrendingSuite extends Suite {
   }
 
   private WindowedHeavyHitters sketch() throws IOException {
-    return Scratch.mapped(WindowedHeavyHitters.spec(0.001, Duration.ofSeconds(SLICES), SLICES))
+    return Scratch.mapped(
+            WindowedHeavyHitters.spec(0.001, Duration.ofSeconds(SLICES), SLICES, Long.BYTES))
         .withClock(clock);
   }
 

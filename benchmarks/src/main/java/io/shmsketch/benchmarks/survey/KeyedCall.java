@@ -16,6 +16,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -251,6 +252,21 @@ final class KeyedCall {
       run(handle, sketch, i, i + 1, keys.longs);
       nanos.recordValue(System.nanoTime() - began);
     }
+  }
+
+  /** Makes the {@code long} keys of a range of rounds, and returns what runs those rounds. */
+  Runnable prepare(Sketch sketch, int held, long from, long to) {
+    List<long[]> rounds = new ArrayList<>();
+    for (long round = from; round < to; round++) {
+      load(held, round);
+      rounds.add(keys.longs.clone());
+    }
+    return () -> {
+      for (long[] round : rounds) {
+        System.arraycopy(round, 0, keys.longs, 0, round.length);
+        run(handle, sketch, 0, calls(), keys.longs);
+      }
+    };
   }
 
   private int calls() {

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 
@@ -38,7 +39,10 @@ public final class Scaling {
   private static final int TRIES = 3;
   private static final int MOST_ROUNDS = 400;
 
-  /** The time for both children to wake and get a core each, so that they start together. */
+  /**
+   * The time for both children to wake, get a core each and make their keys, so that they start
+   * together.
+   */
   private static final Duration NOTICE = Duration.ofMillis(80);
 
   private static final String CONTROL = "control";
@@ -134,7 +138,7 @@ public final class Scaling {
       long[] sum = {0};
       LongConsumer work = round -> sum[0] += Keys.first(50 * KeyPool.SIZE).sum();
       LongStream.range(0, MOST_ROUNDS).forEach(work);
-      obey(orders, work);
+      obey(orders, (from, to) -> () -> LongStream.range(from, to).forEach(work));
       return;
     }
     Subject subject = Subject.matching("^" + args[0] + "$").get(0);
@@ -149,18 +153,20 @@ public final class Scaling {
         call.fill(sketch, subject.large().held());
         System.gc();
       }
-      obey(orders, round -> call.time(sketch, subject.large().held(), round));
+      obey(orders, (from, to) -> call.prepare(sketch, subject.large().held(), from, to));
     }
   }
 
-  private static void obey(BufferedReader orders, LongConsumer work) throws IOException {
+  private static void obey(BufferedReader orders, BiFunction<Long, Long, Runnable> prepare)
+      throws IOException {
     System.out.println("ready");
     for (String line; (line = orders.readLine()) != null && !line.isEmpty(); ) {
       long[] order = Arrays.stream(line.split(" ", -1)).mapToLong(Long::parseLong).toArray();
+      Runnable work = prepare.apply(order[1], order[2]);
       while (System.nanoTime() < order[0]) {
         Thread.onSpinWait();
       }
-      LongStream.range(order[1], order[2]).forEach(work);
+      work.run();
       System.out.println(System.nanoTime() - order[0]);
     }
   }

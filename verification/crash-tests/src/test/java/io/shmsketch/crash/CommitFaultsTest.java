@@ -11,7 +11,7 @@ class CommitFaultsTest {
   @Test
   void everyFaultResumesAtACommit() throws IOException {
     try (CommitRun run = new CommitRun(1)) {
-      assertThat(run.run(Effort.of(1, 12))).isPositive();
+      assertThat(run.run(Effort.of(4, 12))).isPositive();
     }
   }
 }

@@ -94,7 +94,7 @@ class EveryTypeInAFileTest {
   @MethodSource("singleWriters")
   void otherThreadsReadAndCopyASingleWriterSketchWhileItIsWritten(SketchSpec<?> spec)
       throws IOException {
-    // The clock runs, so readers move windows and tables on beside the writer.
+    // The clock runs, so the time moves on while others read.
     AtomicLong time = new AtomicLong(1_000_000);
     AtomicLong acknowledged = new AtomicLong();
     try (SketchStore store = SketchStore.open(directory)) {

@@ -48,7 +48,7 @@ class SketchMapFileTest {
             Stream.of(
                 ExactSet.spec(10 * KEYS, Duration.ofDays(1)),
                 CounterMap.spec(10 * KEYS, Duration.ofDays(1))))
-        .filter(spec -> !((Spec<?>) spec).layout().grows())
+        .filter(spec -> ((Spec<?>) spec).layout().fixed().isPresent())
         .toList();
   }
 

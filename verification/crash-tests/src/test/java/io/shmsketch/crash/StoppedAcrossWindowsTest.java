@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A writer that wakes whole windows later must not wipe, or add to, what others wrote since. */
+/** A writer that wakes whole windows later must not wipe what others wrote since. */
 class StoppedAcrossWindowsTest {
   private static final int TIME = 0;
   private static final int ADDS = 1;

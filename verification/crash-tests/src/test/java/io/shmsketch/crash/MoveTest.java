@@ -83,6 +83,19 @@ class MoveTest {
   }
 
   @Test
+  void aCheckpointOfAnotherStoreFirstFinishesAMoveIntoIt(@TempDir Path other) throws IOException {
+    try (SketchStore from = open(directory);
+        SketchStore to = open(other)) {
+      Files.createSymbolicLink(snapshotOf(0).resolveSibling(".0.sketch.moving"), to.pathOf("1"));
+      Files.createSymbolicLink(other.resolve("saved/.1.sketch.arriving"), from.pathOf("0"));
+      Files.move(from.pathOf("0"), to.pathOf("1"));
+      to.checkpoint();
+      assertThat(Directories.names(directory.resolve("saved"))).isEmpty();
+      assertThat(Directories.names(other.resolve("saved"))).containsExactly("1.sketch");
+    }
+  }
+
+  @Test
   @Tag("slow")
   void aKillLeavesTheSketchUnderOneName() throws Exception {
     SplittableRandom random = new SplittableRandom(1);

@@ -20,18 +20,23 @@ import java.util.Optional;
  * would be restored there, as a stale twin.
  *
  * <ol>
- *   <li>Leave a <em>trail</em> beside the snapshot, which is a link to the new name.
+ *   <li>Leave a <em>trail</em> beside the snapshot, which is a link to the new name, and a link
+ *       back beside the place to which the snapshot will go.
  *   <li>Move the live file. A checkpoint that has not finished its draft yet gives that up.
  *   <li>Move the snapshot, and cancel the finished drafts of checkpoints and restores.
- *   <li>Remove the trail.
+ *   <li>Remove the links.
  * </ol>
  *
  * Whoever looks for the snapshot of the old name does steps 3 and 4 first, as do the next move and
  * the next checkpoint. So a kill strands nothing. If a reboot has taken the live file too, the
  * sketch comes back under the name of its snapshot.
+ *
+ * <p>Whoever saves under the new name does those steps first too. A rename consumes its source, so
+ * a mover that was held up in step 3 cannot then put the older snapshot over the newer.
  */
 public final class Move {
   private static final String TRAIL = ".moving";
+  private static final String TRAIL_BACK = ".arriving";
 
   private Move() {}
 
@@ -39,9 +44,12 @@ public final class Move {
   public static void announce(SavedSketch from, Path target) throws IOException {
     finishAll(Descriptor.directoryOf(from.live()), Descriptor.directoryOf(from.snapshot()));
     Path trail = trailOf(from);
-    Files.deleteIfExists(trail);
-    Files.createSymbolicLink(trail, target.toAbsolutePath());
+    link(trail, target);
     Descriptor.forceDirectoryOf(trail);
+    Optional<SavedSketch> to = pairOf(target);
+    if (to.isPresent()) {
+      link(trailBackOf(to.get()), from.live());
+    }
   }
 
   /** Does the other steps, once the target has neither a file nor a snapshot. */
@@ -63,21 +71,23 @@ public final class Move {
 
   /** Finishes the move of one name, if it has left a trail and has done step 2. */
   static void finishAny(SavedSketch from) throws IOException {
-    Path target;
-    try {
-      target = Files.readSymbolicLink(trailOf(from));
-    } catch (NoSuchFileException | NotLinkException noTrail) {
-      return;
+    Optional<Path> target = follow(trailOf(from));
+    if (target.isPresent() && !Files.exists(from.live())) {
+      finish(from, target.get());
     }
-    if (!Files.exists(from.live())) {
-      finish(from, target);
+  }
+
+  /** As {@link #finishAny}, for a move to a name. */
+  static void finishArrival(SavedSketch to) throws IOException {
+    Optional<Path> source = follow(trailBackOf(to));
+    Optional<SavedSketch> from = source.isPresent() ? pairOf(source.get()) : Optional.empty();
+    if (from.isPresent()) {
+      finishAny(from.get());
     }
   }
 
   private static void finish(SavedSketch from, Path target) throws IOException {
-    Optional<SavedSketch> to =
-        SnapshotDirectory.of(Descriptor.directoryOf(target))
-            .map(saved -> SavedSketch.in(saved, target));
+    Optional<SavedSketch> to = pairOf(target);
     Naming.Guard hasMoved =
         file -> {
           Optional<FileIdentity> saved = SavedSketch.identityOf(file);
@@ -93,6 +103,9 @@ public final class Move {
     }
     Naming.delete(from.snapshot(), hasMoved);
     Draft.cancel(from.live(), hasMoved);
+    if (to.isPresent()) {
+      Files.deleteIfExists(trailBackOf(to.get()));
+    }
     Files.deleteIfExists(trailOf(from));
   }
 
@@ -105,6 +118,28 @@ public final class Move {
         || (to.isPresent()
             && (to.get().savedId().equals(Optional.of(saved.creationId()))
                 || to.get().isVoid(saved)));
+  }
+
+  private static Optional<SavedSketch> pairOf(Path live) throws IOException {
+    return SnapshotDirectory.of(Descriptor.directoryOf(live))
+        .map(snapshots -> SavedSketch.in(snapshots, live));
+  }
+
+  private static void link(Path link, Path live) throws IOException {
+    Files.deleteIfExists(link);
+    Files.createSymbolicLink(link, live.toAbsolutePath());
+  }
+
+  private static Optional<Path> follow(Path link) throws IOException {
+    try {
+      return Optional.of(Files.readSymbolicLink(link));
+    } catch (NoSuchFileException | NotLinkException none) {
+      return Optional.empty();
+    }
+  }
+
+  private static Path trailBackOf(SavedSketch to) {
+    return FileNames.hidden(to.snapshot(), TRAIL_BACK);
   }
 
   private static Path trailOf(SavedSketch from) {

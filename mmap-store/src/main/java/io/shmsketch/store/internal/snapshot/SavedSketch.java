@@ -45,6 +45,7 @@ public record SavedSketch(Path live, Path snapshot) {
 
   /** Writes the snapshot, unless the sketch is deleted or moved meanwhile. */
   public void save(Opened<?> source) throws IOException {
+    Move.finishArrival(this);
     // Read before the claim, so that the snapshot cannot seem to have begun after its deletion.
     Deletions deletions = Deletions.read(snapshot);
     long id = source.identity().creationId();

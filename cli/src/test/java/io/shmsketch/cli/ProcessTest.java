@@ -86,20 +86,21 @@ class ProcessTest extends CommandFixture {
   }
 
   @Test
-  void aClosedPipeEndsAReaderQuietlyAndMakesDedupOwnUp() throws Exception {
+  void aClosedPipeEndsAReaderQuietlyAndMakesAWriterOwnUp() throws Exception {
     ok("create @f --type bloom --capacity 1M --fpp 1e-9");
-    for (String line : List.of("query @f", "dedup @f")) {
+    ok("create @limit --type rate-limiter --capacity 10 --rate 1/1d");
+    for (String line : List.of("query @f", "dedup @f", "filter @limit")) {
       Process process = start(command(line));
       process.getInputStream().close();
       process.getOutputStream().write(numbers(0, 3).getBytes(UTF_8));
       process.getOutputStream().flush();
-      boolean dedup = line.startsWith("dedup");
+      boolean writes = !line.startsWith("query");
       assertThat(errors(process))
           .isEqualTo(
-              dedup
+              writes
                   ? "shmsketch: the output was closed; at least 3 of the recorded lines did not reach its reader, and earlier ones may not have"
                   : "");
-      assertThat(process.waitFor()).isEqualTo(dedup ? 1 : 0);
+      assertThat(process.waitFor()).isEqualTo(writes ? 1 : 0);
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.shmsketch.Health;
 import io.shmsketch.SketchType;
 import io.shmsketch.cardinality.HyperLogLog;
 import io.shmsketch.exact.CounterMap;
@@ -94,6 +95,17 @@ class StoreMetricsTest {
     store.replace("hits", StreamSummary.spec(10).longKeys(), top -> top.add(7, 3));
     metrics.refresh();
     assertThat(scrape()).contains("shmsketch_value{item=\"\",key=\"7\",name=\"hits\"} 3.0");
+  }
+
+  @Test
+  void healthShowsAWarningThatASampleOfAMapMisses() throws IOException {
+    var map = store.openOrCreate("ms", SketchMap.spec(QuantileSketch.spec(0.1), 1000));
+    for (long key = 0; key < 1000; key++) {
+      map.getOrCreate(key).record(key == 500 ? Double.MIN_NORMAL : 1);
+    }
+    assertThat(map.health()).isEqualTo(Health.OK);
+    metrics.refresh();
+    assertThat(scrape()).contains("shmsketch_health{name=\"ms\",type=\"sketch-map\"} 1.0");
   }
 
   @Test

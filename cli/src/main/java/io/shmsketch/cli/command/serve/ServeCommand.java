@@ -53,6 +53,8 @@ public final class ServeCommand extends Subcommand {
 
   @Override
   protected void run(Streams streams, Progress progress) throws IOException {
+    // Netty would look for a network card to number its channels, and warn if there is none.
+    System.setProperty("io.netty.machineId", "00:00:00:00:00:00");
     ServerOptions options = options();
     InetSocketAddress metricsAddress =
         metricsPort.isGiven() ? address("metrics-port", metricsPort) : null;

@@ -46,7 +46,7 @@ public final class Move {
     Path trail = trailOf(from);
     link(trail, target);
     Descriptor.forceDirectoryOf(trail);
-    Optional<SavedSketch> to = pairOf(target);
+    Optional<SavedSketch> to = SavedSketch.pairOf(target);
     if (to.isPresent()) {
       link(trailBackOf(to.get()), from.live());
     }
@@ -80,14 +80,13 @@ public final class Move {
   /** As {@link #finishAny}, for a move to a name. */
   static void finishArrival(SavedSketch to) throws IOException {
     Optional<Path> source = follow(trailBackOf(to));
-    Optional<SavedSketch> from = source.isPresent() ? pairOf(source.get()) : Optional.empty();
-    if (from.isPresent()) {
-      finishAny(from.get());
+    if (source.isPresent()) {
+      SavedSketch.of(source.get()); // Looking for its snapshot finishes the move.
     }
   }
 
   private static void finish(SavedSketch from, Path target) throws IOException {
-    Optional<SavedSketch> to = pairOf(target);
+    Optional<SavedSketch> to = SavedSketch.pairOf(target);
     Naming.Guard hasMoved =
         file -> {
           Optional<FileIdentity> saved = SavedSketch.identityOf(file);
@@ -118,11 +117,6 @@ public final class Move {
         || (to.isPresent()
             && (to.get().savedId().equals(Optional.of(saved.creationId()))
                 || to.get().isVoid(saved)));
-  }
-
-  private static Optional<SavedSketch> pairOf(Path live) throws IOException {
-    return SnapshotDirectory.of(Descriptor.directoryOf(live))
-        .map(snapshots -> SavedSketch.in(snapshots, live));
   }
 
   private static void link(Path link, Path live) throws IOException {

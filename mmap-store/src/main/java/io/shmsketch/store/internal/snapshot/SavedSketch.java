@@ -30,13 +30,16 @@ import org.jspecify.annotations.Nullable;
 public record SavedSketch(Path live, Path snapshot) {
   /** Returns the pair for a sketch, if its store has a snapshot directory. */
   public static Optional<SavedSketch> of(Path live) throws IOException {
-    Optional<Path> snapshots = SnapshotDirectory.of(Descriptor.directoryOf(live));
-    if (snapshots.isEmpty()) {
-      return Optional.empty();
+    Optional<SavedSketch> pair = pairOf(live);
+    if (pair.isPresent()) {
+      Move.finishAny(pair.get());
     }
-    SavedSketch pair = in(snapshots.get(), live);
-    Move.finishAny(pair);
-    return Optional.of(pair);
+    return pair;
+  }
+
+  /** As {@link #of}, but does not first finish a {@link Move} from that name. */
+  static Optional<SavedSketch> pairOf(Path live) throws IOException {
+    return SnapshotDirectory.of(Descriptor.directoryOf(live)).map(snapshots -> in(snapshots, live));
   }
 
   public static SavedSketch in(Path snapshots, Path live) {
